@@ -1,0 +1,116 @@
+//! Bytes by path.
+
+use alloc::{borrow::Cow, string::String, vec::Vec};
+
+/// A read-only tree of files, whose root holds `workshop/`.
+///
+/// Paths are relative, separated by `/`, and never contain `.` or `..`. The core reads content only
+/// while a session loads.
+///
+/// ```
+/// use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
+///
+/// /// Files linked into the program.
+/// struct Rom(&'static [(&'static str, &'static [u8])]);
+///
+/// impl Content for Rom {
+///     fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ContentError> {
+///         for inside in self.0.iter().filter_map(|(path, _)| path.strip_prefix(folder)?.strip_prefix('/')) {
+///             match inside.split_once('/') {
+///                 Some((name, _)) => visit(name, EntryKind::Folder),
+///                 None => visit(inside, EntryKind::File),
+///             }
+///         }
+///         Ok(())
+///     }
+///     fn size(&self, path: &str) -> Result<u64, ContentError> {
+///         Ok(self.lend(path).ok_or(ContentError::Missing)?.len() as u64)
+///     }
+///     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
+///         let file = self.lend(path).ok_or(ContentError::Missing)?;
+///         into.copy_from_slice(&file[offset as usize..][..into.len()]);
+///         Ok(())
+///     }
+///     fn lend(&self, path: &str) -> Option<&[u8]> {
+///         self.0.iter().find(|file| file.0 == path).map(|file| file.1)
+///     }
+/// }
+///
+/// let rom = Rom(&[("workshop/ada/door/mod.toml", b"[mod]")]);
+/// assert_eq!(*read_file(&rom, "workshop/ada/door/mod.toml", 1024)?, *b"[mod]");
+/// # Ok::<(), ContentError>(())
+/// ```
+pub trait Content {
+    /// Names what is directly inside `folder`, in any order. Repeats are harmless.
+    fn list(
+        &self,
+        folder: &str,
+        visit: &mut dyn FnMut(&str, EntryKind),
+    ) -> Result<(), ContentError>;
+
+    /// The length of a file in bytes.
+    fn size(&self, path: &str) -> Result<u64, ContentError>;
+
+    /// Fills `into` from `offset` on. The range always lies within [`size`](Self::size).
+    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError>;
+
+    /// The whole file, if it is already in memory or flash. This saves a copy.
+    fn lend(&self, _path: &str) -> Option<&[u8]> {
+        None
+    }
+
+    /// When the file last changed, on any clock that only goes up. It is used for warnings alone.
+    fn modified(&self, _path: &str) -> Option<u64> {
+        None
+    }
+}
+
+/// What a name in a folder stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EntryKind {
+    /// A file.
+    File,
+    /// A folder.
+    Folder,
+}
+
+/// Why a file could not be read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ContentError {
+    /// Nothing is at that path.
+    #[error("there is no such file")]
+    Missing,
+    /// The file is larger than its reader allows.
+    #[error("it is {bytes} bytes long, and the limit is {bytes_max}")]
+    TooLarge {
+        /// The file's length.
+        bytes: u64,
+        /// The most that the reader takes.
+        bytes_max: u32,
+    },
+    /// Anything else, in the platform's words.
+    #[error("{0}")]
+    Unreadable(String),
+}
+
+/// Reads a whole file of at most `bytes_max`, borrowing it where the content lends it.
+pub fn read_file<'a>(
+    content: &'a dyn Content,
+    path: &str,
+    bytes_max: u32,
+) -> Result<Cow<'a, [u8]>, ContentError> {
+    let bytes = content.size(path)?;
+    if bytes > u64::from(bytes_max) {
+        return Err(ContentError::TooLarge { bytes, bytes_max });
+    }
+    if let Some(lent) = content.lend(path) {
+        return Ok(Cow::Borrowed(lent));
+    }
+    let mut file = Vec::new();
+    file.try_reserve_exact(bytes as usize)
+        .map_err(|_| ContentError::Unreadable("there is no memory left to read it".into()))?;
+    file.resize(bytes as usize, 0);
+    content.read(path, 0, &mut file)?;
+    Ok(Cow::Owned(file))
+}

@@ -1,0 +1,180 @@
+//! Colliders, bodies, rays, overlaps and contacts.
+
+use core::ops::ControlFlow;
+
+use super::{SceneId, Scenes};
+use crate::math::{Pose, Shape, Vec3};
+
+/// The collision world, in the units and axes of [`math`](crate::math).
+///
+/// It holds mechanism only. The core decides who may move what, pairs contacts up and checks
+/// reach. Every number passed in is finite, every coordinate and size is within
+/// [`Capacity::EXTENT_MAX`], and every entity passed in is live. Nothing but `open` and the loading
+/// of scenes should allocate.
+pub trait Physics: Scenes {
+    /// Starts an empty world and takes the memory that it will need.
+    fn open(&mut self, capacity: &Capacity);
+
+    /// Forgets the world and its scenes, and gives their memory back.
+    fn close(&mut self);
+
+    /// Adds a collider. It moves only when the core moves it.
+    fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose);
+
+    /// Adds a character, shaped and moved as [`body`] says. `position` is its centre.
+    fn add_body(&mut self, entity: EntityId, position: Vec3);
+
+    /// Puts a collider or a body somewhere at once. A body stays upright.
+    fn set_pose(&mut self, entity: EntityId, pose: Pose);
+
+    /// Sets the level velocity that a body walks at from now on, in metres a second. An engine that
+    /// reads the pad and moves its characters itself can ignore this.
+    fn steer(&mut self, entity: EntityId, velocity: Vec3);
+
+    /// Removes a collider or a body. The core ends its contacts, so they need no report.
+    fn remove(&mut self, entity: EntityId);
+
+    /// Called once a tick: advances the world by `seconds` and reports what changed. An engine that
+    /// steps on its own clock only reports what has changed since the last call.
+    fn step(&mut self, seconds: f32, report: &mut dyn Report);
+
+    /// The nearest surface of the map or of a collider that [blocks rays](Collider::blocks_rays).
+    /// Bodies are never hit. A ray that starts inside a shape hits it at distance 0.
+    fn raycast(&mut self, ray: &Ray) -> Option<RayHit>;
+
+    /// Names each collider and body that `shape` touches, and the map if it does, once each, until
+    /// `found` breaks.
+    fn overlap(
+        &mut self,
+        shape: &Shape,
+        pose: Pose,
+        found: &mut dyn FnMut(Object) -> ControlFlow<()>,
+    );
+}
+
+/// Takes what a physics step found.
+///
+/// The core keeps a count for each pair, so an engine may report each of an entity's several
+/// shapes by itself, and the two sides in either order. It ignores entities that are gone, and
+/// pairs of which neither side [reports contacts](Collider::reports_contacts).
+pub trait Report {
+    /// A body's centre is now at `position`.
+    fn moved(&mut self, body: EntityId, position: Vec3);
+
+    /// Two things began to touch, at `point` in the world.
+    fn touched(&mut self, a: Object, b: Object, point: Vec3);
+
+    /// Two things stopped touching. Things at rest against each other must not part and touch again.
+    fn parted(&mut self, a: Object, b: Object);
+}
+
+/// The size of a character. It is an upright capsule that falls, is lifted out of the ground, slides
+/// along what blocks it, and passes through other characters.
+pub mod body {
+    /// From the feet to the top of the head.
+    pub const HEIGHT: f32 = 1.8;
+    /// Half its width.
+    pub const RADIUS: f32 = 0.4;
+    /// From the feet to the eye.
+    pub const EYE_HEIGHT: f32 = 1.6;
+    /// The highest ledge that it walks onto.
+    pub const STEP_HEIGHT: f32 = 0.3;
+    /// Its top speed on foot, in metres a second.
+    pub const WALK_SPEED: f32 = 4.0;
+}
+
+/// The most that a session will ask of its physics.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capacity {
+    /// Every [`EntityId::index`] is below this.
+    pub entities: u32,
+    /// How many of the entities can be bodies.
+    pub bodies: u32,
+    /// How many pairs can touch at once. Further ones may go unreported.
+    pub contacts: u32,
+    /// The largest file of a map or scene, in bytes.
+    pub scene_bytes: u32,
+    /// The most triangles in the map and all scenes together.
+    pub triangles: u32,
+}
+
+impl Capacity {
+    /// No coordinate, size or ray is larger than this many metres.
+    pub const EXTENT_MAX: f32 = 1.0e6;
+
+    /// The capacity for a test of a platform by itself. A session passes its own.
+    pub const fn new(entities: u32, bodies: u32, contacts: u32) -> Self {
+        Self { entities, bodies, contacts, scene_bytes: 64 << 20, triangles: 1 << 21 }
+    }
+}
+
+/// One thing in the world, for as long as it lives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId {
+    /// Small and unique among live entities, so it can index an array.
+    pub index: u32,
+    /// Tells apart the entities that had the same index at different times.
+    pub generation: u32,
+}
+
+/// Something that can be hit or touched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Object {
+    /// The map's collision geometry, all of it as one.
+    Map,
+    /// A collider or a body.
+    Entity(EntityId),
+}
+
+/// What an entity is made of.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Model {
+    /// One solid.
+    Shape(Shape),
+    /// The meshes of a loaded scene.
+    Scene(SceneId),
+}
+
+/// An entity's form, and what it gets in the way of.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Collider {
+    /// Its form.
+    pub model: Model,
+    /// Bodies cannot walk through it.
+    pub blocks_bodies: bool,
+    /// [`Physics::raycast`] can hit it.
+    pub blocks_rays: bool,
+    /// The core wants to hear when it touches a body, the map or any other collider.
+    pub reports_contacts: bool,
+}
+
+impl Collider {
+    /// A collider that blocks bodies and rays, and reports nothing.
+    pub const fn solid(model: Model) -> Self {
+        Self { model, blocks_bodies: true, blocks_rays: true, reports_contacts: false }
+    }
+}
+
+/// A line to cast along.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Always of length one.
+    pub direction: Vec3,
+    /// How far it goes.
+    pub distance_max: f32,
+}
+
+/// The first surface that a ray met.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RayHit {
+    /// Whose surface it is.
+    pub object: Object,
+    /// How far along the ray it is.
+    pub distance: f32,
+    /// Of length one, on the side that the ray came from.
+    pub normal: Vec3,
+}

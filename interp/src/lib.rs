@@ -1,0 +1,2 @@
+//! The WebAssembly Component Model on `wasmi`.
+#![no_std]

@@ -1,0 +1,4 @@
+//! A whole headless platform for Pipit.
+#![no_std]
+
+extern crate alloc;
