@@ -1,0 +1,51 @@
+//! The caps on one component.
+
+/// How deeply components, instances and value types may nest. Loading and copying recurse this far.
+pub(crate) const NESTING_MAX: u32 = 24;
+
+/// What one component may take. Everything but its memory is reserved when it is instantiated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The ceiling on an instance's linear memories and tables, together.
+    pub memory_bytes_max: u64,
+    /// The operands and locals of one core call and all that it calls.
+    pub stack_bytes: u32,
+    /// How deeply core functions may call each other.
+    pub call_depth_max: u32,
+    /// Resources, subtasks and waitable sets that one component instance can hold.
+    pub handles_max: u32,
+    /// Calls out of a component that have not finished, or whose subtask has not been dropped.
+    pub subtasks_max: u32,
+    /// Calls into components that have not finished.
+    pub tasks_max: u32,
+    /// Component instances inside one component, itself included.
+    pub components_max: u32,
+    /// Core module instances inside one component.
+    pub modules_max: u32,
+    /// Definitions evaluated while loading. Nested components count once per instantiation.
+    pub definitions_max: u32,
+    /// Instances of the component that will be alive at once. More work, but allocate as they run.
+    pub instances_max: u32,
+    /// The most fuel for work that cannot be paused: one instruction, or writing one value into the
+    /// guest with all the `realloc` calls that it takes.
+    pub piece_fuel_max: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory_bytes_max: 128 << 20,
+            stack_bytes: 256 << 10,
+            call_depth_max: 1024,
+            handles_max: 4096,
+            subtasks_max: 64,
+            tasks_max: 8,
+            components_max: 32,
+            modules_max: 64,
+            definitions_max: 100_000,
+            instances_max: 1,
+            piece_fuel_max: 16 << 20,
+        }
+    }
+}

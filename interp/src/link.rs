@@ -1,0 +1,190 @@
+//! Matching a component's imports and exports with the host's, by name and type.
+
+use alloc::{boxed::Box, string::ToString, sync::Arc};
+
+use crate::plan::{ImportId, ItemName, LiftedId, Plan, Resource};
+use crate::run::Stacks;
+use crate::{Component, Instance, LinkError, Signature, Trap};
+
+/// Functions and resources that the host offers under one name.
+///
+/// `H` is whatever the host wants back when a guest calls a function, usually a function pointer.
+#[derive(Debug)]
+pub struct Interface<H: 'static> {
+    name: &'static str,
+    functions: &'static [Function<H>],
+    resources: &'static [&'static str],
+}
+
+impl<H> Interface<H> {
+    /// An interface such as `wasi:io/poll@0.2.0`, which serves every compatible version. The empty
+    /// name offers top-level functions.
+    pub const fn new(name: &'static str, functions: &'static [Function<H>]) -> Self {
+        Self { name, functions, resources: &[] }
+    }
+
+    /// The same interface, defining these resources.
+    pub const fn with_resources(self, resources: &'static [&'static str]) -> Self {
+        Self { resources, ..self }
+    }
+
+    /// Whether this serves a guest's import of `name`.
+    pub fn serves(&self, name: &str) -> bool {
+        names_agree(name, self.name)
+    }
+}
+
+/// A function that the host offers.
+#[derive(Debug)]
+pub struct Function<H> {
+    name: &'static str,
+    signature: Signature,
+    handler: H,
+}
+
+impl<H> Function<H> {
+    /// A function by its name in WIT. A name that ends in `*` serves all that begin with the rest.
+    pub const fn new(name: &'static str, signature: Signature, handler: H) -> Self {
+        Self { name, signature, handler }
+    }
+
+    /// The name that it was made with.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The handler that it was made with.
+    pub fn handler(&self) -> &H {
+        &self.handler
+    }
+
+    fn serves(&self, name: &str) -> bool {
+        self.name.strip_suffix('*').map_or(self.name == name, |prefix| name.starts_with(prefix))
+    }
+}
+
+/// One of a component's imported functions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Import(pub(crate) ImportId);
+
+/// One of a component's exported functions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Export(pub(crate) LiftedId);
+
+/// A component whose every import the host can serve.
+pub struct Linked<H: 'static> {
+    plan: Arc<Plan>,
+    gates: wasmi::Module,
+    functions: Box<[&'static Function<H>]>,
+    stacks: Stacks,
+}
+
+impl Component {
+    /// Checks every imported function and resource against `host`. An imported interface that holds
+    /// nothing but value types needs no counterpart.
+    pub fn link<H>(self, host: &[&Interface<H>]) -> Result<Linked<H>, LinkError> {
+        let Self { plan, gates } = self;
+        let interface_of = |item: &ItemName| {
+            let found = host.iter().find(|interface| interface.serves(&item.interface));
+            found.ok_or_else(|| match &*item.interface {
+                "" => unknown(item),
+                interface => LinkError::UnknownInterface { interface: interface.into() },
+            })
+        };
+        let mut functions = alloc::vec::Vec::with_capacity(plan.imports.len());
+        for import in &plan.imports {
+            let item = &import.item;
+            let offered = interface_of(item)?.functions;
+            let function = offered
+                .iter()
+                .find(|function| function.serves(&item.name))
+                .ok_or_else(|| unknown(item))?;
+            function.signature.check(&import.ty, &plan).map_err(|how| wrong_type(item, how))?;
+            functions.push(function);
+        }
+        for resource in &plan.resources {
+            if let Resource::Imported(item) = resource
+                && !interface_of(item)?.resources.contains(&&*item.name)
+            {
+                return Err(unknown(item));
+            }
+        }
+        Ok(Linked {
+            plan: Arc::new(plan),
+            gates,
+            functions: functions.into(),
+            stacks: Stacks::default(),
+        })
+    }
+}
+
+impl<H> Linked<H> {
+    /// The host's function that serves `import`.
+    #[inline]
+    pub fn function(&self, import: Import) -> &'static Function<H> {
+        self.functions[import.0.0 as usize]
+    }
+
+    /// Whether the component imports this function.
+    pub fn imports(&self, interface: &str, name: &str) -> bool {
+        self.plan.imports.iter().any(|import| import.item.is(interface, name))
+    }
+
+    /// Finds an exported function and checks its type. `interface` is empty for the top level.
+    pub fn export(
+        &self,
+        interface: &str,
+        name: &str,
+        signature: &Signature,
+    ) -> Result<Export, LinkError> {
+        let found = self.plan.exports.iter().find(|(item, _)| item.is(interface, name));
+        let (item, lifted) = found.ok_or_else(|| LinkError::MissingExport {
+            interface: interface.into(),
+            name: name.into(),
+        })?;
+        signature.check(&self.plan[*lifted].ty, &self.plan).map_err(|how| wrong_type(item, how))?;
+        Ok(Export(*lifted))
+    }
+
+    /// Makes an instance and reserves all that it will need, bar its memory. Its first
+    /// [`run`](Instance::run) sets up its core modules and calls their start functions, and it takes
+    /// calls once that has finished.
+    pub fn instantiate(&mut self) -> Result<Instance, Trap> {
+        // Each live instance holds the plan, and the count of our own stands for the new one.
+        self.stacks.reserve(&self.plan, Arc::strong_count(&self.plan) as u32)?;
+        Instance::new(self.plan.clone(), &self.gates)
+    }
+}
+
+impl ItemName {
+    fn is(&self, interface: &str, name: &str) -> bool {
+        *self.name == *name && names_agree(&self.interface, interface)
+    }
+}
+
+fn unknown(item: &ItemName) -> LinkError {
+    LinkError::UnknownItem { interface: item.interface.to_string(), name: item.name.to_string() }
+}
+
+fn wrong_type(item: &ItemName, difference: alloc::string::String) -> LinkError {
+    let (interface, name) = (item.interface.to_string(), item.name.to_string());
+    LinkError::WrongType { interface, name, difference }
+}
+
+/// Whether two interface names are the same but for a semver-compatible version.
+pub(crate) fn names_agree(a: &str, b: &str) -> bool {
+    without_compatible_digits(a) == without_compatible_digits(b)
+}
+
+/// Cuts `@1.2.3` to `@1` and `@0.2.6` to `@0.2`. A pre-release or `@0.0.x` stays whole.
+fn without_compatible_digits(name: &str) -> &str {
+    let Some((base, version)) = name.split_once('@') else { return name };
+    let mut parts = version.split('.');
+    let kept = match (parts.next(), parts.next()) {
+        _ if version.contains('-') => return name,
+        (Some("0"), Some("0")) | (None, _) => return name,
+        (Some("0"), Some(minor)) => 2 + minor.len(),
+        (Some(major), _) => major.len(),
+    };
+    &name[..base.len() + 1 + kept]
+}

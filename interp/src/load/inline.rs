@@ -1,0 +1,429 @@
+//! Evaluates a component's index spaces, as instantiating it would, and writes down the plan.
+//!
+//! Nothing in instantiation depends on run-time values, so this happens once, at load.
+
+use alloc::{collections::BTreeMap, rc::Rc, sync::Arc, vec::Vec};
+
+use wasmparser::component_types::{ComponentAnyTypeId, ComponentEntityType};
+use wasmparser::{
+    ComponentAlias, ComponentExternalKind as Sort, ComponentInstance, ComponentOuterAliasKind,
+    ExternalKind, Instance, types::Types,
+};
+
+use super::parse::{Budget, Definition, Parsed};
+use super::types::{Converter, TypeScope};
+use super::{inconsistent, too_deep};
+use crate::limits::NESTING_MAX;
+use crate::plan::{
+    ComponentId, ComponentInfo, CoreRef, ImportId, ImportedFunc, ItemName, LiftedId, ModuleId,
+    Plan, Resource, ResourceId, Step, push,
+};
+use crate::types::Interner;
+use crate::{Feature, LoadError};
+
+/// The value of a component-level definition.
+#[derive(Clone)]
+pub(super) enum Item<'a> {
+    Module(ModuleId),
+    /// A component's body, and the instance whose definitions its outer aliases see.
+    Component(usize, ComponentId),
+    Instance(Rc<Items<'a>>),
+    Lifted(LiftedId),
+    Imported(ImportId),
+    /// Only resources have an identity at run time.
+    Type(Option<ResourceId>),
+}
+
+type Items<'a> = BTreeMap<&'a str, Item<'a>>;
+
+enum CoreInstance<'a> {
+    Module(u32),
+    Bundle(BTreeMap<&'a str, CoreRef>),
+}
+
+/// The index spaces of one component instance.
+pub(super) struct Scope<'a> {
+    pub(super) types: &'a Types,
+    outer: Option<ComponentId>,
+    items: [Vec<Item<'a>>; 6],
+    core_items: [Vec<CoreRef>; 5],
+    core_instances: Vec<CoreInstance<'a>>,
+    pub(super) type_scope: TypeScope,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn item(&self, sort: Sort, index: u32) -> Result<Item<'a>, LoadError> {
+        self.items[sort as usize].get(index as usize).cloned().ok_or_else(inconsistent)
+    }
+
+    pub(super) fn core_item(&self, kind: ExternalKind, index: u32) -> Result<CoreRef, LoadError> {
+        self.core_items[core_space(kind)].get(index as usize).cloned().ok_or_else(inconsistent)
+    }
+
+    pub(super) fn core_func_count(&self) -> u32 {
+        self.core_items[core_space(ExternalKind::Func)].len() as u32
+    }
+
+    pub(super) fn define_core(&mut self, kind: ExternalKind, item: CoreRef) {
+        self.core_items[core_space(kind)].push(item);
+    }
+
+    fn core_export(&self, instance: u32, name: &str) -> Result<CoreRef, LoadError> {
+        match self.core_instances.get(instance as usize).ok_or_else(inconsistent)? {
+            &CoreInstance::Module(instance) => Ok(CoreRef::Export { instance, name: name.into() }),
+            CoreInstance::Bundle(exports) => exports.get(name).cloned().ok_or_else(inconsistent),
+        }
+    }
+}
+
+fn core_space(kind: ExternalKind) -> usize {
+    match kind {
+        ExternalKind::Func | ExternalKind::FuncExact => 0,
+        ExternalKind::Table => 1,
+        ExternalKind::Memory => 2,
+        ExternalKind::Global => 3,
+        ExternalKind::Tag => 4,
+    }
+}
+
+pub(super) struct Inliner<'a> {
+    parsed: &'a Parsed<'a>,
+    pub(super) plan: &'a mut Plan,
+    /// One for each of the plan's components.
+    scopes: Vec<Scope<'a>>,
+    pub(super) interner: Interner,
+    budget: Budget,
+    core_instance_count: u32,
+    pub(super) func_slot_count: u32,
+    pub(super) memory_slot_count: u32,
+}
+
+pub(super) fn evaluate<'a>(parsed: &'a Parsed<'a>, plan: &'a mut Plan) -> Result<(), LoadError> {
+    let mut inliner = Inliner {
+        parsed,
+        budget: Budget::new(&plan.limits),
+        plan,
+        scopes: Vec::new(),
+        interner: Interner::default(),
+        core_instance_count: 0,
+        func_slot_count: 0,
+        memory_slot_count: 0,
+    };
+    let root = parsed.components.len().checked_sub(1).ok_or_else(inconsistent)?;
+    let exports = inliner.instantiate(root, None, 0)?;
+    inliner.export_to_host(&"".into(), &exports)
+}
+
+/// How a nested component is instantiated. The outermost has none, and imports from the host.
+struct Nesting<'a> {
+    parent: ComponentId,
+    outer: ComponentId,
+    arguments: Items<'a>,
+}
+
+impl<'a> Inliner<'a> {
+    pub(super) fn scope(&mut self, id: ComponentId) -> &mut Scope<'a> {
+        &mut self.scopes[id.0 as usize]
+    }
+
+    pub(super) fn converter(&mut self, id: ComponentId) -> Converter<'_> {
+        let scope = &mut self.scopes[id.0 as usize];
+        Converter {
+            types: scope.types,
+            scope: &mut scope.type_scope,
+            interner: &mut self.interner,
+            budget: &mut self.budget,
+        }
+    }
+
+    fn instantiate(
+        &mut self,
+        body: usize,
+        nesting: Option<Nesting<'a>>,
+        depth: u32,
+    ) -> Result<Items<'a>, LoadError> {
+        let max = self.plan.limits.components_max;
+        if depth == NESTING_MAX {
+            return Err(too_deep());
+        } else if self.scopes.len() as u32 == max {
+            return Err(LoadError::TooMany { what: "component instances", max });
+        }
+        let body = &self.parsed.components[body];
+        self.budget.spend(body.definitions.len())?;
+        let parent = nesting.as_ref().map(|nesting| nesting.parent);
+        let id =
+            ComponentId(push(&mut self.plan.components, ComponentInfo { parent, has_code: false }));
+        self.scopes.push(Scope {
+            types: &body.types,
+            outer: nesting.as_ref().map(|nesting| nesting.outer),
+            items: Default::default(),
+            core_items: Default::default(),
+            core_instances: Vec::new(),
+            type_scope: TypeScope::default(),
+        });
+
+        let mut exports = Items::new();
+        for definition in &body.definitions {
+            match definition {
+                Definition::Instance(instance) => self.instance(id, instance, depth)?,
+                Definition::Import(import) => {
+                    let name = import.name.name;
+                    let item = match &nesting {
+                        Some(nesting) => {
+                            nesting.arguments.get(name).cloned().ok_or_else(inconsistent)?
+                        }
+                        None => {
+                            let ty = body
+                                .types
+                                .component_item_for_import(name)
+                                .ok_or_else(inconsistent)?
+                                .ty;
+                            self.import_from_host(id, &"".into(), name, ty)?
+                        }
+                    };
+                    self.define(id, item)?;
+                }
+                Definition::Export(export) => {
+                    let item = self.scope(id).item(export.kind, export.index)?;
+                    exports.insert(export.name.name, item.clone());
+                    self.define(id, item)?;
+                }
+                other => self.local_definition(id, other)?,
+            }
+        }
+        Ok(exports)
+    }
+
+    /// Kept out of `instantiate`, whose stack frame is multiplied by the nesting.
+    #[inline(never)]
+    fn local_definition(
+        &mut self,
+        id: ComponentId,
+        definition: &'a Definition<'a>,
+    ) -> Result<(), LoadError> {
+        match *definition {
+            Definition::Module(module) => self.define(id, Item::Module(module)),
+            Definition::Component(body) => self.define(id, Item::Component(body, id)),
+            Definition::CoreInstance(ref instance) => self.core_instance(id, instance),
+            Definition::Alias(ref alias) => self.alias(id, alias),
+            Definition::Canon(ref function) => self.canon(id, function),
+            Definition::OtherType => self.define(id, Item::Type(None)),
+            Definition::Resource { destructor } => {
+                let destructor = destructor.map(|func| self.destructor(id, func)).transpose()?;
+                let resource = Resource::Defined { component: id, destructor };
+                let resource = ResourceId(push(&mut self.plan.resources, resource));
+                self.define(id, Item::Type(Some(resource)))
+            }
+            Definition::Instance(_) | Definition::Import(_) | Definition::Export(_) => {
+                Err(inconsistent())
+            }
+        }
+    }
+
+    /// Adds an item to its index space, and learns the identity of the resources in it.
+    pub(super) fn define(&mut self, id: ComponentId, item: Item<'a>) -> Result<(), LoadError> {
+        let sort = match item {
+            Item::Module(_) => Sort::Module,
+            Item::Component(..) => Sort::Component,
+            Item::Instance(_) => Sort::Instance,
+            Item::Lifted(_) | Item::Imported(_) => Sort::Func,
+            Item::Type(_) => Sort::Type,
+        };
+        let scope = self.scope(id);
+        let index = push(&mut scope.items[sort as usize], item.clone());
+        let ty = match sort {
+            Sort::Instance => {
+                ComponentEntityType::Instance(scope.types.component_instance_at(index))
+            }
+            Sort::Type => {
+                let ty = scope.types.component_any_type_at(index);
+                ComponentEntityType::Type { referenced: ty, created: ty }
+            }
+            _ => return Ok(()),
+        };
+        self.bind_resources(id, ty, &item, 0)
+    }
+
+    fn bind_resources(
+        &mut self,
+        id: ComponentId,
+        ty: ComponentEntityType,
+        item: &Item<'a>,
+        depth: u32,
+    ) -> Result<(), LoadError> {
+        match (ty, item) {
+            _ if depth == NESTING_MAX => return Err(too_deep()),
+            (ComponentEntityType::Type { created: ComponentAnyTypeId::Resource(ty), .. }, item) => {
+                let &Item::Type(Some(resource)) = item else { return Err(inconsistent()) };
+                self.scope(id).type_scope.resources.insert(ty.resource(), resource);
+            }
+            (ComponentEntityType::Instance(ty), Item::Instance(items)) => {
+                let types = self.scope(id).types;
+                self.budget.spend(types[ty].exports.len())?;
+                for (name, export) in &types[ty].exports {
+                    let item = items.get(name.as_str()).ok_or_else(inconsistent)?;
+                    self.bind_resources(id, export.ty, item, depth + 1)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn instance(
+        &mut self,
+        id: ComponentId,
+        instance: &'a ComponentInstance<'a>,
+        depth: u32,
+    ) -> Result<(), LoadError> {
+        let scope = &self.scopes[id.0 as usize];
+        let items = match instance {
+            ComponentInstance::FromExports(exports) => exports
+                .iter()
+                .map(|export| Ok((export.name.name, scope.item(export.kind, export.index)?)))
+                .collect::<Result<_, LoadError>>()?,
+            ComponentInstance::Instantiate { component_index, args } => {
+                let Item::Component(body, outer) = scope.item(Sort::Component, *component_index)?
+                else {
+                    return Err(inconsistent());
+                };
+                self.budget.spend(args.len())?;
+                let arguments = args
+                    .iter()
+                    .map(|arg| Ok((arg.name, scope.item(arg.kind, arg.index)?)))
+                    .collect::<Result<_, LoadError>>()?;
+                self.instantiate(body, Some(Nesting { parent: id, outer, arguments }), depth + 1)?
+            }
+        };
+        self.define(id, Item::Instance(Rc::new(items)))
+    }
+
+    fn core_instance(
+        &mut self,
+        id: ComponentId,
+        instance: &'a Instance<'a>,
+    ) -> Result<(), LoadError> {
+        let scope = &self.scopes[id.0 as usize];
+        let instance = match instance {
+            Instance::FromExports(exports) => {
+                self.budget.spend(exports.len())?;
+                let items =
+                    exports.iter().map(|it| Ok((it.name, scope.core_item(it.kind, it.index)?)));
+                CoreInstance::Bundle(items.collect::<Result<_, LoadError>>()?)
+            }
+            Instance::Instantiate { module_index, args } => {
+                let max = self.plan.limits.modules_max;
+                if self.core_instance_count == max {
+                    return Err(LoadError::TooMany { what: "core module instances", max });
+                }
+                let Item::Module(module) = scope.item(Sort::Module, *module_index)? else {
+                    return Err(inconsistent());
+                };
+                let args: BTreeMap<_, _> = args.iter().map(|arg| (arg.name, arg.index)).collect();
+                let wanted = self.plan[module].module.imports();
+                self.budget.spend(args.len() + wanted.len())?;
+                let imports = wanted
+                    .map(|it| {
+                        scope.core_export(
+                            *args.get(it.module()).ok_or_else(inconsistent)?,
+                            it.name(),
+                        )
+                    })
+                    .collect::<Result<_, _>>()?;
+                self.plan.steps.push(Step::Instantiate { module, imports });
+
+                let instance = self.core_instance_count;
+                self.core_instance_count += 1;
+                if let Some(name) = self.plan[module].start.clone() {
+                    self.start_function(id, CoreRef::Export { instance, name });
+                }
+                CoreInstance::Module(instance)
+            }
+        };
+        self.scope(id).core_instances.push(instance);
+        Ok(())
+    }
+
+    fn alias(&mut self, id: ComponentId, alias: &ComponentAlias<'a>) -> Result<(), LoadError> {
+        let item = match *alias {
+            ComponentAlias::CoreInstanceExport { kind, instance_index, name } => {
+                let scope = self.scope(id);
+                scope.define_core(kind, scope.core_export(instance_index, name)?);
+                return Ok(());
+            }
+            ComponentAlias::InstanceExport { instance_index, name, .. } => {
+                match self.scope(id).item(Sort::Instance, instance_index)? {
+                    Item::Instance(items) => items.get(name).cloned().ok_or_else(inconsistent)?,
+                    _ => return Err(inconsistent()),
+                }
+            }
+            ComponentAlias::Outer { kind, count, index } => {
+                let sort = match kind {
+                    ComponentOuterAliasKind::CoreType => return Ok(()),
+                    ComponentOuterAliasKind::CoreModule => Sort::Module,
+                    ComponentOuterAliasKind::Type => Sort::Type,
+                    ComponentOuterAliasKind::Component => Sort::Component,
+                };
+                let outer = (0..count).try_fold(id, |id, _| self.scope(id).outer);
+                self.scope(outer.ok_or_else(inconsistent)?).item(sort, index)?
+            }
+        };
+        self.define(id, item)
+    }
+
+    fn import_from_host(
+        &mut self,
+        root: ComponentId,
+        interface: &Arc<str>,
+        name: &str,
+        ty: ComponentEntityType,
+    ) -> Result<Item<'a>, LoadError> {
+        let item = || ItemName { interface: interface.clone(), name: name.into() };
+        Ok(match ty {
+            ComponentEntityType::Func(ty) => {
+                let ty = self.converter(root).func(ty)?;
+                Item::Imported(ImportId(push(
+                    &mut self.plan.imports,
+                    ImportedFunc { item: item(), ty },
+                )))
+            }
+            ComponentEntityType::Type { created: ComponentAnyTypeId::Resource(ty), .. } => {
+                // A resource that comes through `use` was met before, in the interface that defines it.
+                let known = &mut self.scopes[root.0 as usize].type_scope.resources;
+                let fresh =
+                    || ResourceId(push(&mut self.plan.resources, Resource::Imported(item())));
+                Item::Type(Some(*known.entry(ty.resource()).or_insert_with(fresh)))
+            }
+            ComponentEntityType::Type { .. } => Item::Type(None),
+            ComponentEntityType::Instance(ty) if interface.is_empty() => {
+                let (types, interface) = (self.scope(root).types, name.into());
+                self.budget.spend(types[ty].exports.len())?;
+                let mut items = Items::new();
+                for (name, export) in &types[ty].exports {
+                    items.insert(name, self.import_from_host(root, &interface, name, export.ty)?);
+                }
+                Item::Instance(Rc::new(items))
+            }
+            _ => return Err(Feature::CodeImports.into()),
+        })
+    }
+
+    fn export_to_host(&mut self, interface: &Arc<str>, items: &Items<'a>) -> Result<(), LoadError> {
+        self.budget.spend(items.len())?;
+        for (&name, item) in items {
+            match item {
+                &Item::Lifted(func) => {
+                    self.plan
+                        .exports
+                        .push((ItemName { interface: interface.clone(), name: name.into() }, func));
+                }
+                Item::Instance(items) if interface.is_empty() => {
+                    self.export_to_host(&name.into(), items)?
+                }
+                Item::Imported(_) => return Err(Feature::ReexportedImports.into()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! From bytes to a [`Plan`]: validate, compile the core modules, and evaluate the rest.
+
+mod canon;
+mod gates;
+mod inline;
+mod parse;
+mod start;
+mod types;
+
+use alloc::vec::Vec;
+
+use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine};
+
+use crate::plan::Plan;
+use crate::{BYTES_PER_FUEL, Limits, LoadError};
+
+pub(crate) use gates::{GATE_ARGS, is_gated};
+
+/// A validated and compiled component.
+pub struct Component {
+    pub(crate) plan: Plan,
+    pub(crate) gates: wasmi::Module,
+}
+
+impl Component {
+    /// Validates and compiles all of `bytes`, which need not outlive the call. No guest code runs.
+    pub fn load(bytes: &[u8], limits: &Limits) -> Result<Self, LoadError> {
+        let mut plan = Plan {
+            limits: *limits,
+            // An engine's code only ever grows, so each component has its own and frees it.
+            engine: engine(limits),
+            modules: Vec::new(),
+            steps: Vec::new(),
+            components: Vec::new(),
+            intrinsics: Vec::new(),
+            lifted: Vec::new(),
+            resources: Vec::new(),
+            imports: Vec::new(),
+            exports: Vec::new(),
+            has_nested_calls: false,
+        };
+        let parsed = parse::parse(bytes, limits)?;
+        for module in &parsed.modules {
+            plan.modules.push(start::compile(&plan.engine, module)?);
+        }
+        inline::evaluate(&parsed, &mut plan)?;
+        let gates = wasmi::Module::new(&plan.engine, gates::encode(&plan.intrinsics))
+            .map_err(LoadError::invalid)?;
+        Ok(Self { plan, gates })
+    }
+}
+
+fn engine(limits: &Limits) -> Engine {
+    let stack_bytes = limits.stack_bytes as usize;
+    let stacks_max = limits.instances_max.saturating_mul(limits.tasks_max).saturating_add(1);
+    let mut config = Config::default();
+    config
+        .consume_fuel(true)
+        .compilation_mode(CompilationMode::Eager)
+        .ignore_custom_sections(true)
+        .fuel_cost(CustomFuelCosts {
+            bytes_copied_per_fuel: BYTES_PER_FUEL,
+            fuel_per_bytes_translated: 0,
+            fuel_per_bytes_validated: 0,
+        })
+        .set_max_recursion_depth(limits.call_depth_max as usize)
+        .set_max_cached_stacks(stacks_max as usize)
+        // A stack that starts at its greatest height never grows. Each setter checks the other.
+        .set_min_stack_height(0)
+        .set_max_stack_height(stack_bytes)
+        .set_min_stack_height(stack_bytes);
+    Engine::new(&config)
+}
+
+fn too_deep() -> LoadError {
+    LoadError::TooMany { what: "levels of nesting", max: crate::limits::NESTING_MAX }
+}
+
+/// For a state that the validator rules out. Being wrong about that must not be a panic.
+fn inconsistent() -> LoadError {
+    LoadError::invalid("a definition refers to something of the wrong kind")
+}

@@ -1,0 +1,192 @@
+//! A loaded component, flattened: nesting and aliases are gone, and every reference is a number.
+
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use core::ops::Index;
+
+use crate::Limits;
+use crate::types::{FuncType, Type};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident $(indexes $field:ident: $item:ty)?;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) struct $id(pub(crate) u32);
+
+        $(impl Index<$id> for Plan {
+            type Output = $item;
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0 as usize]
+            }
+        })?
+    )*};
+}
+
+ids! {
+    ModuleId indexes modules: CoreModule;
+    /// One instantiation of a component.
+    ComponentId indexes components: ComponentInfo;
+    IntrinsicId indexes intrinsics: Intrinsic;
+    LiftedId indexes lifted: Lifted;
+    ImportId indexes imports: ImportedFunc;
+    ResourceId indexes resources: Resource;
+    /// Counts the [`Step::BindFunc`] steps.
+    FuncSlot;
+    /// Counts the [`Step::BindMemory`] steps.
+    MemorySlot;
+}
+
+/// Appends to a table and gives the new item's index.
+pub(crate) fn push<T>(table: &mut Vec<T>, item: T) -> u32 {
+    table.push(item);
+    table.len() as u32 - 1
+}
+
+pub(crate) struct Plan {
+    pub(crate) limits: Limits,
+    pub(crate) engine: wasmi::Engine,
+    pub(crate) modules: Vec<CoreModule>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) components: Vec<ComponentInfo>,
+    pub(crate) intrinsics: Vec<Intrinsic>,
+    pub(crate) lifted: Vec<Lifted>,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) imports: Vec<ImportedFunc>,
+    pub(crate) exports: Vec<(ItemName, LiftedId)>,
+    /// Whether guest code can call guest code across components, or run a destructor.
+    pub(crate) has_nested_calls: bool,
+}
+
+impl Plan {
+    /// How many core calls of one instance can be under way at once.
+    pub(crate) fn stacks_per_instance(&self) -> u32 {
+        if self.has_nested_calls { self.limits.tasks_max } else { 1 }
+    }
+
+    /// Whether `outer` is `inner` or contains it.
+    pub(crate) fn encloses(&self, outer: ComponentId, inner: ComponentId) -> bool {
+        core::iter::successors(Some(inner), |&id| self[id].parent).any(|id| id == outer)
+    }
+}
+
+pub(crate) struct CoreModule {
+    pub(crate) module: wasmi::Module,
+    /// The name that its start function is exported under.
+    pub(crate) start: Option<Arc<str>>,
+}
+
+/// One action of instantiation.
+pub(crate) enum Step {
+    Instantiate { module: ModuleId, imports: Box<[CoreRef]> },
+    BindFunc(CoreRef),
+    BindMemory(CoreRef),
+    Start(LiftedId),
+}
+
+/// A core function, table, memory or global.
+#[derive(Clone)]
+pub(crate) enum CoreRef {
+    /// `instance` counts the [`Step::Instantiate`] steps.
+    Export {
+        instance: u32,
+        name: Arc<str>,
+    },
+    Intrinsic(IntrinsicId),
+}
+
+pub(crate) struct ComponentInfo {
+    pub(crate) parent: Option<ComponentId>,
+    /// A component that only forwards items needs no handle table.
+    pub(crate) has_code: bool,
+}
+
+/// A core function that the runtime supplies.
+pub(crate) struct Intrinsic {
+    pub(crate) builtin: Builtin,
+    pub(crate) options: Options,
+    pub(crate) core_type: wasmparser::FuncType,
+}
+
+pub(crate) enum Builtin {
+    LowerHost(ImportId),
+    LowerGuest(LiftedId),
+    ResourceNew(ResourceId),
+    ResourceDrop(ResourceId),
+    ResourceRep(ResourceId),
+    TaskReturn(Type),
+    TaskCancel,
+    ContextGet(usize),
+    ContextSet(usize),
+    Backpressure(i16),
+    Yield,
+    SubtaskCancel,
+    SubtaskDrop,
+    WaitableSetNew,
+    WaitableSetWait,
+    WaitableSetPoll,
+    WaitableSetDrop,
+    WaitableJoin,
+}
+
+/// Canonical options, and the component that they were written in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Options {
+    pub(crate) component: ComponentId,
+    pub(crate) memory: Option<MemorySlot>,
+    pub(crate) realloc: Option<FuncSlot>,
+    pub(crate) post_return: Option<FuncSlot>,
+    pub(crate) callback: Option<FuncSlot>,
+    pub(crate) encoding: Encoding,
+    pub(crate) is_async: bool,
+}
+
+impl Options {
+    pub(crate) fn none(component: ComponentId) -> Self {
+        Self {
+            component,
+            memory: None,
+            realloc: None,
+            post_return: None,
+            callback: None,
+            encoding: Encoding::Utf8,
+            is_async: false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    Utf8,
+    Utf16,
+    Latin1OrUtf16,
+}
+
+/// A core function with a component-level type. Start functions and destructors are too.
+pub(crate) struct Lifted {
+    pub(crate) func: FuncSlot,
+    pub(crate) ty: FuncType,
+    pub(crate) options: Options,
+}
+
+impl Lifted {
+    /// Whether a call keeps other async calls out of its component while its core code is under way.
+    pub(crate) fn is_exclusive(&self) -> bool {
+        self.ty.is_async && (!self.options.is_async || self.options.callback.is_some())
+    }
+}
+
+pub(crate) enum Resource {
+    Imported(ItemName),
+    Defined { component: ComponentId, destructor: Option<LiftedId> },
+}
+
+pub(crate) struct ImportedFunc {
+    pub(crate) item: ItemName,
+    pub(crate) ty: FuncType,
+}
+
+/// `interface` is empty for an item at the top level.
+pub(crate) struct ItemName {
+    pub(crate) interface: Arc<str>,
+    pub(crate) name: Box<str>,
+}

@@ -1,0 +1,188 @@
+//! Running core code on wasmi, under a fuel limit.
+
+use wasmi::errors::{ErrorKind, InstantiationError};
+use wasmi::{
+    F32, F64, ResumableCall, ResumableCallHostTrap, ResumableCallOutOfFuel, Store, TrapCode, Val,
+    ValType,
+};
+
+use super::Machine;
+use super::state::{Next, State, TaskId};
+use crate::plan::{FuncSlot, IntrinsicId};
+use crate::types::FLAT_PARAMS_MAX;
+use crate::{Trap, fuel};
+
+pub(super) const CANNOT_LEAVE: &str = "`realloc` or `post-return` calls out of its component";
+
+/// A core call that holds a stack.
+pub(super) enum Paused {
+    AtGate(ResumableCallHostTrap),
+    OutOfFuel(ResumableCallOutOfFuel),
+}
+
+pub(super) enum Stop {
+    /// With its one result, or 0.
+    Returned(u64),
+    Gate(IntrinsicId),
+    OutOfFuel,
+}
+
+impl Machine<'_> {
+    /// Starts a core call with the task's `flat` as its arguments.
+    #[inline]
+    pub(super) fn call_core(
+        &mut self,
+        task: TaskId,
+        slot: FuncSlot,
+        until: u64,
+    ) -> Result<Stop, Trap> {
+        let max = self.plan.stacks_per_instance();
+        let state = self.state();
+        if state.stacks_held == max {
+            return Err(Trap::TooMany { what: "calls that hold a stack", max });
+        }
+        state.stacks_held += 1;
+        state.fuel.spent += fuel::ENTRY;
+
+        let (func, ty) = &state.funcs[slot.0 as usize];
+        let (func, count) = (*func, ty.params().len());
+        state.tasks[task].result_count = ty.results().len();
+        let mut arguments = [const { Val::I32(0) }; FLAT_PARAMS_MAX as usize];
+        for ((argument, ty), &bits) in
+            arguments.iter_mut().zip(ty.params()).zip(&state.tasks[task].flat)
+        {
+            *argument = match ty {
+                ValType::I64 => Val::I64(bits as i64),
+                ValType::F32 => Val::F32(F32::from_bits(bits as u32)),
+                ValType::F64 => Val::F64(F64::from_bits(bits)),
+                _ => Val::I32(bits as i32),
+            };
+        }
+        self.execute(task, until, 0, |store, results| {
+            func.call_resumable(store, &arguments[..count], results)
+        })
+    }
+
+    #[inline]
+    pub(super) fn resume_core(
+        &mut self,
+        task: TaskId,
+        gate_result: u64,
+        until: u64,
+    ) -> Result<Stop, Trap> {
+        match self.state().tasks[task].paused.take() {
+            Some(Paused::AtGate(call)) => self.execute(task, until, 0, |store, results| {
+                call.resume(store, &[Val::I64(gate_result as i64)], results)
+            }),
+            // wasmi pays for an instruction whole, so the one that it stopped at is lent what it lacks.
+            Some(Paused::OutOfFuel(call)) => {
+                self.execute(task, until, call.required_fuel(), |store, results| {
+                    call.resume(store, results)
+                })
+            }
+            None => Err(Trap::Misuse("no call is paused")),
+        }
+    }
+
+    #[inline]
+    fn execute(
+        &mut self,
+        id: TaskId,
+        until: u64,
+        fuel_min: u64,
+        run: impl FnOnce(&mut Store<State>, &mut [Val]) -> Result<ResumableCall, wasmi::Error>,
+    ) -> Result<Stop, Trap> {
+        let state = self.state();
+        state.context = state.tasks[id].context;
+        let (mut result, count) = ([Val::I32(0)], state.tasks[id].result_count);
+        let fuel = until.saturating_sub(state.fuel.spent).max(fuel_min);
+        let (outcome, used) = metered(self.store, fuel, |store| run(store, &mut result[..count]));
+
+        let state = self.state();
+        state.fuel.spent += used;
+        let task = &mut state.tasks[id];
+        task.context = state.context;
+        match outcome {
+            Ok(ResumableCall::Finished) => {
+                state.stacks_held -= 1;
+                Ok(Stop::Returned(match &result[0] {
+                    Val::I32(value) => u64::from(*value as u32),
+                    Val::I64(value) => *value as u64,
+                    Val::F32(value) => value.to_bits().into(),
+                    Val::F64(value) => value.to_bits(),
+                    _ => 0,
+                }))
+            }
+            Ok(ResumableCall::HostTrap(call)) => match state.gate.take() {
+                Some(gate) => {
+                    task.paused = Some(Paused::AtGate(call));
+                    Ok(Stop::Gate(gate))
+                }
+                None => Err(trap_of(state, call.host_error())),
+            },
+            Ok(ResumableCall::OutOfFuel(call)) if call.required_fuel() > state.fuel.piece_max => {
+                Err(state.fuel.piece_too_large())
+            }
+            Ok(ResumableCall::OutOfFuel(call)) => {
+                task.paused = Some(Paused::OutOfFuel(call));
+                task.next = Next::Resume(0);
+                Ok(Stop::OutOfFuel)
+            }
+            Err(error) => Err(trap_of(state, &error)),
+        }
+    }
+}
+
+/// Asks the guest's `realloc` for new memory. It cannot be paused, so it is paid for as part of the
+/// value that is being lowered.
+pub(crate) fn reallocate(
+    store: &mut Store<State>,
+    slot: FuncSlot,
+    align: u32,
+    bytes: u32,
+) -> Result<u32, Trap> {
+    let state = store.data_mut();
+    let (func, fuel) = (state.funcs[slot.0 as usize].0, state.fuel.piece_left);
+    state.context = Default::default();
+    state.may_leave = false;
+    let arguments = [0, 0, align, bytes].map(|argument| Val::I32(argument as i32));
+    let mut address = [Val::I32(0)];
+    let (outcome, used) = metered(store, fuel, |store| func.call(store, &arguments, &mut address));
+
+    let state = store.data_mut();
+    state.may_leave = true;
+    state.fuel.spent += used;
+    state.fuel.piece_left = fuel.saturating_sub(used);
+    outcome.map_err(|error| trap_of(state, &error))?;
+    Ok(address[0].i32().unwrap_or_default() as u32)
+}
+
+/// Gives the outcome of `run`, and the fuel that it used.
+#[inline]
+fn metered<T>(
+    store: &mut Store<State>,
+    fuel: u64,
+    run: impl FnOnce(&mut Store<State>) -> T,
+) -> (T, u64) {
+    // These two fail only where fuel is off, and the engine has it on.
+    let _ = store.set_fuel(fuel);
+    let outcome = run(store);
+    let moved = core::mem::take(&mut store.data_mut().meter.moved);
+    (outcome, fuel - store.get_fuel().unwrap_or(0) + moved / u64::from(fuel::BYTES_PER_FUEL))
+}
+
+#[cold]
+pub(super) fn trap_of(state: &mut State, error: &wasmi::Error) -> Trap {
+    if let Some(trap) = state.trap.take().or(state.meter.refusal.take()) {
+        return trap;
+    }
+    match (error.as_trap_code(), error.kind()) {
+        _ if state.gate.is_some() => Trap::Abi(CANNOT_LEAVE),
+        (Some(TrapCode::OutOfFuel), _) => state.fuel.piece_too_large(),
+        (Some(code), _) => code.into(),
+        (None, ErrorKind::Instantiation(InstantiationError::ElementSegmentDoesNotFit { .. })) => {
+            TrapCode::TableOutOfBounds.into()
+        }
+        (None, _) => Trap::Instruction("a core module's memories or tables cannot be made"),
+    }
+}

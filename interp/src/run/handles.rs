@@ -1,0 +1,212 @@
+//! Each component instance's table of resources, subtasks and waitable sets.
+
+use alloc::vec::Vec;
+
+use super::state::{SubtaskId, TaskId};
+use crate::Trap;
+use crate::error::require;
+use crate::plan::{ComponentId, Plan, ResourceId};
+
+/// Room for borrowed arguments, for each subtask that can be outstanding.
+const LOANS_PER_SUBTASK: u32 = 2;
+
+const UNKNOWN: Trap = Trap::Abi("a handle is unknown, or of another type");
+
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    /// Links the free list, which ends at 0.
+    Free {
+        next: u32,
+    },
+    /// `borrower` is the task that must drop it, and `None` if it is owned.
+    Resource {
+        ty: ResourceId,
+        rep: u64,
+        borrower: Option<TaskId>,
+        loans: u16,
+    },
+    Subtask(SubtaskId),
+    Set,
+}
+
+#[derive(Default)]
+struct Table {
+    /// Handle `n` is at `n - 1`, since 0 is never a handle.
+    entries: Vec<Entry>,
+    free: u32,
+    len: u32,
+}
+
+/// A handle that is pinned for as long as a call borrows it.
+struct Loan {
+    /// `None` while the arguments of the newest call are being read.
+    to: Option<SubtaskId>,
+    component: ComponentId,
+    index: u32,
+}
+
+pub(crate) struct Handles {
+    tables: Vec<Table>,
+    loans: Vec<Loan>,
+    handles_max: u32,
+    loans_max: u32,
+}
+
+impl Handles {
+    pub(super) fn new(plan: &Plan) -> Self {
+        let handles_max = plan.limits.handles_max;
+        let loans_max =
+            plan.limits.subtasks_max.saturating_mul(LOANS_PER_SUBTASK).min(u16::MAX.into());
+        let table = |has_code| Table {
+            entries: Vec::with_capacity(if has_code { handles_max as usize } else { 0 }),
+            ..Table::default()
+        };
+        Self {
+            tables: plan.components.iter().map(|component| table(component.has_code)).collect(),
+            loans: Vec::with_capacity(loans_max as usize),
+            handles_max,
+            loans_max,
+        }
+    }
+
+    /// How many more entries the fullest table has room for.
+    pub(super) fn room(&self) -> u32 {
+        self.handles_max - self.tables.iter().map(|table| table.len).max().unwrap_or(0)
+    }
+
+    pub(super) fn add(&mut self, component: ComponentId, entry: Entry) -> Result<u32, Trap> {
+        let table = &mut self.tables[component.0 as usize];
+        if table.len == self.handles_max {
+            return Err(Trap::TooMany { what: "handles", max: self.handles_max });
+        }
+        table.len += 1;
+        let index = table.free;
+        if index == 0 {
+            table.entries.push(entry);
+            return Ok(table.len);
+        }
+        if let Entry::Free { next } =
+            core::mem::replace(&mut table.entries[index as usize - 1], entry)
+        {
+            table.free = next;
+        }
+        Ok(index)
+    }
+
+    /// Frees an entry that the caller has looked up.
+    pub(super) fn remove(&mut self, component: ComponentId, index: u32) {
+        let table = &mut self.tables[component.0 as usize];
+        table.entries[index as usize - 1] = Entry::Free { next: table.free };
+        table.free = index;
+        table.len -= 1;
+    }
+
+    pub(super) fn subtask(
+        &mut self,
+        component: ComponentId,
+        index: u32,
+    ) -> Result<SubtaskId, Trap> {
+        match *self.entry(component, index)? {
+            Entry::Subtask(subtask) => Ok(subtask),
+            _ => Err(UNKNOWN),
+        }
+    }
+
+    pub(super) fn require_set(&mut self, component: ComponentId, index: u32) -> Result<(), Trap> {
+        if matches!(self.entry(component, index)?, Entry::Set) { Ok(()) } else { Err(UNKNOWN) }
+    }
+
+    pub(crate) fn add_resource(
+        &mut self,
+        component: ComponentId,
+        ty: ResourceId,
+        rep: u64,
+        borrower: Option<TaskId>,
+    ) -> Result<u32, Trap> {
+        self.add(component, Entry::Resource { ty, rep, borrower, loans: 0 })
+    }
+
+    pub(super) fn rep(
+        &mut self,
+        component: ComponentId,
+        index: u32,
+        of: ResourceId,
+    ) -> Result<u64, Trap> {
+        match *self.entry(component, index)? {
+            Entry::Resource { ty, rep, .. } if ty == of => Ok(rep),
+            _ => Err(UNKNOWN),
+        }
+    }
+
+    /// Removes a resource, and gives its representation and its borrower.
+    pub(super) fn take(
+        &mut self,
+        component: ComponentId,
+        index: u32,
+        of: ResourceId,
+    ) -> Result<(u64, Option<TaskId>), Trap> {
+        match *self.entry(component, index)? {
+            Entry::Resource { ty, rep, borrower, loans } if ty == of => {
+                require(loans == 0, "a resource is given up while a call borrows it")?;
+                self.remove(component, index);
+                Ok((rep, borrower))
+            }
+            _ => Err(UNKNOWN),
+        }
+    }
+
+    pub(crate) fn take_own(
+        &mut self,
+        component: ComponentId,
+        index: u32,
+        of: ResourceId,
+    ) -> Result<u64, Trap> {
+        let (rep, borrower) = self.take(component, index, of)?;
+        require(borrower.is_none(), "a borrowed resource is passed as an owned one")?;
+        Ok(rep)
+    }
+
+    /// Pins a resource for the call whose arguments are being read.
+    pub(crate) fn lend(
+        &mut self,
+        component: ComponentId,
+        index: u32,
+        of: ResourceId,
+    ) -> Result<u64, Trap> {
+        let rep = self.rep(component, index, of)?;
+        if self.loans.len() as u32 == self.loans_max {
+            return Err(Trap::TooMany { what: "borrowed arguments", max: self.loans_max });
+        }
+        if let Entry::Resource { loans, .. } = self.entry(component, index)? {
+            *loans += 1;
+        }
+        self.loans.push(Loan { to: None, component, index });
+        Ok(rep)
+    }
+
+    /// Makes the newest call's loans last until `subtask` is resolved.
+    pub(super) fn extend_loans(&mut self, subtask: SubtaskId) {
+        for loan in self.loans.iter_mut().rev().take_while(|loan| loan.to.is_none()) {
+            loan.to = Some(subtask);
+        }
+    }
+
+    #[inline]
+    pub(super) fn end_loans(&mut self, to: Option<SubtaskId>) {
+        let tables = &mut self.tables;
+        self.loans.retain(|loan| {
+            let entry = &mut tables[loan.component.0 as usize].entries[loan.index as usize - 1];
+            if loan.to == to
+                && let Entry::Resource { loans, .. } = entry
+            {
+                *loans -= 1;
+            }
+            loan.to != to
+        });
+    }
+
+    fn entry(&mut self, component: ComponentId, index: u32) -> Result<&mut Entry, Trap> {
+        let entries = &mut self.tables[component.0 as usize].entries;
+        entries.get_mut((index as usize).wrapping_sub(1)).ok_or(UNKNOWN)
+    }
+}

@@ -1,0 +1,150 @@
+//! Keeps an instance's memories and tables under its ceiling, and inside the host's pool.
+
+use alloc::vec::Vec;
+
+use wasmi::ResourceLimiter;
+use wasmi::errors::{LimiterError, MemoryError, TableError};
+
+use crate::Trap;
+
+/// The most that wasmi keeps for one table element.
+const TABLE_ELEMENT_BYTES: u64 = 8;
+/// The most memories, and the most tables, in one instance.
+const REGIONS_MAX: usize = 256;
+
+/// A memory or a table. Both are vectors, which at least double when they must grow.
+#[derive(Clone, Copy, Default)]
+struct Region {
+    is_table: bool,
+    bytes: u64,
+    capacity: u64,
+}
+
+pub(super) struct MemoryMeter {
+    regions: Vec<Region>,
+    bytes_max: u64,
+    /// What the allocator has given for all regions.
+    pub(super) reserved: u64,
+    /// The most that `reserved` may become.
+    pub(super) reserved_max: u64,
+    /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
+    pub(super) moved: u64,
+    /// The last growth, since wasmi asks before it knows that it has the fuel.
+    undo: Option<(usize, Region)>,
+    pub(super) refusal: Option<Trap>,
+}
+
+impl MemoryMeter {
+    pub(super) fn new(bytes_max: u64) -> Self {
+        Self {
+            regions: Vec::new(),
+            bytes_max,
+            reserved: 0,
+            reserved_max: u64::MAX,
+            moved: 0,
+            undo: None,
+            refusal: None,
+        }
+    }
+
+    fn grow(&mut self, is_table: bool, current: u64, desired: u64) -> Result<bool, LimiterError> {
+        // wasmi does not say which region grows. Of those it could be, assume the costliest.
+        let candidates = self
+            .regions
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.is_table == is_table && it.bytes == current);
+        let (index, before) = match candidates.min_by_key(|(_, region)| region.capacity) {
+            Some((index, &region)) => (index, region),
+            None => (self.regions.len(), Region { is_table, ..Region::default() }),
+        };
+        let capacity = if desired <= before.capacity {
+            before.capacity
+        } else {
+            desired.max(before.capacity * 2)
+        };
+        let bytes = (self.regions.iter().map(|region| region.bytes).sum::<u64>() - before.bytes)
+            .saturating_add(desired);
+        if bytes > self.bytes_max {
+            return self.refuse(Trap::MemoryCeiling { bytes, bytes_max: self.bytes_max });
+        }
+        // A vector that moves holds its old bytes until the new ones are in place.
+        if capacity > before.capacity && self.reserved + capacity > self.reserved_max {
+            return self.refuse(Trap::MemoryPool { bytes: capacity });
+        }
+        if index == self.regions.len() {
+            self.regions.push(before);
+        }
+        self.set(index, Region { is_table, bytes: desired, capacity });
+        self.moved += if capacity > before.capacity { before.bytes } else { 0 };
+        self.undo = Some((index, before));
+        Ok(true)
+    }
+
+    fn failed(&mut self, is_out_of_memory: bool) -> Result<(), LimiterError> {
+        let Some((index, before)) = self.undo.take() else { return Ok(()) };
+        let bytes = self.regions[index].capacity;
+        self.moved =
+            self.moved.saturating_sub(if bytes > before.capacity { before.bytes } else { 0 });
+        self.set(index, before);
+        // Whether the allocator has room differs between machines, so the guest must not see it.
+        if is_out_of_memory { self.refuse(Trap::MemoryPool { bytes }).map(drop) } else { Ok(()) }
+    }
+
+    fn set(&mut self, index: usize, region: Region) {
+        self.reserved = self.reserved - self.regions[index].capacity + region.capacity;
+        self.regions[index] = region;
+    }
+
+    fn refuse(&mut self, trap: Trap) -> Result<bool, LimiterError> {
+        self.refusal = Some(trap);
+        Err(LimiterError::ResourceLimiterDeniedAllocation)
+    }
+}
+
+impl ResourceLimiter for MemoryMeter {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> Result<bool, LimiterError> {
+        if maximum.is_some_and(|maximum| desired > maximum) {
+            return Ok(false);
+        }
+        self.grow(false, current as u64, desired as u64)
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> Result<bool, LimiterError> {
+        if maximum.is_some_and(|maximum| desired > maximum) {
+            return Ok(false);
+        }
+        self.grow(true, current as u64 * TABLE_ELEMENT_BYTES, desired as u64 * TABLE_ELEMENT_BYTES)
+    }
+
+    fn memory_grow_failed(&mut self, error: &MemoryError) -> Result<(), LimiterError> {
+        self.failed(matches!(error, MemoryError::OutOfSystemMemory))
+    }
+
+    fn table_grow_failed(&mut self, error: &TableError) -> Result<(), LimiterError> {
+        self.failed(matches!(error, TableError::OutOfSystemMemory))
+    }
+
+    /// Loading has limited these already.
+    fn instances(&self) -> usize {
+        usize::MAX
+    }
+
+    fn tables(&self) -> usize {
+        REGIONS_MAX
+    }
+
+    fn memories(&self) -> usize {
+        REGIONS_MAX
+    }
+}

@@ -1,0 +1,168 @@
+//! Instantiation: makes the intrinsics, then follows the plan's steps.
+
+use alloc::{string::ToString, vec::Vec};
+
+use wasmi::{Caller, Extern, Func, Module, Store, TrapCode};
+
+use super::Machine;
+use super::core_call::trap_of;
+use super::state::{State, Status};
+use crate::error::require;
+use crate::load::{GATE_ARGS, is_gated};
+use crate::plan::{Builtin, CoreRef, Intrinsic, IntrinsicId, Plan, Step};
+use crate::{Trap, fuel};
+
+/// How a host function stops the guest. A trap code is the one error that wasmi does not box, and
+/// [`State::gate`] or [`State::trap`] says what is really meant.
+const STOP: TrapCode = TrapCode::UnreachableCodeReached;
+
+const MISSING: Trap = Trap::Instruction("a core module lacks an export that its type promised");
+
+type Stopped<T> = Result<T, wasmi::Error>;
+
+pub(super) fn make_intrinsics(
+    plan: &Plan,
+    gates: &Module,
+    store: &mut Store<State>,
+) -> Result<(), Trap> {
+    fn stage(caller: &mut Caller<'_, State>, first: usize, arguments: [u64; GATE_ARGS]) {
+        for (slot, argument) in caller.data_mut().arguments[first..].iter_mut().zip(arguments) {
+            *slot = argument;
+        }
+    }
+    let imports = [
+        Func::wrap(
+            &mut *store,
+            |mut caller: Caller<'_, State>, first: u32, a: u64, b: u64, c: u64, d: u64| {
+                stage(&mut caller, first as usize, [a, b, c, d]);
+            },
+        ),
+        Func::wrap(
+            &mut *store,
+            |mut caller: Caller<'_, State>, id: u32, a: u64, b: u64, c: u64, d: u64| {
+                stage(&mut caller, 0, [a, b, c, d]);
+                caller.data_mut().gate = Some(IntrinsicId(id));
+                Stopped::<u64>::Err(STOP.into())
+            },
+        ),
+    ];
+    let gates = wasmi::Instance::new(&mut *store, gates, &imports.map(Extern::Func));
+    let gates = gates.map_err(|error| trap_of(store.data_mut(), &error))?;
+    for (id, intrinsic) in plan.intrinsics.iter().enumerate() {
+        let func = if is_gated(&intrinsic.builtin) {
+            gates.get_func(&*store, &id.to_string())
+        } else {
+            ungated(plan, intrinsic, store)
+        };
+        store.data_mut().intrinsics.push(func.ok_or(MISSING)?);
+    }
+    Ok(())
+}
+
+/// The built-ins that every hook calls, served without stopping the guest.
+fn ungated(plan: &Plan, intrinsic: &Intrinsic, store: &mut Store<State>) -> Option<Func> {
+    let options = intrinsic.options;
+    Some(match intrinsic.builtin {
+        Builtin::ContextGet(slot) => Func::wrap(store, move |caller: Caller<'_, State>| {
+            serve(caller, |state| Ok(state.context[slot] as u32))
+        }),
+        Builtin::ContextSet(slot) => {
+            Func::wrap(store, move |caller: Caller<'_, State>, value: u32| {
+                serve(caller, |state| {
+                    state.context[slot] = value.into();
+                    Ok(())
+                })
+            })
+        }
+        Builtin::ResourceRep(ty) => {
+            Func::wrap(store, move |caller: Caller<'_, State>, index: u32| {
+                serve(caller, |state| {
+                    Ok(state.handles.get_mut().rep(options.component, index, ty)? as u32)
+                })
+            })
+        }
+        Builtin::Backpressure(change) => Func::wrap(store, move |caller: Caller<'_, State>| {
+            serve(caller, |state| {
+                let backpressure = &mut state.component(&options).backpressure;
+                *backpressure = backpressure
+                    .checked_add_signed(change)
+                    .ok_or(Trap::Abi("backpressure is out of range"))?;
+                Ok(())
+            })
+        }),
+        Builtin::TaskReturn(_) => {
+            let accepts: Vec<bool> = plan
+                .lifted
+                .iter()
+                .map(|it| it.options.is_async && it.ty.result.is_unit())
+                .collect();
+            Func::wrap(store, move |caller: Caller<'_, State>| {
+                serve(caller, |state| {
+                    let task = state.running()?;
+                    require(
+                        accepts[state.tasks[task].func.0 as usize],
+                        super::builtins::WRONG_RETURN,
+                    )?;
+                    state.begin_resolving(task)?;
+                    state.resolve(task, Status::Returned);
+                    Ok(())
+                })
+            })
+        }
+        _ => return None,
+    })
+}
+
+/// The cost comes out of the slice that wasmi holds, and what that lacks is run up as debt.
+#[inline]
+fn serve<T>(
+    mut caller: Caller<'_, State>,
+    builtin: impl FnOnce(&mut State) -> Result<T, Trap>,
+) -> Stopped<T> {
+    let left = caller.get_fuel()?;
+    caller.set_fuel(left.saturating_sub(fuel::INLINE_BUILTIN))?;
+    let state = caller.data_mut();
+    state.fuel.spent += fuel::INLINE_BUILTIN.saturating_sub(left);
+    builtin(state).map_err(|trap| {
+        state.trap = Some(trap);
+        STOP.into()
+    })
+}
+
+impl Machine<'_> {
+    pub(super) fn set_up(&mut self, step: &Step) -> Result<(), Trap> {
+        match step {
+            Step::Instantiate { module, imports } => {
+                let imports =
+                    imports.iter().map(|it| self.core_item(it)).collect::<Result<Vec<_>, _>>()?;
+                let instance =
+                    wasmi::Instance::new(&mut *self.store, &self.plan[*module].module, &imports);
+                let instance = instance.map_err(|error| trap_of(self.state(), &error))?;
+                self.state().modules.push(instance);
+            }
+            Step::BindFunc(func) => {
+                let func = self.core_item(func)?.into_func().ok_or(MISSING)?;
+                let ty = func.ty(&*self.store);
+                self.state().funcs.push((func, ty));
+            }
+            Step::BindMemory(memory) => {
+                let memory = self.core_item(memory)?.into_memory().ok_or(MISSING)?;
+                self.state().memories.push(memory);
+            }
+            Step::Start(func) => {
+                self.begin_task(*func, &())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn core_item(&self, item: &CoreRef) -> Result<Extern, Trap> {
+        let state = self.store.data();
+        match item {
+            CoreRef::Intrinsic(id) => Ok(state.intrinsics[id.0 as usize].into()),
+            CoreRef::Export { instance, name } => {
+                state.modules[*instance as usize].get_export(&*self.store, name).ok_or(MISSING)
+            }
+        }
+    }
+}
