@@ -3,6 +3,7 @@
 //! Space is right-handed with +Y up, and an unturned thing faces -Z, as in glTF's cameras. Lengths
 //! are metres and angles radians. Every function here gives the same bits on every target.
 
+use core::fmt;
 use core::ops::{Add, Mul, Sub};
 
 /// A point or a direction.
@@ -48,6 +49,12 @@ impl Vec3 {
 impl From<[f32; 3]> for Vec3 {
     fn from([x, y, z]: [f32; 3]) -> Self {
         Self { x, y, z }
+    }
+}
+
+impl fmt::Display for Vec3 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}, {}, {}]", self.x, self.y, self.z)
     }
 }
 

@@ -1,11 +1,81 @@
-//! What a port supplies.
+//! What a port supplies: a few small traits that hold mechanism and no rules.
+//!
+//! The core calls them only from inside a [`Session`](crate::Session) or [`Loader`](crate::Loader)
+//! method, on the thread that called it. Units and axes are those of [`math`](crate::math).
 
+mod audio;
 mod content;
+mod heap;
+mod log;
 mod physics;
 mod scenes;
+mod ui;
 
+pub use audio::{Audio, Bus, Play, SoundId};
 pub use content::{Content, ContentError, EntryKind, read_file};
+pub use heap::Heap;
+#[cfg(feature = "defmt")]
+pub use log::DefmtFacade;
+pub use log::Log;
+#[cfg(feature = "log")]
+pub use log::LogFacade;
 pub use physics::{
     Capacity, Collider, EntityId, Model, Object, Physics, Ray, RayHit, Report, body,
 };
 pub use scenes::{Part, PartId, SceneId, Scenes};
+pub use ui::{Asset, Change, Label, Look, Node, Ui};
+
+pub use crate::content::{Environment, SoundFormat, SoundInfo};
+
+/// Everything that a session needs from the machine and the engine.
+///
+/// ```
+/// use pipit_core::platform::{Audio, Content, Log, Physics, Platform, Services, Ui};
+///
+/// struct Port<C, L, P, A, U> { content: C, log: L, physics: P, audio: A, ui: U }
+///
+/// impl<C: Content, L: Log, P: Physics, A: Audio, U: Ui> Platform for Port<C, L, P, A, U> {
+///     fn services(&mut self) -> Services<'_> {
+///         Services::new(&self.content, &mut self.log, &mut self.physics, &mut self.audio, &mut self.ui)
+///     }
+/// }
+/// ```
+pub trait Platform {
+    /// Lends out the parts for the length of one call into the core.
+    fn services(&mut self) -> Services<'_>;
+}
+
+/// The parts of a [`Platform`], borrowed together.
+#[non_exhaustive]
+pub struct Services<'a> {
+    /// The mods' files.
+    pub content: &'a dyn Content,
+    /// Where events go.
+    pub log: &'a mut dyn Log,
+    /// The collision world.
+    pub physics: &'a mut dyn Physics,
+    /// The speakers.
+    pub audio: &'a mut dyn Audio,
+    /// The screen.
+    pub ui: &'a mut dyn Ui,
+    /// The allocator's count, without which a session's memory is not summed.
+    pub heap: Option<&'a dyn Heap>,
+}
+
+impl<'a> Services<'a> {
+    /// The parts that every platform has.
+    pub fn new(
+        content: &'a dyn Content,
+        log: &'a mut dyn Log,
+        physics: &'a mut dyn Physics,
+        audio: &'a mut dyn Audio,
+        ui: &'a mut dyn Ui,
+    ) -> Self {
+        Self { content, log, physics, audio, ui, heap: None }
+    }
+
+    /// The same parts, and a way to measure memory.
+    pub fn with_heap(self, heap: &'a dyn Heap) -> Self {
+        Self { heap: Some(heap), ..self }
+    }
+}

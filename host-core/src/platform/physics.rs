@@ -1,6 +1,6 @@
 //! Colliders, bodies, rays, overlaps and contacts.
 
-use core::ops::ControlFlow;
+use core::{fmt, ops::ControlFlow};
 
 use super::{SceneId, Scenes};
 use crate::math::{Pose, Shape, Vec3};
@@ -116,6 +116,22 @@ pub struct EntityId {
     pub index: u32,
     /// Tells apart the entities that had the same index at different times.
     pub generation: u32,
+}
+
+impl EntityId {
+    pub(crate) fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.index)
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "entity {}.{}", self.index, self.generation)
+    }
 }
 
 /// Something that can be hit or touched.

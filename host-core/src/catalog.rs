@@ -1,0 +1,191 @@
+//! What a session knows once it has loaded, and never changes: its mods, their code, and the number
+//! of every name.
+
+use alloc::{format, string::String, vec::Vec};
+use core::ops::Index;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+use pipit_interp::{Export, Linked};
+
+use crate::content::{Audience, Grant, SpawnPoint};
+use crate::control::Controls;
+use crate::hook::Hooks;
+use crate::interfaces::Handler;
+use crate::math::Rgba;
+use crate::platform::{Collider, Look, SceneId, SoundId};
+use crate::text::append;
+use crate::{Hook, Limits, Side};
+
+/// A mod's place in the load order, which is also its source id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ModId(pub(crate) u16);
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    pub(crate) limits: Limits,
+    pub(crate) seed: u64,
+    pub(crate) mods: Vec<Mod>,
+    /// The halves that loaded, by [`Side`], in load order.
+    pub(crate) programs: [Vec<Program>; 2],
+    /// Indices of the client programs, by mod id.
+    pub(crate) overlay_order: Vec<u16>,
+    /// A full name to its index in the table of its kind, and a mod's id to its own.
+    names: HashMap<String, u32, FixedState>,
+    pub(crate) signals: Vec<Declared<Signal>>,
+    pub(crate) requests: Vec<Declared<()>>,
+    pub(crate) sounds: Vec<Declared<Sound>>,
+    pub(crate) archetypes: Vec<Declared<Archetype>>,
+    pub(crate) gamemode: Option<ModId>,
+    /// The mod that may label any player's body.
+    pub(crate) label_holder: Option<ModId>,
+    pub(crate) grants: Vec<Grant<ModId>>,
+    pub(crate) spawn_points: Vec<SpawnPoint>,
+    /// By [`Bus`](crate::platform::Bus). All are zero if audio is off.
+    pub(crate) gains: [f32; 4],
+}
+
+pub(crate) struct Mod {
+    pub(crate) id: String,
+    /// The index of its server program.
+    pub(crate) server: Option<u16>,
+    pub(crate) is_muted: bool,
+}
+
+/// A half's code, which each realm that runs it instantiates.
+pub(crate) struct Program {
+    pub(crate) owner: ModId,
+    pub(crate) linked: Linked<Handler>,
+    /// By [`Hook`], for those that can be called.
+    pub(crate) exports: [Option<Export>; Hook::ALL.len()],
+    pub(crate) hooks: Hooks,
+    pub(crate) inputs: Vec<InputHook>,
+    pub(crate) uses: Uses,
+    /// Its row among the session's reports.
+    pub(crate) report: usize,
+}
+
+/// What a half imports. It is given memory for nothing else.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Uses {
+    pub(crate) signals: bool,
+    pub(crate) requests: bool,
+    pub(crate) overlay: bool,
+    pub(crate) streams: bool,
+    pub(crate) entities: bool,
+    pub(crate) ids: bool,
+    pub(crate) fields: bool,
+}
+
+pub(crate) struct InputHook {
+    pub(crate) name: String,
+    pub(crate) default_bindings: Controls,
+    pub(crate) is_disabled: bool,
+}
+
+pub(crate) struct Declared<T> {
+    /// `author:mod/kind/name`.
+    pub(crate) name: String,
+    pub(crate) owner: ModId,
+    pub(crate) facts: T,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Signal {
+    pub(crate) audience: Audience,
+    pub(crate) keeps_newest: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sound {
+    pub(crate) id: SoundId,
+    /// How long it plays.
+    pub(crate) ticks: u64,
+}
+
+pub(crate) struct Archetype {
+    pub(crate) look: Look,
+    pub(crate) scene: Option<SceneId>,
+    /// The colour that it starts with, or `None` if it has no mesh.
+    pub(crate) color: Option<Rgba>,
+    pub(crate) collider: Option<Collider>,
+    pub(crate) is_pressable: bool,
+}
+
+/// The kinds of name that a mod can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NameKind {
+    Signal,
+    Request,
+    Sound,
+    Archetype,
+}
+
+impl NameKind {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Signal => "signal",
+            Self::Request => "request",
+            Self::Sound => "sound",
+            Self::Archetype => "archetype",
+        }
+    }
+}
+
+impl Catalog {
+    pub(crate) fn add_mod(&mut self, id: String, is_muted: bool) -> ModId {
+        let index = self.mods.len() as u16;
+        self.names.insert(id.clone(), index.into());
+        self.mods.push(Mod { id, server: None, is_muted });
+        ModId(index)
+    }
+
+    /// Numbers a name, for an entry that the caller appends to the table of its kind.
+    pub(crate) fn declare<T>(
+        &mut self,
+        owner: ModId,
+        kind: NameKind,
+        name: &str,
+        facts: T,
+    ) -> Declared<T> {
+        let index = match kind {
+            NameKind::Signal => self.signals.len(),
+            NameKind::Request => self.requests.len(),
+            NameKind::Sound => self.sounds.len(),
+            NameKind::Archetype => self.archetypes.len(),
+        };
+        let name = format!("{}/{}/{name}", self[owner].id, kind.word());
+        self.names.insert(name.clone(), index as u32);
+        Declared { name, owner, facts }
+    }
+
+    /// A name without `:` is the caller's own.
+    pub(crate) fn resolve(&self, caller: ModId, kind: NameKind, name: &str) -> Option<u32> {
+        if name.contains(':') {
+            return self
+                .names
+                .get(name)
+                .copied()
+                .filter(|_| name.split('/').nth(1) == Some(kind.word()));
+        }
+        let mut full = heapless::String::<{ 2 * Limits::NAME_BYTES_MAX }>::new();
+        append(&mut full, format_args!("{}/{}/{name}", self[caller].id, kind.word()));
+        self.names.get(full.as_str()).copied()
+    }
+
+    pub(crate) fn find_mod(&self, id: &str) -> Option<ModId> {
+        self.names.get(id).filter(|_| !id.contains('/')).map(|&index| ModId(index as u16))
+    }
+
+    pub(crate) fn programs(&self, side: Side) -> &[Program] {
+        &self.programs[side as usize]
+    }
+}
+
+impl Index<ModId> for Catalog {
+    type Output = Mod;
+
+    fn index(&self, id: ModId) -> &Mod {
+        &self.mods[usize::from(id.0)]
+    }
+}

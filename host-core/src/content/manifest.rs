@@ -1,0 +1,216 @@
+//! `mod.toml`: what a mod is, what it needs and what it declares.
+
+use alloc::{string::String, vec::Vec};
+
+use semver::{Op, Version, VersionReq};
+
+use super::archetype::Archetype;
+use super::names;
+use crate::Limits;
+use crate::control::{Control, Controls};
+use crate::document::{self, Node, Parsed, advice};
+use crate::hook::{Hook, Hooks, Side};
+
+const DECLARES_KEYS: &[&str] = &["roles", "sounds", "body-rows", "archetype", "server", "client"];
+
+/// Keys of `[declares]` that older mods have, and what took their place.
+const RETIRED_KEYS: &[(&str, &str)] = &[
+    (
+        "channels",
+        "declare a signal in `protocol.proto`, as a message with `option (ironlark.signal)`",
+    ),
+    ("methods", "declare a request in `protocol.proto`, as an `rpc` of `service Server`"),
+    (
+        "actions",
+        "list an input hook under `[declares.client]`, as `{ name = \"jump\", default-bindings = [\"key:space\"] }`",
+    ),
+];
+
+pub(crate) struct Manifest {
+    pub(crate) version: Version,
+    pub(crate) is_pack: bool,
+    pub(crate) needs: Vec<(String, VersionReq)>,
+    pub(crate) is_gamemode: bool,
+    pub(crate) wants_body_label: bool,
+    pub(crate) sounds: Vec<String>,
+    pub(crate) archetypes: Vec<Archetype>,
+    /// By [`Side`].
+    pub(crate) halves: [Option<HalfDeclaration>; 2],
+}
+
+#[derive(Default)]
+pub(crate) struct HalfDeclaration {
+    pub(crate) hooks: Hooks,
+    /// An input hook's id is its index here.
+    pub(crate) inputs: Vec<(String, Controls)>,
+}
+
+impl Manifest {
+    pub(crate) fn parse(id: &str, path: &str, bytes: &[u8]) -> Parsed<Self> {
+        document::read(path, bytes, |file| {
+            let about = file.table(&["mod", "needs", "declares"])?.require("mod")?;
+            about.optional("description", Node::text)?;
+            let is_pack = about.optional("kind", |kind| kind.choice(&[("pack", ())]))?.is_some();
+            let mut manifest = Self {
+                version: version(about.require("version")?)?,
+                is_pack,
+                needs: file
+                    .optional("needs", |table| needs(table, id, is_pack))?
+                    .unwrap_or_default(),
+                is_gamemode: false,
+                wants_body_label: false,
+                sounds: Vec::new(),
+                archetypes: Vec::new(),
+                halves: [None, None],
+            };
+            file.optional("declares", |declares| manifest.declare(declares))?;
+            Ok(manifest)
+        })
+    }
+
+    fn declare(&mut self, declares: Node<'_>) -> Parsed<()> {
+        for &(key, instead) in RETIRED_KEYS {
+            if let Some(retired) = declares.get(key) {
+                return Err(retired.key_error(format_args!("`{key}` is retired; {instead}")));
+            }
+        }
+        if let Some(entry) =
+            declares.table(DECLARES_KEYS)?.entries()?.first().filter(|_| self.is_pack)
+        {
+            return Err(
+                entry.key_error("a pack declares nothing; remove this, or `kind = \"pack\"`")
+            );
+        }
+        let lists = |key, word| {
+            names::distinct(declares, key, |node| node.choice(&[(word, word)]), |word| word)
+                .map(|words| !words.is_empty())
+        };
+        self.is_gamemode = lists("roles", "gamemode")?;
+        self.wants_body_label = lists("body-rows", "label")?;
+        self.sounds = names::distinct(declares, "sounds", names::name, |name| name)?;
+        self.archetypes = names::distinct(declares, "archetype", Archetype::parse, |it| &it.name)?;
+        for side in Side::BOTH {
+            self.halves[side as usize] =
+                declares.optional(side.name(), |table| HalfDeclaration::parse(table, side))?;
+        }
+        Ok(())
+    }
+}
+
+fn version(node: Node<'_>) -> Parsed<Version> {
+    let written = node.word()?;
+    Version::parse(written).map_err(|cause| {
+        node.error(format_args!("`{written}` is not a version ({cause}); write one like \"0.1.0\""))
+    })
+}
+
+fn needs(table: Node<'_>, own_id: &str, is_pack: bool) -> Parsed<Vec<(String, VersionReq)>> {
+    let entries = table.entries()?;
+    if entries.len() > Limits::DECLARATIONS_MAX {
+        return Err(
+            table.error(format_args!("a mod can need at most {} others", Limits::DECLARATIONS_MAX))
+        );
+    }
+    let need = |node: Node<'_>| {
+        let id = node.key.trim();
+        if !names::is_mod_id(id) {
+            return Err(node.key_error(names::not_a_mod_id(id)));
+        } else if id == own_id {
+            return Err(node.key_error(format_args!("`{id}` needs itself; remove this line")));
+        }
+        let written = node.word()?;
+        let requirement = VersionReq::parse(written).map_err(|cause| {
+            node.error(format_args!(
+                "`{written}` is not a version requirement ({cause}); write one like \"^1.2\""
+            ))
+        })?;
+        if is_pack
+            && !matches!(&requirement.comparators[..], [pin] if pin.op == Op::Exact && pin.patch.is_some())
+        {
+            return Err(node.error(format_args!(
+                "a pack pins each need to one version; write `{id}` as \"=1.2.3\""
+            )));
+        }
+        Ok((id.into(), requirement))
+    };
+    entries.into_iter().map(need).collect()
+}
+
+impl HalfDeclaration {
+    fn parse(table: Node<'_>, side: Side) -> Parsed<Self> {
+        let mut half = Self::default();
+        for entry in table.table(&["hooks"])?.each("hooks", Limits::DECLARATIONS_MAX, Ok)? {
+            let (name, is_repeat) = if entry.is_table() {
+                let (name, controls) = input_hook(entry, side)?;
+                let is_repeat = half.inputs.iter().any(|(earlier, _)| earlier == name);
+                half.inputs.push((name.into(), controls));
+                (name, is_repeat)
+            } else {
+                let hook = engine_hook(entry, side)?;
+                let is_repeat = half.hooks.has(hook);
+                half.hooks.add(hook);
+                (hook.name(), is_repeat)
+            };
+            if is_repeat {
+                return Err(
+                    entry.error(format_args!("the hook `{name}` is listed twice; remove one"))
+                );
+            }
+        }
+        // A mod that keeps a roster needs both, whichever it thought to list.
+        if half.hooks.has(Hook::Join) || half.hooks.has(Hook::Leave) {
+            half.hooks.add(Hook::Join);
+            half.hooks.add(Hook::Leave);
+        }
+        Ok(half)
+    }
+}
+
+fn engine_hook(entry: Node<'_>, side: Side) -> Parsed<Hook> {
+    let listable: &[Hook] = match side {
+        Side::Server => &[Hook::Join, Hook::Leave, Hook::Tick, Hook::Interact, Hook::Contact],
+        Side::Client => &[Hook::Tick],
+    };
+    let word = entry.word()?;
+    let cause = match Hook::named(word) {
+        Some(hook) if listable.contains(&hook) => return Ok(hook),
+        Some(Hook::Init) => "always runs; remove it from the list",
+        Some(Hook::Signal) => "follows a subscription; remove it from the list",
+        Some(Hook::Request) => "follows an rpc in `protocol.proto`; remove it from the list",
+        Some(Hook::Input) => {
+            "follows the client half's input hooks; list those, as `{ name = \"jump\", default-bindings = [] }`"
+        }
+        Some(_) => "is a hook of the server half; list it under `[declares.server]`",
+        None => {
+            let advice = advice(word, listable.iter().map(|hook| hook.name()));
+            return Err(
+                entry.error(format_args!("`{word}` is not a hook of a {side} half; {advice}"))
+            );
+        }
+    };
+    Err(entry.error(format_args!("`{word}` {cause}")))
+}
+
+fn input_hook(entry: Node<'_>, side: Side) -> Parsed<(&str, Controls)> {
+    if side == Side::Server {
+        return Err(entry
+            .error("an input hook belongs to the client half; list it under `[declares.client]`"));
+    }
+    let node = entry.table(&["name", "default-bindings"])?.require("name")?;
+    let name = node.word()?;
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
+    if !name.starts_with(|first: char| first.is_ascii_lowercase())
+        || !name.bytes().all(is_allowed)
+        || name.len() > names::NAME_BYTES_MAX
+    {
+        let rule = "use up to 64 lowercase letters, digits and `_`, and start with a letter";
+        return Err(node.error(format_args!("`{name}` is not a name for an input hook; {rule}")));
+    } else if Hook::named(name).is_some() {
+        return Err(node
+            .error(format_args!("`{name}` is an engine hook; give the input hook another name")));
+    }
+    let bindings = entry.require("default-bindings")?.list(Limits::DECLARATIONS_MAX)?;
+    let control =
+        |node: Node<'_>| node.word()?.parse::<Control>().map_err(|cause| node.error(cause));
+    Ok((name, bindings.into_iter().map(control).collect::<Parsed<_>>()?))
+}

@@ -1,0 +1,23 @@
+//! The files of a content root, read into plain data. Nothing here runs a mod.
+
+mod archetype;
+mod config;
+mod manifest;
+mod map;
+mod names;
+mod order;
+mod protocol;
+mod scan;
+mod sound;
+
+pub(crate) use archetype::{Archetype, Form};
+pub use config::Config;
+pub(crate) use config::{Grant, Verb};
+pub(crate) use manifest::{HalfDeclaration, Manifest};
+pub use map::Environment;
+pub(crate) use map::{MapFile, SpawnPoint};
+pub(crate) use order::enable;
+pub(crate) use protocol::{Audience, Protocol};
+pub(crate) use scan::{Installed, find_half, list_mods};
+pub(crate) use sound::find_sound;
+pub use sound::{SoundFormat, SoundInfo};

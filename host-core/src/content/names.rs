@@ -1,0 +1,87 @@
+//! The spelling of ids, names and paths in a manifest.
+
+use alloc::{format, string::String, vec::Vec};
+
+use crate::document::{Node, Parsed};
+
+/// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
+pub(super) const NAME_BYTES_MAX: usize = 64;
+const PATH_BYTES_MAX: usize = 256;
+
+pub(super) const NAME_RULE: &str =
+    "use up to 64 lowercase letters, digits and `-`, and start with a letter or a digit";
+
+pub(super) fn is_name(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    (1..=NAME_BYTES_MAX).contains(&name.len())
+        && !name.starts_with('-')
+        && name.bytes().all(is_allowed)
+}
+
+pub(super) fn is_mod_id(id: &str) -> bool {
+    id.split_once(':').is_some_and(|(author, name)| is_name(author) && is_name(name))
+}
+
+pub(super) fn not_a_mod_id(id: &str) -> String {
+    format!("`{id}` is not a mod id; write `author:mod`, in lowercase letters, digits and `-`")
+}
+
+pub(super) fn name(node: Node<'_>) -> Parsed<String> {
+    let name = node.word()?;
+    if is_name(name) {
+        Ok(name.into())
+    } else {
+        Err(node.error(format_args!("`{name}` is not a name; {NAME_RULE}")))
+    }
+}
+
+pub(super) fn mod_id(node: Node<'_>) -> Parsed<String> {
+    let id = node.word()?;
+    if is_mod_id(id) { Ok(id.into()) } else { Err(node.error(not_a_mod_id(id))) }
+}
+
+/// Reads the list under `key`, in which no two entries may have one name.
+pub(super) fn distinct<'a, T>(
+    table: Node<'a>,
+    key: &str,
+    read: impl Fn(Node<'a>) -> Parsed<T>,
+    name_of: fn(&T) -> &str,
+) -> Parsed<Vec<T>> {
+    let mut entries = Vec::new();
+    for node in table.each(key, crate::Limits::DECLARATIONS_MAX, Ok)? {
+        let entry = read(node)?;
+        if entries.iter().any(|earlier| name_of(earlier) == name_of(&entry)) {
+            return Err(
+                node.error(format_args!("`{}` is in `{key}` twice; remove one", name_of(&entry)))
+            );
+        }
+        entries.push(entry);
+    }
+    Ok(entries)
+}
+
+/// The path of a glTF file inside the mod's folder, with its `.` and `..` steps resolved.
+pub(super) fn model_path(node: Node<'_>) -> Parsed<String> {
+    let path = node.word()?;
+    let refuse = |cause: &str| node.error(format_args!("the path `{path}` {cause}"));
+    let outside = || refuse("leaves the mod's folder; put the file inside, and name it from there");
+    if path.starts_with(['/', '\\']) || path.contains(':') {
+        return Err(outside());
+    }
+    let mut steps = Vec::new();
+    for step in path.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop().ok_or_else(outside)?),
+            step => steps.push(step),
+        }
+    }
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if path.len() > PATH_BYTES_MAX || path.contains(char::is_control) {
+        Err(refuse("is longer than 256 bytes, or holds a control character"))
+    } else if !extension.eq_ignore_ascii_case("glb") && !extension.eq_ignore_ascii_case("gltf") {
+        Err(refuse("does not end in `.glb` or `.gltf`; export the model as glTF"))
+    } else {
+        Ok(steps.join("/"))
+    }
+}

@@ -1,0 +1,206 @@
+//! Which mods a session enables, and in what order they load.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::{format, string::String, vec, vec::Vec};
+
+use super::{Config, Installed};
+use crate::text::{Listed, closest};
+
+/// The mods of a session, in load order.
+pub(crate) struct Enabled {
+    pub(crate) mods: Vec<Installed>,
+    pub(crate) gamemode: Option<String>,
+    /// Candidates for the role that were not picked, and so do not load.
+    pub(crate) passed_over: Vec<String>,
+}
+
+/// `installed` is sorted by id, and `skipped` names the mods that could not be read. An error lists
+/// every violation.
+pub(crate) fn enable(
+    installed: Vec<Installed>,
+    skipped: &[String],
+    config: &Config,
+    baseline: &[String],
+) -> Result<Enabled, Vec<String>> {
+    let mut graph =
+        Graph { installed: &installed, skipped, ranks: BTreeMap::new(), violations: Vec::new() };
+    let mut listed: Vec<_> = baseline.iter().filter_map(|id| graph.index_of(id)).collect();
+    match &config.mods {
+        None => listed.extend(0..installed.len()),
+        Some(ids) => {
+            listed.extend(ids.iter().filter_map(|id| graph.require(id, "the session lists")))
+        }
+    }
+    let gamemode = config.gamemode.as_ref().and_then(|id| graph.require(id, "the gamemode is"));
+    let map = config.map.as_ref().and_then(|id| graph.require(id, "the map is"));
+    listed.extend(gamemode.into_iter().chain(map));
+    if let Some(map) = map.filter(|&map| installed[map].map.is_none()) {
+        graph
+            .violations
+            .push(format!("the map is `{}`, which has no `map.toml`", installed[map].id));
+    }
+
+    graph.rank(&listed);
+    let order = graph.sort();
+    let is_candidate = |&index: &usize| installed[index].manifest.is_gamemode;
+    let candidates: Vec<_> = graph.ranks.keys().copied().filter(is_candidate).collect();
+    let ids = |indices: &[usize]| {
+        indices.iter().map(|&index| installed[index].id.clone()).collect::<Vec<_>>()
+    };
+    match gamemode {
+        Some(chosen) if !is_candidate(&chosen) => {
+            graph.violations.push(format!("the gamemode is `{}`, which does not declare `roles = [\"gamemode\"]`", installed[chosen].id));
+        }
+        None if candidates.len() > 1 && config.gamemode.is_none() => graph.violations.push(format!(
+            "several mods can be the gamemode: {}; choose one with `gamemode` under `[session]`",
+            Listed(ids(&candidates).iter())
+        )),
+        _ => {}
+    }
+    if !graph.violations.is_empty() {
+        return Err(graph.violations);
+    }
+
+    let gamemode = gamemode.or(candidates.first().copied());
+    let passed_over: Vec<_> =
+        candidates.into_iter().filter(|&index| Some(index) != gamemode).collect();
+    let mut enabled = Enabled {
+        mods: Vec::new(),
+        gamemode: ids(gamemode.as_slice()).pop(),
+        passed_over: ids(&passed_over),
+    };
+    let mut installed: Vec<_> = installed.into_iter().map(Some).collect();
+    enabled.mods = order
+        .into_iter()
+        .filter(|index| !passed_over.contains(index))
+        .filter_map(|index| installed[index].take())
+        .collect();
+    Ok(enabled)
+}
+
+/// A mod's place in the list, and then the order in which it was met.
+type Rank = (usize, usize);
+
+struct Graph<'a> {
+    installed: &'a [Installed],
+    skipped: &'a [String],
+    ranks: BTreeMap<usize, Rank>,
+    violations: Vec<String>,
+}
+
+impl Graph<'_> {
+    fn index_of(&self, id: &str) -> Option<usize> {
+        self.installed.binary_search_by(|installed| installed.id.as_str().cmp(id)).ok()
+    }
+
+    fn require(&mut self, id: &str, wanted_by: &str) -> Option<usize> {
+        self.index_of(id).or_else(|| {
+            // A guess looks at every installed mod, so a flood of missing ones gets none.
+            let guesses = self
+                .installed
+                .iter()
+                .map(|it| it.id.as_str())
+                .take_while(|_| self.violations.len() < 16);
+            let cause = match closest(id, guesses) {
+                _ if self.skipped.iter().any(|skipped| skipped == id) => {
+                    "was skipped for the error above".into()
+                }
+                Some(meant) => format!("is not installed (did you mean `{meant}`?)"),
+                None => "is not installed".into(),
+            };
+            self.violations.push(format!("{wanted_by} `{id}`, which {cause}"));
+            None
+        })
+    }
+
+    /// Ranks the listed mods by position, and each mod that they pull in at its first requirer's.
+    fn rank(&mut self, listed: &[usize]) {
+        let mut roots = Vec::new();
+        for &index in listed {
+            self.ranks.entry(index).or_insert_with(|| {
+                roots.push(index);
+                (roots.len() - 1, 0)
+            });
+        }
+        let installed = self.installed;
+        for (place, root) in roots.into_iter().enumerate() {
+            let mut reached = vec![root];
+            let mut next = 0;
+            while let Some(dependent) = reached.get(next).map(|&index| &installed[index]) {
+                next += 1;
+                for (id, requirement) in &dependent.manifest.needs {
+                    let Some(need) = self.require(id, &format!("`{}` needs", dependent.id)) else {
+                        continue;
+                    };
+                    let version = &installed[need].manifest.version;
+                    if !requirement.matches(version) {
+                        self.violations.push(format!(
+                            "`{}` needs `{id}` {requirement}, but {version} is installed",
+                            dependent.id
+                        ));
+                    }
+                    self.ranks.entry(need).or_insert_with(|| {
+                        reached.push(need);
+                        (place, reached.len())
+                    });
+                }
+            }
+        }
+    }
+
+    /// Needs come before their dependents, and of those that are free to go, the first in rank.
+    fn sort(&mut self) -> Vec<usize> {
+        let mut unmet: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        let mut dependents: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        let mut free = BTreeSet::new();
+        for (&index, &rank) in &self.ranks {
+            let needs: BTreeSet<_> = self.installed[index]
+                .manifest
+                .needs
+                .iter()
+                .filter_map(|(id, _)| self.index_of(id))
+                .collect();
+            needs.iter().for_each(|&need| dependents.entry(need).or_default().push(index));
+            if needs.is_empty() {
+                free.insert((rank, index));
+            } else {
+                unmet.insert(index, needs);
+            }
+        }
+        let mut order = Vec::new();
+        while let Some((_, index)) = free.pop_first() {
+            order.push(index);
+            for dependent in dependents.remove(&index).unwrap_or_default() {
+                if unmet
+                    .get_mut(&dependent)
+                    .is_some_and(|needs| needs.remove(&index) && needs.is_empty())
+                {
+                    unmet.remove(&dependent);
+                    free.insert((self.ranks[&dependent], dependent));
+                }
+            }
+        }
+        self.report_cycles(unmet);
+        order
+    }
+
+    /// Every mod that is left over has a need that is too, so following needs must come round.
+    fn report_cycles(&mut self, mut unmet: BTreeMap<usize, BTreeSet<usize>>) {
+        while let Some(&start) = unmet.keys().next() {
+            let mut path = vec![start];
+            while let Some(need) =
+                unmet.remove(&path[path.len() - 1]).and_then(|needs| needs.first().copied())
+            {
+                path.push(need);
+            }
+            let first =
+                path.iter().position(|&index| index == path[path.len() - 1]).unwrap_or_default();
+            if first < path.len() - 1 {
+                let ids: Vec<_> =
+                    path[first..].iter().map(|&index| self.installed[index].id.as_str()).collect();
+                self.violations
+                    .push(format!("these mods need each other in a cycle: {}", ids.join(" -> ")));
+            }
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Finds the mods under `workshop/`, and the files of their halves.
+
+use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec};
+
+use super::names::{NAME_RULE, is_name};
+use super::{Manifest, MapFile, Protocol};
+use crate::platform::{Content, ContentError, EntryKind, read_file};
+use crate::{Diagnostic, Limits, Side};
+
+/// Names in one folder that are looked at.
+const FOLDER_ENTRIES_MAX: usize = 16_384;
+
+const BUILD_COMMAND: &str = "cargo build --release --target wasm32-wasip2";
+const BUILD_FOLDER: &str = "target/wasm32-wasip2/release";
+/// Ironlark does not look in these, but an author who tries a build out expects it to be found.
+const OTHER_BUILD_FOLDERS: [&str; 3] = [
+    "target/wasm32-unknown-unknown/release",
+    "target/wasm32-wasip2/debug",
+    "target/wasm32-unknown-unknown/debug",
+];
+
+/// A mod whose text files are all sound.
+pub(crate) struct Installed {
+    pub(crate) id: String,
+    pub(crate) folder: String,
+    pub(crate) manifest: Manifest,
+    pub(crate) protocol: Protocol,
+    pub(crate) map: Option<MapFile>,
+}
+
+/// The id of each folder that holds a manifest, in order, or why something that looks like a mod
+/// is not one.
+pub(crate) fn list_mods(
+    content: &dyn Content,
+    limits: &Limits,
+) -> Result<Vec<Result<String, Diagnostic>>, Diagnostic> {
+    let mut found = Vec::new();
+    for author in folders(&entries(content, "workshop")?) {
+        let folder = format!("workshop/{author}");
+        let inside = match entries(content, &folder) {
+            Ok(inside) if has_manifest(&inside) => Err(Diagnostic::new(
+                &folder,
+                "this mod is one folder too shallow; move it to `workshop/<author>/<mod>/`",
+            )),
+            other => other,
+        };
+        match inside {
+            Ok(inside) => found.extend(
+                folders(&inside).filter_map(|name| mod_id(content, author, name).transpose()),
+            ),
+            Err(fault) => found.push(Err(fault)),
+        }
+        if found.len() > limits.mods_max as usize {
+            return Err(Diagnostic::new(
+                "workshop",
+                format_args!("it holds more than the limit of {} mods", limits.mods_max),
+            ));
+        }
+    }
+    Ok(found)
+}
+
+fn mod_id(content: &dyn Content, author: &str, name: &str) -> Result<Option<String>, Diagnostic> {
+    let folder = format!("workshop/{author}/{name}");
+    let inside = entries(content, &folder)?;
+    if has_manifest(&inside) {
+        return match [author, name].into_iter().find(|part| !is_name(part)) {
+            Some(part) => Err(Diagnostic::new(
+                &folder,
+                format_args!("`{part}` cannot name an author or a mod; {NAME_RULE}"),
+            )),
+            None => Ok(Some(format!("{author}:{name}"))),
+        };
+    }
+    let is_misnamed =
+        |file: &str| file.to_ascii_lowercase().starts_with("mod.toml") || file == "map.toml";
+    if let Some((file, _)) = inside.iter().find(|(file, _)| is_misnamed(file)) {
+        return Err(Diagnostic::new(
+            &folder,
+            format_args!(
+                "it has `{file}` but no `mod.toml`; a mod needs a manifest of exactly that name"
+            ),
+        ));
+    }
+    match folders(&inside).find(|inner| content.size(&format!("{folder}/{inner}/mod.toml")).is_ok())
+    {
+        Some(inner) => Err(Diagnostic::new(
+            &format!("{folder}/{inner}"),
+            "this mod is one folder too deep; move it to `workshop/<author>/<mod>/`",
+        )),
+        None => Ok(None),
+    }
+}
+
+type Entries = BTreeSet<(String, EntryKind)>;
+
+/// Names are compared from a listing, since a file system may ignore case where a device does not.
+fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Diagnostic> {
+    let mut entries = Entries::new();
+    let listed = content.list(folder, &mut |name, kind| {
+        if entries.len() <= FOLDER_ENTRIES_MAX && !name.starts_with('.') {
+            entries.insert((name.into(), kind));
+        }
+    });
+    match listed {
+        Err(ContentError::Missing) | Ok(()) if entries.len() <= FOLDER_ENTRIES_MAX => Ok(entries),
+        Err(ContentError::Missing) | Ok(()) => Err(Diagnostic::new(
+            folder,
+            format_args!("it holds more than {FOLDER_ENTRIES_MAX} entries"),
+        )),
+        Err(cause) => Err(Diagnostic::new(folder, format_args!("it cannot be listed: {cause}"))),
+    }
+}
+
+fn folders(entries: &Entries) -> impl Iterator<Item = &str> {
+    entries.iter().filter(|(_, kind)| *kind == EntryKind::Folder).map(|(name, _)| name.as_str())
+}
+
+fn has_manifest(entries: &Entries) -> bool {
+    entries.iter().any(|(name, kind)| name == "mod.toml" && *kind == EntryKind::File)
+}
+
+impl Installed {
+    pub(crate) fn read(
+        content: &dyn Content,
+        id: &str,
+        limits: &Limits,
+    ) -> Result<Self, Diagnostic> {
+        let folder = format!("workshop/{}", id.replace(':', "/"));
+        let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
+            match read_file(content, path, bytes_max) {
+                Err(ContentError::Missing) => Ok(None),
+                other => other.map(Some).map_err(|cause| Diagnostic::new(path, cause)),
+            }
+        };
+        let [manifest, protocol, map] =
+            ["mod.toml", "protocol.pb", "map.toml"].map(|file| format!("{folder}/{file}"));
+        let manifest = Manifest::parse(
+            id,
+            &manifest,
+            &read(&manifest, limits.text_file_bytes_max)?.unwrap_or_default(),
+        )?;
+        let protocol = match read(&protocol, limits.schema_bytes_max)? {
+            Some(bytes) => {
+                Protocol::parse(id, &bytes).map_err(|cause| Diagnostic::new(&protocol, cause))?
+            }
+            None if content.size(&format!("{folder}/protocol.proto")).is_ok() => {
+                return Err(Diagnostic::new(
+                    &protocol,
+                    "it is missing; compile `protocol.proto` to a descriptor set, with its imports",
+                ));
+            }
+            None => Protocol::default(),
+        };
+        let map = read(&map, limits.text_file_bytes_max)?
+            .map(|bytes| MapFile::parse(&map, &bytes))
+            .transpose()?;
+        if manifest.is_pack
+            && (map.is_some() || !protocol.signals.is_empty() || !protocol.requests.is_empty())
+        {
+            return Err(Diagnostic::new(
+                &folder,
+                "a pack declares nothing; remove its map and its protocol",
+            ));
+        }
+        Ok(Self { id: id.into(), folder, manifest, protocol, map })
+    }
+}
+
+/// The file of a declared half. `warn` hears of files that are likely not what the author meant.
+pub(crate) fn find_half(
+    content: &dyn Content,
+    installed: &Installed,
+    side: Side,
+    warn: &mut dyn FnMut(Diagnostic),
+) -> Result<Option<String>, Diagnostic> {
+    let folder = &installed.folder;
+    let file = format!("{}_{side}.wasm", folder.rsplit('/').next().unwrap_or_default());
+    let find_in = |place: &str| {
+        // Cargo writes `_` for the `-` in a package's name.
+        let paths = [&file, &file.replace('-', "_")].map(|file| {
+            format!("{folder}/{place}{}{file}", if place.is_empty() { "" } else { "/" })
+        });
+        paths.into_iter().find(|path| content.size(path) != Err(ContentError::Missing))
+    };
+    let (staged, built) = (find_in(""), find_in(BUILD_FOLDER));
+    if installed.manifest.halves[side as usize].is_none() {
+        if let Some(stray) = staged.or(built) {
+            warn(Diagnostic::new(
+                &stray,
+                format_args!("it is not loaded, because the manifest has no `[declares.{side}]`"),
+            ));
+        }
+        return Ok(None);
+    }
+    if let (Some(staged), Some(built)) = (&staged, &built)
+        && content.modified(staged).is_some_and(|staged| content.modified(built) > Some(staged))
+    {
+        warn(Diagnostic::new(
+            staged,
+            format_args!(
+                "it hides the newer build in `{BUILD_FOLDER}`; copy that here, or delete this"
+            ),
+        ));
+    }
+    if let Some(path) = staged.or(built) {
+        return Ok(Some(path));
+    }
+    let path = OTHER_BUILD_FOLDERS.into_iter().find_map(find_in).ok_or_else(|| {
+        Diagnostic::new(&format!("{folder}/{file}"), format_args!("the manifest declares this half, but it is not built; run `{BUILD_COMMAND}` in its folder"))
+    })?;
+    warn(Diagnostic::new(
+        &path,
+        "Ironlark itself does not look here; copy it beside the manifest before you ship",
+    ));
+    Ok(Some(path))
+}

@@ -1,0 +1,32 @@
+//! What the host's work costs a mod, in fuel, so that no call is a cheap way to buy time.
+//!
+//! One unit is about one WebAssembly instruction. The `steps` benchmark holds these against the clock.
+
+/// Giving a half a turn.
+pub(crate) const TURN: u64 = 100;
+/// Choosing an event, and starting and ending its hook.
+pub(crate) const HOOK: u64 = 400;
+/// Any import, before its own work.
+pub(crate) const IMPORT: u64 = 150;
+/// Formatting a message or a log line, and the platform writing it out.
+pub(crate) const LINE: u64 = 3000;
+/// Each byte of text that is checked, escaped or written out.
+pub(crate) const TEXT_BYTE: u64 = 8;
+/// Hashing an event and passing it on, or telling the platform of a change.
+pub(crate) const EVENT: u64 = 300;
+/// Each byte of a payload that is hashed and stored.
+pub(crate) const PAYLOAD_BYTE: u64 = 1;
+/// Looking a name up.
+pub(crate) const LOOKUP: u64 = 300;
+/// Putting a signal into one inbox.
+pub(crate) const DELIVERY: u64 = 100;
+/// Looking at one entry of a table in a search.
+pub(crate) const SCAN: u64 = 8;
+/// Adding, moving or removing a collider, with the contacts that it brings about.
+pub(crate) const COLLIDER: u64 = 6000;
+/// Casting a ray.
+pub(crate) const RAY: u64 = 5000;
+/// Starting an overlap query.
+pub(crate) const OVERLAP: u64 = 10_000;
+/// Each thing that an overlap finds.
+pub(crate) const OVERLAP_RESULT: u64 = 1500;

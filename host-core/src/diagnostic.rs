@@ -1,0 +1,60 @@
+//! What is wrong with a file, and where.
+
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use crate::Escaped;
+
+/// A fault in a file that someone wrote. It shows as one line: `path:line:column: message`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The file.
+    pub path: String,
+    /// Where in it, if the fault has a place.
+    pub position: Option<Position>,
+    /// The cause, and what to do about it.
+    pub message: String,
+}
+
+/// A place in a text file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Position {
+    /// Counted from 1.
+    pub line: u32,
+    /// In characters, counted from 1.
+    pub column: u32,
+}
+
+impl Diagnostic {
+    /// A fault of a file as a whole.
+    pub fn new(path: &str, message: impl fmt::Display) -> Self {
+        Self { path: path.into(), position: None, message: message.to_string() }
+    }
+
+    /// The same fault, at byte `offset` of the file's `text`.
+    pub fn at(self, text: &str, offset: usize) -> Self {
+        Self { position: Some(Position::of(text, offset)), ..self }
+    }
+}
+
+impl Position {
+    pub(crate) fn of(text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line = before.bytes().filter(|&byte| byte == b'\n').count() as u32 + 1;
+        Self { line, column: before.chars().rev().take_while(|&it| it != '\n').count() as u32 + 1 }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", Escaped(&self.path))?;
+        if let Some(Position { line, column }) = self.position {
+            write!(f, ":{line}:{column}")?;
+        }
+        write!(f, ": {}", Escaped(&self.message))
+    }
+}
+
+impl core::error::Error for Diagnostic {}

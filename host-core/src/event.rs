@@ -1,0 +1,272 @@
+//! Everything observable that a session does, as one stream.
+
+use core::fmt;
+
+use crate::math::Vec3;
+use crate::platform::{Bus, EntityId, Object};
+use crate::{ErrorCode, Escaped, Hook, LeaveReason, PlayerId, Side, Value};
+
+/// One thing that happened. It shows as one line: tick, level, speaker, realm and text.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Event<'a> {
+    /// When. Loading happens at tick 0.
+    pub tick: u64,
+    /// How much it matters.
+    pub level: Level,
+    /// The mod that it is from or about, if any.
+    pub mod_id: Option<&'a str>,
+    /// Where.
+    pub realm: Realm<'a>,
+    /// What.
+    pub kind: EventKind<'a>,
+}
+
+/// How much an event matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Every hook and every movement.
+    Trace,
+    /// Traffic between halves, and changes to the world.
+    Debug,
+    /// What a player would notice.
+    Info,
+    /// Something was refused, shed or probably not meant.
+    Warn,
+    /// A mod or a half stopped working.
+    Error,
+}
+
+/// The server, or one player's machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Realm<'a> {
+    /// Where server halves and the host itself run.
+    Server,
+    /// Where one player's client halves run.
+    Client {
+        /// The player.
+        player: PlayerId,
+        /// Their display name.
+        name: &'a str,
+    },
+}
+
+/// A queue that sheds when it is full.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Queue {
+    /// A half's signal inbox.
+    Signals,
+    /// The raises that a client realm holds while it starts.
+    HeldSignals,
+    /// A half's input edges.
+    Inputs,
+    /// A mod's presses and touches, which shed a press.
+    Presses,
+    /// A mod's presses and touches, which shed a whole touch.
+    Touches,
+}
+
+/// What happened. Names of declarations are full ones, such as `ada:door/signal/opened`.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's line covers its fields")]
+pub enum EventKind<'a> {
+    /// A mod wrote a line, in its log or to a standard stream.
+    Log { text: &'a str },
+    /// The host has something to say that changes nothing.
+    Notice { message: fmt::Arguments<'a> },
+    /// Something that looks like a mod is left out of the session.
+    Skipped { cause: fmt::Arguments<'a> },
+    /// A half has stopped, while loading or in a hook. Unless that is final, it restarts.
+    Failed { side: Side, hook: Option<Hook>, cause: fmt::Arguments<'a>, is_final: bool },
+    /// A player has arrived.
+    Joined { player: PlayerId, name: &'a str },
+    /// A player has gone.
+    Left { player: PlayerId, name: &'a str, reason: LeaveReason },
+    /// A hook is called, for an event of that tick.
+    HookStarted { hook: Hook, raised_at: u64 },
+    /// A hook is over, having used this much fuel.
+    HookFinished { hook: Hook, fuel: u64 },
+    /// A signal is raised, for everyone or for one player.
+    Raised { signal: &'a str, payload: &'a [u8], to: Option<PlayerId> },
+    /// A client half asks.
+    Requested { request: &'a str, payload: &'a [u8] },
+    /// A server half answers, or declines with `None`.
+    Answered { request: &'a str, payload: Option<&'a [u8]> },
+    /// An input hook gets an edge.
+    Input { hook: &'a str, is_pressed: bool },
+    /// A client half's overlay line has changed.
+    Overlay { text: &'a str },
+    /// A sound starts.
+    Sound { sound: &'a str, bus: Bus, volume: f32 },
+    /// An entity has come into the world.
+    Spawned { entity: EntityId, archetype: &'a str, position: Vec3 },
+    /// An entity has gone.
+    Despawned { entity: EntityId },
+    /// A player has a body now, or none.
+    Possessed { player: PlayerId, body: Option<EntityId> },
+    /// A field, such as `label.text`, has a new value.
+    Written { entity: EntityId, field: &'static str, value: Value<'a> },
+    /// The host has accepted a press.
+    Pressed { player: PlayerId, entity: EntityId, point: Vec3 },
+    /// A touch has started or ended.
+    Contact { entity: EntityId, toucher: Object, is_start: bool },
+    /// A player's use hint has changed.
+    Hint { target: Option<EntityId> },
+    /// A mod's call is refused.
+    Refused { call: &'a str, code: ErrorCode, message: &'a str },
+    /// A full queue has lost an entry.
+    Shed { queue: Queue },
+    /// The session cannot go on, since nothing is left to give players bodies.
+    Ended,
+}
+
+impl<'a> Event<'a> {
+    /// The mod's id if these are a mod's words, and `host` if they are the host's.
+    pub fn speaker(&self) -> &'a str {
+        self.mod_id.filter(|_| matches!(self.kind, EventKind::Log { .. })).unwrap_or("host")
+    }
+
+    /// What happened, in words. It can hold a mod's text as it is, so [escape](Escaped) it before it
+    /// reaches a terminal.
+    pub fn text(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.describe(f))
+    }
+
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let who = self.mod_id.unwrap_or("the host");
+        match self.kind {
+            EventKind::Log { text } => f.write_str(text),
+            EventKind::Notice { message } => f.write_fmt(message),
+            EventKind::Skipped { cause } => {
+                write!(f, "skipped {}: {cause}", self.mod_id.unwrap_or("a folder"))
+            }
+            EventKind::Failed { side, hook: None, cause, .. } => {
+                write!(f, "the {side} half of {who} cannot load: {cause}")
+            }
+            EventKind::Failed { side, hook: Some(hook), cause, is_final } => {
+                let fate = if is_final { "is out for the session" } else { "will restart" };
+                write!(f, "the {side} half of {who} failed in {hook} and {fate}: {cause}")
+            }
+            EventKind::Joined { player, name } => write!(f, "{name} joined as {player}"),
+            EventKind::Left { name, reason, .. } => write!(f, "{name} left ({reason})"),
+            EventKind::HookStarted { hook, raised_at } => {
+                write!(f, "{who} starts {hook} of tick {raised_at}")
+            }
+            EventKind::HookFinished { hook, fuel } => {
+                write!(f, "{who} finished {hook} with {fuel} fuel")
+            }
+            EventKind::Raised { signal, payload, to } => {
+                write!(f, "{who} raised {signal} with {} bytes", payload.len())?;
+                to.map_or(Ok(()), |player| write!(f, " for {player}"))
+            }
+            EventKind::Requested { request, payload } => {
+                write!(f, "{who} asked {request} with {} bytes", payload.len())
+            }
+            EventKind::Answered { request, payload: Some(payload) } => {
+                write!(f, "{who} answered {request} with {} bytes", payload.len())
+            }
+            EventKind::Answered { request, payload: None } => write!(f, "{who} declined {request}"),
+            EventKind::Input { hook, is_pressed } => {
+                write!(f, "{hook} {}", if is_pressed { "pressed" } else { "released" })
+            }
+            EventKind::Overlay { text: "" } => write!(f, "overlay of {who} removed"),
+            EventKind::Overlay { text } => write!(f, "overlay of {who}: {text}"),
+            EventKind::Sound { sound, bus, volume } => {
+                write!(f, "{who} played {sound} on {bus:?} at volume {volume}")
+            }
+            EventKind::Spawned { entity, archetype, position } => {
+                write!(f, "{who} spawned {archetype} as {entity} at {position}")
+            }
+            EventKind::Despawned { entity } => write!(f, "{entity} despawned"),
+            EventKind::Possessed { player, body: Some(body) } => {
+                write!(f, "{player} controls {body}")
+            }
+            EventKind::Possessed { player, body: None } => write!(f, "{player} has no body"),
+            EventKind::Written { entity, field, value } => {
+                write!(f, "{who} set {field} of {entity} to {value}")
+            }
+            EventKind::Pressed { player, entity, point } => {
+                write!(f, "{player} pressed {entity} of {who} at {point}")
+            }
+            EventKind::Contact { entity, toucher, is_start } => {
+                let edge = if is_start { "started" } else { "stopped" };
+                match toucher {
+                    Object::Map => write!(f, "the map {edge} touching {entity} of {who}"),
+                    Object::Entity(toucher) => {
+                        write!(f, "{toucher} {edge} touching {entity} of {who}")
+                    }
+                }
+            }
+            EventKind::Hint { target: Some(target) } => {
+                write!(f, "the use hint shows for {target}")
+            }
+            EventKind::Hint { target: None } => f.write_str("the use hint is hidden"),
+            EventKind::Refused { call, code, message } => {
+                write!(f, "refused `{call}` of {who} with code {}: {message}", code as u32)
+            }
+            EventKind::Shed { queue } => {
+                write!(f, "shed {} for {who}: {}", queue.entry(), queue.limit())
+            }
+            EventKind::Ended => f.write_str(
+                "the session ends: its gamemode is out, and the host is not placing players",
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Event<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (level, realm, text) = (self.level.name(), Escaped(self.realm), Escaped(self.text()));
+        write!(f, "{:<5} {level:<5} {} {realm} {text}", self.tick, self.speaker())
+    }
+}
+
+impl Level {
+    /// Its name, in lowercase.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trace => "trace",
+            Self::Debug => "debug",
+            Self::Info => "info",
+            Self::Warn => "warn",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Realm<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Server => f.write_str("server"),
+            Self::Client { name, .. } => write!(f, "client:{name}"),
+        }
+    }
+}
+
+impl Queue {
+    fn entry(self) -> &'static str {
+        match self {
+            Self::Signals | Self::HeldSignals => "a signal",
+            Self::Inputs => "an input edge",
+            Self::Presses => "a press",
+            Self::Touches => "a touch",
+        }
+    }
+
+    fn limit(self) -> impl fmt::Display {
+        use crate::Limits;
+        let (max, what) = match self {
+            Self::Signals => (Limits::SIGNAL_INBOX_MAX, "signals wait in its inbox"),
+            Self::HeldSignals => {
+                (Limits::HELD_RAISES_MAX, "raises are held while its realm starts")
+            }
+            Self::Inputs => (Limits::INPUT_QUEUE_MAX, "input edges wait for it"),
+            Self::Presses | Self::Touches => {
+                (Limits::WORLD_QUEUE_MAX, "presses and touches wait for it")
+            }
+        };
+        fmt::from_fn(move |f| write!(f, "the limit of {max} {what}"))
+    }
+}

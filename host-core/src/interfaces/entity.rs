@@ -1,0 +1,240 @@
+//! `entity`: the verbs of the world. A handle's representation is the entity's id and generation.
+
+use core::iter::Map;
+use core::slice::Iter;
+
+use pipit_interp::{
+    Borrow, List, ListOf, Lower, Own, Resource, Shape, Sink, Text, Trap, Typed, record,
+};
+
+use super::types::FieldValue;
+use super::{Caller, HANDLES_KEPT_FREE, Interface, Refusable, import, read_name};
+use crate::content::SpawnPoint;
+use crate::platform::EntityId;
+use crate::refusal::{Refusal, refuse};
+use crate::session::Host;
+use crate::world::{Component, Field, Row};
+use crate::{ErrorCode, EventKind, Limits, PlayerId, cost};
+
+pub(super) const NAME: &str = "ironlark:host/entity@0.1.0";
+pub(super) const ENTITY: Interface = Interface::new(
+    NAME,
+    &[
+        import!(async "spawn", spawn),
+        import!(async "control", control),
+        import!(async "release", release),
+        import!(async "despawn", despawn),
+        import!(async "set-component", set_component),
+        import!(async "get-component", get_component),
+        import!(async "part", part),
+        import!(async "set-id", set_id),
+        import!("find", find),
+        import!("by-id", by_id),
+        import!(async "body-of", body_of),
+    ],
+)
+.with_resources(&[Handle::NAME]);
+
+pub(crate) struct Handle;
+
+impl Resource for Handle {
+    const INTERFACE: &str = NAME;
+    const NAME: &str = "handle";
+}
+
+struct ComponentField<'a> {
+    field: u32,
+    value: FieldValue<'a>,
+}
+
+record!(ComponentField<'a> { "field" field: u32, "value" value: FieldValue<'a> });
+
+/// Checked before a verb acts, so that nothing is made that its caller cannot be given.
+pub(super) fn require_handles(
+    host: &Host<'_>,
+    caller: Caller,
+    count: usize,
+) -> Result<(), Refusal> {
+    if count > caller.handles_free.saturating_sub(HANDLES_KEPT_FREE) as usize {
+        refuse!(
+            Overloaded,
+            "the limit is {} handles for one half; drop some",
+            host.catalog.limits.handles_max
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn handle_to(entity: EntityId) -> Own<Handle> {
+    Own::new(entity.to_bits())
+}
+
+fn entity(handle: &Borrow<Handle>) -> EntityId {
+    EntityId::from_bits(handle.rep)
+}
+
+fn spawn(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (archetype, at): (Text<'_>, SpawnPoint),
+) -> Refusable<Own<Handle>> {
+    let buffer = &mut [0; _];
+    let archetype = read_name(host, archetype, buffer)?;
+    require_handles(host, caller, 1)?;
+    Ok(handle_to(host.spawn(caller.owner, archetype, at)?))
+}
+
+fn control(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (player, body): (u64, Borrow<Handle>),
+) -> Refusable<()> {
+    host.require_gamemode(caller.owner, ErrorCode::Declined)?;
+    Ok(host.control(PlayerId(player), entity(&body))?)
+}
+
+fn release(host: &mut Host<'_>, caller: Caller, (body,): (Borrow<Handle>,)) -> Refusable<()> {
+    host.require_gamemode(caller.owner, ErrorCode::Declined)?;
+    Ok(host.release_body(entity(&body))?)
+}
+
+fn despawn(host: &mut Host<'_>, caller: Caller, (handle,): (Own<Handle>,)) -> Refusable<()> {
+    Ok(host.despawn(caller.owner, EntityId::from_bits(handle.rep))?)
+}
+
+type Fields = heapless::Vec<Field, { Limits::BATCH_MAX }>;
+
+fn add_field(
+    host: &mut Host<'_>,
+    fields: &mut Fields,
+    component: Component,
+    id: u32,
+) -> Refusable<Field> {
+    host.work += cost::DELIVERY;
+    let field = host.field(component, id)?;
+    if fields.push(field).is_err() {
+        refuse!(TooLarge, "the limit is {} fields in one call", Limits::BATCH_MAX);
+    }
+    Ok(field)
+}
+
+/// The batch is applied to a copy of the row, so a refusal leaves the entity as it was.
+fn set_component(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (handle, component, batch): (Borrow<Handle>, u32, List<'_, ComponentField<'_>>),
+) -> Refusable<()> {
+    let component = Component::with_id(component)?;
+    let (mut row, mut fields) =
+        (host.row_to_write(caller.half, entity(&handle), component)?, Fields::new());
+    for entry in batch {
+        let entry = entry?;
+        let field = add_field(host, &mut fields, component, entry.field)?;
+        if fields[..fields.len() - 1].contains(&field) {
+            refuse!(Declined, "`{}` is in the batch twice", field.name());
+        }
+        let buffer = &mut [0; Limits::FIELD_TEXT_BYTES_MAX];
+        let value = entry.value.read(buffer)?.ok_or_else(Row::text_too_long)?;
+        if let crate::Value::Text(text) = value {
+            host.work += text.len() as u64 * cost::TEXT_BYTE;
+        }
+        row.set(field, value)?;
+    }
+    if !fields.is_empty() {
+        host.write_row(caller.owner, entity(&handle), &row)?;
+    }
+    Ok(())
+}
+
+struct Readout(Row, Fields);
+
+impl Typed for Readout {
+    const SHAPE: Shape = List::<ComponentField<'_>>::SHAPE;
+}
+
+impl Lower for Readout {
+    fn lower(&self, to: Sink<'_>) -> Result<(), Trap> {
+        let read = |&field: &Field| {
+            Some(ComponentField { field: field as u32, value: self.0.get(field)?.into() })
+        };
+        ListOf(self.1.iter().filter_map(read)).lower(to)
+    }
+}
+
+fn get_component(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (handle, component, ids): (Borrow<Handle>, u32, List<'_, u32>),
+) -> Refusable<Readout> {
+    let (component, mut fields) = (Component::with_id(component)?, Fields::new());
+    for id in ids {
+        add_field(host, &mut fields, component, id?)?;
+    }
+    Ok(Readout(host.read_row(caller.half, entity(&handle), component)?, fields))
+}
+
+fn part(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (handle, path): (Borrow<Handle>, Text<'_>),
+) -> Refusable<Own<Handle>> {
+    let buffer = &mut [0; _];
+    let path = read_name(host, path, buffer)?;
+    require_handles(host, caller, 1)?;
+    Ok(handle_to(host.part(caller.owner, entity(&handle), path)?))
+}
+
+fn set_id(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (handle, id): (Borrow<Handle>, Text<'_>),
+) -> Refusable<()> {
+    let buffer = &mut [0; _];
+    let id = read_name(host, id, buffer)?;
+    Ok(host.set_id(caller.owner, entity(&handle), id)?)
+}
+
+type Found<'a> = ListOf<Map<Iter<'a, EntityId>, fn(&EntityId) -> Own<Handle>>>;
+
+fn find<'a>(
+    host: &'a mut Host<'_>,
+    caller: Caller,
+    (pattern,): (Text<'_>,),
+) -> Refusable<Found<'a>> {
+    let buffer = &mut [0; _];
+    let pattern = read_name(host, pattern, buffer)?;
+    if host.find(caller.owner, pattern) {
+        note_cut(host, caller);
+    }
+    let found = &host.state.world.found;
+    require_handles(host, caller, found.len())?;
+    Ok(ListOf(found.iter().map(|&entity| handle_to(entity))))
+}
+
+pub(super) fn note_cut(host: &mut Host<'_>, caller: Caller) {
+    let (function, id) = (caller.function, &host.catalog[caller.owner].id);
+    let message =
+        format_args!("cut `{function}` of {id} at the limit of {} results", Limits::RESULTS_MAX);
+    host.warn(caller.half, EventKind::Notice { message });
+}
+
+fn by_id(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (id,): (Text<'_>,),
+) -> Refusable<Option<Own<Handle>>> {
+    let buffer = &mut [0; _];
+    let id = read_name(host, id, buffer)?;
+    let found = host.state.world.ids.get(caller.owner, id);
+    require_handles(host, caller, found.iter().len())?;
+    Ok(found.map(handle_to))
+}
+
+pub(super) fn body_of(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (player,): (u64,),
+) -> Refusable<Own<Handle>> {
+    require_handles(host, caller, 1)?;
+    Ok(handle_to(host.body_of(PlayerId(player))?))
+}

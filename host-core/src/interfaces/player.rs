@@ -1,0 +1,48 @@
+//! `player`: the participant whose handle a hook is lent. Its representation is their session id.
+
+use pipit_interp::{Borrow, Own, Resource};
+
+use super::entity::{Handle, body_of};
+use super::types::Uuid;
+use super::{Caller, Interface, Plain, Refusable, import};
+use crate::session::Host;
+
+pub(super) const PLAYER: Interface = Interface::new(
+    Player::INTERFACE,
+    &[
+        import!("[method]player.user", user),
+        import!(async "[method]player.profile", profile),
+        import!("[method]player.session", session),
+        import!(async "[method]player.body", body),
+    ],
+)
+.with_resources(&[Player::NAME]);
+
+pub(crate) struct Player;
+
+impl Resource for Player {
+    const INTERFACE: &str = "ironlark:host/player@0.1.0";
+    const NAME: &str = "player";
+}
+
+fn user(host: &mut Host<'_>, caller: Caller, _: (Borrow<Player>,)) -> Plain<Option<Uuid>> {
+    let member = host.state[caller.half].call.as_ref().and_then(|call| call.member);
+    Ok(member.and_then(|member| member.user).map(|[high, low]| Uuid { high, low }))
+}
+
+/// Ironlark has no personas yet, so no player has one.
+fn profile(_: &mut Host<'_>, _: Caller, _: (Borrow<Player>,)) -> Plain<Option<Uuid>> {
+    Ok(None)
+}
+
+fn session(_: &mut Host<'_>, _: Caller, (player,): (Borrow<Player>,)) -> Plain<u64> {
+    Ok(player.rep)
+}
+
+fn body(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (player,): (Borrow<Player>,),
+) -> Refusable<Own<Handle>> {
+    body_of(host, caller, (player.rep,))
+}

@@ -1,0 +1,28 @@
+//! `request`: the one import that suspends its caller.
+
+use pipit_interp::{Function, Instance, Signature};
+
+use super::{Caller, Interface, api, send_refusal};
+use crate::refusal::Fault;
+use crate::session::Host;
+
+type Arguments<'a> = (u32, &'a [u8]);
+
+pub(super) const NAME: &str = "ironlark:host/request@0.1.0";
+pub(super) const REQUEST: Interface = Interface::new(
+    NAME,
+    &[Function::new(
+        "request",
+        Signature::of::<Arguments<'_>, api::Answer<'_>>().asynchronous(),
+        request,
+    )],
+);
+
+fn request(host: &mut Host<'_>, caller: Caller, guest: &mut Instance) -> Result<(), Fault> {
+    let (request, payload): Arguments<'_> = guest.arguments()?;
+    match host.queue_request(caller.half, request, payload, guest.can_defer()) {
+        Ok(stamp) => host.open_ask(caller.half, request, stamp, guest.defer()?),
+        Err(refusal) => send_refusal(host, caller, guest, &refusal)?,
+    }
+    Ok(())
+}

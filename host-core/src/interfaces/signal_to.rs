@@ -1,0 +1,16 @@
+//! `signal-to`: a raise for one player's machine.
+
+use super::{Caller, Interface, Refusable, import};
+use crate::PlayerId;
+use crate::session::Host;
+
+pub(super) const NAME: &str = "ironlark:host/signal-to@0.1.0";
+pub(super) const SIGNAL_TO: Interface = Interface::new(NAME, &[import!("signal-to", signal_to)]);
+
+fn signal_to(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (player, signal, payload): (u64, u32, &[u8]),
+) -> Refusable<()> {
+    Ok(host.raise(caller.half, signal, payload, Some(PlayerId(player)))?)
+}

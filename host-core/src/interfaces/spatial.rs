@@ -1,0 +1,131 @@
+//! `spatial`: rays and overlaps. Neither refuses: bad input finds nothing.
+
+use core::ops::ControlFlow;
+
+use pipit_interp::{List, ListOf, Lower, Own, Sink, Trap, Typed, cases, record};
+
+use super::entity::{Handle, handle_to, note_cut, require_handles};
+use super::types::Touched;
+use super::{Caller, Interface, Plain, import};
+use crate::catalog::Catalog;
+use crate::math::{Pose, Quat, Shape, Vec3};
+use crate::platform::{Capacity, Object, Ray};
+use crate::session::Host;
+use crate::world::{World, toucher, within_extent};
+use crate::{Limits, cost};
+
+pub(super) const SPATIAL: Interface = Interface::new(
+    "ironlark:host/spatial@0.1.0",
+    &[import!(async "raycast", raycast), import!(async "intersections", intersections)],
+);
+
+struct RayHit {
+    entity: Option<Own<Handle>>,
+    position: Vec3,
+    normal: Vec3,
+    distance: f32,
+}
+
+record!(RayHit { "entity" entity: Option<Own<Handle>>, "position" position: Vec3, "normal" normal: Vec3, "distance" distance: f32 });
+
+enum Probe {
+    Box(Vec3),
+    Sphere(f32),
+    Capsule((f32, f32)),
+    Cylinder((f32, f32)),
+}
+
+cases!(Variant Probe {
+    "box" Box(size: Vec3),
+    "sphere" Sphere(radius: f32),
+    "capsule" Capsule(radius_and_length: (f32, f32)),
+    "cylinder" Cylinder(radius_and_height: (f32, f32)),
+});
+
+impl Probe {
+    /// A size of zero is a point or a sheet, which a platform is given as something very thin.
+    fn shape(self) -> Option<Shape> {
+        let extent = |metres: f32| {
+            (metres >= 0.0 && metres.is_finite())
+                .then(|| metres.clamp(1.0e-5, Capacity::EXTENT_MAX))
+        };
+        Some(match self {
+            Self::Box(Vec3 { x, y, z }) => {
+                Shape::Box { size: Vec3::new(extent(x)?, extent(y)?, extent(z)?) }
+            }
+            Self::Sphere(radius) => Shape::Sphere { radius: extent(radius)? },
+            Self::Capsule((radius, length)) => {
+                Shape::Capsule { radius: extent(radius)?, length: extent(length)? }
+            }
+            Self::Cylinder((radius, height)) => {
+                Shape::Cylinder { radius: extent(radius)?, height: extent(height)? }
+            }
+        })
+    }
+}
+
+fn raycast(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (origin, direction, distance_max): (Vec3, Vec3, f32),
+) -> Plain<Option<RayHit>> {
+    let is_usable = within_extent(origin) == origin && distance_max > 0.0;
+    let Some(direction) = direction.normalized().filter(|_| is_usable) else { return Ok(None) };
+    host.work += cost::RAY;
+    let hit = host.physics.raycast(&Ray {
+        origin,
+        direction,
+        distance_max: distance_max.min(Capacity::EXTENT_MAX),
+    });
+    let world = &host.state.world;
+    let is_named = |&entity: &_| {
+        world.entities.get(entity).is_some() && !world.id_of(entity, caller.owner).is_empty()
+    };
+    Ok(hit.map(|hit| {
+        let entity = if let Object::Entity(entity) = hit.object { Some(entity) } else { None };
+        let entity = entity.filter(is_named).filter(|_| require_handles(host, caller, 1).is_ok());
+        RayHit {
+            entity: entity.map(handle_to),
+            position: origin + direction * hit.distance,
+            normal: hit.normal,
+            distance: hit.distance,
+        }
+    }))
+}
+
+struct Intersections<'a>(&'a World, &'a Catalog);
+
+impl Typed for Intersections<'_> {
+    const SHAPE: pipit_interp::Shape = List::<Touched<'_>>::SHAPE;
+}
+
+impl Lower for Intersections<'_> {
+    fn lower(&self, to: Sink<'_>) -> Result<(), Trap> {
+        let Self(world, catalog) = *self;
+        ListOf(world.touched.iter().map(|&toucher| Touched { toucher, world, catalog })).lower(to)
+    }
+}
+
+fn intersections<'a>(
+    host: &'a mut Host<'_>,
+    caller: Caller,
+    (probe, position, facing): (Probe, Vec3, Quat),
+) -> Plain<Intersections<'a>> {
+    let World { entities, touched, .. } = &mut host.state.world;
+    let (room, mut is_cut) = (touched.capacity().min(Limits::RESULTS_MAX), false);
+    touched.clear();
+    if let Some((shape, rotation)) =
+        probe.shape().zip(facing.normalized()).filter(|_| within_extent(position) == position)
+    {
+        host.physics.overlap(&shape, Pose { position, rotation }, &mut |object| {
+            is_cut = touched.len() == room;
+            touched.extend(toucher(entities, object).filter(|_| !is_cut));
+            if is_cut { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        host.work += cost::OVERLAP + touched.len() as u64 * cost::OVERLAP_RESULT;
+    }
+    if is_cut {
+        note_cut(host, caller);
+    }
+    Ok(Intersections(&host.state.world, host.catalog))
+}

@@ -1,0 +1,19 @@
+//! `spawn`: whether the host or the gamemode gives arrivals their bodies.
+
+use super::{Caller, Interface, Refusable, import};
+use crate::ErrorCode;
+use crate::session::Host;
+
+pub(super) const SPAWN: Interface = Interface::new(
+    "ironlark:host/spawn@0.1.0",
+    &[
+        import!(async "enable-auto", set_auto::<true>),
+        import!(async "disable-auto", set_auto::<false>),
+    ],
+);
+
+fn set_auto<const IS_PLACING: bool>(host: &mut Host<'_>, caller: Caller, (): ()) -> Refusable<()> {
+    host.require_gamemode(caller.owner, ErrorCode::Refused)?;
+    host.state.is_placing = IS_PLACING;
+    Ok(())
+}

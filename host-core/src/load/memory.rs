@@ -1,0 +1,68 @@
+//! The memory that a session takes, summed from what loading it really allocated.
+
+use core::fmt;
+
+use crate::Limits;
+
+/// What loading one half allocates and frees again, such as its lists of imports.
+const SCRATCH_BYTES: i64 = 16 << 10;
+
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Content,
+    Assets,
+    Code,
+    World,
+    Server,
+    Clients,
+    Scratch,
+    Pool,
+}
+
+const PART_NAMES: [&str; 8] = [
+    "manifests and names",
+    "maps, scenes and sounds",
+    "compiled code",
+    "world, queues and arenas",
+    "server instances",
+    "client realms",
+    "loading a half",
+    "guest memory pool",
+];
+
+/// The most memory that a session will take, by part, with every seat taken and the pool full.
+///
+/// It is measured on the machine that loads the session, through [`Heap`](crate::platform::Heap),
+/// so it includes the platform's own tables. It shows as a table.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MemorySum([i64; PART_NAMES.len()]);
+
+impl MemorySum {
+    pub(super) fn new(limits: &Limits) -> Self {
+        let mut sum = Self(Default::default());
+        sum.add(Part::Scratch, SCRATCH_BYTES);
+        sum.add(Part::Pool, limits.pool_bytes.try_into().unwrap_or(i64::MAX));
+        sum
+    }
+
+    pub(super) fn add(&mut self, part: Part, bytes: i64) {
+        self.0[part as usize] += bytes;
+    }
+
+    /// Each part's name and bytes.
+    pub fn parts(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        PART_NAMES.into_iter().zip(self.0.map(|bytes| bytes.max(0) as u64))
+    }
+
+    /// All parts together.
+    pub fn total_bytes(&self) -> u64 {
+        self.parts().fold(0, |total, (_, bytes)| total.saturating_add(bytes))
+    }
+}
+
+impl fmt::Display for MemorySum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.parts().try_for_each(|(name, bytes)| writeln!(f, "  {name:<26}{bytes:>12}"))?;
+        write!(f, "  {:<26}{:>12}", "in all", self.total_bytes())
+    }
+}

@@ -1,0 +1,149 @@
+//! Compiles a half and links it against its realm.
+
+use alloc::{format, string::ToString, vec::Vec};
+
+use pipit_interp::{Component, LinkError, LoadError};
+
+use super::Draft;
+use crate::catalog::{InputHook, ModId, Program};
+use crate::content::{HalfDeclaration, Installed, find_half};
+use crate::hook::Hooks;
+use crate::interfaces;
+use crate::platform::{Services, read_file};
+use crate::transcript::Origin;
+use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Limits, Side};
+
+impl Draft {
+    pub(super) fn compile(&mut self, services: &mut Services<'_>, owner: ModId, side: Side) {
+        let installed = &self.mods[self.admitted[usize::from(owner.0)]];
+        let mut warnings = Vec::new();
+        let path =
+            find_half(services.content, installed, side, &mut |warning| warnings.push(warning));
+        let program =
+            path.and_then(|path| match (path, &installed.manifest.halves[side as usize]) {
+                (Some(path), Some(declared)) => {
+                    self.program(services, owner, side, declared, &path).map(Some)
+                }
+                _ => Ok(None),
+            });
+        for warning in warnings {
+            self.warn(services, format_args!("{warning}"));
+        }
+
+        let Some(program) = program.transpose() else { return };
+        let mut report = HalfReport::new(self.catalog[owner].id.clone(), side);
+        match program {
+            Ok(program) => {
+                let programs = &mut self.catalog.programs[side as usize];
+                if side == Side::Server {
+                    self.catalog.mods[usize::from(owner.0)].server = Some(programs.len() as u16);
+                }
+                programs.push(program);
+            }
+            Err(cause) => {
+                (report.status, report.failures) = (HalfStatus::NotLoaded, 1);
+                let failed = EventKind::Failed {
+                    side,
+                    hook: None,
+                    cause: format_args!("{cause}"),
+                    is_final: true,
+                };
+                self.out(services).emit(Level::Error, Origin::server(&report.mod_id), failed);
+            }
+        }
+        self.reports.push(report);
+    }
+
+    fn program(
+        &self,
+        services: &Services<'_>,
+        owner: ModId,
+        side: Side,
+        declared: &HalfDeclaration,
+        path: &str,
+    ) -> Result<Program, Diagnostic> {
+        let (installed, limits) =
+            (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
+        let bytes = read_file(services.content, path, limits.component_bytes_max)
+            .map_err(|cause| Diagnostic::new(path, cause))?;
+        let component = Component::load(&bytes, &interp_limits(limits, side)).map_err(|cause| {
+            let advice = match cause {
+                LoadError::NotWasm | LoadError::CoreModule => {
+                    "; build it with `cargo build --release --target wasm32-wasip2`"
+                }
+                _ => "",
+            };
+            Diagnostic::new(path, format_args!("{cause}{advice}"))
+        })?;
+        let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
+        let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;
+
+        let hooks = routed_hooks(installed, declared, side, interfaces::subscribes(&linked));
+        let mut exports = [None; Hook::ALL.len()];
+        for hook in Hook::ALL.into_iter().filter(|&hook| hooks.has(hook)) {
+            exports[hook as usize] =
+                Some(interfaces::find_export(&linked, side, hook).map_err(unlinkable)?);
+        }
+        let disabled =
+            self.options.config.disabled_hooks.iter().filter(|(id, _)| *id == installed.id);
+        let inputs = declared.inputs.iter().map(|(name, default_bindings)| InputHook {
+            name: format!("{}/hook/{name}", installed.id),
+            default_bindings: *default_bindings,
+            is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
+        });
+        let (uses, report) = (interfaces::uses(&linked), self.reports.len());
+        Ok(Program { owner, linked, exports, hooks, inputs: inputs.collect(), uses, report })
+    }
+}
+
+/// The hooks that are listed, and those that follow from what the mod declares or imports.
+fn routed_hooks(
+    installed: &Installed,
+    declared: &HalfDeclaration,
+    side: Side,
+    subscribes: bool,
+) -> Hooks {
+    let (archetypes, is_server) = (&installed.manifest.archetypes, side == Side::Server);
+    let following = [
+        (Hook::Init, true),
+        (Hook::Signal, subscribes),
+        (Hook::Input, !declared.inputs.is_empty()),
+        (Hook::Request, is_server && !installed.protocol.requests.is_empty()),
+        (Hook::Interact, is_server && archetypes.iter().any(|archetype| archetype.interact)),
+        (Hook::Contact, is_server && archetypes.iter().any(|archetype| archetype.contact)),
+    ];
+    let mut hooks = declared.hooks;
+    following.into_iter().filter(|&(_, follows)| follows).for_each(|(hook, _)| hooks.add(hook));
+    hooks
+}
+
+fn interp_limits(limits: &Limits, side: Side) -> pipit_interp::Limits {
+    let mut interp = pipit_interp::Limits::default();
+    interp.memory_bytes_max = limits.half_memory_bytes_max;
+    interp.stack_bytes = limits.stack_bytes;
+    interp.call_depth_max = limits.call_depth_max;
+    interp.handles_max = limits.handles_max + interfaces::HANDLES_KEPT_FREE;
+    interp.definitions_max = limits.definitions_max;
+    interp.piece_fuel_max = limits.piece_fuel_max;
+    // Weighing a client half takes two instances at once.
+    interp.instances_max = if side == Side::Server { 1 } else { limits.players_max.max(2) };
+    interp
+}
+
+fn explain(cause: &LinkError, side: Side) -> alloc::string::String {
+    let other = if side == Side::Server { Side::Client } else { Side::Server };
+    match cause {
+        LinkError::UnknownInterface { interface }
+            if interfaces::offered_to(other).iter().any(|it| it.serves(interface)) =>
+        {
+            format!(
+                "it imports `{interface}`, which the {side} realm does not have; move that code to the {other} half"
+            )
+        }
+        LinkError::UnknownInterface { .. } => format!("{cause} in the {side} realm"),
+        LinkError::MissingExport { .. } => {
+            format!("{cause}; a {side} half ends with `ironlark::export_{side}!`")
+        }
+        _ => cause.to_string(),
+    }
+}

@@ -1,0 +1,78 @@
+//! Playing sounds.
+
+use alloc::string::String;
+
+use super::{Content, SoundInfo};
+use crate::PlayerId;
+
+/// Plays one-shot sounds. The core has applied every quota, mute and gain before it calls.
+///
+/// ```
+/// use pipit_core::platform::{Audio, Content, Play, SoundId, SoundInfo, read_file};
+///
+/// #[derive(Default)]
+/// struct Mixer { clips: Vec<Vec<u8>>, voices: Vec<(SoundId, f32)> }
+///
+/// impl Audio for Mixer {
+///     fn load(&mut self, _: SoundId, path: &str, _: &SoundInfo, content: &dyn Content) -> Result<(), String> {
+///         let file = read_file(content, path, 4 << 20).map_err(|error| error.to_string())?;
+///         self.clips.push(file.into_owned());
+///         Ok(())
+///     }
+///     fn play(&mut self, play: &Play) {
+///         self.voices.push((play.sound, play.gain));
+///     }
+///     fn clear(&mut self) {
+///         *self = Self::default();
+///     }
+/// }
+/// ```
+pub trait Audio {
+    /// Prepares a sound whose headers the core has checked. Ids count up from 0, skipping none. An
+    /// error is a sentence for the mod's author, and takes the mod out.
+    fn load(
+        &mut self,
+        sound: SoundId,
+        path: &str,
+        info: &SoundInfo,
+        content: &dyn Content,
+    ) -> Result<(), String>;
+
+    /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
+    fn play(&mut self, play: &Play);
+
+    /// Stops every sound and forgets those that were loaded.
+    fn clear(&mut self);
+}
+
+/// A sound that the session loaded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SoundId(pub u32);
+
+/// One playing of a sound.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Play {
+    /// Which sound.
+    pub sound: SoundId,
+    /// Its lane in the mix.
+    pub bus: Bus,
+    /// The mod's volume times the bus's gain: above 0, and at most 2.
+    pub gain: f32,
+    /// The one local player that it is for, or `None` if it is for everyone.
+    pub listener: Option<PlayerId>,
+}
+
+/// A lane in the mix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bus {
+    /// Things that happen in the world.
+    Effects,
+    /// Wind, rooms and weather.
+    Environment,
+    /// Music.
+    Music,
+    /// Menus and notices.
+    Interface,
+}

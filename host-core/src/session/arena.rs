@@ -1,0 +1,138 @@
+//! Where a bus keeps payloads: once each, however many halves hear them.
+//!
+//! A payload is a chain of equal blocks, so a slow reader that pins one never fragments the rest.
+//! Each raiser has blocks of its own.
+
+use alloc::{vec, vec::Vec};
+
+use pipit_interp::{Lower, Shape, Sink, Trap, Typed};
+
+use crate::Limits;
+
+const BLOCK_BYTES: usize = Limits::ARENA_BLOCK_BYTES;
+
+/// Bytes in an arena. An empty payload takes no block.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Payload {
+    first: u32,
+    len: u32,
+}
+
+impl Payload {
+    fn blocks(self) -> u32 {
+        self.len.div_ceil(BLOCK_BYTES as u32)
+    }
+}
+
+struct Share {
+    /// The head of a chain of `freed` blocks that were used before.
+    first_freed: u32,
+    freed: u32,
+    /// The blocks from here on have never been used, so their pages may not even be mapped.
+    untouched: u32,
+}
+
+pub(crate) struct Arena {
+    bytes: Vec<u8>,
+    /// For each block: the next one, and how many hold the payload that starts there.
+    links: Vec<[u32; 2]>,
+    shares: Vec<Share>,
+    share_blocks: u32,
+}
+
+const NEXT: usize = 0;
+const HOLDERS: usize = 1;
+
+impl Arena {
+    pub(super) fn new(shares: u32, share_bytes: u32) -> Self {
+        let share_blocks = share_bytes.div_ceil(BLOCK_BYTES as u32);
+        let blocks = shares as usize * share_blocks as usize;
+        Self {
+            bytes: vec![0; blocks * BLOCK_BYTES],
+            links: vec![[0; 2]; blocks],
+            shares: (0..shares)
+                .map(|index| Share { first_freed: 0, freed: 0, untouched: index * share_blocks })
+                .collect(),
+            share_blocks,
+        }
+    }
+
+    /// Copies `bytes` into a share, with one holder. `None` if they do not fit.
+    pub(super) fn store(&mut self, share: Option<u32>, bytes: &[u8]) -> Option<Payload> {
+        let mut payload = Payload { first: 0, len: bytes.len().try_into().ok()? };
+        if bytes.is_empty() {
+            return Some(payload);
+        }
+        let end = (share? + 1) * self.share_blocks;
+        let share = &mut self.shares[share? as usize];
+        if payload.blocks() > share.freed + (end - share.untouched) {
+            return None;
+        }
+        for chunk in bytes.chunks(BLOCK_BYTES).rev() {
+            let block = if share.freed > 0 { share.first_freed } else { share.untouched };
+            if share.freed > 0 {
+                (share.first_freed, share.freed) =
+                    (self.links[block as usize][NEXT], share.freed - 1);
+            } else {
+                share.untouched += 1;
+            }
+            self.bytes[block as usize * BLOCK_BYTES..][..chunk.len()].copy_from_slice(chunk);
+            self.links[block as usize] = [payload.first, 1];
+            payload.first = block;
+        }
+        Some(payload)
+    }
+
+    pub(super) fn hold(&mut self, payload: Payload) {
+        if payload.len > 0 {
+            self.links[payload.first as usize][HOLDERS] += 1;
+        }
+    }
+
+    /// Lets go of a payload. The last holder frees it.
+    pub(super) fn release(&mut self, payload: Payload) {
+        let Some(last) = payload.blocks().checked_sub(1) else { return };
+        let holders = &mut self.links[payload.first as usize][HOLDERS];
+        *holders -= 1;
+        if *holders == 0 {
+            let last = (0..last).fold(payload.first, |block, _| self.links[block as usize][NEXT]);
+            let share = &mut self.shares[(payload.first / self.share_blocks) as usize];
+            self.links[last as usize][NEXT] = share.first_freed;
+            (share.first_freed, share.freed) = (payload.first, share.freed + payload.blocks());
+        }
+    }
+
+    pub(super) fn get(&self, payload: Payload) -> Stored<'_> {
+        Stored { arena: self, payload }
+    }
+}
+
+/// A payload that can be written into a guest as a `list<u8>`.
+#[derive(Clone, Copy)]
+pub(crate) struct Stored<'a> {
+    arena: &'a Arena,
+    payload: Payload,
+}
+
+impl<'a> Stored<'a> {
+    /// Each block's place in the payload, and its bytes.
+    pub(super) fn chunks(self) -> impl Iterator<Item = (usize, &'a [u8])> {
+        let (arena, len) = (self.arena, self.payload.len as usize);
+        (0..len).step_by(BLOCK_BYTES).scan(self.payload.first as usize, move |block, start| {
+            let bytes = &arena.bytes[*block * BLOCK_BYTES..][..BLOCK_BYTES.min(len - start)];
+            *block = arena.links[*block][NEXT] as usize;
+            Some((start, bytes))
+        })
+    }
+}
+
+impl Typed for Stored<'_> {
+    const SHAPE: Shape = <[u8]>::SHAPE;
+}
+
+impl Lower for Stored<'_> {
+    fn lower(&self, to: Sink<'_>) -> Result<(), Trap> {
+        let mut list = to.list(self.payload.len as usize)?;
+        self.chunks().try_for_each(|(start, bytes)| list.write_bytes(start, bytes))
+    }
+}

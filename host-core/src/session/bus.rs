@@ -1,0 +1,245 @@
+//! Signals: raising, holding, subscribing and delivering.
+
+use alloc::{boxed::Box, vec, vec::Vec};
+
+use heapless::Deque;
+
+use super::arena::{Arena, Payload};
+use super::half::{HalfId, RealmId, Stamp};
+use super::host::Host;
+use crate::catalog::{Catalog, Declared, ModId, Signal};
+use crate::content::Audience;
+use crate::refusal::{Refusal, refusal, refuse};
+use crate::{EventKind, Level, Limits, PlayerId, Queue, Side, cost};
+
+/// One raise, as an inbox holds it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Raise {
+    pub(super) stamp: Stamp,
+    pub(super) signal: u32,
+    pub(super) source: ModId,
+    /// The realm whose arena has the payload.
+    pub(super) home: RealmId,
+    pub(super) payload: Payload,
+}
+
+/// A raise, and the one player that it is for.
+type Held = (Raise, Option<PlayerId>);
+
+pub(crate) struct Bus {
+    pub(super) arena: Arena,
+    /// For each signal, a bit for each half.
+    subscribers: Vec<u64>,
+    words_per_signal: usize,
+    /// Until every half of the realm has started.
+    held: Option<Box<Deque<Held, { Limits::HELD_RAISES_MAX }>>>,
+}
+
+impl Bus {
+    pub(super) fn new(catalog: &Catalog, halves: usize, shares: u32) -> Self {
+        let words_per_signal = halves.div_ceil(64);
+        Self {
+            arena: Arena::new(shares, catalog.limits.arena_share_bytes),
+            subscribers: vec![0; catalog.signals.len() * words_per_signal],
+            words_per_signal,
+            held: Some(Box::default()),
+        }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.held.is_none()
+    }
+
+    pub(super) fn unsubscribe_all(&mut self, half: u16) {
+        let words =
+            self.subscribers.iter_mut().skip(usize::from(half / 64)).step_by(self.words_per_signal);
+        words.for_each(|word| *word &= !(1 << (half % 64)));
+    }
+}
+
+impl<'a> Host<'a> {
+    /// A signal that halves on `side` can hear or raise.
+    pub(crate) fn signal(&self, side: Side, id: u32) -> Result<&'a Declared<Signal>, Refusal> {
+        let signal = self
+            .catalog
+            .signals
+            .get(id as usize)
+            .ok_or_else(|| refusal!(Unresolved, "no signal has the id {id}"))?;
+        match (signal.facts.audience, side) {
+            (Audience::ServerMods, Side::Client) | (Audience::ClientMods, Side::Server) => {
+                refuse!(
+                    Unresolved,
+                    "`{}` is a signal of the other realm's bus, not of the {side} realm's",
+                    signal.name
+                )
+            }
+            _ => Ok(signal),
+        }
+    }
+
+    pub(crate) fn subscribe(&mut self, half: HalfId, signal: u32) -> Result<(), Refusal> {
+        self.signal(half.realm.side(), signal)?;
+        let bus = &mut self.state[half.realm].bus;
+        bus.subscribers[signal as usize * bus.words_per_signal + usize::from(half.index / 64)] |=
+            1 << (half.index % 64);
+        Ok(())
+    }
+
+    pub(crate) fn raise(
+        &mut self,
+        half: HalfId,
+        id: u32,
+        bytes: &[u8],
+        to: Option<PlayerId>,
+    ) -> Result<(), Refusal> {
+        let (limits, now) = (&self.catalog.limits, self.now());
+        let Declared { name, facts, .. } = self.signal(half.realm.side(), id)?;
+        let crosses = facts.audience == Audience::Clients;
+        if crosses && half.realm != RealmId::SERVER {
+            refuse!(Refused, "`{name}` is for CLIENTS, and a client half raises only CLIENT_MODS");
+        } else if to.is_some() && !crosses {
+            refuse!(Refused, "`{name}` is not for CLIENTS, so it cannot go to one player");
+        }
+        let bytes_max = if facts.keeps_newest {
+            limits.newest_payload_bytes_max
+        } else {
+            limits.payload_bytes_max
+        };
+        if bytes.len() > bytes_max as usize {
+            refuse!(
+                TooLarge,
+                "the payload of `{name}` is {} bytes, and the limit is {bytes_max}",
+                bytes.len()
+            );
+        }
+
+        let realm = &mut self.state[half.realm];
+        let raiser = &mut realm.halves[usize::from(half.index)];
+        if raiser.raises.0 != now {
+            raiser.raises = (now, [0; 2]);
+        }
+        let raises = &mut raiser.raises.1[usize::from(crosses)];
+        if *raises == Limits::RAISES_PER_TICK_MAX {
+            refuse!(Overloaded, "the limit is {raises} raises in one tick on one bus");
+        } else if realm.bus.held.as_ref().is_some_and(|held| held.is_full()) {
+            refuse!(
+                Overloaded,
+                "the limit is {} raises held while halves load",
+                Limits::HELD_RAISES_MAX
+            );
+        }
+        let payload =
+            realm.bus.arena.store(raiser.share, bytes).ok_or_else(|| arena_is_full(limits))?;
+        *raises += 1;
+
+        self.work += cost::EVENT + bytes.len() as u64 * cost::PAYLOAD_BYTE;
+        self.emit(Level::Debug, half, EventKind::Raised { signal: name, payload: bytes, to });
+        if let Some(stranger) = to.filter(|&player| self.state.seat_of(player).is_none()) {
+            self.warn(
+                half,
+                EventKind::Notice {
+                    message: format_args!("`{name}` was raised for {stranger}, who is not here"),
+                },
+            );
+        }
+        let raise = Raise {
+            stamp: self.stamp(),
+            signal: id,
+            source: self.catalog[half].owner,
+            home: half.realm,
+            payload,
+        };
+        self.publish(half.realm, raise, to);
+        self.release(raise);
+        Ok(())
+    }
+
+    /// Every half of a realm has started, so what was held for them goes out.
+    pub(super) fn open_bus(&mut self, realm: RealmId) {
+        for &(raise, to) in self.state[realm].bus.held.take().iter().flat_map(|held| held.iter()) {
+            self.publish(realm, raise, to);
+            self.release(raise);
+        }
+    }
+
+    /// Lets go of what a realm that is unloaded was holding.
+    pub(super) fn close_bus(&mut self, realm: RealmId) {
+        for &(raise, _) in self.state[realm].bus.held.take().iter().flat_map(|held| held.iter()) {
+            self.release(raise);
+        }
+    }
+
+    pub(super) fn release(&mut self, raise: Raise) {
+        self.state[raise.home].bus.arena.release(raise.payload);
+    }
+
+    fn publish(&mut self, realm: RealmId, raise: Raise, to: Option<PlayerId>) {
+        if let Some(held) = &mut self.state[realm].bus.held {
+            match held.push_back((raise, to)) {
+                Ok(()) => self.state[raise.home].bus.arena.hold(raise.payload),
+                Err(_) => self.shed_held(realm),
+            }
+        } else if realm == RealmId::SERVER
+            && self.catalog.signals[raise.signal as usize].facts.audience == Audience::Clients
+        {
+            for position in 0..self.state.roster.len() {
+                let seat = self.state.roster[position];
+                self.work += cost::SCAN;
+                if to.is_none_or(|to| to == self.state[seat].member.id) {
+                    self.publish(seat.into(), raise, None);
+                }
+            }
+        } else {
+            let words = self.state[realm].bus.words_per_signal;
+            for word in 0..words {
+                let mut bits =
+                    self.state[realm].bus.subscribers[raise.signal as usize * words + word];
+                while bits != 0 {
+                    self.deliver(
+                        HalfId { realm, index: (word * 64) as u16 + bits.trailing_zeros() as u16 },
+                        raise,
+                    );
+                    bits &= bits - 1;
+                }
+            }
+        }
+    }
+
+    /// The loss is put down to the half that the realm is waiting for.
+    fn shed_held(&mut self, realm: RealmId) {
+        if !self.state[realm].halves.is_empty() {
+            self.note_shed(
+                HalfId { realm, index: self.state[realm].started.saturating_sub(1) },
+                Queue::HeldSignals,
+            );
+        }
+    }
+
+    fn deliver(&mut self, half: HalfId, raise: Raise) {
+        self.work += cost::DELIVERY;
+        let Some(inbox) = &mut self.state[half].inbox.signals else { return };
+        let is_older = |queued: &Raise| queued.signal == raise.signal;
+        let keeps_newest = self.catalog.signals[raise.signal as usize].facts.keeps_newest;
+        let replaced = keeps_newest.then(|| inbox.iter().copied().find(is_older)).flatten();
+        if keeps_newest {
+            self.work += cost::SCAN * inbox.len() as u64;
+            inbox.retain(|queued| !is_older(queued));
+        }
+        if inbox.push_back(raise).is_err() {
+            return self.note_shed(half, Queue::Signals);
+        }
+        self.state[raise.home].bus.arena.hold(raise.payload);
+        if let Some(replaced) = replaced {
+            self.release(replaced);
+        }
+        self.wake(half);
+    }
+}
+
+pub(super) fn arena_is_full(limits: &Limits) -> Refusal {
+    refusal!(
+        Overloaded,
+        "its undelivered payloads fill its arena share of {} bytes",
+        limits.arena_share_bytes
+    )
+}

@@ -1,0 +1,240 @@
+//! Loading halves, starting them in order, and stopping and restarting those that fail.
+
+use alloc::boxed::Box;
+use core::fmt;
+
+use pipit_interp::{Instance, Progress, Trap};
+use xxhash_rust::xxh64::xxh64;
+
+use super::half::{Call, HalfId, Phase, Realm, RealmId};
+use super::host::Host;
+use super::roster::Player;
+use super::{HalfStatus, Session};
+use crate::platform::{Platform, Services};
+use crate::refusal::Fault;
+use crate::{EventKind, Hook, Level, Side};
+
+/// A Rust mod starts at 17 pages, nearly all of them stack, unless it is linked with this.
+const SMALL_STACK_ADVICE: &str =
+    "; if it is written in Rust, link it with `-Clink-arg=-zstack-size=16384`";
+
+impl Session {
+    /// Loads one failed half again, if any waits for that. It allocates, inside the session's sum.
+    ///
+    /// [`tick`](Self::tick) begins with this, and one half restarts for each tick. Call it yourself
+    /// first to keep every allocation out of `tick`.
+    pub fn restart_failed(&mut self, platform: &mut dyn Platform) {
+        if self.may_restart
+            && let Some(half) = self.state.restarts.pop_front()
+        {
+            self.load_half(&mut platform.services(), half);
+        }
+        self.may_restart = false;
+    }
+
+    pub(super) fn load_half(&mut self, services: &mut Services<'_>, id: HalfId) {
+        if self.state.reports[self.catalog[id].report].status == HalfStatus::NotLoaded {
+            self.state[id].phase = Phase::Out;
+            return;
+        }
+        let guest = self.instantiate(id.realm.side(), id.index);
+        self.host(services).boot(id, guest);
+    }
+
+    /// Gives the bytes that the guest's own memory took.
+    pub(crate) fn boot_server_half(&mut self, services: &mut Services<'_>, index: u16) -> u64 {
+        let before = self.state.pool_bytes_used;
+        self.load_half(services, HalfId { realm: RealmId::SERVER, index });
+        self.state.pool_bytes_used - before
+    }
+
+    /// Loads a client half for nobody, to learn what it takes in every seat together. It is loaded
+    /// twice, since the first instance also pays for what they all share.
+    pub(crate) fn weigh_client_half(
+        &mut self,
+        services: &mut Services<'_>,
+        index: u16,
+        used: &dyn Fn() -> i64,
+    ) -> i64 {
+        let limits = self.catalog.limits;
+        let mut room = limits.pool_bytes - self.state.pool_bytes_used;
+        let mut weigh = || {
+            let before = used();
+            let mut guest = self.instantiate(Side::Client, index)?;
+            guest.set_pool_room(room);
+            // It runs no further than its first import, so nobody can tell that it ran.
+            match guest.run(limits.piece_fuel_max) {
+                // Whether the pool has room is known only when a player joins.
+                Ok(_) | Err(Trap::MemoryPool { .. }) => room -= guest.memory_reserved(),
+                Err(trap) => return Err(trap),
+            }
+            Ok((used() - before - guest.memory_reserved() as i64, guest))
+        };
+        match weigh().and_then(|first| Ok((weigh()?.0, first.0))) {
+            Ok((each, first)) => first + each * i64::from(limits.players_max.max(2) - 1),
+            Err(trap) => {
+                let host = &mut self.host(services);
+                let program = &host.catalog.programs(Side::Client)[usize::from(index)];
+                let report = &mut host.state.reports[program.report];
+                (report.status, report.failures) = (HalfStatus::NotLoaded, 1);
+                let cause = format_args!("{}", describe(trap.into(), None, ""));
+                host.emit_about(
+                    Level::Error,
+                    Some(program.owner),
+                    EventKind::Failed { side: Side::Client, hook: None, cause, is_final: true },
+                );
+                0
+            }
+        }
+    }
+
+    /// What a player's queues and arenas take, in every seat together.
+    pub(crate) fn weigh_client_realm(&mut self, used: &dyn Fn() -> i64) -> i64 {
+        let before = used();
+        let realm = core::hint::black_box(Realm::new(&self.catalog, Side::Client));
+        let bytes = used() - before + size_of::<Player>() as i64;
+        drop(realm);
+        bytes * i64::from(self.catalog.limits.players_max)
+    }
+
+    fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
+        self.catalog.programs[side as usize][usize::from(index)].linked.instantiate().map(Box::new)
+    }
+}
+
+impl Host<'_> {
+    /// Sets a new instance up, which runs its start functions.
+    fn boot(&mut self, id: HalfId, guest: Result<Box<Instance>, Trap>) {
+        let player = id.realm.seat().map_or(0, |seat| self.state[seat].member.id.0);
+        let half = &mut self.state[id];
+        let seed = xxh64(self.catalog[self.catalog[id].owner].id.as_bytes(), self.catalog.seed);
+        half.random = xxh64(&(player << 1 | u64::from(half.has_failed)).to_le_bytes(), seed);
+        half.call = Some(Call::new(Hook::Init, None, None, 0));
+
+        let outcome = guest.map_err(Fault::from).and_then(|mut guest| {
+            let outcome =
+                self.in_pool(id, &mut guest, |host, guest| host.run_start_functions(id, guest));
+            self.state[id].guest = Some(guest);
+            outcome
+        });
+        self.flush_output(id);
+        let half = &mut self.state[id];
+        half.call = None;
+        match outcome {
+            Ok(()) if half.phase == Phase::Down => {
+                half.phase = Phase::InitDue;
+                self.wake(id);
+            }
+            Ok(()) => {}
+            Err(fault) => self.stop(id, None, fault, true),
+        }
+    }
+
+    fn run_start_functions(&mut self, id: HalfId, guest: &mut Instance) -> Result<(), Fault> {
+        let fuel_max = self.catalog.limits.piece_fuel_max;
+        while self.state[id].asleep_until.is_none() {
+            match guest.run(fuel_max)? {
+                Progress::Finished => return Ok(()),
+                Progress::Import(import) => self.serve(id, guest, import)?,
+                Progress::Cancelled(ticket) => self.withdraw(id, |ask| ask.ticket == ticket),
+                Progress::Dropped(_) => {}
+                _ => break,
+            }
+            guest.charge(core::mem::take(&mut self.work));
+        }
+        Err(Fault::StartBudget { fuel_max })
+    }
+
+    /// Lets the next half of a realm run `init`, or opens the realm if none is left.
+    pub(super) fn start_next(&mut self, realm: RealmId) {
+        while usize::from(self.state[realm].started) < self.state[realm].halves.len() {
+            let id = HalfId { realm, index: self.state[realm].started };
+            self.state[realm].started += 1;
+            if self.state[id].phase == Phase::Loaded {
+                self.state[id].phase = Phase::InitDue;
+                return self.wake(id);
+            }
+        }
+        self.open_bus(realm);
+    }
+
+    /// A half's `init` has ended, well or badly.
+    pub(super) fn note_outcome(&mut self, id: HalfId) {
+        let realm = &self.state[id.realm];
+        if !realm.bus.is_open() && realm.started == id.index + 1 {
+            self.start_next(id.realm);
+        }
+    }
+
+    /// Stops a half. The first time, it will be loaded again.
+    #[cold]
+    pub(super) fn fail(&mut self, id: HalfId, fault: Fault) {
+        let half = &self.state[id];
+        let hook = half.call.as_ref().map_or(Hook::Join, |call| call.hook);
+        self.stop(id, Some(hook), fault, half.has_failed || fault.is_memory());
+    }
+
+    fn stop(&mut self, id: HalfId, hook: Option<Hook>, fault: Fault, is_final: bool) {
+        self.flush_output(id);
+        let last_words = self.state[id].output.take_panic();
+        let cause = format_args!("{}", describe(fault, hook, &last_words));
+        self.emit(
+            Level::Error,
+            id,
+            EventKind::Failed { side: id.realm.side(), hook, cause, is_final },
+        );
+        let report = self.report(id);
+        report.failures += 1;
+        report.status =
+            report.status.max(if is_final { HalfStatus::Out } else { HalfStatus::Restarted });
+
+        self.unload(id);
+        let (owner, half) = (self.catalog[id].owner, &mut self.state[id]);
+        let was_waiting = half.phase == Phase::Down;
+        (half.has_failed, half.phase) = (true, if is_final { Phase::Out } else { Phase::Down });
+        if !is_final {
+            self.state.restarts.push_back(id);
+        } else if was_waiting {
+            self.state.restarts.retain(|&waiting| waiting != id);
+        }
+        if id.realm == RealmId::SERVER {
+            self.clear_world_of(owner, is_final);
+            self.tell_joins(id);
+            if is_final && self.catalog.gamemode == Some(owner) && !self.state.is_placing {
+                self.state.is_over = true;
+                self.emit(Level::Error, id, EventKind::Ended);
+            }
+        }
+        self.note_outcome(id);
+    }
+
+    /// Drops a half's instance, and everything that waits for it or on it.
+    pub(super) fn unload(&mut self, id: HalfId) {
+        let half = &mut self.state[id];
+        (half.asleep_until, half.debt) = (None, 0);
+        let (guest, call) = (half.guest.take(), half.call.take());
+        self.state.pool_bytes_used -= guest.map_or(0, |guest| guest.memory_reserved());
+        if let Some(asker) = call.and_then(|call| call.asker) {
+            self.abandon(asker);
+        }
+        while let Some(due) = self.state[id].inbox.discard_next() {
+            self.discard(due);
+        }
+        self.withdraw(id, |_| true);
+        self.state[id.realm].bus.unsubscribe_all(id.index);
+        self.set_overlay(id, "");
+    }
+}
+
+fn describe(fault: Fault, hook: Option<Hook>, panic: &str) -> impl fmt::Display {
+    fmt::from_fn(move |f| match fault {
+        Fault::Trap(Trap::Unreachable) if !panic.is_empty() => write!(f, "it {panic}"),
+        Fault::Trap(Trap::Unreachable) => {
+            write!(f, "{fault}, which is how a panic looks with no stream to print it on")
+        }
+        _ if fault.is_memory() && hook.is_none_or(|hook| hook == Hook::Init) => {
+            write!(f, "{fault}{SMALL_STACK_ADVICE}")
+        }
+        _ => write!(f, "{fault}"),
+    })
+}

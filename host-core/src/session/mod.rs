@@ -1,0 +1,182 @@
+//! A running session, and the methods that a port calls on it.
+
+mod arena;
+mod bus;
+mod dispatch;
+mod half;
+mod host;
+mod inbox;
+mod input;
+mod lifecycle;
+mod output;
+mod report;
+mod requests;
+mod roster;
+mod schedule;
+mod sounds;
+
+use alloc::{boxed::Box, string::String, vec::Vec};
+
+pub(crate) use arena::Stored;
+pub(crate) use half::{Call, Cause, HalfId, RealmId, Stamp};
+pub(crate) use host::{Host, State};
+pub(crate) use inbox::{Toucher, WorldEvent};
+pub use input::Aim;
+pub(crate) use output::Stream;
+pub use report::{HalfReport, HalfStatus};
+pub(crate) use roster::Seat;
+pub use roster::{JoinError, LeaveReason, PlayerId};
+pub use schedule::Spent;
+
+use crate::catalog::Catalog;
+use crate::platform::{EntityId, Platform, Services};
+use crate::transcript::{Emitter, Transcript};
+use crate::{Limits, MemorySum, Value};
+
+/// One game, from its [`Loader`](crate::Loader) to its [`end`](Self::end).
+///
+/// Only [`join`](Self::join) and [`restart_failed`](Self::restart_failed) allocate, apart from
+/// guests that grow their own memory. Every method that takes a platform must get the one that the
+/// session was loaded with.
+pub struct Session {
+    catalog: Box<Catalog>,
+    state: Box<State>,
+    transcript: Transcript,
+    tick: u64,
+    /// Whether a failed half may still be loaded again before the next tick.
+    may_restart: bool,
+    skipped: Vec<String>,
+    memory: Option<MemorySum>,
+}
+
+impl Session {
+    pub(crate) fn new(
+        catalog: Catalog,
+        state: State,
+        transcript: Transcript,
+        skipped: Vec<String>,
+    ) -> Self {
+        Self {
+            catalog: catalog.into(),
+            state: state.into(),
+            transcript,
+            tick: 0,
+            may_restart: true,
+            skipped,
+            memory: None,
+        }
+    }
+
+    pub(crate) fn begin(&mut self, services: &mut Services<'_>, memory: Option<MemorySum>) {
+        self.memory = memory;
+        self.host(services).start_next(RealmId::SERVER);
+    }
+
+    /// One frame of a game that runs at the tick rate: a [`tick`](Self::tick), then a [`run`](Self::run).
+    pub fn step(&mut self, platform: &mut dyn Platform, fuel: u64) -> Spent {
+        self.tick(platform);
+        self.run(platform, fuel)
+    }
+
+    /// Advances the world by one tick, and queues what mods should hear of it. No hook runs.
+    pub fn tick(&mut self, platform: &mut dyn Platform) {
+        if self.is_over() {
+            return;
+        }
+        self.restart_failed(platform);
+        (self.tick, self.may_restart) = (self.tick + 1, true);
+        let services = &mut platform.services();
+        let host = &mut self.host(services);
+        host.change_roster();
+        host.step_world();
+        host.update_hints();
+        host.fire_timers();
+        host.queue_ticks();
+    }
+
+    /// Runs hooks until none is waiting or `fuel` is spent. The next call goes on from there.
+    ///
+    /// It passes `fuel` by at most one piece of work that cannot be paused: see
+    /// [`Limits::piece_fuel_max`].
+    pub fn run(&mut self, platform: &mut dyn Platform, fuel: u64) -> Spent {
+        self.host(&mut platform.services()).run(fuel)
+    }
+
+    /// Ends the session: unloads every half, and clears the platform for the next one.
+    pub fn end(self, platform: &mut dyn Platform) {
+        crate::load::clear(&mut platform.services());
+    }
+
+    /// The number of the latest tick. It is 0 before the first.
+    pub fn now(&self) -> u64 {
+        self.tick
+    }
+
+    /// Whether every server half's `init` has had an outcome. Until then, joins wait.
+    pub fn is_ready(&self) -> bool {
+        self.state.server.bus.is_open()
+    }
+
+    /// Whether the session has stopped by itself, having lost the gamemode that places its players.
+    pub fn is_over(&self) -> bool {
+        self.state.is_over
+    }
+
+    /// The limits that it runs under.
+    pub fn limits(&self) -> &Limits {
+        &self.catalog.limits
+    }
+
+    /// A hash of all the gameplay so far. It is the same on every target for the same inputs.
+    pub fn transcript(&self) -> u64 {
+        self.transcript.hash()
+    }
+
+    /// How each declared half has fared: the server halves in load order, then the client halves.
+    pub fn reports(&self) -> &[HalfReport] {
+        &self.state.reports
+    }
+
+    /// The id, or else the folder, of each mod that was left out for a fault in its files.
+    pub fn skipped(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.skipped.iter().map(String::as_str)
+    }
+
+    /// The most memory that it will take, if the platform can measure its heap.
+    pub fn memory_sum(&self) -> Option<&MemorySum> {
+        self.memory.as_ref()
+    }
+
+    /// The bytes of the pool that guests' memories take now.
+    pub fn pool_bytes_used(&self) -> u64 {
+        self.state.pool_bytes_used
+    }
+
+    /// The entity with a full id such as `ada:door/entity/north`.
+    pub fn entity(&self, full_id: &str) -> Option<EntityId> {
+        let (mod_id, id) = full_id.split_once("/entity/")?;
+        self.state.world.ids.get(self.catalog.find_mod(mod_id)?, id)
+    }
+
+    /// The body that a player controls.
+    pub fn body(&self, player: PlayerId) -> Option<EntityId> {
+        self.state[self.state.seat_of(player)?].body
+    }
+
+    /// The value of a field such as `transform.translation`, if the entity has that row.
+    pub fn field(&self, entity: EntityId, field: &str) -> Option<Value<'_>> {
+        self.state.world.entities.get(entity)?.field(crate::world::Field::named(field)?)
+    }
+
+    fn host<'a>(&'a mut self, services: &'a mut Services<'_>) -> Host<'a> {
+        Host {
+            catalog: &self.catalog,
+            state: &mut self.state,
+            out: Emitter { log: services.log, transcript: &mut self.transcript, tick: self.tick },
+            physics: services.physics,
+            audio: services.audio,
+            ui: services.ui,
+            work: 0,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What a half says: its log, its standard streams and its overlay line.
+
+use alloc::boxed::Box;
+
+use super::half::HalfId;
+use super::host::Host;
+use crate::text::{Lossy, append, is_unsafe};
+use crate::{EventKind, Level, Limits, cost};
+
+/// A line of a standard stream that is longer than this is logged in pieces.
+const STREAM_LINE_BYTES: usize = 512;
+
+type PanicText = heapless::String<256>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Stream {
+    #[default]
+    Stdout,
+    Stderr,
+}
+
+/// Exists only for a half that imports a stream.
+pub(super) struct Output(Option<Box<Streams>>);
+
+#[derive(Default)]
+struct Streams {
+    /// The start of a line that has not ended yet, and where it was written.
+    line: heapless::Vec<u8, STREAM_LINE_BYTES>,
+    stream: Stream,
+    panic: PanicText,
+}
+
+impl Output {
+    pub(super) fn new(has_streams: bool) -> Self {
+        Self(has_streams.then(Box::default))
+    }
+
+    /// What Rust's panic handler printed, from `panicked at` on.
+    pub(super) fn take_panic(&mut self) -> PanicText {
+        self.0.as_mut().map(|streams| core::mem::take(&mut streams.panic)).unwrap_or_default()
+    }
+}
+
+impl Host<'_> {
+    /// Whether the call under way may log another line.
+    pub(crate) fn may_log(&self, half: HalfId) -> bool {
+        self.state[half]
+            .call
+            .as_ref()
+            .is_some_and(|call| call.lines < Limits::LOG_LINES_PER_CALL_MAX)
+    }
+
+    /// Logs a line, unless the call has had its share. The first loss in a call is logged itself.
+    pub(crate) fn log(&mut self, half: HalfId, level: Level, text: &str, is_whole: bool) {
+        let is_allowed = self.may_log(half);
+        if is_allowed {
+            self.work += cost::LINE + text.len() as u64 * cost::TEXT_BYTE;
+            self.emit(level, half, EventKind::Log { text });
+        }
+        let Some(call) = &mut self.state[half].call else { return };
+        call.lines += u32::from(is_allowed);
+        let is_loss = !is_allowed || !is_whole;
+        if is_loss && !call.has_cut_log {
+            call.has_cut_log = true;
+            let id = &self.catalog[self.catalog[half].owner].id;
+            let (bytes, lines) = (Limits::LOG_LINE_BYTES_MAX, Limits::LOG_LINES_PER_CALL_MAX);
+            let message = format_args!(
+                "cut the log of {id}: the limits are {bytes} bytes a line and {lines} lines a call"
+            );
+            self.work += cost::LINE;
+            self.emit(Level::Warn, half, EventKind::Notice { message });
+        }
+    }
+
+    pub(crate) fn write_stream(&mut self, half: HalfId, stream: Stream, mut bytes: &[u8]) {
+        self.work += bytes.len() as u64 * cost::TEXT_BYTE;
+        while let Some(streams) = self.state[half].output.0.as_mut().filter(|_| !bytes.is_empty()) {
+            if streams.stream == stream || streams.line.is_empty() {
+                streams.stream = stream;
+                let room = &bytes[..bytes.len().min(STREAM_LINE_BYTES - streams.line.len())];
+                let line = room.split(|&byte| byte == b'\n').next().unwrap_or_default();
+                streams.line.extend(line.iter().copied());
+                bytes = &bytes[line.len()..];
+                if bytes.is_empty() {
+                    break;
+                }
+                bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+            }
+            self.flush_output(half);
+        }
+    }
+
+    /// Logs the line that a stream has begun.
+    #[inline]
+    pub(super) fn flush_output(&mut self, half: HalfId) {
+        if self.state[half].output.0.as_ref().is_some_and(|streams| !streams.line.is_empty()) {
+            self.flush_line(half);
+        }
+    }
+
+    fn flush_line(&mut self, half: HalfId) {
+        let Some(streams) = &mut self.state[half].output.0 else { return };
+        // Each byte that is not UTF-8 becomes three.
+        let mut line = heapless::String::<{ 3 * STREAM_LINE_BYTES }>::new();
+        append(&mut line, format_args!("{}", Lossy(&streams.line)));
+        streams.line.clear();
+        let level = if streams.stream == Stream::Stderr { Level::Warn } else { Level::Info };
+        if streams.stream == Stream::Stderr {
+            if let Some(start) = line.find("panicked at") {
+                streams.panic.clear();
+                append(&mut streams.panic, format_args!("{}", &line[start..]));
+            } else if !streams.panic.is_empty() && !line.starts_with("note: run with") {
+                append(&mut streams.panic, format_args!(" {line}"));
+            }
+        }
+        self.work += cost::EVENT;
+        self.log(half, level, &line, true);
+    }
+
+    pub(crate) fn set_overlay(&mut self, half: HalfId, text: &str) {
+        let Some(seat) = half.realm.seat() else { return };
+        let shown = text
+            .chars()
+            .take(Limits::OVERLAY_CHARS_MAX)
+            .map(|it| if is_unsafe(it) { ' ' } else { it });
+        self.work += text.len() as u64 * cost::TEXT_BYTE;
+        let overlay = &mut self.state[half].overlay;
+        if overlay.chars().eq(shown.clone()) {
+            return;
+        }
+        overlay.clear();
+        overlay.extend(shown);
+
+        let (player, order) = (&self.state[seat], &self.catalog.overlay_order);
+        let lines =
+            order.iter().map(|&index| player.realm.halves[usize::from(index)].overlay.as_str());
+        self.ui.overlay(player.member.id, &mut lines.filter(|line| !line.is_empty()));
+        self.out.emit(
+            Level::Info,
+            self.state.origin(self.catalog, half),
+            EventKind::Overlay { text: &self.state[half].overlay },
+        );
+        self.work += cost::LINE + order.len() as u64 * cost::DELIVERY;
+    }
+}

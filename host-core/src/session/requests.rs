@@ -1,0 +1,321 @@
+//! Requests: from a client half to a server half, and the answer back.
+//!
+//! The question and the answer both lie in the asker's share of its arena, so a server half spends
+//! nothing on a client that is slow to listen.
+
+use pipit_interp::{Instance, Ticket};
+
+use super::arena::Payload;
+use super::bus::arena_is_full;
+use super::half::{Half, HalfId, RealmId, Stamp};
+use super::host::Host;
+use super::inbox::Due;
+use super::roster::Member;
+use crate::interfaces::api;
+use crate::refusal::{Fault, MESSAGE_BYTES_MAX, Refusal, refusal, refuse};
+use crate::text::Lossy;
+use crate::{EventKind, Hook, Level, Limits, cost};
+
+/// A request that waits for its server half.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub(super) asker: Asker,
+    pub(super) payload: Payload,
+}
+
+/// Where an answer goes. By then the asker may be gone, and the stamp is what tells.
+#[derive(Clone, Copy)]
+pub(super) struct Asker {
+    pub(super) stamp: Stamp,
+    pub(super) request: u32,
+    pub(super) half: HalfId,
+    pub(super) member: Member,
+}
+
+/// A request that its client half has open.
+pub(super) struct Ask {
+    stamp: Stamp,
+    request: u32,
+    pub(super) ticket: Ticket,
+    answer: Option<Answer>,
+}
+
+#[derive(Clone, Copy)]
+enum Answer {
+    Given(Payload),
+    /// With the handler's message.
+    Declined(Payload),
+    TooLarge(usize),
+    NoRoom,
+    HalfFailed,
+    TimedOut,
+}
+
+impl Half {
+    #[inline]
+    pub(super) fn has_answer(&self) -> bool {
+        self.asks.iter().any(|ask| ask.answer.is_some())
+    }
+}
+
+impl Host<'_> {
+    /// Checks and queues a request. The caller defers the import and passes its ticket to `open_ask`.
+    pub(crate) fn queue_request(
+        &mut self,
+        half: HalfId,
+        id: u32,
+        bytes: &[u8],
+        can_defer: bool,
+    ) -> Result<Stamp, Refusal> {
+        let (catalog, limits) = (self.catalog, &self.catalog.limits);
+        let request = catalog
+            .requests
+            .get(id as usize)
+            .ok_or_else(|| refusal!(Unresolved, "no request has the id {id}"))?;
+        let (name, owner) = (&request.name, &catalog[request.owner].id);
+        if bytes.len() > limits.payload_bytes_max as usize {
+            refuse!(
+                TooLarge,
+                "the payload of `{name}` is {} bytes, and the limit is {}",
+                bytes.len(),
+                limits.payload_bytes_max
+            );
+        }
+        let (Some(server), Some(seat)) = (self.server_half(request.owner), half.realm.seat())
+        else {
+            let is_declared = self
+                .state
+                .reports
+                .iter()
+                .any(|it| it.mod_id == *owner && it.side == crate::Side::Server);
+            self.work += cost::SCAN * self.state.reports.len() as u64;
+            refuse!(
+                Refused,
+                "`{name}` has nobody to answer it: the server half of {owner} {}",
+                if is_declared { "has failed" } else { "is absent" }
+            );
+        };
+        if self.state[server].inbox.requests.as_ref().is_none_or(|queue| queue.is_full()) {
+            refuse!(
+                Refused,
+                "the request queue of {owner} is full, at its limit of {}",
+                Limits::REQUEST_QUEUE_MAX
+            );
+        } else if !can_defer || self.state[half].asks.len() == Limits::OPEN_REQUESTS_MAX {
+            refuse!(Overloaded, "the limit is {} requests open at once", Limits::OPEN_REQUESTS_MAX);
+        }
+        let share = self.state[half].share;
+        let payload = self.state[half.realm]
+            .bus
+            .arena
+            .store(share, bytes)
+            .ok_or_else(|| arena_is_full(limits))?;
+
+        self.work += cost::EVENT + cost::DELIVERY + bytes.len() as u64 * cost::PAYLOAD_BYTE;
+        self.emit(Level::Debug, half, EventKind::Requested { request: name, payload: bytes });
+        let asker =
+            Asker { stamp: self.stamp(), request: id, half, member: self.state[seat].member };
+        if let Some(queue) = &mut self.state[server].inbox.requests {
+            let _has_room = queue.push_back(Request { asker, payload });
+        }
+        self.wake(server);
+        Ok(asker.stamp)
+    }
+
+    pub(crate) fn open_ask(&mut self, half: HalfId, request: u32, stamp: Stamp, ticket: Ticket) {
+        self.state[half].asks.push(Ask { stamp, request, ticket, answer: None });
+        self.state.next_timer = self.state.next_timer.min(self.deadline(stamp));
+    }
+
+    /// Takes the result of a server half's `on_request`.
+    pub(super) fn take_answer(&mut self, server: HalfId, guest: &Instance) -> Result<(), Fault> {
+        let Some(asker) = self.state[server].call.as_ref().and_then(|call| call.asker) else {
+            return Ok(());
+        };
+        let mut buffer = [0; MESSAGE_BYTES_MAX];
+        let result = match guest.result::<api::Answer<'_>>()? {
+            Ok(bytes) => Ok(bytes),
+            Err(error) => Err(error.message.read(&mut buffer)?.text.as_bytes()),
+        };
+        let fits = |bytes: &&[u8]| bytes.len() <= self.catalog.limits.payload_bytes_max as usize;
+        let (request, payload) =
+            (&self.catalog.requests[asker.request as usize].name, result.ok().filter(fits));
+        self.work +=
+            cost::EVENT + payload.map_or(0, |bytes| bytes.len() as u64 * cost::PAYLOAD_BYTE);
+        self.emit(Level::Debug, server, EventKind::Answered { request, payload });
+        self.answer(asker, |host| {
+            let share = host.state[asker.half].share;
+            let arena = &mut host.state[asker.half.realm].bus.arena;
+            match result {
+                Ok(bytes) if payload.is_none() => Answer::TooLarge(bytes.len()),
+                Ok(bytes) => arena.store(share, bytes).map_or(Answer::NoRoom, Answer::Given),
+                Err(message) => {
+                    arena.store(share, message).map_or(Answer::NoRoom, Answer::Declined)
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// Tells an asker that the half that had its request has failed.
+    pub(super) fn abandon(&mut self, asker: Asker) {
+        self.answer(asker, |_| Answer::HalfFailed);
+    }
+
+    /// Answers a request, unless it was withdrawn or answered before.
+    fn answer(&mut self, asker: Asker, answer: impl FnOnce(&mut Self) -> Answer) {
+        let is_open = |ask: &Ask| ask.stamp == asker.stamp && ask.answer.is_none();
+        if self.state.seat_of(asker.member.id).is_some()
+            && let Some(index) = self.state[asker.half].asks.iter().position(is_open)
+        {
+            self.state[asker.half].asks[index].answer = Some(answer(self));
+            self.wake(asker.half);
+        }
+    }
+
+    /// Writes the oldest answer into a guest that is at rest.
+    pub(super) fn deliver_answer(
+        &mut self,
+        half: HalfId,
+        guest: &mut Instance,
+    ) -> Result<(), Fault> {
+        let mut asks = self.state[half].asks.iter();
+        let Some((stamp, request, ticket, answer)) =
+            asks.find_map(|ask| Some((ask.stamp, ask.request, ask.ticket, ask.answer?)))
+        else {
+            return Ok(());
+        };
+        let (limits, request) = (&self.catalog.limits, &self.catalog.requests[request as usize]);
+        let (name, arena) = (&request.name, &self.state[half.realm].bus.arena);
+        let result = match answer {
+            Answer::Given(payload) => Ok(arena.get(payload)),
+            Answer::Declined(message) => {
+                let message: heapless::Vec<u8, MESSAGE_BYTES_MAX> =
+                    arena.get(message).chunks().flat_map(|(_, bytes)| bytes).copied().collect();
+                Err(refusal!(Refused, "the handler refused: {}", Lossy(&message)))
+            }
+            Answer::TooLarge(bytes) => Err(refusal!(
+                TooLarge,
+                "the answer to `{name}` is {bytes} bytes, and the limit is {}",
+                limits.payload_bytes_max
+            )),
+            Answer::NoRoom => Err(arena_is_full(limits)),
+            Answer::HalfFailed => Err(refusal!(
+                Refused,
+                "the server half of {} failed before it answered `{name}`",
+                self.catalog[request.owner].id
+            )),
+            Answer::TimedOut => Err(refusal!(
+                Declined,
+                "`{name}` got no answer within the limit of {} s",
+                Limits::ANSWER_WAIT_SECONDS
+            )),
+        };
+        guest.resolve(ticket, &result.as_ref().map_err(api::Error::of))?;
+        if let Err(refusal) = &result.map(drop) {
+            self.note_refusal(half, "request", refusal);
+        }
+        self.withdraw(half, |ask| ask.ticket == ticket);
+        guest.charge(cost::IMPORT + core::mem::take(&mut self.work));
+        self.note_wait(half, self.now() - stamp.tick)
+    }
+
+    /// Forgets those of a half's requests that `which` picks, wherever they have got to.
+    pub(super) fn withdraw(&mut self, half: HalfId, which: impl Fn(&Ask) -> bool) {
+        while let Some(index) = self.state[half].asks.iter().position(&which) {
+            let ask = self.state[half].asks.remove(index);
+            match ask.answer {
+                Some(Answer::Given(payload) | Answer::Declined(payload)) => {
+                    self.state[half.realm].bus.arena.release(payload)
+                }
+                Some(_) => {}
+                None => self.unqueue(half.realm, ask.request, ask.stamp),
+            }
+        }
+    }
+
+    fn unqueue(&mut self, realm: RealmId, request: u32, stamp: Stamp) {
+        let Some(server) = self.server_half(self.catalog.requests[request as usize].owner) else {
+            return;
+        };
+        let Some(queue) = &mut self.state[server].inbox.requests else { return };
+        self.work += cost::SCAN * queue.len() as u64;
+        if let Some(payload) = queue.iter().find(|it| it.asker.stamp == stamp).map(|it| it.payload)
+        {
+            queue.retain(|it| it.asker.stamp != stamp);
+            self.state[realm].bus.arena.release(payload);
+        }
+    }
+
+    /// Lets go of what a queued event holds, for a half that will never handle it.
+    pub(super) fn discard(&mut self, due: Due) {
+        match due {
+            Due::Signal(raise) => self.release(raise),
+            Due::Request(Request { asker, payload }) => {
+                self.state[asker.half.realm].bus.arena.release(payload);
+                self.abandon(asker);
+            }
+            _ => {}
+        }
+    }
+
+    /// Holds a half inside its current import until `tick`.
+    pub(crate) fn sleep(&mut self, half: HalfId, tick: u64) -> Result<(), Fault> {
+        self.state[half].asleep_until = Some(tick);
+        self.state.next_timer = self.state.next_timer.min(tick);
+        self.note_wait(half, tick - self.now())
+    }
+
+    /// Waiting costs no fuel, and an `init` that waits holds its whole realm up.
+    fn note_wait(&mut self, half: HalfId, ticks: u64) -> Result<(), Fault> {
+        let Some(call) = self.state[half].call.as_mut().filter(|call| call.hook == Hook::Init)
+        else {
+            return Ok(());
+        };
+        call.ticks_waited = call.ticks_waited.saturating_add(ticks);
+        if call.ticks_waited > self.catalog.limits.ticks_in(Limits::INIT_WAIT_SECONDS) {
+            Err(Fault::InitWait)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Times requests out and wakes sleepers.
+    pub(super) fn fire_timers(&mut self) {
+        if self.now() < self.state.next_timer {
+            return;
+        }
+        self.state.next_timer = u64::MAX;
+        let mut position = 0;
+        while let Some(realm) = self.state.realm_at(position) {
+            position += 1;
+            (0..self.state[realm].halves.len() as u16)
+                .for_each(|index| self.fire_timers_of(HalfId { realm, index }));
+        }
+    }
+
+    fn fire_timers_of(&mut self, half: HalfId) {
+        let now = self.now();
+        if self.state[half].asleep_until.take_if(|&mut tick| tick <= now).is_some() {
+            self.wake(half);
+        }
+        let mut next = self.state[half].asleep_until.unwrap_or(u64::MAX);
+        for index in 0..self.state[half].asks.len() {
+            let Ask { stamp, request, answer: None, .. } = self.state[half].asks[index] else {
+                continue;
+            };
+            if self.deadline(stamp) > now {
+                next = next.min(self.deadline(stamp));
+                continue;
+            }
+            self.unqueue(half.realm, request, stamp);
+            self.state[half].asks[index].answer = Some(Answer::TimedOut);
+            self.wake(half);
+        }
+        self.state.next_timer = self.state.next_timer.min(next);
+    }
+
+    fn deadline(&self, asked: Stamp) -> u64 {
+        asked.tick + self.catalog.limits.ticks_in(Limits::ANSWER_WAIT_SECONDS)
+    }
+}

@@ -1,0 +1,278 @@
+//! Who is in the session: joins, leaves, and telling the server halves of both.
+
+use alloc::boxed::Box;
+use core::fmt;
+
+use super::half::{HalfId, Realm, RealmId};
+use super::host::{Host, State};
+use super::inbox::RosterEvent;
+use super::{Aim, Session};
+use crate::control::Controls;
+use crate::platform::{EntityId, Platform};
+use crate::refusal::Fault;
+use crate::text::{is_unsafe, is_visible};
+use crate::{EventKind, Level, Limits, Side};
+
+/// A participant. It is their session id, which counts up from 1 and is never used again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlayerId(pub u64);
+
+impl fmt::Display for PlayerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "player {}", self.0)
+    }
+}
+
+/// Why a player left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LeaveReason {
+    /// They chose to.
+    Quit,
+    /// They were removed.
+    Kicked,
+    /// They stopped answering.
+    Timeout,
+}
+
+impl fmt::Display for LeaveReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Quit => "quit",
+            Self::Kicked => "kicked",
+            Self::Timeout => "timed out",
+        })
+    }
+}
+
+/// Why a player cannot join.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum JoinError {
+    /// Every seat is taken.
+    #[error("the session is full, at its limit of {0} players")]
+    Full(u32),
+    /// The name could not be shown.
+    #[error(
+        "a player's name needs a visible character, no control characters, and at most {} bytes",
+        Limits::PLAYER_NAME_BYTES_MAX
+    )]
+    Name,
+    /// The session has ended by itself.
+    #[error("the session is over")]
+    Over,
+}
+
+/// A place for one player, which a later one may take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Seat(pub(super) u16);
+
+/// What a mod can ask of a player, which must outlast them until `on_leave` has run.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Member {
+    pub(crate) id: PlayerId,
+    /// The high and low halves of their account's UUID.
+    pub(crate) user: Option<[u64; 2]>,
+}
+
+pub(crate) struct Player {
+    pub(crate) member: Member,
+    pub(crate) name: heapless::String<{ Limits::PLAYER_NAME_BYTES_MAX }>,
+    /// The server halves have been told of them, or are being.
+    has_arrived: bool,
+    leaving: Option<LeaveReason>,
+    pub(super) realm: Realm,
+    pub(crate) body: Option<EntityId>,
+    pub(super) controls_down: Controls,
+    pub(super) aim: Option<Aim>,
+    pub(super) hint: Option<EntityId>,
+    pub(super) last_press: Option<u64>,
+}
+
+impl Session {
+    /// Seats a local player and loads their client realm, which allocates inside the session's sum.
+    /// They arrive on the first tick at which the session [is ready](Self::is_ready).
+    ///
+    /// `user` is the UUID of their account. A bot has none.
+    pub fn join(
+        &mut self,
+        platform: &mut dyn Platform,
+        name: &str,
+        user: Option<u128>,
+    ) -> Result<PlayerId, JoinError> {
+        let is_legible = name.contains(is_visible) && !name.contains(is_unsafe);
+        let name = name.try_into().ok().filter(|_| is_legible).ok_or(JoinError::Name)?;
+        let state = &mut *self.state;
+        let free = state
+            .seats
+            .iter()
+            .position(Option::is_none)
+            .ok_or(JoinError::Full(self.catalog.limits.players_max))?;
+        if state.is_over {
+            return Err(JoinError::Over);
+        }
+        state.players_joined += 1;
+        let (id, seat) = (PlayerId(state.players_joined), Seat(free as u16));
+        state.seats[free] = Some(Box::new(Player {
+            member: Member { id, user: user.map(|uuid| [(uuid >> 64) as u64, uuid as u64]) },
+            name,
+            has_arrived: false,
+            leaving: None,
+            realm: Realm::new(&self.catalog, Side::Client),
+            body: None,
+            controls_down: Controls::default(),
+            aim: None,
+            hint: None,
+            last_press: None,
+        }));
+        state.roster.push(seat);
+        for index in 0..self.catalog.programs(Side::Client).len() as u16 {
+            self.load_half(&mut platform.services(), HalfId { realm: seat.into(), index });
+        }
+        Ok(id)
+    }
+
+    /// Has a player leave on the next tick, which frees their seat. A stranger is ignored.
+    pub fn leave(&mut self, player: PlayerId, reason: LeaveReason) {
+        if let Some(seat) = self.state.seat_of(player) {
+            self.state[seat].leaving.get_or_insert(reason);
+        }
+    }
+}
+
+impl State {
+    pub(crate) fn seat_of(&self, player: PlayerId) -> Option<Seat> {
+        self.roster
+            .binary_search_by_key(&player, |&seat| self[seat].member.id)
+            .ok()
+            .map(|index| self.roster[index])
+    }
+
+    /// A player whom mods may know of.
+    pub(crate) fn participant(&self, player: PlayerId) -> Option<Seat> {
+        self.seat_of(player).filter(|&seat| self[seat].has_arrived)
+    }
+
+    pub(crate) fn participants(&self) -> impl Iterator<Item = Member> + Clone {
+        self.roster
+            .iter()
+            .map(|&seat| &self[seat])
+            .filter(|player| player.has_arrived)
+            .map(|player| player.member)
+    }
+}
+
+impl Host<'_> {
+    /// Only so many take effect in one tick, so that a crowd cannot overflow the queue of a mod
+    /// that is keeping up.
+    pub(super) fn change_roster(&mut self) {
+        for _ in 0..Limits::ROSTER_CHANGES_PER_TICK_MAX {
+            let state = &*self.state;
+            let mut seats = state.roster.iter().copied();
+            if let Some((seat, reason)) =
+                seats.clone().find_map(|seat| Some((seat, state[seat].leaving?)))
+            {
+                self.depart(seat, reason);
+            } else if let Some(seat) =
+                seats.find(|&seat| !state[seat].has_arrived && state.server.bus.is_open())
+            {
+                self.arrive(seat);
+            } else {
+                break;
+            }
+        }
+    }
+
+    fn arrive(&mut self, seat: Seat) {
+        let previous = self.state.participants().last().map_or(0, |member| member.id.0);
+        let player = &mut self.state[seat];
+        player.has_arrived = true;
+        let (member, name) = (player.member, player.name.clone());
+        self.emit_about(Level::Info, None, EventKind::Joined { player: member.id, name: &name });
+        if self.state.is_placing {
+            self.place_arrival(seat);
+        }
+        let event = RosterEvent { stamp: self.stamp(), member, left: None };
+        for half in self.server_halves() {
+            // A half that is still being told of earlier players comes to this one in its turn.
+            if self.state[half].inbox.joins_told >= previous {
+                self.state[half].inbox.joins_told = member.id.0;
+                self.tell(half, event);
+            }
+        }
+        self.start_next(seat.into());
+    }
+
+    fn depart(&mut self, seat: Seat, reason: LeaveReason) {
+        let realm = RealmId::from(seat);
+        (0..self.state[realm].halves.len() as u16)
+            .for_each(|index| self.unload(HalfId { realm, index }));
+        self.close_bus(realm);
+        self.set_hint(seat, None);
+        self.remove_bodies_of(seat);
+        self.state.scheduler.forget(realm);
+        self.state.restarts.retain(|half| half.realm != realm);
+        self.state.roster.retain(|&other| other != seat);
+
+        let Some(player) =
+            self.state.seats[usize::from(seat.0)].take().filter(|player| player.has_arrived)
+        else {
+            return;
+        };
+        self.emit_about(
+            Level::Info,
+            None,
+            EventKind::Left { player: player.member.id, name: &player.name, reason },
+        );
+        let event = RosterEvent { stamp: self.stamp(), member: player.member, left: Some(reason) };
+        for half in self.server_halves() {
+            self.state[half].inbox.forget_presses_of(player.member.id);
+            if self.state[half].inbox.joins_told >= player.member.id.0 {
+                self.tell(half, event);
+            }
+        }
+    }
+
+    fn server_halves(&self) -> impl Iterator<Item = HalfId> + use<> {
+        (0..self.state.server.halves.len() as u16)
+            .map(|index| HalfId { realm: RealmId::SERVER, index })
+    }
+
+    /// A join or a leave is never shed. A full queue can only forget a visit that it holds whole.
+    fn tell(&mut self, id: HalfId, event: RosterEvent) {
+        let half = &mut self.state[id];
+        let is_out = half.is_out();
+        let Some(queue) = half.inbox.roster.as_mut().filter(|_| !is_out) else { return };
+        if queue.is_full() {
+            let has_join =
+                |player| queue.iter().any(|it| it.left.is_none() && it.member.id == player);
+            let mut leaves =
+                core::iter::once(&event).chain(queue.iter()).filter(|it| it.left.is_some());
+            let Some(visitor) = leaves.find(|it| has_join(it.member.id)).map(|it| it.member.id)
+            else {
+                return self.fail(id, Fault::RosterOverflow);
+            };
+            queue.retain(|it| it.member.id != visitor);
+            if visitor == event.member.id {
+                return;
+            }
+        }
+        let _has_room = queue.push_back(event);
+        self.wake(id);
+    }
+
+    /// Replays joins to a half that has restarted. Half of its queue is kept free for news.
+    pub(super) fn tell_joins(&mut self, id: HalfId) {
+        loop {
+            let inbox = &self.state[id].inbox;
+            let has_room = inbox
+                .roster
+                .as_ref()
+                .is_some_and(|queue| queue.len() < Limits::ROSTER_QUEUE_MAX / 2);
+            let untold = self.state.participants().find(|member| member.id.0 > inbox.joins_told);
+            let Some(member) = untold.filter(|_| has_room) else { return };
+            self.state[id].inbox.joins_told = member.id.0;
+            let event = RosterEvent { stamp: self.stamp(), member, left: None };
+            self.tell(id, event);
+        }
+    }
+}

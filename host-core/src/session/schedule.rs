@@ -1,0 +1,178 @@
+//! Shares a step's fuel among the halves that have work.
+//!
+//! Halves that finished their last turn in time go first, so that no runaway can keep them from a
+//! tick. The rest follow in a ring, which carries on next step where it stopped.
+
+use alloc::collections::VecDeque;
+
+use pipit_interp::{Instance, Progress};
+
+use super::half::{HalfId, Phase, RealmId};
+use super::host::Host;
+use crate::cost;
+use crate::refusal::Fault;
+
+/// A share is never cut smaller than this, since each turn has a cost of its own.
+const SHARE_FUEL_MIN: u64 = 20_000;
+
+/// What one call of [`Session::run`](crate::Session::run) did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spent {
+    /// The fuel that it used.
+    pub fuel: u64,
+    /// Whether every half is done, or waits for a later tick.
+    pub is_idle: bool,
+}
+
+pub(super) struct Scheduler {
+    punctual: VecDeque<HalfId>,
+    overdue: VecDeque<HalfId>,
+}
+
+impl Scheduler {
+    pub(super) fn new(halves: usize) -> Self {
+        Self { punctual: VecDeque::with_capacity(halves), overdue: VecDeque::with_capacity(halves) }
+    }
+
+    pub(super) fn forget(&mut self, realm: RealmId) {
+        self.punctual.retain(|half| half.realm != realm);
+        self.overdue.retain(|half| half.realm != realm);
+    }
+}
+
+impl Host<'_> {
+    /// Tells the scheduler that a half may have work.
+    #[inline]
+    pub(crate) fn wake(&mut self, id: HalfId) {
+        let half = &mut self.state[id];
+        if !half.is_scheduled && matches!(half.phase, Phase::InitDue | Phase::InInit | Phase::Up) {
+            half.is_scheduled = true;
+            let queue = if half.debt == 0 {
+                &mut self.state.scheduler.punctual
+            } else {
+                &mut self.state.scheduler.overdue
+            };
+            queue.push_back(id);
+        }
+    }
+
+    pub(super) fn run(&mut self, budget: u64) -> Spent {
+        let (mut fuel, mut left_in_round) = (0, 0);
+        while fuel < budget && !self.state.is_over {
+            let Scheduler { punctual, overdue } = &mut self.state.scheduler;
+            if left_in_round == 0 {
+                left_in_round = overdue.len();
+            }
+            let (left, claimants) = (budget - fuel, (punctual.len() + left_in_round) as u64);
+            let is_punctual = !punctual.is_empty();
+            let Some(half) = punctual.pop_front().or_else(|| overdue.pop_front()) else { break };
+            let share = (left / claimants)
+                .max(SHARE_FUEL_MIN)
+                .min(left)
+                .min(self.catalog.limits.slice_fuel);
+
+            let (used, has_more) = self.turn(half, share);
+            fuel = fuel.saturating_add(used);
+            self.state[half].is_scheduled = has_more;
+            if has_more {
+                self.state.scheduler.overdue.push_back(half);
+            }
+            left_in_round =
+                if is_punctual { left_in_round + usize::from(has_more) } else { left_in_round - 1 };
+        }
+        let scheduler = &self.state.scheduler;
+        Spent {
+            fuel,
+            is_idle: self.state.is_over
+                || scheduler.punctual.is_empty() && scheduler.overdue.is_empty(),
+        }
+    }
+
+    /// Gives the fuel that the turn took, and whether the half has more to do.
+    fn turn(&mut self, id: HalfId, share: u64) -> (u64, bool) {
+        let half = &mut self.state[id];
+        let repaid = half.debt.min(share);
+        half.debt -= repaid;
+        if repaid == share {
+            return (share, true);
+        }
+        let Some(mut guest) = half.guest.take() else { return (repaid, false) };
+        let before = guest.fuel_spent();
+        let until = before + (share - repaid);
+        let outcome = self.in_pool(id, &mut guest, |host, guest| host.work(id, guest, until));
+        guest.charge(cost::TURN);
+
+        let used = guest.fuel_spent() - before;
+        self.report(id).fuel += used;
+        let half = &mut self.state[id];
+        half.debt = guest.fuel_spent().saturating_sub(until + cost::TURN);
+        half.guest = Some(guest);
+        if let Err(fault) = outcome {
+            self.fail(id, fault);
+        }
+        (repaid + used, outcome.unwrap_or(false))
+    }
+
+    /// Runs guest code, and books what its memory grows by.
+    pub(super) fn in_pool<T>(
+        &mut self,
+        id: HalfId,
+        guest: &mut Instance,
+        run: impl FnOnce(&mut Self, &mut Instance) -> T,
+    ) -> T {
+        let before = guest.memory_reserved();
+        guest.set_pool_room(self.catalog.limits.pool_bytes - self.state.pool_bytes_used);
+        self.work = 0;
+        let outcome = run(self, guest);
+        if guest.memory_reserved() != before {
+            self.state.pool_bytes_used += guest.memory_reserved() - before;
+            let report = self.report(id);
+            report.memory_bytes = report.memory_bytes.max(guest.memory_reserved());
+        }
+        outcome
+    }
+
+    /// Runs one half's hooks, one at a time, and gives whether it stopped with work left.
+    fn work(&mut self, id: HalfId, guest: &mut Instance, until: u64) -> Result<bool, Fault> {
+        let fuel_max = self.catalog.limits.call_fuel_max;
+        loop {
+            let half = &self.state[id];
+            if half.asleep_until.is_some() {
+                return Ok(false);
+            }
+            let has_fuel = guest.fuel_spent() < until;
+            if half.has_answer() && guest.is_at_rest() {
+                if !has_fuel {
+                    return Ok(true);
+                }
+                self.deliver_answer(id, guest)?;
+                continue;
+            }
+            let Some(call) = &half.call else {
+                if half.phase != Phase::InitDue && half.inbox.is_empty() {
+                    return Ok(false);
+                } else if !has_fuel {
+                    return Ok(true);
+                }
+                self.begin_hook(id, guest)?;
+                continue;
+            };
+
+            let call_ends = call.fuel_before.saturating_add(fuel_max);
+            match guest.run(until.min(call_ends))? {
+                Progress::Import(import) => self.serve(id, guest, import)?,
+                Progress::Returned => self.take_answer(id, guest)?,
+                Progress::Finished => self.end_hook(id, guest),
+                Progress::Cancelled(ticket) => self.withdraw(id, |ask| ask.ticket == ticket),
+                Progress::OutOfFuel if guest.fuel_spent() >= call_ends => {
+                    return Err(Fault::CallBudget { fuel_max });
+                }
+                Progress::OutOfFuel => return Ok(true),
+                Progress::Waiting if !self.state[id].has_answer() => return Ok(false),
+                _ => {}
+            }
+            guest.charge(core::mem::take(&mut self.work));
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The quotas, mutes and gains between a mod's `play` and the speakers.
+
+use super::half::HalfId;
+use super::host::Host;
+use crate::platform::{Bus, Play};
+use crate::refusal::{Refusal, refusal, refuse};
+use crate::{EventKind, Level, Limits, cost};
+
+/// For each bus, the tick at which each of its sounds ends.
+#[derive(Default)]
+pub(super) struct Voices([heapless::Vec<u64, { Limits::SOUNDS_PER_BUS_MAX }>; 4]);
+
+impl Host<'_> {
+    pub(crate) fn play(
+        &mut self,
+        id: HalfId,
+        sound: u32,
+        bus: Bus,
+        volume: f32,
+    ) -> Result<(), Refusal> {
+        let (catalog, now) = (self.catalog, self.now());
+        let sound = catalog
+            .sounds
+            .get(sound as usize)
+            .ok_or_else(|| refusal!(Unresolved, "no sound has the id {sound}"))?;
+        if !volume.is_finite() {
+            refuse!(Declined, "the volume is {volume}, and it must be finite");
+        }
+        let (half, ends) = (&mut self.state[id], now + sound.facts.ticks);
+        half.sounds.retain(|&ends| ends > now);
+        let (burst, rate) = (Limits::SOUNDS_PER_HALF_MAX, Limits::SOUNDS_PER_SECOND_MAX);
+        if half.sounds.is_full() {
+            refuse!(Declined, "audio-quota: the limit is {burst} sounds playing at once");
+        } else if !half.sound_rate.take(now, catalog.limits.tick_rate, rate, burst as u32) {
+            refuse!(
+                Declined,
+                "audio-quota: the limit is a burst of {burst} sounds, and then {rate} a second"
+            );
+        }
+        half.sounds.extend([ends]);
+
+        // From here on the mod is not told, so that it cannot learn what a listener has chosen.
+        let volume = volume.clamp(0.0, 1.0);
+        let gain = volume * catalog.gains[bus as usize];
+        let voices = &mut self.state.voices.0[bus as usize];
+        voices.retain(|&ends| ends > now);
+        if gain > 0.0
+            && !catalog[catalog[id].owner].is_muted
+            && !catalog[sound.owner].is_muted
+            && voices.push(ends).is_ok()
+        {
+            let listener = id.realm.seat().map(|seat| self.state[seat].member.id);
+            self.audio.play(&Play { sound: sound.facts.id, bus, gain, listener });
+            self.emit(Level::Info, id, EventKind::Sound { sound: &sound.name, bus, volume });
+        }
+        self.work += cost::LINE;
+        Ok(())
+    }
+}

@@ -1,0 +1,272 @@
+//! Turns what the physics reports into edges that always come in pairs.
+
+use alloc::vec::Vec;
+
+use super::Entities;
+use super::entities::Kind;
+use crate::catalog::{Catalog, ModId};
+use crate::math::Vec3;
+use crate::platform::{Change, EntityId, Object, Report, Ui};
+use crate::session::{HalfId, Host, Toucher, WorldEvent};
+use crate::transcript::{Emitter, Origin};
+use crate::{EventKind, Level, Queue, Value, cost};
+
+/// One thing against one instance that reports contacts. Two such instances make two of these.
+#[derive(Clone, Copy)]
+struct Touch {
+    instance: EntityId,
+    other: Object,
+    declarer: ModId,
+    /// Pairs of shapes that touch now.
+    count: u32,
+    point: Vec3,
+    told: Told,
+}
+
+/// What the declaring mod knows of a touch.
+#[derive(Clone, Copy, PartialEq)]
+enum Told {
+    /// It is owed a start, even if the touch is over already.
+    Owed(Toucher),
+    /// It has a start with this serial, and is owed the end.
+    Started(Toucher, u64),
+    /// It hears neither edge.
+    Nothing,
+}
+
+pub(super) struct Contacts {
+    /// Sorted by instance and other.
+    touches: Vec<Touch>,
+    /// Some touch may be owed an edge.
+    pub(super) is_stale: bool,
+}
+
+impl Contacts {
+    pub(super) fn new(catalog: &Catalog) -> Self {
+        let is_needed = catalog
+            .archetypes
+            .iter()
+            .any(|it| it.facts.collider.is_some_and(|collider| collider.reports_contacts));
+        let room = if is_needed { 2 * catalog.limits.contacts_max as usize } else { 0 };
+        Self { touches: Vec::with_capacity(room), is_stale: false }
+    }
+
+    /// Ends every touch of an entity that is being removed, and gives the fuel that took.
+    pub(super) fn part_from(&mut self, entity: EntityId) -> u64 {
+        for touch in self
+            .touches
+            .iter_mut()
+            .filter(|it| it.instance == entity || it.other == Object::Entity(entity))
+        {
+            touch.count = 0;
+            self.is_stale = true;
+        }
+        self.touches.len() as u64 * cost::SCAN
+    }
+
+    /// A mod has lost its memory, so each touch that goes on is new to it, and the others never were.
+    pub(super) fn retell(&mut self, declarer: ModId) {
+        self.touches.retain(|touch| touch.declarer != declarer || touch.count > 0);
+        for touch in self.touches.iter_mut().filter(|touch| touch.declarer == declarer) {
+            touch.told = Told::Owed(Toucher::Map);
+            self.is_stale = true;
+        }
+    }
+
+    fn position(&self, instance: EntityId, other: Object) -> Result<usize, usize> {
+        self.touches.binary_search_by_key(&(instance, other), |touch| (touch.instance, touch.other))
+    }
+}
+
+/// Who `object` is to a mod, or `None` if it is gone.
+pub(crate) fn toucher(entities: &Entities, object: Object) -> Option<Toucher> {
+    let Object::Entity(id) = object else { return Some(Toucher::Map) };
+    Some(if let Kind::Body(Some(player)) = entities.get(id)?.kind {
+        Toucher::Player(player)
+    } else {
+        Toucher::Entity(id)
+    })
+}
+
+struct Listener<'a, 'b> {
+    catalog: &'a Catalog,
+    entities: &'a mut Entities,
+    contacts: &'a mut Contacts,
+    ui: &'a mut dyn Ui,
+    out: &'a mut Emitter<'b>,
+}
+
+impl Report for Listener<'_, '_> {
+    fn moved(&mut self, body: EntityId, position: Vec3) {
+        let is_news = |it: &&super::entities::Entity| {
+            matches!(it.kind, Kind::Body(_)) && it.transform.translation != position
+        };
+        if position.is_finite() && self.entities.get(body).filter(is_news).is_some() {
+            self.entities[body].transform.translation = position;
+            self.ui.draw(&Change::Moved {
+                node: self.entities.node(body),
+                transform: self.entities[body].transform,
+            });
+            let field = super::Field::Translation.name();
+            self.out.emit(
+                Level::Trace,
+                Origin::HOST,
+                EventKind::Written { entity: body, field, value: Value::Vec3(position) },
+            );
+        }
+    }
+
+    fn touched(&mut self, a: Object, b: Object, point: Vec3) {
+        for (instance, other) in [(a, b), (b, a)] {
+            let (Object::Entity(instance), Some(toucher)) =
+                (instance, toucher(self.entities, other))
+            else {
+                continue;
+            };
+            let Some(Kind::Instance(archetype)) = self.entities.get(instance).map(|it| it.kind)
+            else {
+                continue;
+            };
+            let archetype = &self.catalog.archetypes[archetype as usize];
+            if a == b || !archetype.facts.collider.is_some_and(|collider| collider.reports_contacts)
+            {
+                continue;
+            }
+            let point = if point.is_finite() {
+                point
+            } else {
+                self.entities[instance].transform.translation
+            };
+            let fresh = Touch {
+                instance,
+                other,
+                declarer: archetype.owner,
+                count: 1,
+                point,
+                told: Told::Owed(toucher),
+            };
+            match (self.contacts.position(instance, other), &mut self.contacts.touches) {
+                (Ok(index), touches) => {
+                    touches[index].count = touches[index].count.saturating_add(1)
+                }
+                (Err(index), touches) if touches.len() < touches.capacity() => {
+                    touches.insert(index, fresh)
+                }
+                (Err(_), _) => {}
+            }
+            self.contacts.is_stale = true;
+        }
+    }
+
+    fn parted(&mut self, a: Object, b: Object) {
+        for (instance, other) in [(a, b), (b, a)] {
+            if let Object::Entity(instance) = instance
+                && let Ok(index) = self.contacts.position(instance, other)
+            {
+                let count = &mut self.contacts.touches[index].count;
+                *count = count.saturating_sub(1);
+                self.contacts.is_stale = true;
+            }
+        }
+    }
+}
+
+impl Host<'_> {
+    pub(crate) fn step_world(&mut self) {
+        let world = &mut self.state.world;
+        let mut listener = Listener {
+            catalog: self.catalog,
+            entities: &mut world.entities,
+            contacts: &mut world.contacts,
+            ui: self.ui,
+            out: &mut self.out,
+        };
+        self.physics.step(1.0 / self.catalog.limits.tick_rate as f32, &mut listener);
+        self.tell_contacts();
+    }
+
+    /// Ends go before starts, so that a player who changes bodies is never inside twice.
+    pub(super) fn tell_contacts(&mut self) {
+        if !core::mem::take(&mut self.state.world.contacts.is_stale) {
+            return;
+        }
+        let count = self.state.world.contacts.touches.len();
+        (0..count).for_each(|index| self.tell_end(index));
+        for index in 0..count {
+            self.tell_start(index);
+            self.tell_end(index);
+        }
+        self.state
+            .world
+            .contacts
+            .touches
+            .retain(|touch| touch.count > 0 || touch.told != Told::Nothing);
+    }
+
+    fn tell_start(&mut self, index: usize) {
+        let touch = self.state.world.contacts.touches[index];
+        let Told::Owed(earlier) = touch.told else { return };
+        let (stamp, toucher) =
+            (self.stamp(), toucher(&self.state.world.entities, touch.other).unwrap_or(earlier));
+        let mut told = Told::Nothing;
+        if let Some(half) = self.server_half(touch.declarer) {
+            if self.offer(
+                half,
+                WorldEvent::Touch {
+                    stamp,
+                    entity: touch.instance,
+                    toucher,
+                    point: touch.point,
+                    ends: None,
+                },
+            ) {
+                self.emit_contact(&touch, true);
+                told = Told::Started(toucher, stamp.serial);
+            } else {
+                self.note_shed(half, Queue::Touches);
+            }
+        }
+        self.state.world.contacts.touches[index].told = told;
+    }
+
+    /// A touch also ends, and starts again, when a body changes hands.
+    fn tell_end(&mut self, index: usize) {
+        let touch = self.state.world.contacts.touches[index];
+        let Told::Started(started_as, start) = touch.told else { return };
+        let now_is = toucher(&self.state.world.entities, touch.other).filter(|_| touch.count > 0);
+        if now_is == Some(started_as) {
+            return;
+        }
+        let end = WorldEvent::Touch {
+            stamp: self.stamp(),
+            entity: touch.instance,
+            toucher: started_as,
+            point: touch.point,
+            ends: Some(start),
+        };
+        if self.server_half(touch.declarer).is_none_or(|half| self.offer(half, end)) {
+            self.emit_contact(&touch, false);
+            self.state.world.contacts.touches[index].told =
+                now_is.map_or(Told::Nothing, Told::Owed);
+        } else {
+            // An end is never shed, so it waits here until the queue has room.
+            self.state.world.contacts.is_stale = true;
+        }
+    }
+
+    fn emit_contact(&mut self, touch: &Touch, is_start: bool) {
+        self.emit_about(
+            Level::Debug,
+            Some(touch.declarer),
+            EventKind::Contact { entity: touch.instance, toucher: touch.other, is_start },
+        );
+    }
+
+    /// Gives whether the event is settled, or was turned away.
+    pub(super) fn offer(&mut self, half: HalfId, event: WorldEvent) -> bool {
+        let offered = self.state[half].inbox.offer(event);
+        offered.shed.into_iter().for_each(|queue| self.note_shed(half, queue));
+        self.wake(half);
+        offered.is_settled
+    }
+}

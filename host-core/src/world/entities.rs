@@ -1,0 +1,161 @@
+//! The table of live entities.
+
+use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
+
+use crate::PlayerId;
+use crate::catalog::ModId;
+use crate::math::{Rgba, Transform};
+use crate::platform::{EntityId, Label, Node, PartId};
+
+pub(crate) struct Entity {
+    pub(super) kind: Kind,
+    /// The mod whose share it counts against: its spawner, or the first to ask for a part. `None`
+    /// for the host.
+    pub(super) maker: Option<ModId>,
+    pub(super) transform: Transform,
+    /// `None` if it has no mesh.
+    pub(super) color: Option<Rgba>,
+    /// Every mesh below it has that colour, which need not be so of a scene as it was authored.
+    pub(super) is_painted: bool,
+    pub(super) label: Option<Label>,
+    /// Who has made its label differ from the defaults.
+    pub(super) label_writer: Option<ModId>,
+    /// Links an instance and all of its parts into one list.
+    pub(super) next_part: Option<EntityId>,
+    /// The ids that its spawner and its declarer have given it, as indices of their tables.
+    pub(super) ids: [Option<(ModId, u32)>; 2],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Of this archetype.
+    Instance(u32),
+    /// With the player who controls it.
+    Body(Option<PlayerId>),
+    Part {
+        root: EntityId,
+        parent: EntityId,
+        part: PartId,
+    },
+}
+
+impl Entity {
+    pub(super) fn new(
+        kind: Kind,
+        maker: Option<ModId>,
+        transform: Transform,
+        color: Option<Rgba>,
+    ) -> Self {
+        Self {
+            kind,
+            maker,
+            transform,
+            color,
+            is_painted: false,
+            label: None,
+            label_writer: None,
+            next_part: None,
+            ids: [None; 2],
+        }
+    }
+}
+
+struct Slot {
+    generation: u32,
+    entity: Option<Entity>,
+}
+
+pub(crate) struct Entities {
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    capacity: u32,
+}
+
+impl Entities {
+    pub(super) fn new(capacity: u32) -> Self {
+        Self {
+            slots: Vec::with_capacity(capacity as usize),
+            free: Vec::with_capacity(capacity as usize),
+            capacity,
+        }
+    }
+
+    pub(super) fn insert(&mut self, entity: Entity) -> Option<EntityId> {
+        if self.free.is_empty() && (self.slots.len() as u32) < self.capacity {
+            self.free.push(self.slots.len() as u32);
+            self.slots.push(Slot { generation: 0, entity: None });
+        }
+        let index = self.free.pop()?;
+        let slot = &mut self.slots[index as usize];
+        slot.entity = Some(entity);
+        Some(EntityId { index, generation: slot.generation })
+    }
+
+    pub(super) fn remove(&mut self, id: EntityId) -> Option<Entity> {
+        let slot = self
+            .slots
+            .get_mut(id.index as usize)
+            .filter(|slot| slot.generation == id.generation)?;
+        let entity = slot.entity.take()?;
+        // A slot that has run out of generations is retired, so that no old handle ever comes true.
+        if let Some(next) = slot.generation.checked_add(1) {
+            slot.generation = next;
+            self.free.push(id.index);
+        }
+        Some(entity)
+    }
+
+    pub(crate) fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.slots
+            .get(id.index as usize)
+            .filter(|slot| slot.generation == id.generation)?
+            .entity
+            .as_ref()
+    }
+
+    /// Every index that has ever been used is below this.
+    pub(super) fn span(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    pub(super) fn at(&self, index: u32) -> Option<EntityId> {
+        let slot = &self.slots[index as usize];
+        slot.entity.is_some().then_some(EntityId { index, generation: slot.generation })
+    }
+
+    /// A live entity as a platform knows it: the instance, and the part of it.
+    pub(super) fn node(&self, id: EntityId) -> Node {
+        match self[id].kind {
+            Kind::Part { root, part, .. } => Node { entity: root, part },
+            _ => Node { entity: id, part: PartId::ROOT },
+        }
+    }
+
+    /// An instance and each of its parts.
+    pub(super) fn family(&self, root: EntityId) -> impl Iterator<Item = EntityId> {
+        core::iter::successors(Some(root), |&id| self[id].next_part)
+    }
+
+    /// An entity, then each above it up to its instance.
+    pub(super) fn lineage(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        core::iter::successors(Some(id), |&id| {
+            if let Kind::Part { parent, .. } = self[id].kind { Some(parent) } else { None }
+        })
+    }
+}
+
+/// For an entity that is known to be live.
+impl Index<EntityId> for Entities {
+    type Output = Entity;
+
+    fn index(&self, id: EntityId) -> &Entity {
+        self.slots[id.index as usize].entity.as_ref().expect("the entity was checked to be live")
+    }
+}
+
+impl IndexMut<EntityId> for Entities {
+    fn index_mut(&mut self, id: EntityId) -> &mut Entity {
+        self.slots[id.index as usize].entity.as_mut().expect("the entity was checked to be live")
+    }
+}
