@@ -2,3 +2,8 @@
 #![no_std]
 
 extern crate alloc;
+
+mod gltf;
+mod physics;
+
+pub use physics::World;

@@ -1,0 +1,113 @@
+//! Fetches a file's buffers: from its binary chunk, from base64, or from files beside it.
+
+use alloc::{borrow::Cow, string::String, vec, vec::Vec};
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+use pipit_core::platform::{Content, read_file};
+
+use super::document::{Buffer, Document, Uri};
+use super::error::{Error, look_up};
+
+/// `workshop/<author>/<mod>`.
+const MOD_FOLDER_SEGMENTS: usize = 3;
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// Each is fetched when it is first needed, so those of textures and animations cost nothing.
+pub(super) struct Buffers<'a> {
+    declared: &'a [Buffer<'a>],
+    fetched: Vec<Option<Cow<'a, [u8]>>>,
+    binary_chunk: Option<&'a [u8]>,
+    content: &'a dyn Content,
+    path: &'a str,
+    bytes_max: u32,
+    bytes_left: u32,
+}
+
+impl<'a> Buffers<'a> {
+    pub(super) fn new(
+        document: &'a Document,
+        binary_chunk: Option<&'a [u8]>,
+        content: &'a dyn Content,
+        path: &'a str,
+        bytes_max: u32,
+    ) -> Self {
+        let (declared, bytes_left) = (&document.buffers, bytes_max);
+        let fetched = vec![None; declared.len()];
+        Self { declared, fetched, binary_chunk, content, path, bytes_max, bytes_left }
+    }
+
+    pub(super) fn fetch(&mut self, index: u32) -> Result<(), Error> {
+        let buffer = look_up(self.declared, "buffer", index)?;
+        if self.fetched[index as usize].is_some() {
+            return Ok(());
+        }
+        let faulty = |fault| Error::Buffer { index, fault };
+        let bytes = match &buffer.uri {
+            None => self.binary_chunk.filter(|_| index == 0).ok_or(faulty("has no data"))?.into(),
+            Some(Uri(uri)) if uri.starts_with("data:") => {
+                let (_, text) = uri.split_once(";base64,").ok_or(faulty("is not base64"))?;
+                self.take(text.len() as u64 / 4 * 3)?;
+                BASE64.decode(text).map_err(|_| faulty("is not valid base64"))?.into()
+            }
+            Some(Uri(uri)) => self.read(&resolve(self.path, uri).map_err(faulty)?)?,
+        };
+        self.fetched[index as usize] = Some(bytes);
+        Ok(())
+    }
+
+    /// Empty until it has been fetched.
+    pub(super) fn bytes(&self, index: u32) -> &[u8] {
+        self.fetched[index as usize].as_deref().unwrap_or_default()
+    }
+
+    fn read(&mut self, path: &str) -> Result<Cow<'a, [u8]>, Error> {
+        let unreadable = |cause| Error::BufferFile { path: path.into(), cause };
+        self.take(self.content.size(path).map_err(unreadable)?)?;
+        read_file(self.content, path, self.bytes_max).map_err(unreadable)
+    }
+
+    fn take(&mut self, bytes: u64) -> Result<(), Error> {
+        let left = u64::from(self.bytes_left).checked_sub(bytes);
+        self.bytes_left = left.ok_or(Error::BuffersTooLarge(self.bytes_max))? as u32;
+        Ok(())
+    }
+}
+
+/// The path that `uri` means in the file at `from`, or what is wrong with it.
+fn resolve(from: &str, uri: &str) -> Result<String, &'static str> {
+    const OUTSIDE: &str = "is outside the mod's folder; give it a relative path that stays inside";
+    // Decoded before it is checked, so that no escape can hide a separator or a dot.
+    let uri = percent_decode_str(uri).decode_utf8().map_err(|_| "has a path that is not UTF-8")?;
+    if uri.starts_with('/') || uri.contains(':') {
+        return Err(OUTSIDE);
+    }
+    if uri.contains(|letter: char| letter == '\\' || letter.is_control()) {
+        return Err("has a backslash or a control character in its path");
+    }
+    let mut path = String::from(from.rsplit_once('/').map_or("", |(folder, _)| folder));
+    let mut depth = path.split('/').count();
+    for segment in uri.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." if depth <= MOD_FOLDER_SEGMENTS => return Err(OUTSIDE),
+            ".." => {
+                path.truncate(path.rfind('/').unwrap_or(0));
+                depth -= 1;
+            }
+            // Windows drops trailing dots and spaces, which could leave `..`.
+            name if name.ends_with(['.', ' ']) => {
+                return Err("has a name ending in a dot or space");
+            }
+            name => {
+                path.extend(["/", name]);
+                depth += 1;
+            }
+        }
+    }
+    Ok(path)
+}

@@ -1,0 +1,60 @@
+//! Reads the triangles and named parts of a `.gltf` or `.glb` file.
+
+mod accessor;
+mod buffers;
+mod container;
+mod document;
+mod error;
+mod geometry;
+mod nodes;
+mod parts;
+
+use alloc::vec::Vec;
+
+use pipit_core::platform::{Content, read_file};
+
+use buffers::Buffers;
+use container::Container;
+use document::Document;
+use error::Error;
+pub(crate) use parts::Parts;
+
+/// A triangle, anticlockwise as seen from its front.
+pub(crate) type Corners = [[f32; 3]; 3];
+
+/// What a file is loaded as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Only the nodes named `col_*` collide, with their children. It has no parts.
+    Map,
+    /// Every mesh collides.
+    Scene,
+}
+
+/// The most that one load may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// For the file, and again for the buffers that it needs, taken together.
+    pub(crate) file_bytes: u32,
+    pub(crate) triangles: u32,
+}
+
+/// The triangles that collide, in the frame of the scene, and the parts.
+pub(crate) fn load(
+    path: &str,
+    content: &dyn Content,
+    purpose: Purpose,
+    limits: Limits,
+) -> Result<(Vec<Corners>, Parts), Error> {
+    let file = read_file(content, path, limits.file_bytes)?;
+    let container = Container::open(&file)?;
+    let document = Document::parse(container.json, limits.file_bytes)?;
+    let visits = nodes::flatten(&document)?;
+    let mut buffers = Buffers::new(&document, container.binary, content, path, limits.file_bytes);
+    let triangles = geometry::collect(&document, &visits, &mut buffers, purpose, limits.triangles)?;
+    let parts = match purpose {
+        Purpose::Map => Parts::default(),
+        Purpose::Scene => Parts::new(&document, &visits)?,
+    };
+    Ok((triangles, parts))
+}

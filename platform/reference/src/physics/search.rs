@@ -1,0 +1,64 @@
+//! Walks a hierarchy of bounding boxes, nearer branch first, on a fixed stack.
+
+use super::space::Bounds;
+use super::work::Work;
+
+/// No hierarchy is this deep: a mesh's is evenly split, and the broad phase stays balanced.
+pub(super) const DEPTH_MAX: usize = 64;
+
+/// A binary tree whose every box holds the boxes below it.
+pub(super) trait Hierarchy {
+    fn root(&self) -> Option<u32>;
+
+    /// `None` for a node with nothing of interest below it.
+    fn bounds(&self, node: u32) -> Option<Bounds>;
+
+    /// `None` for a leaf.
+    fn children(&self, node: u32) -> Option<[u32; 2]>;
+}
+
+/// A walk in progress. `measure` says how far away a box is, in any unit.
+pub(super) struct Search<'a, H, M> {
+    hierarchy: H,
+    measure: M,
+    work: &'a Work,
+    /// Nodes still to visit, each with its measure.
+    pending: heapless::Vec<(u32, f64), DEPTH_MAX>,
+}
+
+impl<'a, H: Hierarchy, M: Fn(&Bounds) -> f64> Search<'a, H, M> {
+    pub(super) fn new(hierarchy: H, work: &'a Work, measure: M) -> Self {
+        let mut search = Self { hierarchy, measure, work, pending: heapless::Vec::new() };
+        let root = search.hierarchy.root().map(|root| search.measured(root));
+        search.pending.extend(root);
+        search
+    }
+
+    /// The next leaf that measures at most `limit`, or `None` when the leaves or the work run out.
+    /// A search for the nearest thing lowers the limit as it goes.
+    pub(super) fn next_within(&mut self, limit: f64) -> Option<u32> {
+        loop {
+            let (mut node, mut measure) = self.pending.pop()?;
+            while measure <= limit {
+                if self.work.is_spent() {
+                    return None;
+                }
+                let Some(children) = self.hierarchy.children(node) else {
+                    return Some(node);
+                };
+                let (first, second) = (self.measured(children[0]), self.measured(children[1]));
+                let (near, far) =
+                    if first.1 <= second.1 { (first, second) } else { (second, first) };
+                if far.1 <= limit {
+                    self.pending.push(far).expect("the hierarchy is balanced");
+                }
+                (node, measure) = near;
+            }
+        }
+    }
+
+    fn measured(&self, node: u32) -> (u32, f64) {
+        self.work.spend(1);
+        (node, self.hierarchy.bounds(node).map_or(f64::INFINITY, |bounds| (self.measure)(&bounds)))
+    }
+}

@@ -1,0 +1,219 @@
+//! Implements the platform's physics and scene traits from the parts beside this file.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use pipit_core::math::{Pose, Shape, Vec3};
+use pipit_core::platform::{
+    Capacity, Collider, Content, EntityId, Model, Object, Part, PartId, Physics, Ray, RayHit,
+    Report, SceneId, Scenes,
+};
+
+use super::bodies::Bodies;
+use super::broad_phase::Roles;
+use super::contacts::Contacts;
+use super::convex::Convex;
+use super::mesh::Mesh;
+use super::raycast;
+use super::space::{self, narrow, widen};
+use super::stage::{BODY_SHAPE, Form, MAP, Slot, Stage};
+use super::touch::touch;
+use super::work::{self, Work};
+use crate::gltf::{self, Parts, Purpose};
+
+/// Surfaces that were meant to meet still do after their positions were rounded.
+const OVERLAP_METRES: f64 = 1e-4;
+
+/// A collision world that reads its maps and scenes from glTF.
+///
+/// It allocates only in [`open`](Physics::open) and while it loads, and caps the work of every call.
+///
+/// ```
+/// use pipit_core::math::{Pose, Shape, Vec3};
+/// use pipit_core::platform::{Capacity, Collider, EntityId, Model, Physics, Ray};
+/// use pipit_reference::World;
+///
+/// let mut world = World::default();
+/// world.open(&Capacity::new(64, 4, 64));
+/// let ball = Collider::solid(Model::Shape(Shape::Sphere { radius: 1.0 }));
+/// world.add_collider(EntityId { index: 0, generation: 0 }, &ball, Pose::at(Vec3::UP * 5.0));
+///
+/// let up = Ray { origin: Vec3::ZERO, direction: Vec3::UP, distance_max: 10.0 };
+/// assert_eq!(world.raycast(&up).map(|hit| hit.distance), Some(4.0));
+/// ```
+pub struct World {
+    capacity: Capacity,
+    stage: Stage,
+    bodies: Bodies,
+    contacts: Contacts,
+    /// By scene id.
+    parts: Vec<Parts>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new(Capacity::new(0, 0, 0))
+    }
+}
+
+impl World {
+    fn new(capacity: Capacity) -> Self {
+        Self {
+            capacity,
+            stage: Stage::new(capacity.entities),
+            bodies: Bodies::new(capacity.bodies),
+            contacts: Contacts::new(capacity.entities, capacity.contacts),
+            parts: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, entity: EntityId, model: Model, pose: Pose, roles: Roles) {
+        self.stage.add(entity, model, pose, roles);
+        self.contacts.changed(entity.index);
+        self.jostle_bodies_at(entity.index);
+    }
+
+    fn jostle_bodies_at(&mut self, slot: Slot) {
+        if self.stage.roles(slot).has(Roles::BLOCKS_BODIES) {
+            self.bodies.jostle(&self.stage.loose_bounds(slot));
+        }
+    }
+
+    fn load(
+        &self,
+        path: &str,
+        content: &dyn Content,
+        purpose: Purpose,
+    ) -> Result<(Mesh, Parts), String> {
+        let meshes = self.stage.map.iter().chain(&self.stage.meshes);
+        let triangles_used = meshes.map(Mesh::triangle_count).sum::<usize>() as u32;
+        let limits = gltf::Limits {
+            file_bytes: self.capacity.scene_bytes,
+            triangles: self.capacity.triangles.saturating_sub(triangles_used),
+        };
+        gltf::load(path, content, purpose, limits)
+            .and_then(|(triangles, parts)| Ok((Mesh::new(triangles)?, parts)))
+            .map_err(|error| error.to_string())
+    }
+}
+
+impl Physics for World {
+    fn open(&mut self, capacity: &Capacity) {
+        // The old world goes first, so that the two never need memory together.
+        self.close();
+        *self = Self::new(*capacity);
+    }
+
+    fn close(&mut self) {
+        *self = Self::default();
+    }
+
+    fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
+        let roles = Roles::PRESENT
+            .with(Roles::BLOCKS_BODIES, collider.blocks_bodies)
+            .with(Roles::BLOCKS_RAYS, collider.blocks_rays)
+            .with(Roles::REPORTS_CONTACTS, collider.reports_contacts);
+        self.add(entity, collider.model, pose, roles);
+    }
+
+    fn add_body(&mut self, entity: EntityId, position: Vec3) {
+        self.add(entity, Model::Shape(BODY_SHAPE), Pose::at(position), Roles::PRESENT);
+        self.bodies.add(entity.index, widen(position));
+    }
+
+    fn set_pose(&mut self, entity: EntityId, pose: Pose) {
+        let Some(slot) = self.stage.find(entity) else { return };
+        let body = self.bodies.get_mut(slot);
+        let pose = if body.is_some() { Pose::at(pose.position) } else { pose };
+        if pose == self.stage.pose(slot) {
+            return;
+        }
+        if let Some(body) = body {
+            body.place(widen(pose.position));
+        }
+        self.jostle_bodies_at(slot);
+        self.stage.set_pose(slot, pose);
+        self.jostle_bodies_at(slot);
+        self.contacts.changed(slot);
+    }
+
+    fn steer(&mut self, entity: EntityId, velocity: Vec3) {
+        if let Some(body) = self.stage.find(entity).and_then(|slot| self.bodies.get_mut(slot)) {
+            body.steer(widen(velocity));
+        }
+    }
+
+    fn remove(&mut self, entity: EntityId) {
+        let Some(slot) = self.stage.find(entity) else { return };
+        self.jostle_bodies_at(slot);
+        self.bodies.remove(slot);
+        self.contacts.forget(slot);
+        self.stage.remove(slot);
+    }
+
+    fn step(&mut self, seconds: f32, report: &mut dyn Report) {
+        let Self { capacity, stage, bodies, contacts, .. } = self;
+        let for_bodies = Work::new(work::bodies_per_step(capacity));
+        bodies.step(stage, contacts, seconds.into(), report, &for_bodies);
+        contacts.step(stage, report, &Work::new(work::colliders_per_step(capacity)));
+    }
+
+    fn raycast(&mut self, ray: &Ray) -> Option<RayHit> {
+        let direction = widen(ray.direction).try_normalize()?;
+        let ray = space::Ray::new(widen(ray.origin), direction, ray.distance_max.into());
+        let work = Work::new(2 * work::RAY_MAX);
+        let (slot, hit) = raycast::cast(&self.stage, &ray, Roles::BLOCKS_RAYS, &work)?;
+        let object = self.stage.object(slot);
+        Some(RayHit { object, distance: hit.distance as f32, normal: narrow(hit.normal) })
+    }
+
+    fn overlap(
+        &mut self,
+        shape: &Shape,
+        pose: Pose,
+        found: &mut dyn FnMut(Object) -> ControlFlow<()>,
+    ) {
+        let (stage, probe) = (&self.stage, Form::Convex(Convex::new(shape, pose.into())));
+        let mut is_done_after = |slot, work: &Work| {
+            touch(&probe, &stage.form(slot), OVERLAP_METRES, work).is_some()
+                && found(stage.object(slot)).is_break()
+        };
+        if is_done_after(MAP, &Work::new(work::PAIR_MAX)) {
+            return;
+        }
+        let work = Work::new(work::OVERLAP_MAX);
+        let mut search = stage.near(probe.bounds(), Roles::PRESENT, &work);
+        while search.next_within(0.0).is_some_and(|slot| !is_done_after(slot, &work)) {}
+    }
+}
+
+impl Scenes for World {
+    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), String> {
+        self.stage.map = None;
+        if let Some(path) = path {
+            self.stage.map = Some(self.load(path, content, Purpose::Map)?.0);
+        }
+        Ok(())
+    }
+
+    fn load_scene(
+        &mut self,
+        scene: SceneId,
+        path: &str,
+        content: &dyn Content,
+    ) -> Result<(), String> {
+        let (mesh, parts) = self.load(path, content, Purpose::Scene)?;
+        // A scene that failed to load leaves an empty one at its id.
+        let index = scene.0 as usize;
+        let count = self.parts.len().max(index + 1);
+        self.stage.meshes.resize_with(count, Mesh::default);
+        self.parts.resize_with(count, Parts::default);
+        (self.stage.meshes[index], self.parts[index]) = (mesh, parts);
+        Ok(())
+    }
+
+    fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
+        self.parts.get(scene.0 as usize)?.find(from, path)
+    }
+}
