@@ -38,6 +38,10 @@ enum Footing {
     Falling { metres_per_second: f64 },
 }
 
+impl Footing {
+    const LET_GO: Self = Self::Falling { metres_per_second: 0.0 };
+}
+
 /// What has happened to a body since it last moved.
 #[derive(Clone, Copy, PartialEq)]
 enum Upset {
@@ -59,8 +63,8 @@ pub(super) struct Character {
 
 impl Character {
     pub(super) fn new(centre: Vector) -> Self {
-        let footing = Footing::Falling { metres_per_second: 0.0 };
-        Self { centre, velocity: Vector::ZERO, footing, upset: Upset::Placed, asleep: false }
+        let (footing, upset) = (Footing::LET_GO, Upset::Placed);
+        Self { centre, velocity: Vector::ZERO, footing, upset, asleep: false }
     }
 
     pub(super) fn place(&mut self, centre: Vector) {
@@ -170,7 +174,8 @@ impl Character {
             Some(Spot { centre, is_supported: false }) => {
                 (self.centre, self.footing) = (centre, Footing::Falling { metres_per_second });
             }
-            // It is wedged between slopes that are each too steep to hold it.
+            // Slopes that are each too steep to hold it do so together. It eases down between them.
+            None if self.fall_speed_after(0.0) > 0.0 => self.footing = Footing::LET_GO,
             None => self.footing = Footing::Standing,
         }
     }

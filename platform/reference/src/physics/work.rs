@@ -15,7 +15,7 @@ pub(super) const RAY_TEST_COST: u32 = 3;
 /// A ray against the map, and again against the colliders.
 pub(super) const RAY_MAX: u32 = 4096;
 /// An overlap with the entities.
-pub(super) const OVERLAP_MAX: u32 = 32_768;
+pub(super) const OVERLAP_MAX: u32 = 49_152;
 /// One body's move in one step.
 pub(super) const MOVE_MAX: u32 = 16_384;
 /// Deciding whether one pair touches.

@@ -24,6 +24,8 @@ use crate::gltf::{self, Parts, Purpose};
 
 /// Surfaces that were meant to meet still do after their positions were rounded.
 const OVERLAP_METRES: f64 = 1e-4;
+/// A body may be resting on anything this near.
+const JOSTLE_METRES: f64 = 0.01;
 
 /// A collision world that reads its maps and scenes from glTF.
 ///
@@ -76,7 +78,7 @@ impl World {
 
     fn jostle_bodies_at(&mut self, slot: Slot) {
         if self.stage.roles(slot).has(Roles::BLOCKS_BODIES) {
-            self.bodies.jostle(&self.stage.loose_bounds(slot));
+            self.bodies.jostle(&self.stage.loose_bounds(slot).grown(JOSTLE_METRES));
         }
     }
 
@@ -183,7 +185,7 @@ impl Physics for World {
             return;
         }
         let work = Work::new(work::OVERLAP_MAX);
-        let mut search = stage.near(probe.bounds(), Roles::PRESENT, &work);
+        let mut search = stage.near(probe.bounds().grown(OVERLAP_METRES), Roles::PRESENT, &work);
         while search.next_within(0.0).is_some_and(|slot| !is_done_after(slot, &work)) {}
     }
 }
