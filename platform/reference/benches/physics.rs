@@ -129,7 +129,8 @@ mod typical {
     #[divan::bench(args = COUNTS)]
     fn raycast(bencher: Bencher, count: u32) {
         let mut field = Field::new(count);
-        let rays: Vec<_> = (0..1200).map(|_| field.glance()).collect();
+        // No ray comes twice, or the processor would learn the way through the small world.
+        let rays: Vec<_> = (0..120_000).map(|_| field.glance()).collect();
         let mut rays = rays.iter().cycle();
         bencher.bench_local(|| field.world.raycast(rays.next().unwrap()));
     }
