@@ -11,6 +11,8 @@ const SLACK_METRES: f64 = 0.1;
 /// this much, 16,384 leaves are at most 30 deep.
 const IMBALANCE_MAX: u8 = 3;
 const NONE: u32 = u32::MAX;
+/// The place of the root, which has the first pair to itself.
+const ROOT: u32 = 0;
 
 /// A set of the parts that entities play. A branch knows those below it, so that a ray, say, pays
 /// nothing for a heap of zones that it passes through.
@@ -35,22 +37,25 @@ impl Roles {
 #[derive(Clone, Copy)]
 struct Node {
     bounds: PackedBounds,
-    /// For a spare branch, the next spare one.
-    parent: u32,
-    children: [u32; 2],
+    /// A leaf's entity, or the pair of a branch's children.
+    content: u32,
+    /// Zero for a leaf.
     height: u8,
     roles: Roles,
 }
 
 impl Node {
-    const VACANT: Self = Self {
-        bounds: PackedBounds::EMPTY,
-        parent: NONE,
-        children: [NONE; 2],
-        height: 0,
-        roles: Roles(0),
-    };
+    const VACANT: Self =
+        Self { bounds: PackedBounds::EMPTY, content: NONE, height: 0, roles: Roles(0) };
 }
+
+/// Siblings share a cache line, since a search always looks at both. Pair `n` has the places `2n`
+/// and `2n + 1`.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Pair([Node; 2]);
+
+const _: () = assert!(size_of::<Pair>() == 64);
 
 /// The size of a subtree that might be built, for weighing one arrangement against another.
 #[derive(Clone, Copy)]
@@ -72,19 +77,23 @@ impl Outline {
     }
 }
 
-/// An entity's leaf is the node at the entity's own index. The branches come after the leaves.
 pub(super) struct BroadPhase {
-    nodes: Vec<Node>,
-    root: u32,
+    pairs: Vec<Pair>,
+    /// For each pair, the place of its parent. For a spare pair, the next spare one.
+    parents: Vec<u32>,
+    /// For each entity, the place of its leaf.
+    leaves: Vec<u32>,
     spare: u32,
 }
 
 impl BroadPhase {
     pub(super) fn new(entities: u32) -> Self {
-        let nodes = vec![Node::VACANT; 2 * entities as usize];
-        let mut tree = Self { nodes, root: NONE, spare: NONE };
-        (entities..2 * entities).rev().for_each(|branch| tree.release(branch));
-        tree
+        Self {
+            pairs: vec![Pair([Node::VACANT; 2]); entities as usize],
+            parents: (1..=entities).collect(),
+            leaves: vec![NONE; entities as usize],
+            spare: 1,
+        }
     }
 
     /// The part of the tree that leads to entities with `role`.
@@ -93,52 +102,51 @@ impl BroadPhase {
     }
 
     /// A box that holds the entity, and a little more.
-    pub(super) fn bounds(&self, leaf: u32) -> Bounds {
-        self.node(leaf).bounds.unpack()
+    pub(super) fn bounds(&self, entity: u32) -> Bounds {
+        self.node(self.leaves[entity as usize]).bounds.unpack()
     }
 
     /// The empty set if there is no such entity.
-    pub(super) fn roles(&self, leaf: u32) -> Roles {
-        self.node(leaf).roles
+    pub(super) fn roles(&self, entity: u32) -> Roles {
+        match self.leaves[entity as usize] {
+            NONE => Node::VACANT.roles,
+            leaf => self.node(leaf).roles,
+        }
     }
 
-    pub(super) fn insert(&mut self, leaf: u32, bounds: &Bounds, roles: Roles) {
+    pub(super) fn insert(&mut self, entity: u32, bounds: &Bounds, roles: Roles) {
         let bounds = PackedBounds::new(&bounds.grown(SLACK_METRES));
-        *self.node_mut(leaf) = Node { bounds, roles, ..Node::VACANT };
-        if self.root == NONE {
-            self.root = leaf;
-            return;
+        let leaf = Node { bounds, content: entity, height: 0, roles };
+        if self.is_empty() {
+            return self.put(ROOT, leaf);
         }
-        let sibling = self.best_sibling(&bounds);
-        let branch = self.spare;
-        self.spare = self.node(branch).parent;
-        self.put_in_place_of(sibling, branch);
-        *self.node_mut(branch) =
-            Node { parent: self.node(branch).parent, children: [sibling, leaf], ..Node::VACANT };
-        self.node_mut(sibling).parent = branch;
-        self.node_mut(leaf).parent = branch;
-        self.repair_upwards(branch);
+        let (place, pair) = (self.best_sibling(&bounds), self.spare);
+        self.spare = self.parents[pair as usize];
+        self.put(2 * pair, *self.node(place));
+        self.put(2 * pair + 1, leaf);
+        self.put(place, Node { content: pair, height: 1, ..leaf });
+        self.refit(place);
+        self.repair_above(place);
     }
 
-    pub(super) fn remove(&mut self, leaf: u32) {
-        let branch = core::mem::replace(self.node_mut(leaf), Node::VACANT).parent;
-        if branch == NONE {
-            self.root = NONE;
+    pub(super) fn remove(&mut self, entity: u32) {
+        let leaf = core::mem::replace(&mut self.leaves[entity as usize], NONE);
+        let Some(parent) = self.parent(leaf) else {
+            *self.node_mut(ROOT) = Node::VACANT;
             return;
-        }
-        let [first, second] = self.node(branch).children;
-        let sibling = if first == leaf { second } else { first };
-        self.put_in_place_of(branch, sibling);
-        self.release(branch);
-        self.repair_upwards(self.node(sibling).parent);
+        };
+        let (pair, sibling) = (leaf / 2, leaf ^ 1);
+        self.put(parent, *self.node(sibling));
+        self.parents[pair as usize] = core::mem::replace(&mut self.spare, pair);
+        self.repair_above(parent);
     }
 
-    pub(super) fn update(&mut self, leaf: u32, bounds: &Bounds) {
-        let held = self.bounds(leaf);
+    pub(super) fn update(&mut self, entity: u32, bounds: &Bounds) {
+        let held = self.bounds(entity);
         if !held.contains(bounds) || !bounds.grown(4.0 * SLACK_METRES).contains(&held) {
-            let roles = self.roles(leaf);
-            self.remove(leaf);
-            self.insert(leaf, bounds, roles);
+            let roles = self.roles(entity);
+            self.remove(entity);
+            self.insert(entity, bounds, roles);
         }
     }
 
@@ -150,21 +158,28 @@ impl BroadPhase {
             let added = if node.height == 0 { joined } else { joined - node.bounds.area() };
             (added, joined)
         };
-        let mut node = self.root;
+        let mut node = ROOT;
         while let Some([first, second]) = self.children(node) {
             node = if cost(first) <= cost(second) { first } else { second };
         }
         node
     }
 
-    fn repair_upwards(&mut self, mut branch: u32) {
-        while branch != NONE {
-            if let Some((a, b)) = self.best_swap(branch) {
-                self.swap(a, b);
-            }
-            self.refit(branch);
-            branch = self.node(branch).parent;
+    fn repair_above(&mut self, mut place: u32) {
+        while let Some(parent) = self.parent(place) {
+            self.repair(parent);
+            place = parent;
         }
+    }
+
+    fn repair(&mut self, branch: u32) {
+        if let Some((upper, lower)) = self.best_swap(branch) {
+            let (sinking, rising) = (*self.node(upper), *self.node(lower));
+            self.put(upper, rising);
+            self.put(lower, sinking);
+            self.children(branch).into_iter().flatten().for_each(|child| self.refit(child));
+        }
+        self.refit(branch);
     }
 
     /// The two nodes below `branch` whose exchange leaves it balanced, with the least area.
@@ -172,7 +187,7 @@ impl BroadPhase {
     /// Its height may end up at most one from the height on record. That in turn leaves its parent
     /// no more out of balance than one exchange can mend.
     fn best_swap(&self, branch: u32) -> Option<(u32, u32)> {
-        let Node { children: [left, right], height, .. } = *self.node(branch);
+        let ([left, right], height) = (self.children(branch)?, self.node(branch).height);
         let (mut best, mut least_area) = (None, f32::INFINITY);
         let mut weigh = |swap, a: Outline, b: Outline| {
             let (whole, area) = (a.join(b), a.bounds.area() + b.bounds.area());
@@ -185,7 +200,7 @@ impl BroadPhase {
         weigh(None, one(left), one(right));
         for (uncle, parent) in [(left, right), (right, left)] {
             let Some([a, b]) = self.children(parent) else { continue };
-            // The uncle's own area stays in the tree, and the nephew's was in it already.
+            // Only the parent's box changes, so count the uncle's as when nothing is exchanged.
             for (nephew, other) in [(a, b), (b, a)] {
                 let raised = Outline { bounds: self.node(uncle).bounds, ..one(nephew) };
                 weigh(Some((uncle, nephew)), raised, two(uncle, other));
@@ -198,40 +213,24 @@ impl BroadPhase {
         best
     }
 
-    /// Exchanges two nodes of different parents. `b` is at least as deep as `a`.
-    fn swap(&mut self, a: u32, b: u32) {
-        let (above_a, above_b) = (self.node(a).parent, self.node(b).parent);
-        self.adopt(above_a, a, b);
-        self.adopt(above_b, b, a);
-        self.refit(above_b);
-        self.refit(above_a);
-    }
-
-    fn put_in_place_of(&mut self, old: u32, new: u32) {
-        self.adopt(self.node(old).parent, old, new);
-    }
-
-    fn adopt(&mut self, parent: u32, old: u32, new: u32) {
-        self.node_mut(new).parent = parent;
-        if parent == NONE {
-            self.root = new;
-        } else {
-            let children = &mut self.node_mut(parent).children;
-            children[usize::from(children[1] == old)] = new;
-        }
-    }
-
-    fn refit(&mut self, branch: u32) {
-        let [a, b] = self.node(branch).children.map(|child| *self.node(child));
-        let node = self.node_mut(branch);
+    fn refit(&mut self, place: u32) {
+        let Some(children) = self.children(place) else { return };
+        let [a, b] = children.map(|child| *self.node(child));
+        let node = self.node_mut(place);
         node.bounds = a.bounds.union(&b.bounds);
         node.height = a.height.max(b.height) + 1;
         node.roles = a.roles.with(b.roles, true);
     }
 
-    fn release(&mut self, branch: u32) {
-        self.node_mut(branch).parent = self.spare;
-        self.spare = branch;
+    /// Moves a node to `place`, and tells what it holds.
+    fn put(&mut self, place: u32, node: Node) {
+        *self.node_mut(place) = node;
+        let places = if node.height == 0 { &mut self.leaves } else { &mut self.parents };
+        places[node.content as usize] = place;
+    }
+
+    fn is_empty(&self) -> bool {
+        self.pairs.is_empty() || self.node(ROOT).content == NONE
     }
 
     fn outline(&self, node: u32) -> Outline {
@@ -239,17 +238,21 @@ impl BroadPhase {
         Outline { bounds, height, balanced: true }
     }
 
-    fn children(&self, node: u32) -> Option<[u32; 2]> {
-        let children = self.node(node).children;
-        (children[0] != NONE).then_some(children)
+    fn parent(&self, place: u32) -> Option<u32> {
+        (place != ROOT).then(|| self.parents[place as usize / 2])
     }
 
-    fn node(&self, index: u32) -> &Node {
-        &self.nodes[index as usize]
+    fn children(&self, place: u32) -> Option<[u32; 2]> {
+        let Node { content, height, .. } = *self.node(place);
+        (height > 0).then(|| [2 * content, 2 * content + 1])
     }
 
-    fn node_mut(&mut self, index: u32) -> &mut Node {
-        &mut self.nodes[index as usize]
+    fn node(&self, place: u32) -> &Node {
+        &self.pairs[place as usize / 2].0[place as usize % 2]
+    }
+
+    fn node_mut(&mut self, place: u32) -> &mut Node {
+        &mut self.pairs[place as usize / 2].0[place as usize % 2]
     }
 }
 
@@ -260,7 +263,7 @@ struct Filtered<'a> {
 
 impl Hierarchy for Filtered<'_> {
     fn root(&self) -> Option<u32> {
-        (self.tree.root != NONE).then_some(self.tree.root)
+        (!self.tree.is_empty()).then_some(ROOT)
     }
 
     fn bounds(&self, node: u32) -> Option<Bounds> {
@@ -271,6 +274,10 @@ impl Hierarchy for Filtered<'_> {
     fn children(&self, node: u32) -> Option<[u32; 2]> {
         self.tree.children(node)
     }
+
+    fn name_of(&self, leaf: u32) -> u32 {
+        self.tree.node(leaf).content
+    }
 }
 
 #[cfg(test)]
@@ -280,12 +287,15 @@ mod tests {
 
     /// Checks every link, box and height below `node`, and counts the leaves.
     fn check(tree: &BroadPhase, node: u32) -> usize {
-        let Some([a, b]) = tree.children(node) else { return 1 };
+        let Some([a, b]) = tree.children(node) else {
+            assert_eq!(tree.leaves[tree.node(node).content as usize], node);
+            return 1;
+        };
         let whole = tree.outline(a).join(tree.outline(b));
         assert!(whole.balanced);
         assert!(whole.bounds == tree.node(node).bounds);
         assert_eq!(whole.height, tree.node(node).height);
-        assert_eq!([tree.node(a).parent, tree.node(b).parent], [node; 2]);
+        assert_eq!(tree.parent(a), Some(node));
         check(tree, a) + check(tree, b)
     }
 
@@ -309,7 +319,7 @@ mod tests {
                     tree.insert(leaf, &layout(turn.into(), random.f64()), Roles::PRESENT);
                     leaves += 1;
                 }
-                assert_eq!(check(&tree, tree.root), leaves);
+                assert_eq!(check(&tree, ROOT), leaves);
             }
         }
     }

@@ -15,6 +15,11 @@ pub(super) trait Hierarchy {
 
     /// `None` for a leaf.
     fn children(&self, node: u32) -> Option<[u32; 2]>;
+
+    /// The number that the owner knows a leaf by.
+    fn name_of(&self, leaf: u32) -> u32 {
+        leaf
+    }
 }
 
 /// A walk in progress. `measure` says how far away a box is, in any unit.
@@ -44,7 +49,7 @@ impl<'a, H: Hierarchy, M: Fn(&Bounds) -> f64> Search<'a, H, M> {
                     return None;
                 }
                 let Some(children) = self.hierarchy.children(node) else {
-                    return Some(node);
+                    return Some(self.hierarchy.name_of(node));
                 };
                 let (first, second) = (self.measured(children[0]), self.measured(children[1]));
                 let (near, far) =
