@@ -8,7 +8,7 @@ use super::space::{Bounds, PackedBounds};
 /// Room around each leaf, so that most small moves leave the tree alone.
 const SLACK_METRES: f64 = 0.1;
 /// How much taller a node may be than its sibling. Some freedom makes for tighter boxes, and with
-/// this much, 16,384 leaves are at most 30 deep.
+/// this much, 16,384 leaves are under 32 deep.
 const IMBALANCE_MAX: u8 = 3;
 const NONE: u32 = u32::MAX;
 /// The place of the root, which has the first pair to itself.

@@ -71,7 +71,7 @@ fn shared_point(simplex: &VoronoiSimplex) -> Vector {
     Some(sum / total).filter(|point| point.is_finite()).unwrap_or(simplex.point(0).orig1)
 }
 
-/// Charges for each round of GJK. Flat faces take three or four, and curved ones ten times as many.
+/// Charges for each round of GJK. Flat faces take a few, and curved ones many more.
 struct Metered<'a, S> {
     shape: &'a S,
     work: &'a Work,

@@ -42,24 +42,29 @@ impl<'a, H: Hierarchy, M: Fn(&Bounds) -> f64> Search<'a, H, M> {
     /// The next leaf that measures at most `limit`, or `None` when the leaves or the work run out.
     /// A search for the nearest thing lowers the limit as it goes.
     pub(super) fn next_within(&mut self, limit: f64) -> Option<u32> {
-        loop {
-            let (mut node, mut measure) = self.pending.pop()?;
-            while measure <= limit {
-                if self.work.is_spent() {
-                    return None;
-                }
-                let Some(children) = self.hierarchy.children(node) else {
-                    return Some(self.hierarchy.name_of(node));
-                };
-                let (first, second) = (self.measured(children[0]), self.measured(children[1]));
-                let (near, far) =
-                    if first.1 <= second.1 { (first, second) } else { (second, first) };
-                if far.1 <= limit {
+        let mut node = self.pop_within(limit)?;
+        while !self.work.is_spent() {
+            let Some([first, second]) = self.hierarchy.children(node) else {
+                return Some(self.hierarchy.name_of(node));
+            };
+            let (a, b) = (self.measured(first), self.measured(second));
+            // As branches, these let the processor fetch the next level before this one is measured.
+            node = match (a.1 <= limit, b.1 <= limit) {
+                (true, false) => first,
+                (false, true) => second,
+                (false, false) => self.pop_within(limit)?,
+                (true, true) => {
+                    let (near, far) = if a.1 <= b.1 { (a, b) } else { (b, a) };
                     self.pending.push(far).expect("the hierarchy is balanced");
+                    near.0
                 }
-                (node, measure) = near;
-            }
+            };
         }
+        None
+    }
+
+    fn pop_within(&mut self, limit: f64) -> Option<u32> {
+        core::iter::from_fn(|| self.pending.pop()).find(|it| it.1 <= limit).map(|it| it.0)
     }
 
     fn measured(&self, node: u32) -> (u32, f64) {

@@ -1,7 +1,7 @@
 //! Counts work, so that every step and query ends after a known amount of it.
 //!
-//! One unit is one test against a bounding box. It is a count and not a time, so a world that runs
-//! short does so at the same place on every machine.
+//! One unit is about one test against a bounding box. It is a count and not a time, so a world that
+//! runs short does so at the same place on every machine.
 
 use core::cell::Cell;
 

@@ -192,10 +192,10 @@ impl Physics for World {
 
 impl Scenes for World {
     fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), String> {
-        self.stage.map = None;
-        if let Some(path) = path {
-            self.stage.map = Some(self.load(path, content, Purpose::Map)?.0);
-        }
+        // The old map's triangles do not count against the new one.
+        self.stage.map = Some(Mesh::default());
+        let loaded = path.map(|path| self.load(path, content, Purpose::Map)).transpose()?;
+        self.stage.map = loaded.map(|(mesh, _)| mesh);
         Ok(())
     }
 

@@ -300,3 +300,33 @@ fn rides_a_lift_and_falls_when_it_goes() {
     yard.world.remove(lift);
     assert_near(yard.walk(body, Vec3::ZERO, 90), START, 1e-3);
 }
+
+#[test]
+fn wandering_through_clutter_stays_in_the_room_and_ends_at_rest() {
+    for seed in 0..12 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut within = |low: f32, high: f32| low + random.f32() * (high - low);
+        let mut yard = Yard::mapped(&block([-5.0, 0.0, -5.0], [5.0, 9.0, 5.0]));
+        let rock = yard.scene(&block([-0.7, -0.3, -0.5], [0.7, 0.3, 0.5]));
+        for kind in 0..16 {
+            let (radius, height) = (within(0.1, 1.0), within(0.1, 2.0));
+            let drum = Model::Shape(Shape::Cylinder { radius, height });
+            let model = [rock, drum, ball(radius), cuboid(radius, height, 2.0)][kind % 4];
+            let [x, y, z, w] = [(); 4].map(|()| within(-1.0, 1.0));
+            let rotation = Quat { x, y, z, w }.normalized().unwrap();
+            let position = v(within(-4.0, 4.0), within(-0.5, 1.0), within(-4.0, 4.0));
+            yard.add_posed(Collider::solid(model), Pose { position, rotation });
+        }
+        let body = yard.body(Vec3::UP * 5.0);
+        for _ in 0..10 {
+            let velocity = v(within(-4.0, 4.0), 0.0, within(-4.0, 4.0));
+            for _ in 0..40 {
+                let (before, at) = (yard.position(body), yard.walk(body, velocity, 1));
+                assert!(at.x.abs().max(at.z.abs()) < 4.601 && at.y > 0.899, "{seed}: {at:?}");
+                assert!((at - before).length() < 0.45, "{seed}: leapt from {before:?} to {at:?}");
+            }
+        }
+        let rest = yard.walk(body, Vec3::ZERO, 300);
+        assert_eq!(yard.walk(body, Vec3::ZERO, 7), rest, "{seed}");
+    }
+}
