@@ -174,8 +174,8 @@ mod worst {
         Pose { position: Vec3::new(random.f32() / 99.0, 5.0, 0.0), rotation }
     }
 
-    /// Every collider in one place, in a map of thin triangles whose boxes all cover that place too,
-    /// and every body beside them: all is tested, and nothing is found that could end a search.
+    /// Every collider in one place, in a map of thin triangles whose boxes all cover that place,
+    /// and every body beside them. All must be tested, and nothing is found to end a search.
     fn heap(model: Model) -> World {
         let sliver = |n| [[-9.0, 0.0, -9.0], [9.0, 9.0, n as f32 / 1e4 - 9.0], [9.0, 9.01, 9.0]];
         let slivers = Gltf::of(&(0..20_000).map(sliver).collect::<Vec<_>>());

@@ -2,7 +2,7 @@
 
 use alloc::{format, vec::Vec};
 
-use parry3d_f64::glamx::{DMat4, DVec3};
+use glamx::{DMat4, DVec3};
 use pipit_core::platform::Capacity;
 
 use super::accessor::Elements;

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use parry3d_f64::glamx::{DMat4, DQuat, DVec3};
+use glamx::{DMat4, DQuat, DVec3};
 use pipit_core::math::{Quat, Transform};
 
 use super::document::{Document, Node};

@@ -23,7 +23,7 @@ pub(super) struct Clearance {
     pub(super) distance: f64,
 }
 
-/// The nearest surface that blocks bodies, if one is within `limit` of the core of a body at `centre`.
+/// The nearest surface that blocks bodies, within `limit` of the core of a body at `centre`.
 pub(super) fn nearest(stage: &Stage, centre: Vector, limit: f64, work: &Work) -> Option<Clearance> {
     let body = Convex::new(&BODY_SHAPE, Frame::at(centre));
     let mut best = Best { found: None, limit };

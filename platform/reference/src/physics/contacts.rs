@@ -1,8 +1,8 @@
 //! Finds what began and stopped touching, among the entities that have changed.
 //!
-//! An entity that was added or moved waits in a queue for a turn of bounded length. Most are done in
-//! one. One in a crowd goes to the back, and in its later turns sweeps through all the slots in
-//! order: unlike a place in the broad phase, a place in that order stays good while the world changes.
+//! An entity that was added or moved waits in a queue for a turn of bounded length. Most are done
+//! in one. One in a crowd goes to the back, and in its later turns sweeps through all the slots in
+//! order. Unlike a place in the broad phase, a place in that order stays good as the world changes.
 
 use alloc::{collections::VecDeque, vec, vec::Vec};
 
@@ -57,7 +57,7 @@ impl Contacts {
         *progress = Progress { is_queued: progress.is_queued, ..Progress::default() };
     }
 
-    /// Gives a turn at once to a body that has walked or fallen. `trail` leads back to where it was.
+    /// Gives a turn at once to a body that has walked or fallen. `trail` leads back to its start.
     pub(super) fn follow(
         &mut self,
         stage: &Stage,
@@ -154,7 +154,7 @@ impl<'a> Turn<'a> {
         {
             work.spend(2);
             if other != self.slot && !self.pairs.contains(self.slot, other) {
-                // The trail is straight, so it may cut the corner of a solid that the body went round.
+                // The trail is straight, and may cut the corner of a solid that the body rounded.
                 let is_solid = self.stage.roles(other).has(Roles::BLOCKS_BODIES);
                 self.meet(if is_solid { self.form } else { smeared }, other, work);
             }

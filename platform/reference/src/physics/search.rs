@@ -48,7 +48,7 @@ impl<'a, H: Hierarchy, M: Fn(&Bounds) -> f64> Search<'a, H, M> {
                 return Some(self.hierarchy.name_of(node));
             };
             let (a, b) = (self.measured(first), self.measured(second));
-            // As branches, these let the processor fetch the next level before this one is measured.
+            // As branches, these let the processor fetch the next level while it measures this one.
             node = match (a.1 <= limit, b.1 <= limit) {
                 (true, false) => first,
                 (false, true) => second,

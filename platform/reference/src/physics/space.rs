@@ -1,9 +1,9 @@
 //! Frames, rays and bounding boxes: the geometry that the rest is written in.
 //!
-//! What is stored in bulk is `f32`. What is computed is `f64`, in which no product of lengths within
-//! the world's extent overflows, and a millimetre still counts beside a thousand kilometres.
+//! What is stored in bulk is `f32`. What is computed is `f64`, in which no product of lengths
+//! within the world overflows, and a millimetre still counts beside a thousand kilometres.
 
-use parry3d_f64::glamx::Vec3 as Stored;
+use glamx::Vec3 as Stored;
 use parry3d_f64::math::{Matrix, Rotation};
 use pipit_core::math::{Pose, Vec3};
 

@@ -29,7 +29,7 @@ const JOSTLE_METRES: f64 = 0.01;
 
 /// A collision world that reads its maps and scenes from glTF.
 ///
-/// It allocates only in [`open`](Physics::open) and while it loads, and caps the work of every call.
+/// It allocates only in [`open`](Physics::open) and while it loads, and caps each call's work.
 ///
 /// ```
 /// use pipit_core::math::{Pose, Shape, Vec3};

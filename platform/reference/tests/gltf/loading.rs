@@ -69,8 +69,9 @@ fn positions_may_be_interleaved() {
 
 #[test]
 fn transforms_nest() {
+    let quarter_turn = [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2];
     let nodes = json!([
-        { "translation": [10, 1, 0], "rotation": [0, FRAC_1_SQRT_2, 0, FRAC_1_SQRT_2], "children": [1] },
+        { "translation": [10, 1, 0], "rotation": quarter_turn, "children": [1] },
         { "matrix": [1, 0, 0, 0,  0, 3, 0, 0,  0, 0, 1, 0,  5, 0, 0, 1], "children": [2] },
         { "scale": [-2, 1, 0.5], "mesh": 0 },
         { "name": "in no scene", "mesh": 0 },
@@ -101,7 +102,7 @@ fn named_nodes_are_parts() {
     let nodes = json!([
         { "name": "body", "translation": [1, 2, 3], "children": [1, 3, 4] },
         { "translation": [9, 9, 9], "children": [2] },
-        { "name": "skin", "mesh": 0, "matrix": [2, 0, 0, 0,  0, 3, 0, 0,  0, 0, 4, 0,  5, 6, 7, 1] },
+        { "name": "skin", "mesh": 0, "matrix": [2, 0, 0, 0, 0, 3, 0, 0, 0, 0, 4, 0, 5, 6, 7, 1] },
         { "name": "socket" },
         { "name": "skin" },
     ]);

@@ -80,11 +80,12 @@ impl Gltf {
         }
         let length = self.buffer.len() - start;
         let kind = [5121, 5123, 5125][bytes_each / 2];
-        self.set("/bufferViews/1", json!({ "buffer": 0, "byteOffset": start, "byteLength": length }))
-            .set(
-                "/accessors/1",
-                json!({ "bufferView": 1, "componentType": kind, "type": "SCALAR", "count": indices.len() }),
-            )
+        let count = indices.len();
+        let view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
+        let accessor =
+            json!({ "bufferView": 1, "componentType": kind, "type": "SCALAR", "count": count });
+        self.set("/bufferViews/1", view)
+            .set("/accessors/1", accessor)
             .set("/meshes/0/primitives/0/indices", 1)
     }
 

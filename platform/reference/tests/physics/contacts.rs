@@ -165,7 +165,7 @@ fn a_zone_over_a_crowd_learns_of_all_of_it_in_time() {
 #[test]
 fn a_restless_heap_does_not_keep_others_from_their_contacts() {
     let mut yard = Yard::with_capacity(Capacity::new(1024, 4, 4096));
-    // Every zone's box meets every ball's, but none touch: all the work, and nothing to show for it.
+    // Every zone's box meets every ball's, but no zone touches a ball, so no search ends early.
     (0..40).for_each(|_| _ = yard.add(zone(ball(1.0)), v(1.6, 10.6, 0.0)));
     let heap: Vec<_> = (0..900).map(|_| yard.solid(ball(1.0), Vec3::UP * 9.0)).collect();
     let gate = yard.add(zone(ball(1.0)), v(50.0, 1.5, 0.0));
