@@ -37,9 +37,35 @@ impl LoadError {
     }
 }
 
+/// The parsers tell a feature that they lack from a mistake only by their wording.
 impl From<wasmparser::Error> for LoadError {
     fn from(error: wasmparser::Error) -> Self {
-        Self::invalid(error)
+        const CANCELLABLE: &str = "invalid leading byte (0x1) for zero byte; this was historically";
+        if error.message().starts_with(CANCELLABLE) {
+            Feature::Cancellable.into()
+        } else if error.message().starts_with("unexpected SIMD opcode") {
+            Feature::Simd.into()
+        } else {
+            Self::invalid(error)
+        }
+    }
+}
+
+impl From<wasmi::Error> for LoadError {
+    fn from(error: wasmi::Error) -> Self {
+        const WORDINGS: [(&str, Feature); 8] = [
+            ("SIMD", Feature::Simd),
+            ("exception", Feature::Exceptions),
+            ("threads", Feature::Threads),
+            ("memory64", Feature::Memory64),
+            ("gc ", Feature::TypedReferences),
+            ("function references", Feature::TypedReferences),
+            ("function-references", Feature::TypedReferences),
+            ("wide arithmetic", Feature::WideArithmetic),
+        ];
+        let message = error.to_string();
+        let known = WORDINGS.iter().find(|(wording, _)| message.contains(wording));
+        known.map_or(Self::Invalid(message), |&(_, feature)| feature.into())
     }
 }
 
@@ -57,7 +83,7 @@ pub enum Feature {
     Streams,
     /// `future` types and their built-ins.
     Futures,
-    /// The `thread.*` built-ins, except `thread.yield`.
+    /// The `thread.*` built-ins, except `thread.yield`, and shared memories and atomics.
     Threads,
     /// The `error-context` type and its built-ins.
     ErrorContexts,
@@ -67,6 +93,16 @@ pub enum Feature {
     CodeImports,
     /// An imported function that is exported again as it is.
     ReexportedImports,
+    /// The `cancellable` option of the waiting built-ins, which has left the specification.
+    Cancellable,
+    /// The `v128` type and its instructions.
+    Simd,
+    /// Memories and tables with 64-bit addresses.
+    Memory64,
+    /// Garbage-collected types, and references to functions of a given type.
+    TypedReferences,
+    /// The 128-bit integer instructions.
+    WideArithmetic,
 }
 
 impl fmt::Display for Feature {
@@ -79,6 +115,11 @@ impl fmt::Display for Feature {
             Self::Exceptions => "exception handling",
             Self::CodeImports => "imports of modules, components or nested instances",
             Self::ReexportedImports => "re-exported imports",
+            Self::Cancellable => "the `cancellable` option",
+            Self::Simd => "SIMD",
+            Self::Memory64 => "64-bit memories or tables",
+            Self::TypedReferences => "garbage collection or typed function references",
+            Self::WideArithmetic => "wide arithmetic",
         })
     }
 }

@@ -1,5 +1,7 @@
 //! What the runtime's own work costs. One unit is about one WebAssembly instruction.
 
+use wasmi::OperatorCost;
+
 /// How many bytes one unit of fuel copies, fills or clears.
 pub const BYTES_PER_FUEL: u32 = 4;
 
@@ -18,4 +20,29 @@ pub(crate) const CODE_UNIT: u64 = 8;
 
 pub(crate) fn for_bytes(bytes: usize) -> u64 {
     bytes as u64 / u64::from(BYTES_PER_FUEL)
+}
+
+/// wasmi charges one unit for any instruction. These take as long as many.
+pub(crate) fn instruction_costs() -> OperatorCost {
+    const CALL: u8 = 8;
+    const BULK: u8 = 16;
+    const GROW: u8 = 48;
+    const DIVIDE: u8 = 4;
+    // Without `std` these are done in software.
+    const ROUND: u8 = 4;
+    const ROOT: u8 = 28;
+
+    let mut cost = OperatorCost::default();
+    [cost.call, cost.return_call] = [CALL; 2];
+    [cost.call_indirect, cost.return_call_indirect] = [CALL + 4; 2];
+    [cost.memory_copy, cost.memory_fill, cost.memory_init] = [BULK; 3];
+    [cost.table_copy, cost.table_fill, cost.table_init] = [BULK; 3];
+    [cost.memory_grow, cost.table_grow] = [GROW; 2];
+    [cost.i32_div_s, cost.i32_div_u, cost.i32_rem_s, cost.i32_rem_u] = [DIVIDE; 4];
+    [cost.i64_div_s, cost.i64_div_u, cost.i64_rem_s, cost.i64_rem_u] = [DIVIDE; 4];
+    [cost.f32_div, cost.f64_div] = [DIVIDE; 2];
+    [cost.f32_ceil, cost.f32_floor, cost.f32_trunc, cost.f32_nearest] = [ROUND; 4];
+    [cost.f64_ceil, cost.f64_floor, cost.f64_trunc, cost.f64_nearest] = [ROUND; 4];
+    [cost.f32_sqrt, cost.f64_sqrt] = [ROOT; 2];
+    cost
 }

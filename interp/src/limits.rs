@@ -2,6 +2,12 @@
 
 /// How deeply components, instances and value types may nest. Loading and copying recurse this far.
 pub(crate) const NESTING_MAX: u32 = 24;
+/// The longest name of a component's import, export, field or case.
+pub(crate) const NAME_BYTES_MAX: u32 = 1024;
+/// The validator looks at each parameter of a core function at each call of it.
+pub(crate) const CORE_PARAMS_MAX: u32 = 128;
+/// The values that a branch or a return carries, all for the fuel of one instruction.
+pub(crate) const BRANCH_VALUES_MAX: u32 = 16;
 
 /// What one component may take. Everything but its memory is reserved when it is instantiated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +29,8 @@ pub struct Limits {
     pub components_max: u32,
     /// Core module instances inside one component.
     pub modules_max: u32,
-    /// Definitions evaluated while loading. Nested components count once per instantiation.
+    /// The work of loading, beyond compiling code. A type counts in full wherever it is used, and a
+    /// nested component or a core module each time that it is instantiated.
     pub definitions_max: u32,
     /// Instances of the component that will be alive at once. More work, but allocate as they run.
     pub instances_max: u32,

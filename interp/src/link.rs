@@ -77,6 +77,7 @@ pub struct Linked<H: 'static> {
     gates: wasmi::Module,
     functions: Box<[&'static Function<H>]>,
     stacks: Stacks,
+    instances_made: u16,
 }
 
 impl Component {
@@ -114,6 +115,7 @@ impl Component {
             gates,
             functions: functions.into(),
             stacks: Stacks::default(),
+            instances_made: 0,
         })
     }
 }
@@ -150,9 +152,9 @@ impl<H> Linked<H> {
     /// [`run`](Instance::run) sets up its core modules and calls their start functions, and it takes
     /// calls once that has finished.
     pub fn instantiate(&mut self) -> Result<Instance, Trap> {
-        // Each live instance holds the plan, and the count of our own stands for the new one.
-        self.stacks.reserve(&self.plan, Arc::strong_count(&self.plan) as u32)?;
-        Instance::new(self.plan.clone(), &self.gates)
+        let stacks = self.stacks.reserve(&self.plan)?;
+        self.instances_made = self.instances_made.wrapping_add(1);
+        Instance::new(self.plan.clone(), &self.gates, stacks, self.instances_made)
     }
 }
 

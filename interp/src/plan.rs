@@ -73,6 +73,7 @@ pub(crate) struct CoreModule {
     pub(crate) module: wasmi::Module,
     /// The name that its start function is exported under.
     pub(crate) start: Option<Arc<str>>,
+    pub(crate) bytes: usize,
 }
 
 /// One action of instantiation.

@@ -5,6 +5,7 @@ use core::ops::Range;
 use wasmi::{Memory, Store};
 
 use super::slot::{Place, SEQUENCE_BYTES_MAX, Slot};
+use super::source::{canonical_f32, canonical_f64};
 use super::text::{Form, Text, UTF16_TAG};
 use super::{OUT_OF_BOUNDS, WRONG_TYPE};
 use crate::error::require;
@@ -107,15 +108,15 @@ impl<'a> Sink<'a> {
             // A narrow number is widened to its core value by its own sign.
             Kind::S8 => bits as i8 as u32 as u64,
             Kind::S16 => bits as i16 as u32 as u64,
-            Kind::S64 | Kind::U64 | Kind::F64 => bits,
-            Kind::Bool
-            | Kind::U8
-            | Kind::U16
-            | Kind::S32
-            | Kind::U32
-            | Kind::F32
-            | Kind::Char
-            | Kind::Flags => bits & (u64::MAX >> (64 - 8 * layout.scalar_size)),
+            Kind::U8 => bits & 0xff,
+            Kind::U16 => bits & 0xffff,
+            Kind::S32 | Kind::U32 => bits & 0xffff_ffff,
+            Kind::S64 | Kind::U64 => bits,
+            Kind::Bool => bits & 1,
+            Kind::F32 => canonical_f32(f32::from_bits(bits as u32)),
+            Kind::F64 => canonical_f64(f64::from_bits(bits)),
+            Kind::Char => char::from_u32(bits as u32).ok_or(WRONG_TYPE)?.into(),
+            Kind::Flags => bits & ((1 << layout.members.len()) - 1),
             _ => return Err(WRONG_TYPE),
         };
         self.write(self.slot.at, layout.scalar_size, bits)

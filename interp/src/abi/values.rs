@@ -2,7 +2,6 @@
 
 use core::marker::PhantomData;
 
-use super::source::{canonical_f32, canonical_f64};
 use super::{Items, Lift, Lower, Sink, Source, Text, Typed, WRONG_TYPE};
 use crate::{Kind, Shape, Trap};
 
@@ -38,8 +37,8 @@ scalars! {
     i16: S16, |bits| bits as i16, |value| value as u64;
     i32: S32, |bits| bits as i32, |value| value as u64;
     i64: S64, |bits| bits as i64, |value| value as u64;
-    f32: F32, |bits| f32::from_bits(bits as u32), canonical_f32;
-    f64: F64, f64::from_bits, canonical_f64;
+    f32: F32, |bits| f32::from_bits(bits as u32), |value: f32| value.to_bits().into();
+    f64: F64, f64::from_bits, f64::to_bits;
     char: Char, |bits| char::from_u32(bits as u32).unwrap_or_default(), u64::from;
 }
 

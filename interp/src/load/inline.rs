@@ -2,7 +2,8 @@
 //!
 //! Nothing in instantiation depends on run-time values, so this happens once, at load.
 
-use alloc::{collections::BTreeMap, rc::Rc, sync::Arc, vec::Vec};
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::vec::Vec;
 
 use wasmparser::component_types::{ComponentAnyTypeId, ComponentEntityType};
 use wasmparser::{
@@ -10,31 +11,33 @@ use wasmparser::{
     ExternalKind, Instance, types::Types,
 };
 
-use super::parse::{Budget, Definition, Parsed};
+use super::budget::{self, Budget};
+use super::parse::{Definition, Parsed};
 use super::types::{Converter, TypeScope};
 use super::{inconsistent, too_deep};
+use crate::LoadError;
 use crate::limits::NESTING_MAX;
 use crate::plan::{
-    ComponentId, ComponentInfo, CoreRef, ImportId, ImportedFunc, ItemName, LiftedId, ModuleId,
-    Plan, Resource, ResourceId, Step, push,
+    ComponentId, ComponentInfo, CoreRef, ImportId, LiftedId, ModuleId, Plan, Resource, ResourceId,
+    Step, push,
 };
 use crate::types::Interner;
-use crate::{Feature, LoadError};
 
 /// The value of a component-level definition.
-#[derive(Clone)]
-pub(super) enum Item<'a> {
+#[derive(Clone, Copy)]
+pub(super) enum Item {
     Module(ModuleId),
     /// A component's body, and the instance whose definitions its outer aliases see.
     Component(usize, ComponentId),
-    Instance(Rc<Items<'a>>),
+    /// An index in [`Inliner::instances`]. A tree of them could be too deep to drop.
+    Instance(usize),
     Lifted(LiftedId),
     Imported(ImportId),
     /// Only resources have an identity at run time.
     Type(Option<ResourceId>),
 }
 
-type Items<'a> = BTreeMap<&'a str, Item<'a>>;
+pub(super) type Items<'a> = BTreeMap<&'a str, Item>;
 
 enum CoreInstance<'a> {
     Module(u32),
@@ -45,15 +48,15 @@ enum CoreInstance<'a> {
 pub(super) struct Scope<'a> {
     pub(super) types: &'a Types,
     outer: Option<ComponentId>,
-    items: [Vec<Item<'a>>; 6],
+    items: [Vec<Item>; 6],
     core_items: [Vec<CoreRef>; 5],
     core_instances: Vec<CoreInstance<'a>>,
     pub(super) type_scope: TypeScope,
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn item(&self, sort: Sort, index: u32) -> Result<Item<'a>, LoadError> {
-        self.items[sort as usize].get(index as usize).cloned().ok_or_else(inconsistent)
+    pub(super) fn item(&self, sort: Sort, index: u32) -> Result<Item, LoadError> {
+        self.items[sort as usize].get(index as usize).copied().ok_or_else(inconsistent)
     }
 
     pub(super) fn core_item(&self, kind: ExternalKind, index: u32) -> Result<CoreRef, LoadError> {
@@ -91,8 +94,10 @@ pub(super) struct Inliner<'a> {
     pub(super) plan: &'a mut Plan,
     /// One for each of the plan's components.
     scopes: Vec<Scope<'a>>,
+    instances: Vec<Items<'a>>,
     pub(super) interner: Interner,
     budget: Budget,
+    instantiated_modules: BTreeSet<ModuleId>,
     core_instance_count: u32,
     pub(super) func_slot_count: u32,
     pub(super) memory_slot_count: u32,
@@ -104,14 +109,16 @@ pub(super) fn evaluate<'a>(parsed: &'a Parsed<'a>, plan: &'a mut Plan) -> Result
         budget: Budget::new(&plan.limits),
         plan,
         scopes: Vec::new(),
+        instances: Vec::new(),
         interner: Interner::default(),
+        instantiated_modules: BTreeSet::new(),
         core_instance_count: 0,
         func_slot_count: 0,
         memory_slot_count: 0,
     };
     let root = parsed.components.len().checked_sub(1).ok_or_else(inconsistent)?;
     let exports = inliner.instantiate(root, None, 0)?;
-    inliner.export_to_host(&"".into(), &exports)
+    inliner.export_all_to_host(&exports)
 }
 
 /// How a nested component is instantiated. The outermost has none, and imports from the host.
@@ -170,22 +177,15 @@ impl<'a> Inliner<'a> {
                     let name = import.name.name;
                     let item = match &nesting {
                         Some(nesting) => {
-                            nesting.arguments.get(name).cloned().ok_or_else(inconsistent)?
+                            nesting.arguments.get(name).copied().ok_or_else(inconsistent)?
                         }
-                        None => {
-                            let ty = body
-                                .types
-                                .component_item_for_import(name)
-                                .ok_or_else(inconsistent)?
-                                .ty;
-                            self.import_from_host(id, &"".into(), name, ty)?
-                        }
+                        None => self.import_from_host(name)?,
                     };
                     self.define(id, item)?;
                 }
                 Definition::Export(export) => {
                     let item = self.scope(id).item(export.kind, export.index)?;
-                    exports.insert(export.name.name, item.clone());
+                    exports.insert(export.name.name, item);
                     self.define(id, item)?;
                 }
                 other => self.local_definition(id, other)?,
@@ -221,7 +221,7 @@ impl<'a> Inliner<'a> {
     }
 
     /// Adds an item to its index space, and learns the identity of the resources in it.
-    pub(super) fn define(&mut self, id: ComponentId, item: Item<'a>) -> Result<(), LoadError> {
+    pub(super) fn define(&mut self, id: ComponentId, item: Item) -> Result<(), LoadError> {
         let sort = match item {
             Item::Module(_) => Sort::Module,
             Item::Component(..) => Sort::Component,
@@ -230,7 +230,7 @@ impl<'a> Inliner<'a> {
             Item::Type(_) => Sort::Type,
         };
         let scope = self.scope(id);
-        let index = push(&mut scope.items[sort as usize], item.clone());
+        let index = push(&mut scope.items[sort as usize], item);
         let ty = match sort {
             Sort::Instance => {
                 ComponentEntityType::Instance(scope.types.component_instance_at(index))
@@ -241,27 +241,27 @@ impl<'a> Inliner<'a> {
             }
             _ => return Ok(()),
         };
-        self.bind_resources(id, ty, &item, 0)
+        self.bind_resources(id, ty, item, 0)
     }
 
     fn bind_resources(
         &mut self,
         id: ComponentId,
         ty: ComponentEntityType,
-        item: &Item<'a>,
+        item: Item,
         depth: u32,
     ) -> Result<(), LoadError> {
         match (ty, item) {
             _ if depth == NESTING_MAX => return Err(too_deep()),
             (ComponentEntityType::Type { created: ComponentAnyTypeId::Resource(ty), .. }, item) => {
-                let &Item::Type(Some(resource)) = item else { return Err(inconsistent()) };
+                let Item::Type(Some(resource)) = item else { return Err(inconsistent()) };
                 self.scope(id).type_scope.resources.insert(ty.resource(), resource);
             }
-            (ComponentEntityType::Instance(ty), Item::Instance(items)) => {
+            (ComponentEntityType::Instance(ty), instance) => {
                 let types = self.scope(id).types;
                 self.budget.spend(types[ty].exports.len())?;
                 for (name, export) in &types[ty].exports {
-                    let item = items.get(name.as_str()).ok_or_else(inconsistent)?;
+                    let item = self.export_of(instance, name)?;
                     self.bind_resources(id, export.ty, item, depth + 1)?;
                 }
             }
@@ -295,7 +295,17 @@ impl<'a> Inliner<'a> {
                 self.instantiate(body, Some(Nesting { parent: id, outer, arguments }), depth + 1)?
             }
         };
-        self.define(id, Item::Instance(Rc::new(items)))
+        let instance = self.bundle(items);
+        self.define(id, instance)
+    }
+
+    pub(super) fn bundle(&mut self, items: Items<'a>) -> Item {
+        Item::Instance(push(&mut self.instances, items) as usize)
+    }
+
+    pub(super) fn export_of(&self, instance: Item, name: &str) -> Result<Item, LoadError> {
+        let Item::Instance(index) = instance else { return Err(inconsistent()) };
+        self.instances[index].get(name).copied().ok_or_else(inconsistent)
     }
 
     fn core_instance(
@@ -320,9 +330,15 @@ impl<'a> Inliner<'a> {
                     return Err(inconsistent());
                 };
                 let args: BTreeMap<_, _> = args.iter().map(|arg| (arg.name, arg.index)).collect();
-                let wanted = self.plan[module].module.imports();
-                self.budget.spend(args.len() + wanted.len())?;
-                let imports = wanted
+                let survey = &self.parsed.modules[module.0 as usize];
+                self.budget.spend(args.len() + survey.interface_size)?;
+                // The first instance is in proportion to the file.
+                if !self.instantiated_modules.insert(module) {
+                    self.budget.spend(survey.contents_size)?;
+                }
+                let imports = self.plan[module]
+                    .module
+                    .imports()
                     .map(|it| {
                         scope.core_export(
                             *args.get(it.module()).ok_or_else(inconsistent)?,
@@ -347,15 +363,14 @@ impl<'a> Inliner<'a> {
     fn alias(&mut self, id: ComponentId, alias: &ComponentAlias<'a>) -> Result<(), LoadError> {
         let item = match *alias {
             ComponentAlias::CoreInstanceExport { kind, instance_index, name } => {
+                self.budget.spend(budget::for_bytes(name.len()))?;
                 let scope = self.scope(id);
                 scope.define_core(kind, scope.core_export(instance_index, name)?);
                 return Ok(());
             }
             ComponentAlias::InstanceExport { instance_index, name, .. } => {
-                match self.scope(id).item(Sort::Instance, instance_index)? {
-                    Item::Instance(items) => items.get(name).cloned().ok_or_else(inconsistent)?,
-                    _ => return Err(inconsistent()),
-                }
+                let instance = self.scope(id).item(Sort::Instance, instance_index)?;
+                self.export_of(instance, name)?
             }
             ComponentAlias::Outer { kind, count, index } => {
                 let sort = match kind {
@@ -369,61 +384,5 @@ impl<'a> Inliner<'a> {
             }
         };
         self.define(id, item)
-    }
-
-    fn import_from_host(
-        &mut self,
-        root: ComponentId,
-        interface: &Arc<str>,
-        name: &str,
-        ty: ComponentEntityType,
-    ) -> Result<Item<'a>, LoadError> {
-        let item = || ItemName { interface: interface.clone(), name: name.into() };
-        Ok(match ty {
-            ComponentEntityType::Func(ty) => {
-                let ty = self.converter(root).func(ty)?;
-                Item::Imported(ImportId(push(
-                    &mut self.plan.imports,
-                    ImportedFunc { item: item(), ty },
-                )))
-            }
-            ComponentEntityType::Type { created: ComponentAnyTypeId::Resource(ty), .. } => {
-                // A resource that comes through `use` was met before, in the interface that defines it.
-                let known = &mut self.scopes[root.0 as usize].type_scope.resources;
-                let fresh =
-                    || ResourceId(push(&mut self.plan.resources, Resource::Imported(item())));
-                Item::Type(Some(*known.entry(ty.resource()).or_insert_with(fresh)))
-            }
-            ComponentEntityType::Type { .. } => Item::Type(None),
-            ComponentEntityType::Instance(ty) if interface.is_empty() => {
-                let (types, interface) = (self.scope(root).types, name.into());
-                self.budget.spend(types[ty].exports.len())?;
-                let mut items = Items::new();
-                for (name, export) in &types[ty].exports {
-                    items.insert(name, self.import_from_host(root, &interface, name, export.ty)?);
-                }
-                Item::Instance(Rc::new(items))
-            }
-            _ => return Err(Feature::CodeImports.into()),
-        })
-    }
-
-    fn export_to_host(&mut self, interface: &Arc<str>, items: &Items<'a>) -> Result<(), LoadError> {
-        self.budget.spend(items.len())?;
-        for (&name, item) in items {
-            match item {
-                &Item::Lifted(func) => {
-                    self.plan
-                        .exports
-                        .push((ItemName { interface: interface.clone(), name: name.into() }, func));
-                }
-                Item::Instance(items) if interface.is_empty() => {
-                    self.export_to_host(&name.into(), items)?
-                }
-                Item::Imported(_) => return Err(Feature::ReexportedImports.into()),
-                _ => {}
-            }
-        }
-        Ok(())
     }
 }

@@ -1,18 +1,22 @@
 //! From bytes to a [`Plan`]: validate, compile the core modules, and evaluate the rest.
 
+mod boundary;
+mod budget;
 mod canon;
 mod gates;
 mod inline;
 mod parse;
 mod start;
+mod survey;
 mod types;
+mod weigh;
 
 use alloc::vec::Vec;
 
 use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine};
 
 use crate::plan::Plan;
-use crate::{BYTES_PER_FUEL, Limits, LoadError};
+use crate::{BYTES_PER_FUEL, Feature, Limits, LoadError, fuel};
 
 pub(crate) use gates::{GATE_ARGS, is_gated};
 
@@ -41,7 +45,10 @@ impl Component {
         };
         let parsed = parse::parse(bytes, limits)?;
         for module in &parsed.modules {
-            plan.modules.push(start::compile(&plan.engine, module)?);
+            if module.has_tags {
+                return Err(Feature::Exceptions.into());
+            }
+            plan.modules.push(start::compile(&plan.engine, module.bytes)?);
         }
         inline::evaluate(&parsed, &mut plan)?;
         let gates = wasmi::Module::new(&plan.engine, gates::encode(&plan.intrinsics))
@@ -58,6 +65,7 @@ fn engine(limits: &Limits) -> Engine {
         .consume_fuel(true)
         .compilation_mode(CompilationMode::Eager)
         .ignore_custom_sections(true)
+        .operator_cost(fuel::instruction_costs())
         .fuel_cost(CustomFuelCosts {
             bytes_copied_per_fuel: BYTES_PER_FUEL,
             fuel_per_bytes_translated: 0,

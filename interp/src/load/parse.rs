@@ -4,13 +4,14 @@ use alloc::vec::Vec;
 
 use wasmparser::{
     CanonicalFunction, ComponentAlias, ComponentExport, ComponentImport, ComponentInstance,
-    ComponentType, Encoding, FromReader, Instance, Parser, Payload, SectionLimited, TypeRef,
-    ValidPayload, Validator, WasmFeatures, types::Types,
+    ComponentType, Encoding, FromReader, Instance, Parser, Payload, SectionLimited, ValidPayload,
+    Validator, WasmFeatures, types::Types,
 };
 
-use crate::limits::NESTING_MAX;
+use super::survey::Survey;
+use super::weigh::Scales;
 use crate::plan::{ModuleId, push};
-use crate::{Feature, Limits, LoadError};
+use crate::{Limits, LoadError};
 
 /// Features that the validator knows and that load or are refused by name, beyond its defaults.
 const EXTRA_FEATURES: WasmFeatures = WasmFeatures::CM_ASYNC_STACKFUL
@@ -20,7 +21,7 @@ const EXTRA_FEATURES: WasmFeatures = WasmFeatures::CM_ASYNC_STACKFUL
     .union(WasmFeatures::CM_FIXED_LENGTH_LISTS);
 
 pub(super) struct Parsed<'a> {
-    pub(super) modules: Vec<&'a [u8]>,
+    pub(super) modules: Vec<Survey<'a>>,
     /// In the order that they end, so the outermost is last.
     pub(super) components: Vec<Body<'a>>,
 }
@@ -59,39 +60,40 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
 
     let mut parsed = Parsed { modules: Vec::new(), components: Vec::new() };
     let mut open: Vec<Vec<Definition<'a>>> = Vec::new();
-    let mut budget = Budget::new(limits);
-    let (mut in_module, mut has_tags) = (false, false);
+    let mut module: Option<Survey<'a>> = None;
+    let mut scales = Scales::new(limits);
     for payload in parser.parse_all(bytes) {
         let payload = payload?;
-        budget.spend(entries(&payload))?;
+        match &mut module {
+            Some(module) => module.section(&payload, &mut scales.budget)?,
+            None => scales.section(&payload)?,
+        }
         let definition = match (validator.payload(&payload)?, payload) {
-            (ValidPayload::End(_), _) if in_module => {
-                in_module = false;
-                continue;
-            }
-            (ValidPayload::End(types), _) => {
-                let definitions = open.pop().unwrap_or_default();
-                Definition::Component(
-                    push(&mut parsed.components, Body { definitions, types }) as usize
-                )
-            }
-            (_, Payload::Version { encoding: Encoding::Component, .. }) => {
-                if open.len() as u32 == NESTING_MAX {
-                    return Err(super::too_deep());
+            (ValidPayload::End(types), _) => match module.take() {
+                Some(module) => {
+                    scales.end_module(module.interface_size)?;
+                    Definition::Module(ModuleId(push(&mut parsed.modules, module)))
                 }
+                None => {
+                    scales.end_component()?;
+                    let body = Body { definitions: open.pop().unwrap_or_default(), types };
+                    Definition::Component(push(&mut parsed.components, body) as usize)
+                }
+            },
+            (_, Payload::Version { encoding: Encoding::Component, .. }) => {
+                scales.begin_scope()?;
                 open.push(Vec::new());
                 continue;
             }
             (_, Payload::ModuleSection { unchecked_range: range, .. }) => {
-                in_module = true;
                 let range = usize::try_from(range.start).ok().zip(usize::try_from(range.end).ok());
-                let module = range.and_then(|(start, end)| bytes.get(start..end));
-                let module =
-                    module.ok_or_else(|| LoadError::invalid("a core module is cut short"))?;
-                Definition::Module(ModuleId(push(&mut parsed.modules, module)))
+                let bytes = range.and_then(|(start, end)| bytes.get(start..end));
+                let bytes =
+                    bytes.ok_or_else(|| LoadError::invalid("a core module is cut short"))?;
+                module = Some(Survey::new(bytes));
+                continue;
             }
             (_, payload) => {
-                has_tags |= mentions_tags(&payload);
                 if let Some(definitions) = open.last_mut() {
                     collect_section(payload, definitions)?;
                 }
@@ -102,8 +104,7 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
             definitions.push(definition);
         }
     }
-    // Only a valid component is refused for a feature, so that an invalid one says what is wrong.
-    if has_tags { Err(Feature::Exceptions.into()) } else { Ok(parsed) }
+    Ok(parsed)
 }
 
 fn collect_section<'a>(
@@ -132,52 +133,5 @@ fn collect_section<'a>(
             _ => Definition::OtherType,
         }),
         _ => Ok(()),
-    }
-}
-
-/// What a section adds to the work of validating, known before it is validated.
-fn entries(payload: &Payload<'_>) -> usize {
-    let count = match payload {
-        Payload::InstanceSection(section) => section.count(),
-        Payload::CoreTypeSection(section) => section.count(),
-        Payload::ComponentInstanceSection(section) => section.count(),
-        Payload::ComponentAliasSection(section) => section.count(),
-        Payload::ComponentCanonicalSection(section) => section.count(),
-        Payload::ComponentImportSection(section) => section.count(),
-        Payload::ComponentExportSection(section) => section.count(),
-        Payload::ComponentTypeSection(section) => section.count(),
-        Payload::Version { .. } => 1,
-        _ => 0,
-    };
-    count as usize
-}
-
-fn mentions_tags(payload: &Payload<'_>) -> bool {
-    match payload {
-        Payload::TagSection(section) => section.count() > 0,
-        Payload::ImportSection(section) => section
-            .clone()
-            .into_imports()
-            .flatten()
-            .any(|import| matches!(import.ty, TypeRef::Tag(_))),
-        _ => false,
-    }
-}
-
-/// Counts definitions, since nested instantiation can multiply a small file without bound.
-pub(super) struct Budget {
-    left: usize,
-    max: u32,
-}
-
-impl Budget {
-    pub(super) fn new(limits: &Limits) -> Self {
-        Self { left: limits.definitions_max as usize, max: limits.definitions_max }
-    }
-
-    pub(super) fn spend(&mut self, definitions: usize) -> Result<(), LoadError> {
-        let too_many = LoadError::TooMany { what: "definitions", max: self.max };
-        self.left = self.left.checked_sub(definitions).ok_or(too_many)?;
-        Ok(())
     }
 }

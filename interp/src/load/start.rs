@@ -19,7 +19,7 @@ pub(super) fn compile(engine: &Engine, bytes: &[u8]) -> Result<CoreModule, LoadE
             (Module::new(engine, export_start(bytes, func, &name)?), Some(name.into()))
         }
     };
-    Ok(CoreModule { module: module.map_err(LoadError::invalid)?, start })
+    Ok(CoreModule { module: module?, start, bytes: bytes.len() })
 }
 
 /// The start function's index, and a name that no export has, being longer than them all.

@@ -8,7 +8,7 @@ use wasmparser::component_types::{
 };
 use wasmparser::{PrimitiveValType as Primitive, types::Types};
 
-use super::parse::Budget;
+use super::budget::{self, Budget};
 use super::{inconsistent, too_deep};
 use crate::limits::NESTING_MAX;
 use crate::plan::ResourceId;
@@ -86,7 +86,8 @@ impl<'a> Converter<'a> {
         if depth >= NESTING_MAX {
             return Err(too_deep());
         }
-        self.budget.spend(members.len())?;
+        let name_bytes = members.iter().map(|(name, _)| name.len()).sum();
+        self.budget.spend(members.len() + budget::for_bytes(name_bytes))?;
         let mut converted = Vec::with_capacity(members.len());
         for (name, ty) in members {
             converted.push((name, self.payload(ty, depth + 1)?));

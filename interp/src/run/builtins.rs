@@ -46,6 +46,7 @@ impl Machine<'_> {
             Builtin::ResourceDrop(ty) => return self.drop_resource(task, gate, ty, first),
             Builtin::TaskReturn(ref ty) => {
                 require(lifted.options.is_async && *ty == lifted.ty.result, WRONG_RETURN)?;
+                require(self.reads_alike(options, &lifted.options), WRONG_RETURN)?;
                 return self.return_result(task, options, FLAT_PARAMS_MAX);
             }
             Builtin::TaskCancel => {
@@ -99,6 +100,15 @@ impl Machine<'_> {
         }
         self.state().tasks[task].next = Next::Resume(result);
         Ok(None)
+    }
+
+    /// Toolchains give `task.return` no options if its result needs no memory.
+    fn reads_alike(&self, returned: &Options, lifted: &Options) -> bool {
+        let address = |options: &Options| {
+            options.memory.map(|slot| self.store.data().memory(slot).data_ptr(&*self.store))
+        };
+        returned.memory.is_none()
+            || returned.encoding == lifted.encoding && address(returned) == address(lifted)
     }
 
     fn drop_resource(

@@ -24,7 +24,8 @@ pub(super) enum Stop {
     /// With its one result, or 0.
     Returned(u64),
     Gate(IntrinsicId),
-    OutOfFuel,
+    /// With what the next instruction costs.
+    OutOfFuel(u64),
 }
 
 impl Machine<'_> {
@@ -38,10 +39,7 @@ impl Machine<'_> {
     ) -> Result<Stop, Trap> {
         let max = self.plan.stacks_per_instance();
         let state = self.state();
-        if state.stacks_held == max {
-            return Err(Trap::TooMany { what: "calls that hold a stack", max });
-        }
-        state.stacks_held += 1;
+        state.stacks.hold(max)?;
         state.fuel.spent += fuel::ENTRY;
 
         let (func, ty) = &state.funcs[slot.0 as usize];
@@ -95,7 +93,8 @@ impl Machine<'_> {
         let state = self.state();
         state.context = state.tasks[id].context;
         let (mut result, count) = ([Val::I32(0)], state.tasks[id].result_count);
-        let fuel = until.saturating_sub(state.fuel.spent).max(fuel_min);
+        // With more in hand, a large slice would let through a piece that a small one refuses.
+        let fuel = until.saturating_sub(state.fuel.spent).min(state.fuel.piece_max).max(fuel_min);
         let (outcome, used) = metered(self.store, fuel, |store| run(store, &mut result[..count]));
 
         let state = self.state();
@@ -104,7 +103,7 @@ impl Machine<'_> {
         task.context = state.context;
         match outcome {
             Ok(ResumableCall::Finished) => {
-                state.stacks_held -= 1;
+                state.stacks.release(1);
                 Ok(Stop::Returned(match &result[0] {
                     Val::I32(value) => u64::from(*value as u32),
                     Val::I64(value) => *value as u64,
@@ -124,9 +123,10 @@ impl Machine<'_> {
                 Err(state.fuel.piece_too_large())
             }
             Ok(ResumableCall::OutOfFuel(call)) => {
+                let required = call.required_fuel();
                 task.paused = Some(Paused::OutOfFuel(call));
                 task.next = Next::Resume(0);
-                Ok(Stop::OutOfFuel)
+                Ok(Stop::OutOfFuel(required))
             }
             Err(error) => Err(trap_of(state, &error)),
         }

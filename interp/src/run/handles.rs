@@ -7,8 +7,8 @@ use crate::Trap;
 use crate::error::require;
 use crate::plan::{ComponentId, Plan, ResourceId};
 
-/// Room for borrowed arguments, for each subtask that can be outstanding.
-const LOANS_PER_SUBTASK: u32 = 2;
+/// Room for borrowed arguments, for each subtask that can be outstanding and for one plain call.
+const LOANS_PER_CALL: u32 = 2;
 
 const UNKNOWN: Trap = Trap::Abi("a handle is unknown, or of another type");
 
@@ -55,8 +55,8 @@ pub(crate) struct Handles {
 impl Handles {
     pub(super) fn new(plan: &Plan) -> Self {
         let handles_max = plan.limits.handles_max;
-        let loans_max =
-            plan.limits.subtasks_max.saturating_mul(LOANS_PER_SUBTASK).min(u16::MAX.into());
+        let calls_max = plan.limits.subtasks_max.saturating_add(1);
+        let loans_max = calls_max.saturating_mul(LOANS_PER_CALL).min(u16::MAX.into());
         let table = |has_code| Table {
             entries: Vec::with_capacity(if has_code { handles_max as usize } else { 0 }),
             ..Table::default()

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use wasmi::{Module, Store};
 
 use super::state::{Callee, Next, State, Status, TaskId};
-use super::{Machine, setup};
+use super::{HeldStacks, Machine, setup};
 use crate::abi::{Lift, Lower, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX};
@@ -35,7 +35,8 @@ pub enum Progress {
     Dropped(u64),
 }
 
-/// An import that the host will answer later. No two of one instance are ever equal.
+/// An import that the host will answer later. No two of one instance are ever equal, nor are
+/// those of an instance and of the one that replaces it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Ticket(pub(super) u64);
 
@@ -48,7 +49,8 @@ pub(super) struct Returned {
 
 /// A component with its own memory and handles.
 ///
-/// After a [`Trap`], every method that runs or writes to the guest gives that trap again.
+/// After a [`Trap`], every method that runs or writes to the guest gives that trap again. Reading
+/// a value changes nothing, so a host that meets a trap there must stop the instance itself.
 pub struct Instance {
     plan: Arc<Plan>,
     store: Store<State>,
@@ -56,8 +58,13 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub(crate) fn new(plan: Arc<Plan>, gates: &Module) -> Result<Self, Trap> {
-        let mut store = Store::new(&plan.engine, State::new(&plan));
+    pub(crate) fn new(
+        plan: Arc<Plan>,
+        gates: &Module,
+        stacks: HeldStacks,
+        number: u16,
+    ) -> Result<Self, Trap> {
+        let mut store = Store::new(&plan.engine, State::new(&plan, stacks, number));
         store.limiter(|state| &mut state.meter);
         setup::make_intrinsics(&plan, gates, &mut store)?;
         Ok(Self { plan, store, trap: None })
@@ -202,8 +209,10 @@ impl Instance {
         if let Some(trap) = self.trap {
             return Err(trap);
         }
-        action(&mut Machine { plan: &self.plan, store: &mut self.store })
-            .inspect_err(|&trap| self.trap = Some(trap))
+        action(&mut Machine { plan: &self.plan, store: &mut self.store }).inspect_err(|&trap| {
+            self.trap = Some(trap);
+            self.store.data_mut().abandon_calls();
+        })
     }
 }
 

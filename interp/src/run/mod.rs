@@ -21,7 +21,7 @@ use wasmi::Store;
 pub(crate) use core_call::reallocate;
 pub(crate) use handles::Handles;
 pub use instance::{Instance, Progress, Ticket};
-pub(crate) use stacks::Stacks;
+pub(crate) use stacks::{HeldStacks, Stacks};
 pub(crate) use state::{CONTEXT_SLOTS, State, TaskId};
 
 use crate::plan::Plan;

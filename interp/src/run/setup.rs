@@ -1,10 +1,11 @@
 //! Instantiation: makes the intrinsics, then follows the plan's steps.
 
-use alloc::{string::ToString, vec::Vec};
+use alloc::{string::ToString, sync::Arc, vec::Vec};
 
 use wasmi::{Caller, Extern, Func, Module, Store, TrapCode};
 
 use super::Machine;
+use super::builtins::WRONG_RETURN;
 use super::core_call::trap_of;
 use super::state::{State, Status};
 use crate::error::require;
@@ -21,7 +22,7 @@ const MISSING: Trap = Trap::Instruction("a core module lacks an export that its 
 type Stopped<T> = Result<T, wasmi::Error>;
 
 pub(super) fn make_intrinsics(
-    plan: &Plan,
+    plan: &Arc<Plan>,
     gates: &Module,
     store: &mut Store<State>,
 ) -> Result<(), Trap> {
@@ -60,7 +61,7 @@ pub(super) fn make_intrinsics(
 }
 
 /// The built-ins that every hook calls, served without stopping the guest.
-fn ungated(plan: &Plan, intrinsic: &Intrinsic, store: &mut Store<State>) -> Option<Func> {
+fn ungated(plan: &Arc<Plan>, intrinsic: &Intrinsic, store: &mut Store<State>) -> Option<Func> {
     let options = intrinsic.options;
     Some(match intrinsic.builtin {
         Builtin::ContextGet(slot) => Func::wrap(store, move |caller: Caller<'_, State>| {
@@ -91,18 +92,12 @@ fn ungated(plan: &Plan, intrinsic: &Intrinsic, store: &mut Store<State>) -> Opti
             })
         }),
         Builtin::TaskReturn(_) => {
-            let accepts: Vec<bool> = plan
-                .lifted
-                .iter()
-                .map(|it| it.options.is_async && it.ty.result.is_unit())
-                .collect();
+            let plan = plan.clone();
             Func::wrap(store, move |caller: Caller<'_, State>| {
                 serve(caller, |state| {
                     let task = state.running()?;
-                    require(
-                        accepts[state.tasks[task].func.0 as usize],
-                        super::builtins::WRONG_RETURN,
-                    )?;
+                    let lifted = &plan[state.tasks[task].func];
+                    require(lifted.options.is_async && lifted.ty.result.is_unit(), WRONG_RETURN)?;
                     state.begin_resolving(task)?;
                     state.resolve(task, Status::Returned);
                     Ok(())
@@ -135,10 +130,13 @@ impl Machine<'_> {
             Step::Instantiate { module, imports } => {
                 let imports =
                     imports.iter().map(|it| self.core_item(it)).collect::<Result<Vec<_>, _>>()?;
-                let instance =
-                    wasmi::Instance::new(&mut *self.store, &self.plan[*module].module, &imports);
-                let instance = instance.map_err(|error| trap_of(self.state(), &error))?;
-                self.state().modules.push(instance);
+                let (module, reserved) = (&self.plan[*module], self.state().meter.reserved);
+                let instance = wasmi::Instance::new(&mut *self.store, &module.module, &imports);
+                let state = self.store.data_mut();
+                let instance = instance.map_err(|error| trap_of(state, &error))?;
+                state.modules.push(instance);
+                let cleared = (state.meter.reserved - reserved) as usize;
+                state.fuel.spent += fuel::for_bytes(cleared) + fuel::for_bytes(module.bytes);
             }
             Step::BindFunc(func) => {
                 let func = self.core_item(func)?.into_func().ok_or(MISSING)?;

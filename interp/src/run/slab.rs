@@ -49,6 +49,12 @@ impl<T> Slab<T> {
     #[inline]
     pub(super) fn remove(&mut self, key: Key<T>) {
         self.items[usize::from(key.0)] = None;
+        // Searches are paid for by the span, so it shrinks again after a burst.
+        while self.items.pop_if(|item| item.is_none()).is_some() {}
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.items.clear();
     }
 
     pub(super) fn is_full(&self) -> bool {

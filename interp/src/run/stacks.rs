@@ -1,6 +1,7 @@
 //! Fills an engine's cache with stacks of full size, so that no later call allocates one.
 
-use alloc::vec::Vec;
+use alloc::{sync::Arc, vec::Vec};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use wasm_encoder::{
     BlockType, CodeSection, ExportKind, ExportSection, Function, FunctionSection, TypeSection,
@@ -12,25 +13,65 @@ use crate::Trap;
 use crate::plan::Plan;
 
 /// More than one frame of the warming function costs.
-const FUEL_PER_FRAME: u64 = 16;
+const FUEL_PER_FRAME: u64 = 64;
 
+/// The stacks of one component, which its instances share.
 #[derive(Default)]
 pub(crate) struct Stacks {
     warmer: Option<Module>,
     count: u32,
+    /// How many are out of the cache. Each live instance has a reference to this.
+    held: Arc<AtomicU32>,
+}
+
+/// The stacks that one instance's core calls hold.
+pub(crate) struct HeldStacks {
+    own: u32,
+    all: Arc<AtomicU32>,
+}
+
+impl HeldStacks {
+    #[inline]
+    pub(super) fn hold(&mut self, max: u32) -> Result<(), Trap> {
+        if self.own == max {
+            return Err(Trap::TooMany { what: "calls that hold a stack", max });
+        }
+        self.own += 1;
+        self.all.fetch_add(1, Relaxed);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self, count: u32) {
+        self.own -= count;
+        self.all.fetch_sub(count, Relaxed);
+    }
+
+    pub(super) fn release_all(&mut self) {
+        self.release(self.own);
+    }
+}
+
+impl Drop for HeldStacks {
+    fn drop(&mut self) {
+        self.release_all();
+    }
 }
 
 impl Stacks {
-    /// wasmi keeps stacks by engine, and the only way to make one is to have a call under way on it.
-    pub(crate) fn reserve(&mut self, plan: &Plan, instances: u32) -> Result<(), Trap> {
+    /// Makes room for one more instance. wasmi keeps stacks by engine, and the only way to make one
+    /// is to have a call under way on it.
+    pub(crate) fn reserve(&mut self, plan: &Plan) -> Result<HeldStacks, Trap> {
+        // Our own reference stands for the new instance.
+        let instances = Arc::strong_count(&self.held) as u32;
         // One more serves `realloc`, which always finishes before anything else runs.
         let wanted = instances * plan.stacks_per_instance() + 1;
         if wanted > self.count {
-            self.warm(plan, wanted)
+            self.warm(plan, wanted - self.held.load(Relaxed))
                 .map_err(|_| Trap::Misuse("the stack is too small for its call depth"))?;
             self.count = wanted;
         }
-        Ok(())
+        Ok(HeldStacks { own: 0, all: self.held.clone() })
     }
 
     fn warm(&mut self, plan: &Plan, count: u32) -> Result<(), wasmi::Error> {

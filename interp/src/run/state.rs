@@ -10,6 +10,7 @@ use super::handles::Handles;
 use super::instance::Returned;
 use super::memory::MemoryMeter;
 use super::slab::{Key, Slab};
+use super::stacks::HeldStacks;
 use crate::plan::{FuncSlot, IntrinsicId, LiftedId, MemorySlot, Options, Plan, Step};
 use crate::types::Flat;
 use crate::{Ticket, Trap};
@@ -43,8 +44,8 @@ pub(crate) struct State {
     pub(super) gate: Option<IntrinsicId>,
     /// What a built-in trapped with, since an error that passes through wasmi would allocate.
     pub(super) trap: Option<Trap>,
-    pub(super) stacks_held: u32,
-    /// Orders waiting tasks and tells tickets apart.
+    pub(super) stacks: HeldStacks,
+    /// Orders waiting tasks and tells tickets apart. Each instance counts from its own start.
     pub(super) serial: u64,
     pub(super) meter: MemoryMeter,
     pub(super) next_step: usize,
@@ -55,7 +56,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(super) fn new(plan: &Plan) -> Self {
+    pub(super) fn new(plan: &Plan, stacks: HeldStacks, number: u16) -> Self {
         let limits = &plan.limits;
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
@@ -74,8 +75,8 @@ impl State {
             may_leave: true,
             gate: None,
             trap: None,
-            stacks_held: 0,
-            serial: 0,
+            stacks,
+            serial: u64::from(number) << 48,
             meter: MemoryMeter::new(limits.memory_bytes_max),
             next_step: 0,
             modules: Vec::with_capacity(steps(|step| matches!(step, Step::Instantiate { .. }))),
@@ -93,6 +94,14 @@ impl State {
     #[inline]
     pub(super) fn component(&mut self, options: &Options) -> &mut ComponentState {
         &mut self.components[options.component.0 as usize]
+    }
+
+    /// After a trap nothing goes on, so paused calls give their stacks back.
+    #[cold]
+    pub(super) fn abandon_calls(&mut self) {
+        self.active.clear();
+        self.tasks.clear();
+        self.stacks.release_all();
     }
 
     pub(super) fn next_serial(&mut self) -> u64 {

@@ -66,6 +66,9 @@ impl<'a> Machine<'a> {
         let plan = self.plan;
         let state = self.state();
         if let Some(step) = plan.steps.get(state.next_step) {
+            if state.fuel.spent >= until {
+                return Ok(Some(Progress::OutOfFuel));
+            }
             state.next_step += 1;
             return self.set_up(step).map(|()| None);
         }
@@ -113,7 +116,10 @@ impl<'a> Machine<'a> {
             Next::Wait(_) => return self.block(task).map(|()| None),
         };
         match stop {
-            Stop::OutOfFuel => Ok(Some(Progress::OutOfFuel)),
+            Stop::OutOfFuel(required) => {
+                let left = until.saturating_sub(self.state().fuel.spent);
+                Ok((required > left).then_some(Progress::OutOfFuel))
+            }
             Stop::Gate(gate) => self.serve_gate(task, gate),
             Stop::Returned(value) => self.core_returned(task, value),
         }

@@ -1,0 +1,180 @@
+//! Looks over a core module's sections for what would cost far more than its bytes.
+
+use alloc::vec::Vec;
+
+use wasmparser::{
+    BlockType, CompositeInnerType, FunctionBody, Operator, Payload, SectionLimited, TypeRef,
+};
+
+use super::budget::{self, Budget};
+use crate::LoadError;
+use crate::limits::{BRANCH_VALUES_MAX, CORE_PARAMS_MAX};
+
+/// Compiling so many moves of a value counts as one definition.
+const MOVES_PER_DEFINITION: usize = 8;
+
+/// A core module that has yet to be compiled.
+pub(super) struct Survey<'a> {
+    pub(super) bytes: &'a [u8],
+    /// Its imports and exports, in definitions.
+    pub(super) interface_size: usize,
+    /// The functions, globals and segments that each instance of it makes anew.
+    pub(super) contents_size: usize,
+    pub(super) has_tags: bool,
+    /// How many parameters each of its types has.
+    param_counts: Vec<u8>,
+    /// The most values that any of its branches or calls may leave behind.
+    arity: usize,
+    deepest_block: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            interface_size: 0,
+            contents_size: 0,
+            has_tags: false,
+            param_counts: Vec::new(),
+            arity: 0,
+            deepest_block: 0,
+        }
+    }
+
+    pub(super) fn section(
+        &mut self,
+        payload: &Payload<'a>,
+        budget: &mut Budget,
+    ) -> Result<(), LoadError> {
+        match payload {
+            Payload::TypeSection(groups) => {
+                for group in groups.clone() {
+                    group?.types().try_for_each(|ty| self.add_type(&ty.composite_type.inner))?;
+                }
+            }
+            Payload::ImportSection(imports) => {
+                for import in imports.clone().into_imports() {
+                    let import = import?;
+                    self.has_tags |= matches!(import.ty, TypeRef::Tag(_));
+                    self.add_name(import.module.len() + import.name.len(), budget)?;
+                }
+            }
+            Payload::ExportSection(exports) => {
+                for export in exports.clone() {
+                    self.add_name(export?.name.len(), budget)?;
+                }
+            }
+            Payload::FunctionSection(functions) => self.contents_size += count(functions)?,
+            Payload::TableSection(tables) => self.contents_size += count(tables)?,
+            Payload::MemorySection(memories) => self.contents_size += count(memories)?,
+            Payload::GlobalSection(globals) => self.contents_size += count(globals)?,
+            Payload::DataSection(segments) => self.contents_size += count(segments)?,
+            // An element takes at least a byte.
+            Payload::ElementSection(segments) => {
+                count(segments)?;
+                self.contents_size += size_in_bytes(segments);
+            }
+            Payload::TagSection(tags) => self.has_tags |= count(tags)? > 0,
+            Payload::CodeSectionEntry(body) => self.add_body(body, budget)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_type(&mut self, ty: &CompositeInnerType) -> Result<(), LoadError> {
+        let (params, results) = match ty {
+            CompositeInnerType::Func(func) => (func.params().len(), func.results().len()),
+            _ => (0, 0),
+        };
+        if params > CORE_PARAMS_MAX as usize {
+            let what = "parameters in a core function";
+            return Err(LoadError::TooMany { what, max: CORE_PARAMS_MAX });
+        }
+        self.param_counts.push(params as u8);
+        self.raise_arity(results)
+    }
+
+    /// The compiler keeps a large record for each open block, and writes out a move for each value
+    /// of each branch. Code that it cannot read is left for it to explain.
+    fn add_body(&mut self, body: &FunctionBody<'_>, budget: &mut Budget) -> Result<(), LoadError> {
+        budget.spend(budget::for_bytes(idle_locals(body)?))?;
+        let (mut depth, mut moves) = (0usize, 0usize);
+        for operator in body.get_operators_reader()?.into_iter().map_while(Result::ok) {
+            let branches = match operator {
+                Operator::Block { blockty }
+                | Operator::Loop { blockty }
+                | Operator::If { blockty } => {
+                    depth += 1;
+                    self.open_block(blockty, depth, budget)?;
+                    1
+                }
+                Operator::End => {
+                    depth = depth.saturating_sub(1);
+                    1
+                }
+                Operator::BrTable { targets } => targets.len() as usize + 1,
+                Operator::Br { .. }
+                | Operator::BrIf { .. }
+                | Operator::Else
+                | Operator::Return
+                | Operator::Call { .. }
+                | Operator::CallIndirect { .. } => 1,
+                _ => 0,
+            };
+            moves += branches * self.arity.saturating_sub(1);
+        }
+        budget.spend(moves / MOVES_PER_DEFINITION)
+    }
+
+    fn open_block(
+        &mut self,
+        ty: BlockType,
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<(), LoadError> {
+        if depth > self.deepest_block {
+            self.deepest_block = depth;
+            budget.spend(1)?;
+        }
+        let BlockType::FuncType(index) = ty else { return Ok(()) };
+        self.raise_arity(self.param_counts.get(index as usize).map_or(0, |&count| count.into()))
+    }
+
+    fn raise_arity(&mut self, values: usize) -> Result<(), LoadError> {
+        if values > BRANCH_VALUES_MAX as usize {
+            let what = "values in one branch or return";
+            return Err(LoadError::TooMany { what, max: BRANCH_VALUES_MAX });
+        }
+        self.arity = self.arity.max(values);
+        Ok(())
+    }
+
+    fn add_name(&mut self, bytes: usize, budget: &mut Budget) -> Result<(), LoadError> {
+        let size = 1 + budget::for_bytes(bytes);
+        self.interface_size += size;
+        budget.spend(size)
+    }
+}
+
+/// The validator reserves room for as many entries as a section claims, so the claim is checked.
+fn count<T>(section: &SectionLimited<'_, T>) -> Result<usize, LoadError> {
+    let count = section.count() as usize;
+    if count > size_in_bytes(section) {
+        return Err(LoadError::invalid("a section claims more entries than it has bytes"));
+    }
+    Ok(count)
+}
+
+fn size_in_bytes<T>(section: &SectionLimited<'_, T>) -> usize {
+    (section.range().end - section.range().start) as usize
+}
+
+/// The locals that a body is too short to mention. Five bytes declare thousands, and the compiler
+/// visits each.
+fn idle_locals(body: &FunctionBody<'_>) -> Result<usize, LoadError> {
+    let mut locals = 0usize;
+    for group in body.get_locals_reader()? {
+        locals = locals.saturating_add(group?.0 as usize);
+    }
+    Ok(locals.saturating_sub(body.as_bytes().len()))
+}
