@@ -37,7 +37,8 @@ pub(crate) fn instruction_costs() -> OperatorCost {
     [cost.call_indirect, cost.return_call_indirect] = [CALL + 4; 2];
     [cost.memory_copy, cost.memory_fill, cost.memory_init] = [BULK; 3];
     [cost.table_copy, cost.table_fill, cost.table_init] = [BULK; 3];
-    [cost.memory_grow, cost.table_grow] = [GROW; 2];
+    // A table can grow by one element at a time, and each time the meter looks at every region.
+    [cost.memory_grow, cost.table_grow] = [GROW, GROW * 3];
     [cost.i32_div_s, cost.i32_div_u, cost.i32_rem_s, cost.i32_rem_u] = [DIVIDE; 4];
     [cost.i64_div_s, cost.i64_div_u, cost.i64_rem_s, cost.i64_rem_u] = [DIVIDE; 4];
     [cost.f32_div, cost.f64_div] = [DIVIDE; 2];

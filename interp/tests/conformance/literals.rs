@@ -38,7 +38,8 @@ pub(crate) fn value_of(literal: &WastVal<'_>, ty: &Type) -> Value {
     let position = |wanted: &str| ty.members().position(|(name, _)| name == wanted).unwrap();
     let case = |name: &str, payload: &Option<Box<WastVal<'_>>>| {
         let index = position(name);
-        let payload = payload.as_ref().map_or(Value::UNIT, |it| value_of(it, member(index)));
+        let payload =
+            payload.as_ref().map_or(Value::Fields(vec![]), |it| value_of(it, member(index)));
         Value::Case(index as u32, Box::new(payload))
     };
     match literal {

@@ -16,11 +16,6 @@ pub(crate) enum Value {
     Handle(u64),
 }
 
-impl Value {
-    /// A missing result or payload.
-    pub(crate) const UNIT: Self = Self::Fields(Vec::new());
-}
-
 impl Lift<'_> for Value {
     fn lift(from: Source<'_>) -> Result<Self, Trap> {
         let fields = |count: u32| -> Result<_, Trap> {
