@@ -40,14 +40,13 @@ impl LoadError {
 /// The parsers tell a feature that they lack from a mistake only by their wording.
 impl From<wasmparser::Error> for LoadError {
     fn from(error: wasmparser::Error) -> Self {
-        const CANCELLABLE: &str = "invalid leading byte (0x1) for zero byte; this was historically";
-        if error.message().starts_with(CANCELLABLE) {
-            Feature::Cancellable.into()
-        } else if error.message().starts_with("unexpected SIMD opcode") {
-            Feature::Simd.into()
-        } else {
-            Self::invalid(error)
-        }
+        const OPENINGS: [(&str, Feature); 3] = [
+            ("invalid leading byte (0x1) for zero byte; this was", Feature::Cancellable),
+            ("unexpected SIMD opcode", Feature::Simd),
+            ("legacy_exceptions feature required", Feature::Exceptions),
+        ];
+        let known = OPENINGS.iter().find(|(opening, _)| error.message().starts_with(opening));
+        known.map_or_else(|| Self::invalid(&error), |&(_, feature)| feature.into())
     }
 }
 

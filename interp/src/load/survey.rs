@@ -95,12 +95,12 @@ impl<'a> Survey<'a> {
     }
 
     /// The compiler keeps a large record for each open block, and writes out a move for each value
-    /// of each branch. Code that it cannot read is left for it to explain.
+    /// of each branch. It also panics on code after a function's end, which this reader rejects.
     fn add_body(&mut self, body: &FunctionBody<'_>, budget: &mut Budget) -> Result<(), LoadError> {
         budget.spend(budget::for_bytes(idle_locals(body)?))?;
         let (mut depth, mut moves) = (0usize, 0usize);
-        for operator in body.get_operators_reader()?.into_iter().map_while(Result::ok) {
-            let branches = match operator {
+        for operator in body.get_operators_reader()? {
+            let branches = match operator? {
                 Operator::Block { blockty }
                 | Operator::Loop { blockty }
                 | Operator::If { blockty } => {

@@ -50,6 +50,14 @@ fn a_file_that_is_cut_short_never_has_its_export() {
 }
 
 #[test]
+fn code_after_the_end_of_a_function_is_invalid() {
+    for code in ["end nop", "unreachable end unreachable", "end i32.const 0", "end block"] {
+        let error = refusal(&format!("(core module (func {code}))"));
+        assert!(matches!(error, Some(LoadError::Invalid(_))), "{code}: {error:?}");
+    }
+}
+
+#[test]
 fn what_is_not_supported_is_named() {
     for (definitions, feature) in [
         (r#"(import "f" (func (param "a" (stream u8))))"#, Feature::Streams),
@@ -64,6 +72,7 @@ fn what_is_not_supported_is_named() {
     for (contents, feature) in [
         ("(tag)", Feature::Exceptions),
         ("(func (try_table))", Feature::Exceptions),
+        ("(func try end)", Feature::Exceptions),
         ("(func (local exnref))", Feature::Exceptions),
         ("(memory 1 1 shared)", Feature::Threads),
         ("(func atomic.fence)", Feature::Threads),
