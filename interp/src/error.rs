@@ -4,6 +4,7 @@ use alloc::string::{String, ToString};
 use core::fmt;
 
 use wasmi::TrapCode;
+use wasmparser::WasmFeatures;
 
 /// Why some bytes are not a component that can run here.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -37,19 +38,20 @@ impl LoadError {
     }
 }
 
-/// The parsers tell a feature that they lack from a mistake only by their wording.
 impl From<wasmparser::Error> for LoadError {
     fn from(error: wasmparser::Error) -> Self {
-        const OPENINGS: [(&str, Feature); 3] = [
-            ("invalid leading byte (0x1) for zero byte; this was", Feature::Cancellable),
-            ("unexpected SIMD opcode", Feature::Simd),
-            ("legacy_exceptions feature required", Feature::Exceptions),
-        ];
-        let known = OPENINGS.iter().find(|(opening, _)| error.message().starts_with(opening));
-        known.map_or_else(|| Self::invalid(&error), |&(_, feature)| feature.into())
+        const CANCELLABLE: &str = "invalid leading byte (0x1) for zero byte; this was historically";
+        match error.missing_wasm_feature() {
+            Some(WasmFeatures::COMPACT_IMPORTS) => Feature::CompactImports.into(),
+            Some(WasmFeatures::LEGACY_EXCEPTIONS) => Feature::Exceptions.into(),
+            _ if error.message().starts_with("unexpected SIMD opcode") => Feature::Simd.into(),
+            _ if error.message().starts_with(CANCELLABLE) => Feature::Cancellable.into(),
+            _ => Self::invalid(error),
+        }
     }
 }
 
+/// wasmi tells a feature that it lacks from a mistake only by its wording.
 impl From<wasmi::Error> for LoadError {
     fn from(error: wasmi::Error) -> Self {
         const WORDINGS: [(&str, Feature); 8] = [
@@ -102,6 +104,8 @@ pub enum Feature {
     TypedReferences,
     /// The 128-bit integer instructions.
     WideArithmetic,
+    /// Core imports that share one module name in the binary.
+    CompactImports,
 }
 
 impl fmt::Display for Feature {
@@ -119,6 +123,7 @@ impl fmt::Display for Feature {
             Self::Memory64 => "64-bit memories or tables",
             Self::TypedReferences => "garbage collection or typed function references",
             Self::WideArithmetic => "wide arithmetic",
+            Self::CompactImports => "compact imports",
         })
     }
 }

@@ -162,7 +162,10 @@ impl<'a> Sink<'a> {
     /// Gives or lends the resource with this representation.
     pub fn handle(mut self, rep: u64) -> Result<(), Trap> {
         let (layout, component) = (self.slot.ty.layout(), self.options.component);
-        let is_its_own = matches!(self.plan[layout.resource], Resource::Defined { component: it, .. } if it == component);
+        let is_its_own = match self.plan[layout.resource] {
+            Resource::Defined { component: definer, .. } => definer == component,
+            Resource::Imported(_) => false,
+        };
         let state = self.store.data_mut();
         let index = match (layout.kind, self.borrower) {
             (Kind::Own, _) => {

@@ -53,7 +53,8 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
     if Parser::is_core_wasm(bytes) {
         return Err(LoadError::CoreModule);
     }
-    let features = WasmFeatures::default() | EXTRA_FEATURES;
+    // wasmi cannot read compact imports, and would not say why.
+    let features = (WasmFeatures::default() | EXTRA_FEATURES) - WasmFeatures::COMPACT_IMPORTS;
     let mut validator = Validator::new_with_features(features);
     let mut parser = Parser::new(0);
     parser.set_features(features);

@@ -136,9 +136,11 @@ impl Machine<'_> {
 
     fn drop_set(&mut self, options: &Options, handle: u32) -> Result<(), Trap> {
         self.state().handles.get_mut().require_set(options.component, handle)?;
-        let is_waited_on = self.store.data().tasks.iter().any(|(id, task)| {
-            matches!(task.next, Next::Wait(Wait::Callback(Some(set)) | Wait::Event { set, .. }) if set == handle)
-                && self.lifted(id).options.component == options.component
+        let is_waited_on = self.store.data().tasks.iter().any(|(id, task)| match task.next {
+            Next::Wait(Wait::Callback(Some(set)) | Wait::Event { set, .. }) => {
+                set == handle && self.lifted(id).options.component == options.component
+            }
+            _ => false,
         });
         require(!is_waited_on, "a waitable set is dropped while a task waits on it")?;
         require(

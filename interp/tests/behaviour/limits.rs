@@ -66,6 +66,18 @@ fn an_oversized_memory_or_table_is_refused_before_it_is_allocated() {
 }
 
 #[test]
+fn a_segment_that_does_not_fit_is_a_trap() {
+    for contents in [
+        r#"(memory 0) (data (i32.const 0) "a")"#,
+        "(table 0 funcref) (func) (elem (i32.const 0) 0)",
+    ] {
+        let trap =
+            Guest::unstarted(&one_module(contents), &Limits::default()).finish().unwrap_err();
+        assert!(trap.to_string().contains("out of bounds"), "{contents}: {trap}");
+    }
+}
+
+#[test]
 fn a_declared_maximum_is_the_guests_own_business() {
     let source = Source::new(
         r#"(memory $small 1 2)

@@ -85,6 +85,7 @@ fn what_is_not_supported_is_named() {
         ("(func (drop (ref.i31 (i32.const 0))))", Feature::TypedReferences),
         ("(type $f (func)) (func (param (ref $f)))", Feature::TypedReferences),
         ("(func unreachable i64.mul_wide_u unreachable)", Feature::WideArithmetic),
+        (r#"(import "m" (item "a" (func)) (item "b" (func)))"#, Feature::CompactImports),
     ] {
         assert_eq!(
             refusal(&format!("(core module {contents})")),

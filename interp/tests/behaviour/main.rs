@@ -1,5 +1,6 @@
 //! What a host can count on, shown through the public API with small components written as text.
 
+mod chaos;
 mod composition;
 mod footprint;
 mod fuel;

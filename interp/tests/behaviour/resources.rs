@@ -5,18 +5,19 @@ use pipit_interp::{Borrow, Own, Progress};
 use crate::guest::{CANCELLED, File, Guest, assert_broke, begun};
 use crate::source::{Source, blocking};
 
+pub(crate) const FILES: &str = r#"
+    (import "test:host/files" (instance $files
+        (export "file" (type $file (sub resource)))
+        (export "folder" (type (sub resource)))
+        (export "open" (func (result (own $file))))
+        (export "close" (func (param "file" (own $file))))
+        (export "flush" (func async (param "file" (borrow $file))))))
+    (alias export $files "file" (type $file))
+    (alias export $files "folder" (type $folder))"#;
+
 pub(crate) fn with_files(source: Source) -> Source {
     source
-        .declare(
-            r#"(import "test:host/files" (instance $files
-                (export "file" (type $file (sub resource)))
-                (export "folder" (type (sub resource)))
-                (export "open" (func (result (own $file))))
-                (export "close" (func (param "file" (own $file))))
-                (export "flush" (func async (param "file" (borrow $file))))))
-            (alias export $files "file" (type $file))
-            (alias export $files "folder" (type $folder))"#,
-        )
+        .declare(FILES)
         .canon("open", r#"lower (func $files "open")"#, "(result i32)")
         .canon("close", r#"lower (func $files "close")"#, "(param i32)")
         .canon("flush", r#"lower (func $files "flush") async"#, "(param i32) (result i32)")

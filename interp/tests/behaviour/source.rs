@@ -109,9 +109,14 @@ impl Source {
     /// A component in which this one imports `callee` as the instance of that name. It exports this
     /// one's `run`.
     pub(crate) fn composed_with(&self, callee: &Self) -> String {
-        let host = r#"(with "log" (func $log)) (with "ask" (func $ask))"#;
+        self.composed_sharing(callee, "", "")
+    }
+
+    /// The same, with more of the host's `imports`, which both are given as `arguments`.
+    pub(crate) fn composed_sharing(&self, callee: &Self, imports: &str, arguments: &str) -> String {
+        let host = format!(r#"(with "log" (func $log)) (with "ask" (func $ask)) {arguments}"#);
         format!(
-            r#"(component {HOST_IMPORTS}
+            r#"(component {HOST_IMPORTS} {imports}
                 (component $callee {})
                 (component $caller {})
                 (instance $callee (instantiate $callee {host}))

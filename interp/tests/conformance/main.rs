@@ -69,5 +69,5 @@ fn scripts_under(folder: &Path) -> Vec<PathBuf> {
 
 /// The test harness hides `eprintln!` of a test that passes.
 fn say_aloud(line: &str) {
-    writeln!(io::stderr(), "{line}").unwrap();
+    io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
 }

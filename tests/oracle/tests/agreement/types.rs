@@ -113,7 +113,11 @@ impl Ty {
         match self {
             Self::Own => true,
             Self::List(ty) => ty.has_handle(),
-            _ => self.fields().into_iter().chain(self.cases().into_iter().flatten()).any(Self::has_handle),
+            _ => self
+                .fields()
+                .into_iter()
+                .chain(self.cases().into_iter().flatten())
+                .any(Self::has_handle),
         }
     }
 
