@@ -4,6 +4,7 @@ use alloc::string::{String, ToString};
 use core::fmt;
 
 use wasmi::TrapCode;
+use wasmparser::WasmFeatures;
 
 /// Why some bytes are not a component that can run here.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -39,7 +40,33 @@ impl LoadError {
 
 impl From<wasmparser::Error> for LoadError {
     fn from(error: wasmparser::Error) -> Self {
-        Self::invalid(error)
+        const CANCELLABLE: &str = "invalid leading byte (0x1) for zero byte; this was historically";
+        match error.missing_wasm_feature() {
+            Some(WasmFeatures::COMPACT_IMPORTS) => Feature::CompactImports.into(),
+            Some(WasmFeatures::LEGACY_EXCEPTIONS) => Feature::Exceptions.into(),
+            _ if error.message().starts_with("unexpected SIMD opcode") => Feature::Simd.into(),
+            _ if error.message().starts_with(CANCELLABLE) => Feature::Cancellable.into(),
+            _ => Self::invalid(error),
+        }
+    }
+}
+
+/// wasmi tells a feature that it lacks from a mistake only by its wording.
+impl From<wasmi::Error> for LoadError {
+    fn from(error: wasmi::Error) -> Self {
+        const WORDINGS: [(&str, Feature); 8] = [
+            ("SIMD", Feature::Simd),
+            ("exception", Feature::Exceptions),
+            ("threads", Feature::Threads),
+            ("memory64", Feature::Memory64),
+            ("gc ", Feature::TypedReferences),
+            ("function references", Feature::TypedReferences),
+            ("function-references", Feature::TypedReferences),
+            ("wide arithmetic", Feature::WideArithmetic),
+        ];
+        let message = error.to_string();
+        let known = WORDINGS.iter().find(|(wording, _)| message.contains(wording));
+        known.map_or(Self::Invalid(message), |&(_, feature)| feature.into())
     }
 }
 
@@ -57,7 +84,7 @@ pub enum Feature {
     Streams,
     /// `future` types and their built-ins.
     Futures,
-    /// The `thread.*` built-ins, except `thread.yield`.
+    /// The `thread.*` built-ins, except `thread.yield`, and shared memories and atomics.
     Threads,
     /// The `error-context` type and its built-ins.
     ErrorContexts,
@@ -67,6 +94,18 @@ pub enum Feature {
     CodeImports,
     /// An imported function that is exported again as it is.
     ReexportedImports,
+    /// The `cancellable` option of the waiting built-ins, which has left the specification.
+    Cancellable,
+    /// The `v128` type and its instructions.
+    Simd,
+    /// Memories and tables with 64-bit addresses.
+    Memory64,
+    /// Garbage-collected types, and references to functions of a given type.
+    TypedReferences,
+    /// The 128-bit integer instructions.
+    WideArithmetic,
+    /// Core imports that share one module name in the binary.
+    CompactImports,
 }
 
 impl fmt::Display for Feature {
@@ -79,6 +118,12 @@ impl fmt::Display for Feature {
             Self::Exceptions => "exception handling",
             Self::CodeImports => "imports of modules, components or nested instances",
             Self::ReexportedImports => "re-exported imports",
+            Self::Cancellable => "the `cancellable` option",
+            Self::Simd => "SIMD",
+            Self::Memory64 => "64-bit memories or tables",
+            Self::TypedReferences => "garbage collection or typed function references",
+            Self::WideArithmetic => "wide arithmetic",
+            Self::CompactImports => "compact imports",
         })
     }
 }

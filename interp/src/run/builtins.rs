@@ -46,6 +46,7 @@ impl Machine<'_> {
             Builtin::ResourceDrop(ty) => return self.drop_resource(task, gate, ty, first),
             Builtin::TaskReturn(ref ty) => {
                 require(lifted.options.is_async && *ty == lifted.ty.result, WRONG_RETURN)?;
+                require(self.reads_alike(options, &lifted.options), WRONG_RETURN)?;
                 return self.return_result(task, options, FLAT_PARAMS_MAX);
             }
             Builtin::TaskCancel => {
@@ -101,6 +102,15 @@ impl Machine<'_> {
         Ok(None)
     }
 
+    /// Toolchains give `task.return` no options if its result needs no memory.
+    fn reads_alike(&self, returned: &Options, lifted: &Options) -> bool {
+        let address = |options: &Options| {
+            options.memory.map(|slot| self.store.data().memory(slot).data_ptr(&*self.store))
+        };
+        returned.memory.is_none()
+            || returned.encoding == lifted.encoding && address(returned) == address(lifted)
+    }
+
     fn drop_resource(
         &mut self,
         task: TaskId,
@@ -126,9 +136,11 @@ impl Machine<'_> {
 
     fn drop_set(&mut self, options: &Options, handle: u32) -> Result<(), Trap> {
         self.state().handles.get_mut().require_set(options.component, handle)?;
-        let is_waited_on = self.store.data().tasks.iter().any(|(id, task)| {
-            matches!(task.next, Next::Wait(Wait::Callback(Some(set)) | Wait::Event { set, .. }) if set == handle)
-                && self.lifted(id).options.component == options.component
+        let is_waited_on = self.store.data().tasks.iter().any(|(id, task)| match task.next {
+            Next::Wait(Wait::Callback(Some(set)) | Wait::Event { set, .. }) => {
+                set == handle && self.lifted(id).options.component == options.component
+            }
+            _ => false,
         });
         require(!is_waited_on, "a waitable set is dropped while a task waits on it")?;
         require(
