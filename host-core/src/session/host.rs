@@ -31,6 +31,7 @@ pub(crate) struct State {
     pub(crate) is_placing: bool,
     pub(super) is_over: bool,
     pub(super) pool_bytes_used: u64,
+    pub(super) guest_allocations: u64,
     pub(super) reports: Vec<HalfReport>,
     /// Room to convert one log line in. It is taken out while it is in use.
     pub(crate) line_buffer: Vec<u8>,
@@ -55,6 +56,7 @@ impl State {
             is_placing: true,
             is_over: false,
             pool_bytes_used: 0,
+            guest_allocations: 0,
             reports,
             line_buffer: vec![0; Limits::LOG_LINE_BYTES_MAX],
             events_raised: 0,

@@ -152,6 +152,11 @@ impl Session {
         self.state.pool_bytes_used
     }
 
+    /// How many allocations guests' memories have taken, for telling those from any others.
+    pub fn guest_allocations(&self) -> u64 {
+        self.state.guest_allocations
+    }
+
     /// The entity with a full id such as `ada:door/entity/north`.
     pub fn entity(&self, full_id: &str) -> Option<EntityId> {
         let (mod_id, id) = full_id.split_once("/entity/")?;

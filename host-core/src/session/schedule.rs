@@ -121,12 +121,13 @@ impl Host<'_> {
         guest: &mut Instance,
         run: impl FnOnce(&mut Self, &mut Instance) -> T,
     ) -> T {
-        let before = guest.memory_reserved();
+        let (before, allocations) = (guest.memory_reserved(), guest.memory_allocations());
         guest.set_pool_room(self.catalog.limits.pool_bytes - self.state.pool_bytes_used);
         self.work = 0;
         let outcome = run(self, guest);
         if guest.memory_reserved() != before {
             self.state.pool_bytes_used += guest.memory_reserved() - before;
+            self.state.guest_allocations += guest.memory_allocations() - allocations;
             let report = self.report(id);
             report.memory_bytes = report.memory_bytes.max(guest.memory_reserved());
         }

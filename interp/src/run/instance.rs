@@ -185,6 +185,12 @@ impl Instance {
         self.store.data().meter.reserved
     }
 
+    /// How many allocations those have taken. Once it is instantiated, it makes no others.
+    #[inline]
+    pub fn memory_allocations(&self) -> u64 {
+        self.store.data().meter.allocations
+    }
+
     /// Says how many more bytes it may reserve, for a host that shares one pool among instances.
     #[inline]
     pub fn set_pool_room(&mut self, bytes: u64) {

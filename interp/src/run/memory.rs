@@ -29,6 +29,8 @@ pub(super) struct MemoryMeter {
     pub(super) reserved_max: u64,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
     pub(super) moved: u64,
+    /// How often a region has been allocated, or moved to grow.
+    pub(super) allocations: u64,
     /// The last growth, since wasmi asks before it knows that it has the fuel.
     undo: Option<(usize, Region)>,
     pub(super) refusal: Option<Trap>,
@@ -42,6 +44,7 @@ impl MemoryMeter {
             reserved: 0,
             reserved_max: u64::MAX,
             moved: 0,
+            allocations: 0,
             undo: None,
             refusal: None,
         }
@@ -76,7 +79,9 @@ impl MemoryMeter {
             self.regions.push(before);
         }
         self.set(index, Region { is_table, bytes: desired, capacity });
-        self.moved += if capacity > before.capacity { before.bytes } else { 0 };
+        if capacity > before.capacity {
+            (self.moved, self.allocations) = (self.moved + before.bytes, self.allocations + 1);
+        }
         self.undo = Some((index, before));
         Ok(true)
     }
@@ -84,8 +89,10 @@ impl MemoryMeter {
     fn failed(&mut self, is_out_of_memory: bool) -> Result<(), LimiterError> {
         let Some((index, before)) = self.undo.take() else { return Ok(()) };
         let bytes = self.regions[index].capacity;
-        self.moved =
-            self.moved.saturating_sub(if bytes > before.capacity { before.bytes } else { 0 });
+        if bytes > before.capacity {
+            self.moved = self.moved.saturating_sub(before.bytes);
+            self.allocations -= 1;
+        }
         self.set(index, before);
         // Whether the allocator has room differs between machines, so the guest must not see it.
         if is_out_of_memory { self.refuse(Trap::MemoryPool { bytes }).map(drop) } else { Ok(()) }

@@ -1,0 +1,104 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use pipit_core::{Level, Limits};
+
+/// Runs Ironlark mods on an interpreter, as they would run on a device that forbids a JIT.
+///
+/// With no command, it does `pipit run`.
+#[derive(Parser)]
+#[command(name = "pipit", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Play a session, or the built-in demo if there is no content
+    ///
+    /// With --ticks or --scenario it runs as fast as it can. With neither it keeps real time until
+    /// Ctrl-C. Each event is one line: tick, level, mod (or `host`), realm and text.
+    #[command(after_help = "\
+Environment:
+  PIPIT_LOG  The least level of the host's own lines: trace, debug, info (the default), warn or error
+
+Exit status:
+  0  The session ran, even if a half failed
+  1  It was refused, or an expectation failed
+  2  The command line is wrong")]
+    Run(RunArgs),
+}
+
+#[derive(Parser)]
+pub(crate) struct RunArgs {
+    /// The folder that holds `workshop/` [default: `[content] root`, or the current folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) content: Option<PathBuf>,
+
+    /// The server configuration [default: `config/server.toml` in DIR, or in the current folder]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+
+    /// The map to load, as `author:mod`
+    #[arg(long, value_name = "ID")]
+    pub(crate) map: Option<String>,
+
+    /// The mod that is the gamemode, as `author:mod`
+    #[arg(long, value_name = "ID")]
+    pub(crate) gamemode: Option<String>,
+
+    /// Script the players, and check what comes of it
+    #[arg(long, value_name = "FILE")]
+    pub(crate) scenario: Option<PathBuf>,
+
+    /// Stop once tick N has passed and the scenario has ended
+    #[arg(long, value_name = "N")]
+    pub(crate) ticks: Option<u64>,
+
+    /// Join N idle players, named player1, player2 and so on
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) players: u32,
+
+    /// The kind of device whose limits apply
+    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = profile())]
+    pub(crate) profile: Limits,
+
+    /// Where random bytes and event ids come from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+
+    /// Print JSON Lines. The last is the summary
+    #[arg(long)]
+    pub(crate) json: bool,
+
+    /// Exit with 1 if a mod is skipped or a half fails
+    #[arg(long)]
+    pub(crate) strict: bool,
+}
+
+fn profile() -> impl TypedValueParser<Value = Limits> {
+    let limits_of = |name: String| {
+        Limits::PROFILES
+            .iter()
+            .find(|profile| profile.0 == name)
+            .map(|profile| profile.1)
+            .unwrap_or_default()
+    };
+    PossibleValuesParser::new(Limits::PROFILES.iter().map(|profile| profile.0)).map(limits_of)
+}
+
+/// The level that `PIPIT_LOG` asks for.
+pub(crate) fn host_level() -> Result<Level, String> {
+    let Some(wanted) = std::env::var_os("PIPIT_LOG").filter(|wanted| !wanted.is_empty()) else {
+        return Ok(Level::Info);
+    };
+    let mut levels =
+        [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error].into_iter();
+    levels
+        .find(|level| wanted.eq_ignore_ascii_case(level.name()))
+        .ok_or_else(|| "PIPIT_LOG must be trace, debug, info, warn or error".into())
+}

@@ -1,0 +1,82 @@
+//! Content in a folder of the file system.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use pipit_core::platform::{Content, ContentError, EntryKind};
+
+pub(crate) struct Folder(pub(crate) PathBuf);
+
+impl Folder {
+    /// Only a regular file will do, since opening a pipe or reading a device can take for ever.
+    fn file(&self, path: &str) -> Result<Metadata, ContentError> {
+        let metadata = fs::metadata(self.0.join(path)).map_err(content_error)?;
+        if metadata.is_file() {
+            Ok(metadata)
+        } else {
+            Err(ContentError::Unreadable("it is not a regular file".into()))
+        }
+    }
+}
+
+impl Content for Folder {
+    fn list(
+        &self,
+        folder: &str,
+        visit: &mut dyn FnMut(&str, EntryKind),
+    ) -> Result<(), ContentError> {
+        for entry in fs::read_dir(self.0.join(folder)).map_err(content_error)? {
+            let entry = entry.map_err(content_error)?;
+            // Unlike the entry's own type, this follows a link, and authors link their mods in.
+            let kind = if entry.path().is_dir() { EntryKind::Folder } else { EntryKind::File };
+            visit(&entry.file_name().to_string_lossy(), kind);
+        }
+        Ok(())
+    }
+
+    fn size(&self, path: &str) -> Result<u64, ContentError> {
+        Ok(self.file(path)?.len())
+    }
+
+    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
+        let mut file = File::open(self.0.join(path)).map_err(content_error)?;
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(into))
+            .map_err(content_error)
+    }
+
+    fn modified(&self, path: &str) -> Option<u64> {
+        self.file(path)
+            .ok()?
+            .modified()
+            .ok()?
+            .duration_since(UNIX_EPOCH)
+            .ok()?
+            .as_nanos()
+            .try_into()
+            .ok()
+    }
+}
+
+/// Reads a file that the user named, which may be a pipe, up to a limit.
+pub(crate) fn read_named(path: &Path, bytes_max: u32) -> Result<Vec<u8>, ContentError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(u64::from(bytes_max) + 1).read_to_end(&mut bytes))
+        .map_err(content_error)?;
+    if bytes.len() > bytes_max as usize {
+        return Err(ContentError::Unreadable(format!(
+            "it is longer than the limit of {bytes_max} bytes"
+        )));
+    }
+    Ok(bytes)
+}
+
+fn content_error(error: io::Error) -> ContentError {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => ContentError::Missing,
+        _ => ContentError::Unreadable(error.to_string()),
+    }
+}

@@ -1,0 +1,139 @@
+//! `pipit run`: loads a session, plays it, and sums it up.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{fmt, io, thread};
+
+use pipit_core::{Diagnostic, JoinError, LoadError, Loader, Session};
+use pipit_reference::{Driver, Failure, Reference};
+
+use crate::args::{RunArgs, host_level};
+use crate::heap::{self, Peak, ProcessHeap};
+use crate::output::{Printer, Summary};
+use crate::schemas::WithSchemas;
+use crate::setup::Setup;
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Why the command does not exit with 0.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    File(#[from] Diagnostic),
+    #[error("{0}")]
+    Refused(#[from] LoadError),
+    #[error("--players: {0}")]
+    Players(#[from] JoinError),
+    #[error("{0}{last_lines}", last_lines = last_lines(.0))]
+    Scenario(#[from] Failure),
+    #[error("the run was interrupted before its scenario ended")]
+    Interrupted,
+    #[error("--strict: {skipped} mods were skipped, and {failed} halves failed")]
+    Strict { skipped: usize, failed: usize },
+    #[error("the output cannot be written: {0}")]
+    Output(#[from] io::Error),
+}
+
+fn last_lines(failure: &Failure) -> impl fmt::Display {
+    fmt::from_fn(|f| {
+        let heading = failure.last_lines.first().map(|_| "\nthe last lines were:");
+        f.write_str(heading.unwrap_or_default())?;
+        failure.last_lines.iter().try_for_each(|line| write!(f, "\n  {line}"))
+    })
+}
+
+impl Error {
+    pub(crate) fn exit_status(&self) -> u8 {
+        if matches!(self, Self::Usage(_)) { 2 } else { 1 }
+    }
+}
+
+struct Run {
+    platform: Reference<WithSchemas, Printer>,
+    session: Session,
+    driver: Driver,
+    tick_allocations: u64,
+}
+
+pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
+    let printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
+    let Setup { content, options, scenario } = Setup::new(args)?;
+    let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
+    let mut platform = Reference::new(content, printer, &options.limits);
+    platform.heap = Some(&ProcessHeap);
+    let driver = Driver::new(scenario.unwrap_or_default(), &mut platform);
+    // Without a handler Ctrl-C still ends the process, only with no summary.
+    let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
+
+    let peak = Peak::from_now();
+    let session =
+        Loader::new(options).finish(&mut platform).inspect_err(|_| platform.log().flush())?;
+    let mut run = Run { platform, session, driver, tick_allocations: 0 };
+    let played = run.play(args.players, last_tick);
+
+    let Run { mut platform, session, tick_allocations, .. } = run;
+    let summary = Summary {
+        session: &session,
+        peak_bytes: peak.bytes(),
+        tick_allocations,
+        error: played.as_ref().err().map(Error::to_string),
+    };
+    platform.log().finish(&summary)?;
+    let (skipped, failed) = (
+        session.skipped().len(),
+        session.reports().iter().filter(|half| half.failures > 0).count(),
+    );
+    session.end(&mut platform);
+    played?;
+    if args.strict && skipped + failed > 0 {
+        Err(Error::Strict { skipped, failed })
+    } else {
+        Ok(())
+    }
+}
+
+impl Run {
+    /// With no last tick it keeps real time.
+    fn play(&mut self, players: u32, last_tick: Option<u64>) -> Result<(), Error> {
+        for number in 1..=players {
+            self.driver.join(&mut self.session, &mut self.platform, &format!("player{number}"))?;
+        }
+        let limits = *self.session.limits();
+        self.counting(|session, platform| _ = session.run(platform, limits.step_fuel));
+
+        let (period, mut due) = (Duration::from_secs(1) / limits.tick_rate, Instant::now());
+        loop {
+            let is_scripted = self.driver.advance(&mut self.session, &mut self.platform)?;
+            let is_interrupted = IS_INTERRUPTED.load(Ordering::Relaxed);
+            let is_done = !is_scripted && last_tick.is_some_and(|last| self.session.now() >= last);
+            if is_scripted && is_interrupted {
+                return Err(Error::Interrupted);
+            } else if is_done
+                || is_interrupted
+                || self.session.is_over() && !is_scripted
+                || self.platform.log().is_closed() && !is_scripted
+            {
+                return Ok(());
+            }
+            self.session.restart_failed(&mut self.platform);
+            self.counting(|session, platform| _ = session.step(platform, limits.step_fuel));
+
+            if last_tick.is_none() {
+                self.platform.log().flush();
+                // After a stall the clock goes on from now, instead of racing to catch up.
+                due = (due + period).max(Instant::now());
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+            }
+        }
+    }
+
+    /// Counts the allocations in a step, other than those that grew a guest's memory.
+    fn counting(&mut self, step: impl FnOnce(&mut Session, &mut Reference<WithSchemas, Printer>)) {
+        let others = |session: &Session| heap::allocations() - session.guest_allocations();
+        let before = others(&self.session);
+        step(&mut self.session, &mut self.platform);
+        self.tick_allocations += others(&self.session).saturating_sub(before);
+    }
+}

@@ -1,0 +1,55 @@
+//! Content that is all in memory or in flash.
+
+use alloc::{borrow::Cow, collections::BTreeMap, format, string::String};
+use core::ops::Bound;
+
+use pipit_core::platform::{Content, ContentError, EntryKind};
+
+/// Files by path, such as `workshop/ada/door/mod.toml`. It lends them, so the core copies none.
+#[derive(Debug, Clone, Default)]
+pub struct MemoryContent(BTreeMap<String, Cow<'static, [u8]>>);
+
+impl MemoryContent {
+    /// Adds a file, or replaces it.
+    pub fn insert(&mut self, path: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) {
+        self.0.insert(path.into(), bytes.into());
+    }
+
+    /// Takes a file away.
+    pub fn remove(&mut self, path: &str) {
+        self.0.remove(path);
+    }
+}
+
+impl Content for MemoryContent {
+    fn list(
+        &self,
+        folder: &str,
+        visit: &mut dyn FnMut(&str, EntryKind),
+    ) -> Result<(), ContentError> {
+        let prefix = format!("{folder}/");
+        let after = self.0.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        for inside in after.map_while(|(path, _)| path.strip_prefix(&prefix)) {
+            match inside.split_once('/') {
+                Some((name, _)) => visit(name, EntryKind::Folder),
+                None => visit(inside, EntryKind::File),
+            }
+        }
+        Ok(())
+    }
+
+    fn size(&self, path: &str) -> Result<u64, ContentError> {
+        Ok(self.lend(path).ok_or(ContentError::Missing)?.len() as u64)
+    }
+
+    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
+        let range =
+            self.lend(path).and_then(|file| file.get(offset.try_into().ok()?..)?.get(..into.len()));
+        into.copy_from_slice(range.ok_or(ContentError::Missing)?);
+        Ok(())
+    }
+
+    fn lend(&self, path: &str) -> Option<&[u8]> {
+        self.0.get(path).map(|bytes| &**bytes)
+    }
+}

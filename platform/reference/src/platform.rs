@@ -1,0 +1,57 @@
+//! The parts, put together as one platform.
+
+use pipit_core::platform::{Content, Heap, Log, Platform, Services};
+use pipit_core::{Event, EventKind, Level, Limits};
+
+use crate::scenario::Watch;
+use crate::{RecordedAudio, RecordedUi, World};
+
+/// A headless platform over some content and a log.
+pub struct Reference<C, L> {
+    /// The mods' files.
+    pub content: C,
+    /// The collision world.
+    pub world: World,
+    /// What would have been heard.
+    pub audio: RecordedAudio,
+    /// What would have been seen.
+    pub ui: RecordedUi,
+    /// Set this to have a session's memory summed, and held to its limit.
+    pub heap: Option<&'static (dyn Heap + Sync)>,
+    pub(crate) watch: Watch<L>,
+}
+
+impl<C: Content, L: Log> Reference<C, L> {
+    /// A platform for sessions under `limits`.
+    pub fn new(content: C, log: L, limits: &Limits) -> Self {
+        let (audio, ui) = (RecordedAudio::default(), RecordedUi::new(limits.players_max));
+        Self { content, world: World::default(), audio, ui, heap: None, watch: Watch::new(log) }
+    }
+
+    /// The log that it was made with.
+    pub fn log(&mut self) -> &mut L {
+        &mut self.watch.log
+    }
+}
+
+impl<C: Content, L: Log> Platform for Reference<C, L> {
+    fn services(&mut self) -> Services<'_> {
+        let services = Services::new(
+            &self.content,
+            &mut self.watch,
+            &mut self.world,
+            &mut self.audio,
+            &mut self.ui,
+        );
+        match self.heap {
+            Some(heap) => services.with_heap(heap),
+            None => services,
+        }
+    }
+}
+
+/// Whether an event belongs in a log that shows the host from `level` up. A mod's own lines always
+/// do, since the mod has chosen its level itself.
+pub fn is_shown(event: &Event<'_>, level: Level) -> bool {
+    event.level >= level || matches!(event.kind, EventKind::Log { .. })
+}

@@ -1,0 +1,232 @@
+//! Plays a scenario's steps against a session, a tick at a time.
+
+use alloc::{format, string::String, string::ToString, vec::Vec};
+
+use pipit_core::math::Vec3;
+use pipit_core::platform::{Content, Log, body};
+use pipit_core::{Aim, Control, JoinError, LeaveReason, PlayerId, Session, Value};
+
+use super::expect::View;
+use super::{Expectation, Failure, Gaze, Scenario, Step, StepKind};
+use crate::Reference;
+
+/// A walk is over this near to its goal, in metres.
+const ARRIVAL_METRES: f32 = 0.02;
+/// A walk that has come no nearer for this many ticks is blocked.
+const BLOCKED_TICKS: u64 = 10;
+
+/// The players of a scenario, and how far they have come.
+pub struct Driver {
+    scenario: Scenario,
+    cast: Cast,
+    next: usize,
+}
+
+#[derive(Default)]
+struct Cast {
+    actors: Vec<Actor>,
+    /// The control that went down on the last tick.
+    held: Option<(PlayerId, Control)>,
+    /// Ticks that the current step has taken, or has gone without progress.
+    ticks: u64,
+    /// The nearest that the current walk has come.
+    nearest: Option<f32>,
+}
+
+struct Actor {
+    name: String,
+    id: PlayerId,
+    gaze: Option<Gaze>,
+}
+
+/// What came of trying a step.
+enum Turn {
+    /// It is done, and the next one can go in the same tick.
+    Passed,
+    /// It is done, and has taken this tick.
+    Acted,
+    /// It goes on.
+    Waiting,
+}
+
+impl Driver {
+    /// Make it before the session loads, so that it sees what is logged then.
+    pub fn new<C, L>(scenario: Scenario, platform: &mut Reference<C, L>) -> Self {
+        platform.watch.follow(&scenario);
+        Self { scenario, cast: Cast::default(), next: 0 }
+    }
+
+    /// Joins a player whom the scenario can then name, as its `join` step does.
+    pub fn join<C: Content, L: Log>(
+        &mut self,
+        session: &mut Session,
+        platform: &mut Reference<C, L>,
+        name: &str,
+    ) -> Result<PlayerId, JoinError> {
+        self.cast.join(session, platform, name, false)
+    }
+
+    /// Does what is due before the next tick, and gives whether the scenario needs that tick.
+    ///
+    /// Nothing is due until the session [is ready](Session::is_ready). Only a `join` and a failure
+    /// allocate.
+    pub fn advance<C: Content, L: Log>(
+        &mut self,
+        session: &mut Session,
+        platform: &mut Reference<C, L>,
+    ) -> Result<bool, Failure> {
+        let released = self.cast.held.take();
+        if let Some((player, control)) = released {
+            session.set_control(platform, player, control, false);
+        }
+        let mut needs_tick = released.is_some();
+        while let Some(step) = self.scenario.steps.get(self.next) {
+            let turn = if session.is_ready() || session.is_over() {
+                self.cast.play(step, self.next, session, platform)
+            } else {
+                Ok(Turn::Waiting)
+            };
+            let turn = turn.map_err(|message| Failure {
+                path: self.scenario.path.clone(),
+                line: step.line,
+                message,
+                last_lines: if let StepKind::Expect(Expectation::Log(_)) = step.kind {
+                    platform.watch.last_lines()
+                } else {
+                    Vec::new()
+                },
+            })?;
+            if !matches!(turn, Turn::Waiting) {
+                (self.next, self.cast.ticks, self.cast.nearest) = (self.next + 1, 0, None);
+            }
+            if !matches!(turn, Turn::Passed) {
+                needs_tick = true;
+                break;
+            }
+        }
+        for actor in &self.cast.actors {
+            session.set_aim(actor.id, actor.gaze.and_then(|gaze| aim(session, actor.id, gaze)));
+        }
+        Ok(needs_tick)
+    }
+}
+
+impl Cast {
+    fn join<C: Content, L: Log>(
+        &mut self,
+        session: &mut Session,
+        platform: &mut Reference<C, L>,
+        name: &str,
+        is_bot: bool,
+    ) -> Result<PlayerId, JoinError> {
+        let id = session.join(platform, name, (!is_bot).then(|| account_of(name)))?;
+        self.actors.push(Actor { name: name.into(), id, gaze: None });
+        Ok(id)
+    }
+
+    fn play<C: Content, L: Log>(
+        &mut self,
+        step: &Step,
+        index: usize,
+        session: &mut Session,
+        platform: &mut Reference<C, L>,
+    ) -> Result<Turn, String> {
+        let name = step.player.as_deref().unwrap_or_default();
+        let actor = self.actors.iter().position(|actor| actor.name == name);
+        let player = match (actor, &step.kind) {
+            (Some(_), StepKind::Join { .. }) => return Err(format!("{name} has joined already")),
+            (Some(actor), _) => self.actors[actor].id,
+            (None, StepKind::Join { .. }) => PlayerId(0),
+            (None, _) if step.player.is_some() => {
+                return Err(format!(
+                    "{name} is not here; put `{{ join = \"{name}\" }}` before this step"
+                ));
+            }
+            (None, _) => PlayerId(0),
+        };
+        let (waited, is_over) = (self.ticks, session.is_over());
+        self.ticks += 1;
+        let is_late = waited >= step.within || is_over;
+        match step.kind {
+            StepKind::Expect(ref expectation) => {
+                let view = View { session, platform, step: index, player };
+                return match view.holds(expectation) {
+                    true => Ok(Turn::Passed),
+                    false if is_late => {
+                        Err(format!("after {waited} ticks, {}", view.explain(expectation, name)))
+                    }
+                    false => Ok(Turn::Waiting),
+                };
+            }
+            StepKind::Wait(ticks) => {
+                return Ok(if waited < ticks && !is_over { Turn::Waiting } else { Turn::Passed });
+            }
+            _ if is_over => return Err("the session has ended before this step".into()),
+            StepKind::Join { is_bot } => {
+                _ = self.join(session, platform, name, is_bot).map_err(|cause| cause.to_string())?
+            }
+            StepKind::Leave => {
+                session.leave(player, LeaveReason::Quit);
+                self.actors.retain(|actor| actor.id != player);
+            }
+            StepKind::Press(control) => {
+                session.set_control(platform, player, control, true);
+                self.held = Some((player, control));
+            }
+            _ if session.body(player).is_none() => {
+                return if is_late {
+                    Err(format!("after {waited} ticks, {name} has no body"))
+                } else {
+                    Ok(Turn::Waiting)
+                };
+            }
+            StepKind::Place(feet) => _ = session.place(platform, player, feet),
+            StepKind::Walk(goal) => {
+                let direction = self.heading(session, player, goal);
+                session.steer(platform, player, direction.unwrap_or_default());
+                return Ok(if direction.is_some() { Turn::Waiting } else { Turn::Acted });
+            }
+            StepKind::Look { gaze, presses_use } => {
+                self.actors
+                    .iter_mut()
+                    .filter(|actor| actor.id == player)
+                    .for_each(|actor| actor.gaze = Some(gaze));
+                if let Some(aim) = aim(session, player, gaze).filter(|_| presses_use) {
+                    session.press_use(platform, player, aim);
+                }
+            }
+        }
+        Ok(Turn::Acted)
+    }
+
+    /// Where to steer, slowing so as not to overshoot, or `None` once the walk is over.
+    fn heading(&mut self, session: &Session, player: PlayerId, goal: Vec3) -> Option<Vec3> {
+        let way = Vec3 { y: 0.0, ..goal - centre(session, player)? };
+        let stride = body::WALK_SPEED / session.limits().tick_rate as f32;
+        if self.nearest.is_none_or(|nearest| way.length() < nearest - stride / 10.0) {
+            (self.nearest, self.ticks) = (Some(way.length()), 0);
+        }
+        (way.length() > ARRIVAL_METRES && self.ticks < BLOCKED_TICKS).then(|| way * (1.0 / stride))
+    }
+}
+
+fn centre(session: &Session, player: PlayerId) -> Option<Vec3> {
+    match session.field(session.body(player)?, "transform.translation")? {
+        Value::Vec3(centre) => Some(centre),
+        _ => None,
+    }
+}
+
+fn aim(session: &Session, player: PlayerId, gaze: Gaze) -> Option<Aim> {
+    let eye = gaze
+        .from
+        .unwrap_or(centre(session, player)? + Vec3::UP * (body::EYE_HEIGHT - body::HEIGHT / 2.0));
+    Some(Aim { eye, direction: gaze.at - eye })
+}
+
+/// The same name has the same account in every run: its 128-bit FNV-1a hash.
+fn account_of(name: &str) -> u128 {
+    const BASIS: u128 = 0x6c62272e_07bb0142_62b82175_6295c58d;
+    const PRIME: u128 = (1 << 88) + 0x13b;
+    name.bytes().fold(BASIS, |hash, byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME))
+}

@@ -1,0 +1,104 @@
+//! Whether an expectation holds now, and what is there instead if it does not.
+
+use alloc::{format, string::String, vec::Vec};
+
+use pipit_core::math::{Quat, Rgba, Vec3};
+use pipit_core::platform::EntityId;
+use pipit_core::{PlayerId, Session, Value};
+
+use super::{Expectation, Wanted};
+use crate::Reference;
+
+/// What one expectation can look at.
+pub(super) struct View<'a, C, L> {
+    pub(super) session: &'a Session,
+    pub(super) platform: &'a Reference<C, L>,
+    pub(super) step: usize,
+    /// The id is one that nobody has if the step names no player.
+    pub(super) player: PlayerId,
+}
+
+impl<C, L> View<'_, C, L> {
+    pub(super) fn holds(&self, expectation: &Expectation) -> bool {
+        let mut overlay = self.platform.ui.overlay_of(self.player);
+        match expectation {
+            Expectation::Log(_) | Expectation::Sound(_) => self.platform.watch.is_met(self.step),
+            Expectation::Overlay(text) if text.is_empty() => overlay.next().is_none(),
+            Expectation::Overlay(text) => overlay.any(|line| line.contains(text.as_str())),
+            Expectation::Hint(shows) => self.platform.ui.hint_of(self.player).is_some() == *shows,
+            Expectation::Row { entity, field, value, tolerance } => {
+                let held = self.entity(entity).and_then(|entity| self.session.field(entity, field));
+                held.is_some_and(|held| value.fits(held, *tolerance))
+            }
+        }
+    }
+
+    pub(super) fn explain(&self, expectation: &Expectation, name: &str) -> String {
+        let or_nothing =
+            |items: Vec<String>| if items.is_empty() { "nothing".into() } else { items.join(", ") };
+        match expectation {
+            Expectation::Log(text) => format!("no new line of the log contains \"{text}\""),
+            Expectation::Sound(sound) => {
+                let played = self.platform.audio.recent().map(|(path, _)| path.into()).collect();
+                format!(
+                    "the sound `{sound}` was not played again; what was played: {}",
+                    or_nothing(played)
+                )
+            }
+            Expectation::Overlay(text) => {
+                let lines = self
+                    .platform
+                    .ui
+                    .overlay_of(self.player)
+                    .map(|line| format!("\"{line}\""))
+                    .collect();
+                format!(
+                    "the overlay of {name} should show \"{text}\", but it shows {}",
+                    or_nothing(lines)
+                )
+            }
+            Expectation::Hint(true) => {
+                format!("the use hint of {name} should show, but it is hidden")
+            }
+            Expectation::Hint(false) => {
+                format!("the use hint of {name} should be hidden, but it shows")
+            }
+            Expectation::Row { entity: id, field, value, .. } => {
+                let whose = id.clone().unwrap_or_else(|| format!("the body of {name}"));
+                let wanted = match value {
+                    Wanted::Text(text) => format!("\"{text}\""),
+                    Wanted::Flag(flag) => format!("{flag}"),
+                    Wanted::Numbers(numbers) => format!("{numbers:?}"),
+                };
+                let found = match self.entity(id).map(|entity| self.session.field(entity, field)) {
+                    Some(Some(held)) => format!("it is {held}"),
+                    Some(None) => "it has no such field".into(),
+                    None if id.is_some() => {
+                        "no entity has that id; write it as `author:mod/entity/id`".into()
+                    }
+                    None => "there is no such body".into(),
+                };
+                format!("`{field}` of {whose} should be {wanted}, but {found}")
+            }
+        }
+    }
+
+    fn entity(&self, id: &Option<String>) -> Option<EntityId> {
+        id.as_ref().map_or_else(|| self.session.body(self.player), |id| self.session.entity(id))
+    }
+}
+
+impl Wanted {
+    fn fits(&self, held: Value<'_>, tolerance: f32) -> bool {
+        let near = |held: &[f32]| matches!(self, Self::Numbers(wanted) if wanted.len() == held.len() && wanted.iter().zip(held).all(|(a, b)| (a - b).abs() <= tolerance));
+        match held {
+            Value::Text(held) => matches!(self, Self::Text(wanted) if wanted == held),
+            Value::Boolean(held) => matches!(*self, Self::Flag(wanted) if wanted == held),
+            Value::Number(number) => near(&[number]),
+            Value::Vec3(Vec3 { x, y, z }) => near(&[x, y, z]),
+            Value::Quat(Quat { x, y, z, w }) => near(&[x, y, z, w]),
+            Value::Rgba(Rgba { r, g, b, a }) => near(&[r, g, b, a]),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Reads the steps of a scenario.
+
+use alloc::{string::String, vec, vec::Vec};
+
+use pipit_core::document::{Node, Parsed, advice};
+
+use super::{Expectation, Gaze, Step, StepKind, Wanted};
+
+const STEPS_MAX: usize = 10_000;
+/// A day at 60 Hz, and so a typing slip that would look like a hang.
+const TICKS_MAX: u64 = 5_184_000;
+const WITHIN_TICKS: u64 = 120;
+const TOLERANCE: f32 = 0.01;
+
+type Read = fn(Node<'_>, Node<'_>) -> Parsed<StepKind>;
+
+/// Each step's keys, of which the first names it, and how to read it from its table and that value.
+const STEPS: &[(&[&str], Read)] = &[
+    (&["join", "bot"], |step, _| {
+        Ok(StepKind::Join { is_bot: step.optional("bot", Node::bool)?.unwrap_or(false) })
+    }),
+    (&["leave"], |_, _| Ok(StepKind::Leave)),
+    (&["wait"], |_, ticks| ticks.integer(0..=TICKS_MAX).map(StepKind::Wait)),
+    (&["press", "player"], |_, control| {
+        control.word()?.parse().map(StepKind::Press).map_err(|cause| control.error(cause))
+    }),
+    (&["place", "player", "within"], |_, feet| feet.vec3().map(StepKind::Place)),
+    (&["walk", "player", "within"], |_, goal| goal.vec3().map(StepKind::Walk)),
+    (&["look", "player", "from", "within"], |step, at| look(step, at, false)),
+    (&["use", "player", "from", "within"], |step, at| look(step, at, true)),
+    (&["expect-log", "within"], |_, text| {
+        Ok(StepKind::Expect(Expectation::Log(text.text()?.into())))
+    }),
+    (&["expect-sound", "within"], |_, name| {
+        Ok(StepKind::Expect(Expectation::Sound(name.word()?.into())))
+    }),
+    (&["expect-overlay", "player", "within"], |_, text| {
+        Ok(StepKind::Expect(Expectation::Overlay(text.text()?.into())))
+    }),
+    (&["expect-hint", "player", "within"], |_, shows| {
+        Ok(StepKind::Expect(Expectation::Hint(shows.bool()?)))
+    }),
+    (&["expect-row", "player", "entity", "value", "tolerance", "within"], row),
+];
+
+pub(super) fn steps(file: Node<'_>) -> Parsed<Vec<Step>> {
+    let tables = file.table(&["steps"])?.require("steps")?.list(STEPS_MAX)?;
+    tables.iter().zip(Node::lines(&tables)).map(|(&table, line)| step(table, line)).collect()
+}
+
+fn step(table: Node<'_>, line: u32) -> Parsed<Step> {
+    let entries = table.entries()?;
+    let mut named =
+        STEPS.iter().filter_map(|&(keys, read)| Some((keys, read, table.get(keys[0])?)));
+    let Some((keys, read, value)) = named.next() else {
+        let slip =
+            entries.iter().find(|entry| !STEPS.iter().any(|(keys, _)| keys.contains(&entry.key)));
+        let advice =
+            advice(slip.map_or("", |slip| slip.key), STEPS.iter().map(|(keys, _)| keys[0]));
+        return Err(match slip {
+            Some(slip) => slip.key_error(format_args!("`{}` is not a step; {advice}", slip.key)),
+            None => table.error(format_args!("this step does nothing; {advice}")),
+        });
+    };
+    if let Some((.., second)) = named.next() {
+        return Err(second.key_error(format_args!(
+            "a step does one thing; make `{}` and `{}` two steps",
+            value.key, second.key
+        )));
+    }
+    let mut table = table;
+    table.key = value.key;
+    let kind = read(table.table(keys)?, value)?;
+    let player = match kind {
+        StepKind::Join { .. } | StepKind::Leave => Some(value),
+        StepKind::Expect(Expectation::Row { entity: Some(_), .. }) => None,
+        _ => keys.contains(&"player").then(|| table.require("player")).transpose()?,
+    };
+    Ok(Step {
+        line,
+        player: player.map(Node::word).transpose()?.map(String::from),
+        within: table
+            .optional("within", |ticks| ticks.integer(0..=TICKS_MAX))?
+            .unwrap_or(WITHIN_TICKS),
+        kind,
+    })
+}
+
+fn look(step: Node<'_>, at: Node<'_>, presses_use: bool) -> Parsed<StepKind> {
+    Ok(StepKind::Look {
+        gaze: Gaze { at: at.vec3()?, from: step.optional("from", Node::vec3)? },
+        presses_use,
+    })
+}
+
+fn row(step: Node<'_>, field: Node<'_>) -> Parsed<StepKind> {
+    let entity = step.optional("entity", Node::word)?.map(String::from);
+    if entity.is_some() == step.get("player").is_some() {
+        return Err(step.error("`expect-row` needs exactly one of `entity` and `player`"));
+    }
+    let written = step.require("value")?;
+    let value = match (written.text(), written.bool()) {
+        (Ok(text), _) => Wanted::Text(text.into()),
+        (_, Ok(flag)) => Wanted::Flag(flag),
+        _ if written.is_list() => Wanted::Numbers(step.each("value", 4, Node::number)?),
+        _ => Wanted::Numbers(vec![written.number()?]),
+    };
+    let tolerance = step.optional("tolerance", Node::number)?.unwrap_or(TOLERANCE);
+    Ok(StepKind::Expect(Expectation::Row { entity, field: field.word()?.into(), value, tolerance }))
+}

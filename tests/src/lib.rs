@@ -1,0 +1,17 @@
+//! Builds content out of puppets, and plays it. `mods/workshop/test/puppet/README.md` has their script.
+//!
+//! ```
+//! use pipit_tests::{Mod, Workshop};
+//!
+//! let mut game = Workshop::of([Mod::new("test:greeter").server("join: log hello $player")]).start();
+//! game.join("ada");
+//! assert_eq!(game.said("test:greeter"), ["hello 1"]);
+//! ```
+
+mod game;
+mod mods;
+mod record;
+
+pub use game::{Game, Workshop};
+pub use mods::{Mod, compile_schema, puppet, wav};
+pub use record::{Line, Record, assert_has, assert_lacks};

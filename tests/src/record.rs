@@ -1,0 +1,54 @@
+//! A log that keeps every event, and assertions about lines.
+
+use pipit_core::platform::Log;
+use pipit_core::{Event, EventKind, Level};
+
+/// One event, in words.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line {
+    /// When.
+    pub tick: u64,
+    /// How much it matters.
+    pub level: Level,
+    /// The mod whose words these are, or `host`.
+    pub speaker: String,
+    /// `server`, or `client:` and a name.
+    pub realm: String,
+    /// Not escaped.
+    pub text: String,
+}
+
+/// Every event but the starts and ends of hooks. Those that would be shown are also printed, so
+/// that a test that fails shows its session.
+#[derive(Default)]
+pub struct Record(pub Vec<Line>);
+
+impl Log for Record {
+    fn event(&mut self, event: &Event<'_>) {
+        if matches!(event.kind, EventKind::HookStarted { .. } | EventKind::HookFinished { .. }) {
+            return;
+        } else if pipit_reference::is_shown(event, Level::Debug) {
+            println!("{:.300}", event.to_string());
+        }
+        let (speaker, realm, text) =
+            (event.speaker().into(), event.realm.to_string(), event.text().to_string());
+        self.0.push(Line { tick: event.tick, level: event.level, speaker, realm, text });
+    }
+}
+
+/// Asserts that one line holds all of the `parts`.
+#[track_caller]
+pub fn assert_has(lines: &[impl AsRef<str>], parts: &[&str]) {
+    let lines: Vec<_> = lines.iter().map(AsRef::as_ref).collect();
+    assert!(
+        lines.iter().any(|line| parts.iter().all(|part| line.contains(part))),
+        "no line has {parts:?}: {lines:#?}"
+    );
+}
+
+/// Asserts that no line holds `part`.
+#[track_caller]
+pub fn assert_lacks(lines: &[impl AsRef<str>], part: &str) {
+    let found = lines.iter().map(AsRef::as_ref).find(|line| line.contains(part));
+    assert_eq!(found, None, "a line has {part:?}");
+}
