@@ -50,7 +50,7 @@ pub(crate) enum Arrival<'a> {
 }
 
 cases!(Variant Arrival<'a> { "fresh" Fresh, "migrated" Migrated(state: &'a [u8]) });
-cases!(Enum LeaveReason { "quit" Quit, "kicked" Kicked, "timeout" Timeout });
+cases!(Variant LeaveReason { "quit" Quit, "kicked" Kicked, "timeout" Timeout });
 
 pub(crate) struct Target<'a> {
     pub(crate) entity: Option<Borrow<Handle>>,

@@ -9,7 +9,6 @@ use std::rc::Rc;
 use miette::Diagnostic as _;
 use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
 use pipit_core::{Diagnostic, Limits, document};
-use prost::Message;
 use protox::Compiler;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
@@ -103,10 +102,7 @@ fn compile(content: &Rc<dyn Content>, folder: String) -> Result<Vec<u8>, Diagnos
         .include_source_info(true)
         .open_file(SOURCE)
         .map_err(|error| sources.locate(&error))?;
-    let mut set = compiler.include_source_info(false).file_descriptor_set();
-    // These are most of the bytes, and declare nothing of a mod's.
-    set.file.retain(|file| file.name() != OPTIONS && !file.name().starts_with("google/protobuf/"));
-    Ok(set.encode_to_vec())
+    Ok(compiler.include_source_info(false).encode_file_descriptor_set())
 }
 
 /// The files that one mod's schema can import.
