@@ -3,15 +3,17 @@
 //! One unit is about one WebAssembly instruction. The `steps` benchmark holds these against the clock.
 
 /// Giving a half a turn.
-pub(crate) const TURN: u64 = 100;
+pub(crate) const TURN: u64 = 300;
 /// Choosing an event, and starting and ending its hook.
-pub(crate) const HOOK: u64 = 400;
+pub(crate) const HOOK: u64 = 2400;
 /// Any import, before its own work.
-pub(crate) const IMPORT: u64 = 150;
+pub(crate) const IMPORT: u64 = 200;
 /// Formatting a message or a log line, and the platform writing it out.
 pub(crate) const LINE: u64 = 3000;
 /// Each byte of text that is checked, escaped or written out.
 pub(crate) const TEXT_BYTE: u64 = 8;
+/// Each byte of a log line that a log may have to write as an escape.
+pub(crate) const ESCAPED_BYTE: u64 = 64;
 /// Hashing an event and passing it on, or telling the platform of a change.
 pub(crate) const EVENT: u64 = 300;
 /// Each byte of a payload that is hashed and stored.
@@ -24,9 +26,9 @@ pub(crate) const DELIVERY: u64 = 100;
 pub(crate) const SCAN: u64 = 8;
 /// Adding, moving or removing a collider, with the contacts that it brings about.
 pub(crate) const COLLIDER: u64 = 6000;
-/// Casting a ray.
-pub(crate) const RAY: u64 = 5000;
-/// Starting an overlap query.
-pub(crate) const OVERLAP: u64 = 10_000;
+/// Casting a ray, before what the physics says that it cost.
+pub(crate) const RAY: u64 = 1000;
+/// An overlap query, before what the physics says that it cost.
+pub(crate) const OVERLAP: u64 = 2000;
 /// Each thing that an overlap finds.
-pub(crate) const OVERLAP_RESULT: u64 = 1500;
+pub(crate) const OVERLAP_RESULT: u64 = 300;

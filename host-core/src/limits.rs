@@ -74,9 +74,9 @@ impl Limits {
     /// A development machine or a server.
     pub const DESKTOP: Self = Self {
         tick_rate: 60,
-        step_fuel: 5_000_000,
-        slice_fuel: 5_000_000,
-        call_fuel_max: 400 * 5_000_000,
+        step_fuel: 10_000_000,
+        slice_fuel: 10_000_000,
+        call_fuel_max: 400 * 10_000_000,
         piece_fuel_max: 16 << 20,
         memory_bytes_max: 8 << 30,
         pool_bytes: 4 << 30,
@@ -104,7 +104,7 @@ impl Limits {
 
     /// A device that gives mods 32 MiB in all.
     pub const HANDHELD: Self = Self {
-        step_fuel: 1_000_000,
+        step_fuel: 2_000_000,
         piece_fuel_max: 1 << 20,
         memory_bytes_max: 32 << 20,
         pool_bytes: 22 << 20,
@@ -114,7 +114,7 @@ impl Limits {
         players_max: 4,
         mods_max: 64,
         component_bytes_max: 2 * MIB,
-        definitions_max: 50_000,
+        definitions_max: 20_000,
         text_file_bytes_max: 64 * KIB,
         schema_bytes_max: 512 * KIB,
         scene_bytes_max: 4 * MIB,
@@ -132,7 +132,7 @@ impl Limits {
 
     /// A microcontroller that gives mods 2 MiB in all. Its mods must be linked with small stacks.
     pub const MICRO: Self = Self {
-        step_fuel: 200_000,
+        step_fuel: 400_000,
         piece_fuel_max: 1 << 17,
         memory_bytes_max: 2 << 20,
         pool_bytes: 832 << 10,
@@ -142,7 +142,7 @@ impl Limits {
         players_max: 2,
         mods_max: 16,
         component_bytes_max: 256 * KIB,
-        definitions_max: 20_000,
+        definitions_max: 8000,
         text_file_bytes_max: 8 * KIB,
         schema_bytes_max: 128 * KIB,
         scene_bytes_max: 128 * KIB,

@@ -6,11 +6,11 @@ use wasmi::OperatorCost;
 pub const BYTES_PER_FUEL: u32 = 4;
 
 /// Entering core code: a call, a callback or a `realloc`.
-pub(crate) const ENTRY: u64 = 150;
+pub(crate) const ENTRY: u64 = 300;
 /// Stopping the guest for an import or a built-in, and resuming it.
-pub(crate) const GATE: u64 = 120;
+pub(crate) const GATE: u64 = 420;
 /// A built-in that is served without stopping the guest.
-pub(crate) const INLINE_BUILTIN: u64 = 12;
+pub(crate) const INLINE_BUILTIN: u64 = 40;
 /// Looking at one task or subtask in a search.
 pub(crate) const SCAN: u64 = 2;
 /// Writing one element of a list, or copying one value between components.
@@ -24,7 +24,8 @@ pub(crate) fn for_bytes(bytes: usize) -> u64 {
 
 /// wasmi charges one unit for any instruction. These take as long as many.
 pub(crate) fn instruction_costs() -> OperatorCost {
-    const CALL: u8 = 8;
+    const BRANCH: u8 = 4;
+    const CALL: u8 = 24;
     const BULK: u8 = 16;
     const GROW: u8 = 48;
     const DIVIDE: u8 = 4;
@@ -33,6 +34,7 @@ pub(crate) fn instruction_costs() -> OperatorCost {
     const ROOT: u8 = 28;
 
     let mut cost = OperatorCost::default();
+    [cost.br, cost.br_if, cost.br_table] = [BRANCH; 3];
     [cost.call, cost.return_call] = [CALL; 2];
     [cost.call_indirect, cost.return_call_indirect] = [CALL + 4; 2];
     [cost.memory_copy, cost.memory_fill, cost.memory_init] = [BULK; 3];

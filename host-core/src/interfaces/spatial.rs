@@ -71,12 +71,12 @@ fn raycast(
 ) -> Plain<Option<RayHit>> {
     let is_usable = within_extent(origin) == origin && distance_max > 0.0;
     let Some(direction) = direction.normalized().filter(|_| is_usable) else { return Ok(None) };
-    host.work += cost::RAY;
     let hit = host.physics.raycast(&Ray {
         origin,
         direction,
         distance_max: distance_max.min(Capacity::EXTENT_MAX),
     });
+    host.work += cost::RAY + host.physics.last_query_fuel();
     let world = &host.state.world;
     let is_named = |&entity: &_| {
         world.entities.get(entity).is_some() && !world.id_of(entity, caller.owner).is_empty()
@@ -123,6 +123,7 @@ fn intersections<'a>(
             if is_cut { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         host.work += cost::OVERLAP + touched.len() as u64 * cost::OVERLAP_RESULT;
+        host.work += host.physics.last_query_fuel();
     }
     if is_cut {
         note_cut(host, caller);

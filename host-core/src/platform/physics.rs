@@ -50,6 +50,12 @@ pub trait Physics: Scenes {
         pose: Pose,
         found: &mut dyn FnMut(Object) -> ControlFlow<()>,
     );
+
+    /// The fuel that the last ray or overlap cost, which a mod pays on top of the core's flat price.
+    /// Count tests, never time, so that it is the same in every run.
+    fn last_query_fuel(&self) -> u64 {
+        0
+    }
 }
 
 /// Takes what a physics step found.

@@ -3,7 +3,7 @@
 //! A payload is a chain of equal blocks, so a slow reader that pins one never fragments the rest.
 //! Each raiser has blocks of its own.
 
-use alloc::{vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use pipit_interp::{Lower, Shape, Sink, Trap, Typed};
 
@@ -12,7 +12,7 @@ use crate::Limits;
 const BLOCK_BYTES: usize = Limits::ARENA_BLOCK_BYTES;
 
 /// Bytes in an arena. An empty payload takes no block.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Payload {
     first: u32,
     len: u32,
@@ -100,6 +100,16 @@ impl Arena {
             self.links[last as usize][NEXT] = share.first_freed;
             (share.first_freed, share.freed) = (payload.first, share.freed + payload.blocks());
         }
+    }
+
+    /// Whether it holds these payloads, this often each, and nothing else.
+    pub(super) fn is_held_by(&self, holders: &BTreeMap<Payload, u32>) -> bool {
+        let shares = (0..).zip(&self.shares);
+        let used: u32 =
+            shares.map(|(index, it)| it.untouched - index * self.share_blocks - it.freed).sum();
+        let mut stored = holders.iter().filter(|(payload, _)| payload.len > 0);
+        used == stored.clone().map(|(payload, _)| payload.blocks()).sum()
+            && stored.all(|(payload, &count)| self.links[payload.first as usize][HOLDERS] == count)
     }
 
     pub(super) fn get(&self, payload: Payload) -> Stored<'_> {

@@ -50,6 +50,10 @@ impl Bus {
         self.held.is_none()
     }
 
+    pub(super) fn held(&self) -> impl Iterator<Item = &Raise> {
+        self.held.iter().flat_map(|held| held.iter()).map(|(raise, _)| raise)
+    }
+
     pub(super) fn unsubscribe_all(&mut self, half: u16) {
         let words =
             self.subscribers.iter_mut().skip(usize::from(half / 64)).step_by(self.words_per_signal);

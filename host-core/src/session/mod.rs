@@ -1,6 +1,7 @@
 //! A running session, and the methods that a port calls on it.
 
 mod arena;
+mod audit;
 mod bus;
 mod dispatch;
 mod half;

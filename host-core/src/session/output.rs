@@ -54,7 +54,9 @@ impl Host<'_> {
     pub(crate) fn log(&mut self, half: HalfId, level: Level, text: &str, is_whole: bool) {
         let is_allowed = self.may_log(half);
         if is_allowed {
-            self.work += cost::LINE + text.len() as u64 * cost::TEXT_BYTE;
+            let escapes = text.bytes().filter(|byte| !matches!(byte, b' '..=b'~')).count() as u64;
+            self.work +=
+                cost::LINE + text.len() as u64 * cost::TEXT_BYTE + escapes * cost::ESCAPED_BYTE;
             self.emit(level, half, EventKind::Log { text });
         }
         let Some(call) = &mut self.state[half].call else { return };

@@ -51,6 +51,15 @@ enum Answer {
     TimedOut,
 }
 
+impl Ask {
+    pub(super) fn stored_answer(&self) -> Option<Payload> {
+        match self.answer? {
+            Answer::Given(payload) | Answer::Declined(payload) => Some(payload),
+            _ => None,
+        }
+    }
+}
+
 impl Half {
     #[inline]
     pub(super) fn has_answer(&self) -> bool {
@@ -224,12 +233,10 @@ impl Host<'_> {
     pub(super) fn withdraw(&mut self, half: HalfId, which: impl Fn(&Ask) -> bool) {
         while let Some(index) = self.state[half].asks.iter().position(&which) {
             let ask = self.state[half].asks.remove(index);
-            match ask.answer {
-                Some(Answer::Given(payload) | Answer::Declined(payload)) => {
-                    self.state[half.realm].bus.arena.release(payload)
-                }
-                Some(_) => {}
-                None => self.unqueue(half.realm, ask.request, ask.stamp),
+            if let Some(payload) = ask.stored_answer() {
+                self.state[half.realm].bus.arena.release(payload);
+            } else if ask.answer.is_none() {
+                self.unqueue(half.realm, ask.request, ask.stamp);
             }
         }
     }

@@ -35,6 +35,10 @@ impl Scheduler {
         Self { punctual: VecDeque::with_capacity(halves), overdue: VecDeque::with_capacity(halves) }
     }
 
+    pub(super) fn count(&self, half: HalfId) -> usize {
+        self.punctual.iter().chain(&self.overdue).filter(|&&queued| queued == half).count()
+    }
+
     pub(super) fn forget(&mut self, realm: RealmId) {
         self.punctual.retain(|half| half.realm != realm);
         self.overdue.retain(|half| half.realm != realm);

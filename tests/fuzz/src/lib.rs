@@ -1,5 +1,7 @@
 //! Reads and writes values of whatever type a fuzzed guest has.
 
+pub mod content;
+
 use std::cell::Cell;
 
 use pipit_interp::{Kind, Lift, Lower, Sink, Source, Trap};

@@ -7,6 +7,9 @@ use core::cell::Cell;
 
 use pipit_core::platform::Capacity;
 
+/// What a mod pays for one unit of a query.
+const FUEL_PER_UNIT: u64 = 24;
+
 /// One round of the search for the gap between two convex solids.
 pub(super) const GAP_ROUND_COST: u32 = 6;
 /// A ray against one shape or triangle.
@@ -50,6 +53,10 @@ impl Work {
 
     pub(super) fn is_spent(&self) -> bool {
         self.spent.get() >= self.allowed
+    }
+
+    pub(super) fn as_fuel(&self) -> u64 {
+        u64::from(self.spent.get()) * FUEL_PER_UNIT
     }
 
     /// Runs `task` on an allowance of its own, and pays for what it used. The task's answer then

@@ -51,6 +51,7 @@ pub struct World {
     contacts: Contacts,
     /// By scene id.
     parts: Vec<Parts>,
+    last_query_fuel: u64,
 }
 
 impl Default for World {
@@ -67,6 +68,7 @@ impl World {
             bodies: Bodies::new(capacity.bodies),
             contacts: Contacts::new(capacity.entities, capacity.contacts),
             parts: Vec::new(),
+            last_query_fuel: 0,
         }
     }
 
@@ -165,7 +167,9 @@ impl Physics for World {
         let direction = widen(ray.direction).try_normalize()?;
         let ray = space::Ray::new(widen(ray.origin), direction, ray.distance_max.into());
         let work = Work::new(2 * work::RAY_MAX);
-        let (slot, hit) = raycast::cast(&self.stage, &ray, Roles::BLOCKS_RAYS, &work)?;
+        let nearest = raycast::cast(&self.stage, &ray, Roles::BLOCKS_RAYS, &work);
+        self.last_query_fuel = work.as_fuel();
+        let (slot, hit) = nearest?;
         let object = self.stage.object(slot);
         Some(RayHit { object, distance: hit.distance as f32, normal: narrow(hit.normal) })
     }
@@ -181,12 +185,17 @@ impl Physics for World {
             touch(&probe, &stage.form(slot), OVERLAP_METRES, work).is_some()
                 && found(stage.object(slot)).is_break()
         };
-        if is_done_after(MAP, &Work::new(work::PAIR_MAX)) {
-            return;
+        let (on_map, work) = (Work::new(work::PAIR_MAX), Work::new(work::OVERLAP_MAX));
+        if !is_done_after(MAP, &on_map) {
+            let bounds = probe.bounds().grown(OVERLAP_METRES);
+            let mut search = stage.near(bounds, Roles::PRESENT, &work);
+            while search.next_within(0.0).is_some_and(|slot| !is_done_after(slot, &work)) {}
         }
-        let work = Work::new(work::OVERLAP_MAX);
-        let mut search = stage.near(probe.bounds().grown(OVERLAP_METRES), Roles::PRESENT, &work);
-        while search.next_within(0.0).is_some_and(|slot| !is_done_after(slot, &work)) {}
+        self.last_query_fuel = on_map.as_fuel() + work.as_fuel();
+    }
+
+    fn last_query_fuel(&self) -> u64 {
+        self.last_query_fuel
     }
 }
 

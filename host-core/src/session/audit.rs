@@ -1,0 +1,108 @@
+//! Checks a session's books against each other, for the simulator.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::Session;
+use super::arena::Payload;
+use super::half::{Half, HalfId, Phase, RealmId};
+use crate::interfaces::HANDLES_KEPT_FREE;
+
+/// What a client half holds at rest: its standard streams, and the waitable sets that it reuses.
+const RESTING_HANDLES_MAX: u32 = 8;
+
+impl Session {
+    /// Names the first invariant that does not hold. It is slow, and no part of the stable interface.
+    #[doc(hidden)]
+    pub fn audit(&self) -> Result<(), &'static str> {
+        let state = &*self.state;
+        let realms: Vec<_> = (0..).map_while(|position| state.realm_at(position)).collect();
+        let halves_of = |&realm: &RealmId| {
+            (0..state[realm].halves.len() as u16).map(move |index| HalfId { realm, index })
+        };
+        let halves: Vec<_> = realms.iter().flat_map(halves_of).map(|id| (id, &state[id])).collect();
+
+        let mut held: Vec<(RealmId, Payload)> = Vec::new();
+        for &realm in &realms {
+            held.extend(state[realm].bus.held().map(|raise| (raise.home, raise.payload)));
+        }
+        for &(id, half) in &halves {
+            held.extend(
+                half.inbox
+                    .signals
+                    .iter()
+                    .flat_map(|it| it.iter())
+                    .map(|raise| (raise.home, raise.payload)),
+            );
+            held.extend(
+                half.inbox
+                    .requests
+                    .iter()
+                    .flat_map(|it| it.iter())
+                    .map(|it| (it.asker.half.realm, it.payload)),
+            );
+            held.extend(half.asks.iter().filter_map(|ask| Some((id.realm, ask.stored_answer()?))));
+            self.audit_half(id, half)?;
+        }
+        for &realm in &realms {
+            let mut holders = BTreeMap::new();
+            held.iter()
+                .filter(|it| it.0 == realm)
+                .for_each(|it| *holders.entry(it.1).or_insert(0) += 1);
+            check(
+                state[realm].bus.arena.is_held_by(&holders),
+                "an arena's blocks and its holders disagree",
+            )?;
+        }
+        let reserved: u64 = halves
+            .iter()
+            .filter_map(|(_, half)| Some(half.guest.as_ref()?.memory_reserved()))
+            .sum();
+        check(
+            reserved == state.pool_bytes_used,
+            "the pool's count is not the sum of the guests' memories",
+        )
+    }
+
+    fn audit_half(&self, id: HalfId, half: &Half) -> Result<(), &'static str> {
+        let is_stopped = matches!(half.phase, Phase::Down | Phase::Out);
+        check(
+            half.guest.is_none() == is_stopped,
+            "a half has an instance and is stopped, or neither",
+        )?;
+        check(
+            !half.is_out() || half.inbox.is_empty() && half.asks.is_empty(),
+            "a half that is out has work",
+        )?;
+        check(
+            (half.phase == Phase::Down) == self.state.restarts.contains(&id),
+            "a restart is lost",
+        )?;
+        check(
+            self.state.scheduler.count(id) == usize::from(half.is_scheduled),
+            "a half's place in the scheduler is wrong",
+        )?;
+
+        let is_waiting = half.asleep_until.is_some() || !half.asks.is_empty() && !half.has_answer();
+        let has_work = half.call.is_some()
+            || half.phase == Phase::InitDue
+            || half.phase == Phase::Up && !half.inbox.is_empty();
+        check(
+            !has_work || is_waiting || half.is_scheduled || self.is_over(),
+            "a half has work and is not scheduled",
+        )?;
+
+        let handles_max = self.catalog.limits.handles_max + HANDLES_KEPT_FREE;
+        let resting =
+            half.guest.as_ref().filter(|_| id.realm != RealmId::SERVER && half.call.is_none());
+        check(
+            resting.is_none_or(|guest| {
+                half.asks.is_empty() && handles_max - guest.handles_free() <= RESTING_HANDLES_MAX
+            }),
+            "a client half at rest has leaked a request or a subtask",
+        )
+    }
+}
+
+fn check(holds: bool, broken: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(broken) }
+}

@@ -1,0 +1,172 @@
+//! Under a counting allocator: ticks allocate nothing, and a session stays inside its sum.
+//!
+//! The counts are the whole process's, so this is one test, and no other thread runs beside it.
+
+use peak_alloc::PeakAlloc;
+use pipit_core::math::Vec3;
+use pipit_core::platform::{Heap, Log};
+use pipit_core::{Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, Session};
+use pipit_reference::{MemoryContent, Reference};
+use pipit_tests::{Mod, Workshop};
+use stats_alloc::StatsAlloc;
+
+#[global_allocator]
+static ALLOCATOR: StatsAlloc<PeakAlloc> = StatsAlloc::new(PeakAlloc);
+
+const BUSY_TICKS: u64 = 100_000;
+
+struct Meter;
+
+impl Heap for Meter {
+    fn used_bytes(&self) -> u64 {
+        PeakAlloc.current_usage() as u64
+    }
+}
+
+fn allocations() -> u64 {
+    (ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations) as u64
+}
+
+const KINDS: [&str; 11] = [
+    "signals", "requests", "spawns", "presses", "contacts", "joins", "leaves", "refusals",
+    "sounds", "overlays", "failures",
+];
+
+/// Counts the events of each of [`KINDS`].
+#[derive(Default)]
+struct Tally([u64; KINDS.len()]);
+
+impl Log for Tally {
+    fn event(&mut self, event: &Event<'_>) {
+        let kind = match event.kind {
+            EventKind::Raised { .. } => 0,
+            EventKind::Answered { .. } => 1,
+            EventKind::Spawned { .. } => 2,
+            EventKind::Pressed { .. } => 3,
+            EventKind::Contact { .. } => 4,
+            EventKind::Joined { .. } => 5,
+            EventKind::Left { .. } => 6,
+            EventKind::Refused { .. } => 7,
+            EventKind::Sound { .. } => 8,
+            EventKind::Overlay { .. } => 9,
+            EventKind::Failed { .. } => 10,
+            _ => return,
+        };
+        self.0[kind] += 1;
+    }
+}
+
+type Platform = Reference<MemoryContent, Tally>;
+
+fn busy_content() -> MemoryContent {
+    let game = Mod::new("test:game")
+        .signal("Wide", "CLIENTS")
+        .request("Ask")
+        .sound("tick", 0.1)
+        .archetype("zone", r#"shape = { kind = "sphere", radius = 1 }; contact = true; solid = false"#)
+        .archetype("pad", r#"shape = { kind = "box", size = [9, 0.1, 9] }; interact = true"#)
+        .server(
+            "init: spawn pad 0 0 0; spawn zone 2 1 0; keep zone
+             interact: -spawn zone 0 1 0; -set-id new; -set label text=text:new; -overlap sphere:2 0 0 0; -despawn; -play tick
+             request: -raise wide #99",
+        )
+        .client("init: subscribe wide\ninput@0: -request ask #99\ninput/40: panic\nsignal/3: overlay hi; sleep 50")
+        .input("ask", &["key:f"]);
+    Workshop::of([game]).content
+}
+
+fn load(limits: Limits, content: MemoryContent) -> (Result<Session, LoadError>, Platform, u64) {
+    let mut platform = Reference::new(content, Tally::default(), &limits);
+    platform.heap = Some(&Meter);
+    let floor = Meter.used_bytes();
+    PeakAlloc.reset_peak_usage();
+    (Loader::new(Options::new(limits)).finish(&mut platform), platform, floor)
+}
+
+#[test]
+fn memory_is_bounded() {
+    busy_play_allocates_nothing_and_stays_inside_the_sum();
+    a_session_that_cannot_fit_is_refused_with_its_table();
+    sessions_that_come_and_go_leave_the_heap_flat();
+}
+
+fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
+    let limits = Limits::HANDHELD;
+    let (session, mut platform, floor) = load(limits, busy_content());
+    let (mut session, platform) = (session.unwrap(), &mut platform);
+    let sum = session.memory_sum().unwrap().total_bytes();
+    let (key, mut players, mut host_peak) = ("key:f".parse().unwrap(), [None; 4], 0);
+    for tick in 0..BUSY_TICKS {
+        let turn = (tick / 100) as usize % players.len();
+        if tick % 100 == 1 {
+            players[turn] = Some(session.join(platform, "ada", None).unwrap());
+        }
+        session.restart_failed(platform);
+
+        let others = |session: &Session| allocations() - session.guest_allocations();
+        let before = others(&session);
+        players[turn]
+            .take_if(|_| tick % 100 == 0)
+            .into_iter()
+            .for_each(|it| session.leave(it, LeaveReason::Quit));
+        if let Some(player) = players[tick as usize % players.len()] {
+            let aim = Aim { eye: Vec3::new(1.0, 2.0, 1.0), direction: Vec3::UP * -1.0 };
+            session.set_aim(player, Some(aim));
+            session.set_control(platform, player, key, tick % 20 < 10);
+            session.steer(
+                platform,
+                player,
+                Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0),
+            );
+            if tick % 9 == 0 {
+                session.press_use(platform, player, aim);
+            }
+        }
+        session.step(platform, limits.step_fuel);
+        assert_eq!(others(&session), before, "tick {tick} allocated");
+        host_peak = host_peak.max(Meter.used_bytes() - floor - session.pool_bytes_used());
+    }
+
+    // The pool is mostly empty, so the host's own part is held to the sum by itself too.
+    let (peak, host_sum) = (PeakAlloc.peak_usage() as u64 - floor, sum - limits.pool_bytes);
+    println!("sum {sum}, peak {peak}; without the pool: sum {host_sum}, peak {host_peak}");
+    assert!(peak <= sum && sum <= limits.memory_bytes_max);
+    assert!(host_peak <= host_sum && host_peak > host_sum * 9 / 10);
+    for (kind, count) in KINDS.into_iter().zip(platform.log().0) {
+        println!("{count} {kind}");
+        assert!(count >= 500, "the play had only {count} {kind}");
+    }
+}
+
+fn a_session_that_cannot_fit_is_refused_with_its_table() {
+    let mut limits = Limits::HANDHELD;
+    let needed = load(limits, busy_content()).0.unwrap().memory_sum().unwrap().total_bytes();
+    limits.memory_bytes_max = needed;
+    assert!(load(limits, busy_content()).0.is_ok());
+
+    limits.memory_bytes_max = needed - 1;
+    let refusal = load(limits, busy_content()).0.err().unwrap().to_string();
+    for part in ["compiled code", "client realms", "guest memory pool", &needed.to_string()] {
+        assert!(refusal.contains(part), "{refusal}");
+    }
+}
+
+fn sessions_that_come_and_go_leave_the_heap_flat() {
+    let tiny = Mod::new("test:tiny").half(
+        pipit_core::Side::Server,
+        pipit_tests::raw_server("(drop (call $crate (i32.const 0)))", ""),
+    );
+    let content =
+        Workshop::of([tiny.archetype("crate", r#"shape = { kind = "sphere", radius = 1 }"#)])
+            .content;
+    let mut platform = Reference::new(content, Tally::default(), &Limits::HANDHELD);
+    let mut after_first = None;
+    for _ in 0..1000 {
+        let mut session =
+            Loader::new(Options::new(Limits::HANDHELD)).finish(&mut platform).unwrap();
+        session.step(&mut platform, Limits::HANDHELD.step_fuel);
+        session.end(&mut platform);
+        assert_eq!(Meter.used_bytes(), *after_first.get_or_insert(Meter.used_bytes()));
+    }
+    assert_eq!(platform.log().0[2], 1000, "each session spawned its entity");
+}

@@ -1,0 +1,135 @@
+//! Plays random mods, players, faults and budgets, and checks the invariants after every step.
+//!
+//! `SIMULATOR_SEEDS=100..5000` plays other seeds than the first few, for as long as you like.
+
+mod content;
+mod ledger;
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use fastrand::Rng;
+use ledger::Ledger;
+use pipit_core::math::Vec3;
+use pipit_core::{Aim, LeaveReason, Limits, Loader, PlayerId, Session};
+use pipit_reference::{MemoryContent, Reference};
+
+const QUICK_SEEDS: Range<u64> = 0..24;
+const STEPS: u32 = 300;
+
+struct Simulation {
+    rng: Rng,
+    session: Session,
+    platform: Reference<MemoryContent, Ledger>,
+    players: Vec<PlayerId>,
+    fuel: u64,
+}
+
+#[test]
+fn random_sessions_keep_every_invariant() {
+    let seeds = std::env::var("SIMULATOR_SEEDS").map_or(QUICK_SEEDS, |range| {
+        let (start, end) =
+            range.split_once("..").expect("SIMULATOR_SEEDS is a range such as 100..5000");
+        start.parse().unwrap()..end.parse().unwrap()
+    });
+    let mut seen = ledger::Coverage::default();
+    for seed in seeds.clone() {
+        match catch_unwind(AssertUnwindSafe(|| simulate(seed))) {
+            Ok((_, coverage)) => seen.extend(coverage),
+            Err(panic) => {
+                println!("to repeat this failure: SIMULATOR_SEEDS={seed}..{}", seed + 1);
+                resume_unwind(panic)
+            }
+        }
+    }
+    // A simulator whose mods never got to do anything would pass too.
+    if seeds.count() >= QUICK_SEEDS.count() {
+        let missing: Vec<_> =
+            ledger::WORTH_SEEING.iter().filter(|&it| !seen.contains(it)).collect();
+        assert!(missing.is_empty(), "no seed came to {missing:?}");
+    }
+}
+
+#[test]
+fn a_seed_always_gives_the_same_transcript_and_another_seed_another() {
+    let hash = |seed| simulate(seed).0;
+    assert_eq!(hash(3), hash(3));
+    assert_ne!(hash(3), hash(4));
+}
+
+fn simulate(seed: u64) -> (u64, ledger::Coverage) {
+    let mut rng = Rng::with_seed(seed);
+    let mut workshop = content::workshop(&mut rng);
+    workshop.options.seed = seed;
+    let mut platform =
+        Reference::new(workshop.content, Ledger::default(), &workshop.options.limits);
+    let session = Loader::new(workshop.options).finish(&mut platform).unwrap();
+    let mut simulation = Simulation { rng, session, platform, players: Vec::new(), fuel: 0 };
+    for _ in 0..STEPS {
+        simulation.come_and_go();
+        simulation.step();
+    }
+    (simulation.session.transcript(), simulation.platform.log().coverage.clone())
+}
+
+impl Simulation {
+    fn come_and_go(&mut self) {
+        if self.rng.u32(..12) == 0 {
+            let name = format!("p{}", self.session.now());
+            self.players.extend(self.session.join(
+                &mut self.platform,
+                &name,
+                self.rng.bool().then_some(7),
+            ));
+        }
+        if self.rng.u32(..30) == 0 && !self.players.is_empty() {
+            let player = self.players.swap_remove(self.rng.usize(..self.players.len()));
+            self.session.leave(player, LeaveReason::Kicked);
+        }
+        self.session.restart_failed(&mut self.platform);
+    }
+
+    fn step(&mut self) {
+        let guests_before = self.session.guest_allocations();
+        let allocations = allocation_counter::measure(|| {
+            self.session.tick(&mut self.platform);
+            (0..self.players.len()).for_each(|index| self.act(self.players[index]));
+            // A game's frames do not line up with its ticks.
+            (0..self.rng.u32(..3)).for_each(|_| self.run());
+        });
+        assert_eq!(
+            allocations.count_total,
+            self.session.guest_allocations() - guests_before,
+            "the host allocated"
+        );
+        assert_eq!(self.session.audit(), Ok(()));
+        self.platform.log().check(&self.session, self.fuel);
+    }
+
+    fn act(&mut self, player: PlayerId) {
+        let Self { rng, session, platform, .. } = self;
+        let near = Vec3::new(rng.f32() * 6.0 - 3.0, 0.0, rng.f32() * 6.0 - 3.0);
+        match rng.u32(..10) {
+            0 | 1 => {
+                session.set_control(platform, player, content::KEYS[rng.usize(..2)], rng.bool())
+            }
+            2 => _ = session.place(platform, player, near),
+            3 => session.steer(platform, player, near),
+            4 | 5 => {
+                let aim = Aim { eye: near + Vec3::UP * 3.0, direction: Vec3::UP * -1.0 };
+                session.set_aim(player, Some(aim));
+                session.press_use(platform, player, aim);
+            }
+            _ => {}
+        }
+    }
+
+    fn run(&mut self) {
+        let Limits { step_fuel, piece_fuel_max, .. } = *self.session.limits();
+        let budget = step_fuel >> self.rng.u32(..4).pow(2);
+        let spent = self.session.run(&mut self.platform, budget);
+        assert!(spent.fuel <= budget + piece_fuel_max, "{} fuel was spent of {budget}", spent.fuel);
+        assert!(spent.is_idle || spent.fuel >= budget, "a run stopped with work and fuel left");
+        self.fuel += spent.fuel;
+    }
+}

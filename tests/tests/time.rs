@@ -1,0 +1,129 @@
+//! No mod makes a step pass its budget by more than the stated bound, or keeps another from its ticks.
+
+use pipit_core::{HalfStatus, Limits, Side};
+use pipit_tests::{Game, Mod, RUNAWAYS, Workshop, assert_has, raw_server};
+
+const STEPS: u64 = 30;
+
+/// It is last in the load order, so every runaway is ahead of it in each tick.
+fn punctual() -> Mod {
+    Mod::new("test:zz-punctual").server("tick: burn 500").client("tick: burn 500")
+}
+
+fn start(mods: impl IntoIterator<Item = Mod>, limits: Limits) -> Game {
+    let mut game =
+        Workshop::of(mods.into_iter().chain([punctual()])).limits(|it| *it = limits).start();
+    while !game.session.is_ready() {
+        game.steps(1);
+    }
+    game.join("ada");
+    game.steps(2);
+    game
+}
+
+/// Gives the most that a step passed its budget by.
+#[track_caller]
+fn assert_punctual_and_bounded(game: &mut Game, what: &str) -> u64 {
+    let Limits { step_fuel, piece_fuel_max, .. } = *game.session.limits();
+    let calls = |game: &Game| {
+        [Side::Server, Side::Client].map(|side| game.report("test:zz-punctual", side).calls)
+    };
+    let mut worst = 0;
+    for _ in 0..STEPS {
+        let before = calls(game);
+        let fuel = game.session.step(&mut game.platform, step_fuel).fuel;
+        worst = worst.max(fuel.saturating_sub(step_fuel));
+        assert!(worst <= piece_fuel_max, "{what}: a step spent {fuel} of {step_fuel}");
+        assert_eq!(
+            calls(game),
+            before.map(|calls| calls + 1),
+            "{what}: the punctual mod missed a tick"
+        );
+        game.lines().clear();
+    }
+    worst
+}
+
+fn small_budget() -> Limits {
+    let mut limits = Limits::DESKTOP;
+    (limits.step_fuel, limits.piece_fuel_max) =
+        (Limits::HANDHELD.step_fuel, Limits::HANDHELD.piece_fuel_max);
+    limits
+}
+
+#[test]
+fn each_kind_of_runaway_leaves_a_punctual_mod_every_tick() {
+    for runaway in RUNAWAYS {
+        let mut game = start([runaway.as_mod("test:runaway")], small_budget());
+        assert_punctual_and_bounded(&mut game, runaway.name);
+        assert_eq!(
+            game.report("test:runaway", Side::Server).status,
+            HalfStatus::Ok,
+            "{}",
+            runaway.name
+        );
+    }
+}
+
+#[test]
+fn all_runaways_at_once_leave_a_punctual_mod_every_tick_and_share_the_rest() {
+    let ids: Vec<_> = (0..RUNAWAYS.len()).map(|index| format!("test:r{index:02}")).collect();
+    let mut game =
+        start(RUNAWAYS.iter().zip(&ids).map(|(runaway, id)| runaway.as_mod(id)), small_budget());
+    let fuel =
+        |game: &Game| ids.iter().map(|id| game.report(id, Side::Server).fuel).collect::<Vec<_>>();
+    let before = fuel(&game);
+    assert_punctual_and_bounded(&mut game, "all at once");
+    for ((runaway, before), after) in RUNAWAYS.iter().zip(before).zip(fuel(&game)) {
+        assert!(after > before, "{} was starved", runaway.name);
+    }
+}
+
+#[test]
+fn two_mods_that_never_stop_get_equal_shares_however_large_their_instructions() {
+    let named = |name| RUNAWAYS.iter().find(|it| it.name == name).unwrap();
+    let mods =
+        [named("arithmetic").as_mod("test:small"), named("copying 1 MiB").as_mod("test:large")];
+    let mut game = start(mods, small_budget());
+    game.steps(100);
+    let [small, large] = ["test:small", "test:large"].map(|id| game.report(id, Side::Server).fuel);
+    assert!(small.abs_diff(large) < small / 10, "{small} against {large}");
+}
+
+#[test]
+fn sdk_mods_that_spin_recurse_and_flood_leave_a_punctual_mod_every_tick() {
+    let flood = Mod::new("test:flood")
+        .signal("Local", "SERVER_MODS")
+        .signal("Wide", "CLIENTS")
+        .request("Ask")
+        .server("init: subscribe local\ntick: x99 raise local #900; x99 raise wide #900\nsignal: raise local _\nrequest: burn 9000")
+        .client("init: subscribe wide\ntick: gather 60 ask #100\nsignal: x99 log #500");
+    let others = [
+        ("test:spin", "tick: spin"),
+        ("test:deep", "tick@9: recurse"),
+        ("test:fill", "tick: x999 fill 900"),
+    ];
+    let mut game = start(
+        others
+            .map(|(id, script)| Mod::new(id).server(script).client(script))
+            .into_iter()
+            .chain([flood]),
+        small_budget(),
+    );
+    assert_punctual_and_bounded(&mut game, "SDK mods");
+    assert!(game.report("test:flood", Side::Client).sheds > 0);
+}
+
+#[test]
+fn an_instruction_at_the_limit_overdraws_one_step_and_one_past_it_fails_its_half() {
+    let fill = |id, bytes: u64| {
+        let tick = format!("(memory.fill (i32.const 0) (i32.const 0) (i32.const {bytes}))");
+        Mod::new(id).hooks(Side::Server, &["on_tick"]).half(Side::Server, raw_server("", &tick))
+    };
+    let mut limits = Limits::DESKTOP;
+    (limits.step_fuel, limits.piece_fuel_max) = (100_000, 500_000);
+    let mut game = start([fill("test:fits", 2_000_000), fill("test:past", 2_000_004)], limits);
+    assert_has(&game.host_said(pipit_core::Level::Error), &["test:past", "limit of 500000 fuel"]);
+    assert!(assert_punctual_and_bounded(&mut game, "a large fill") > 300_000);
+    assert_eq!(game.report("test:fits", Side::Server).status, HalfStatus::Ok);
+}
