@@ -211,10 +211,10 @@ impl Draft {
 fn index_archetype(declared: &Archetype, model: Model, color: Option<Rgba>) -> catalog::Archetype {
     let scene = if let Model::Scene(scene) = model { Some(scene) } else { None };
     let collider = Collider {
-        model,
         blocks_bodies: declared.solid,
         blocks_rays: declared.solid || declared.interact,
         reports_contacts: declared.contact,
+        ..Collider::solid(model)
     };
     catalog::Archetype {
         look: color

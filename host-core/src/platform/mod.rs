@@ -4,6 +4,7 @@
 //! method, on the thread that called it. Units and axes are those of [`math`](crate::math).
 
 mod audio;
+mod contact_room;
 mod content;
 mod heap;
 mod log;
@@ -12,6 +13,7 @@ mod scenes;
 mod ui;
 
 pub use audio::{Audio, Bus, Play, SoundId};
+pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
 pub use heap::Heap;
 #[cfg(feature = "defmt")]

@@ -11,6 +11,61 @@ use crate::math::{Pose, Shape, Vec3};
 /// reach. Every number passed in is finite, every coordinate and size is within
 /// [`Capacity::EXTENT_MAX`], and every entity passed in is live. Nothing but `open` and the loading
 /// of scenes should allocate.
+///
+/// ```
+/// use core::ops::ControlFlow;
+/// use pipit_core::math::{Pose, Shape, Vec3};
+/// use pipit_core::platform::*;
+///
+/// /// Bodies that glide over flat ground, and through everything else.
+/// #[derive(Default)]
+/// struct Rink { skaters: Vec<Option<Skater>> }
+///
+/// #[derive(Clone)]
+/// struct Skater { entity: EntityId, centre: Vec3, velocity: Vec3 }
+///
+/// impl Physics for Rink {
+///     fn open(&mut self, capacity: &Capacity) {
+///         self.skaters = vec![None; capacity.entities as usize];
+///     }
+///     fn close(&mut self) {
+///         self.skaters = Vec::new();
+///     }
+///     fn add_collider(&mut self, _: EntityId, _: &Collider, _: Pose) {}
+///     fn add_body(&mut self, entity: EntityId, centre: Vec3) {
+///         self.skaters[entity.index as usize] = Some(Skater { entity, centre, velocity: Vec3::ZERO });
+///     }
+///     fn set_pose(&mut self, entity: EntityId, pose: Pose) {
+///         self.skaters[entity.index as usize].iter_mut().for_each(|it| it.centre = pose.position);
+///     }
+///     fn steer(&mut self, entity: EntityId, velocity: Vec3) {
+///         self.skaters[entity.index as usize].iter_mut().for_each(|it| it.velocity = velocity);
+///     }
+///     fn remove(&mut self, entity: EntityId) {
+///         self.skaters[entity.index as usize] = None;
+///     }
+///     fn step(&mut self, seconds: f32, report: &mut dyn Report) {
+///         for it in self.skaters.iter_mut().flatten() {
+///             it.centre = Vec3 { y: body::HEIGHT / 2.0, ..it.centre + it.velocity * seconds };
+///             report.moved(it.entity, it.centre);
+///         }
+///     }
+///     fn raycast(&mut self, ray: &Ray) -> Option<RayHit> {
+///         let distance = if ray.origin.y <= 0.0 { 0.0 } else { ray.origin.y / -ray.direction.y };
+///         let hit = RayHit { object: Object::Map, distance, normal: Vec3::UP };
+///         (0.0..=ray.distance_max).contains(&distance).then_some(hit)
+///     }
+///     fn overlap(&mut self, _: &Shape, _: Pose, _: &mut dyn FnMut(Object) -> ControlFlow<()>) {}
+/// }
+/// # impl Scenes for Rink {
+/// #     fn load_map(&mut self, _: Option<&str>, _: &dyn Content) -> Result<(), String> { Ok(()) }
+/// #     fn load_scene(&mut self, _: SceneId, _: &str, _: &dyn Content) -> Result<(), String> { Ok(()) }
+/// #     fn part(&self, _: SceneId, _: PartId, _: &str) -> Option<Part> { None }
+/// # }
+///
+/// let down = Ray { origin: Vec3::UP * 2.0, direction: Vec3::UP * -1.0, distance_max: 9.0 };
+/// assert_eq!(Rink::default().raycast(&down).map(|hit| hit.distance), Some(2.0));
+/// ```
 pub trait Physics: Scenes {
     /// Starts an empty world and takes the memory that it will need.
     fn open(&mut self, capacity: &Capacity);
@@ -97,8 +152,11 @@ pub struct Capacity {
     pub entities: u32,
     /// How many of the entities can be bodies.
     pub bodies: u32,
-    /// How many pairs can touch at once. Further ones may go unreported.
+    /// How many pairs can touch at once. Those past a [`ContactRoom`](super::ContactRoom) of this
+    /// size need no report.
     pub contacts: u32,
+    /// Every [`Collider::owner`] is below this.
+    pub owners: u32,
     /// The largest file of a map or scene, in bytes.
     pub scene_bytes: u32,
     /// The most triangles in the map and all scenes together.
@@ -111,7 +169,7 @@ impl Capacity {
 
     /// The capacity for a test of a platform by itself. A session passes its own.
     pub const fn new(entities: u32, bodies: u32, contacts: u32) -> Self {
-        Self { entities, bodies, contacts, scene_bytes: 64 << 20, triangles: 1 << 21 }
+        Self { entities, bodies, contacts, owners: 1, scene_bytes: 64 << 20, triangles: 1 << 21 }
     }
 }
 
@@ -170,12 +228,14 @@ pub struct Collider {
     pub blocks_rays: bool,
     /// The core wants to hear when it touches a body, the map or any other collider.
     pub reports_contacts: bool,
+    /// A number for the mod that spawned it, whose share its contacts count against.
+    pub owner: u16,
 }
 
 impl Collider {
     /// A collider that blocks bodies and rays, and reports nothing.
     pub const fn solid(model: Model) -> Self {
-        Self { model, blocks_bodies: true, blocks_rays: true, reports_contacts: false }
+        Self { model, blocks_bodies: true, blocks_rays: true, reports_contacts: false, owner: 0 }
     }
 }
 

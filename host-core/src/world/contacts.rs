@@ -6,10 +6,10 @@ use super::Entities;
 use super::entities::Kind;
 use crate::catalog::{Catalog, ModId};
 use crate::math::Vec3;
-use crate::platform::{Change, EntityId, Object, Report, Ui};
+use crate::platform::{Change, ContactRoom, EntityId, Object, Owners, Report, Ui};
 use crate::session::{HalfId, Host, Toucher, WorldEvent};
 use crate::transcript::{Emitter, Origin};
-use crate::{EventKind, Level, Queue, Value, cost};
+use crate::{EventKind, Level, Queue, Side, Value, cost};
 
 /// One thing against one instance that reports contacts. Two such instances make two of these.
 #[derive(Clone, Copy)]
@@ -17,6 +17,10 @@ struct Touch {
     instance: EntityId,
     other: Object,
     declarer: ModId,
+    /// Whose room it takes.
+    owners: Owners,
+    /// How much: both sides of the pair, unless the other side has a touch of its own.
+    sides: u8,
     /// Pairs of shapes that touch now.
     count: u32,
     point: Vec3,
@@ -28,6 +32,8 @@ struct Touch {
 enum Told {
     /// It is owed a start, even if the touch is over already.
     Owed(Toucher),
+    /// It has restarted, and is owed a start only if the touch goes on.
+    Forgotten,
     /// It has a start with this serial, and is owed the end.
     Started(Toucher, u64),
     /// It hears neither edge.
@@ -37,6 +43,9 @@ enum Told {
 pub(super) struct Contacts {
     /// Sorted by instance and other.
     touches: Vec<Touch>,
+    room: ContactRoom,
+    /// The spawner of an instance whose touch took the last of its room in this step.
+    crowded: Option<ModId>,
     /// Some touch may be owed an edge.
     pub(super) is_stale: bool,
 }
@@ -47,8 +56,15 @@ impl Contacts {
             .archetypes
             .iter()
             .any(|it| it.facts.collider.is_some_and(|collider| collider.reports_contacts));
-        let room = if is_needed { 2 * catalog.limits.contacts_max as usize } else { 0 };
-        Self { touches: Vec::with_capacity(room), is_stale: false }
+        let sides = if is_needed { 2 * catalog.limits.contacts_max as usize } else { 0 };
+        let capacity =
+            super::capacity(&catalog.limits, catalog.programs(Side::Server).len() as u32);
+        Self {
+            touches: Vec::with_capacity(sides),
+            room: ContactRoom::new(&capacity).in_sides(),
+            crowded: None,
+            is_stale: false,
+        }
     }
 
     /// Ends every touch of an entity that is being removed, and gives the fuel that took.
@@ -66,11 +82,33 @@ impl Contacts {
 
     /// A mod has lost its memory, so each touch that goes on is new to it, and the others never were.
     pub(super) fn retell(&mut self, declarer: ModId) {
-        self.touches.retain(|touch| touch.declarer != declarer || touch.count > 0);
         for touch in self.touches.iter_mut().filter(|touch| touch.declarer == declarer) {
-            touch.told = Told::Owed(Toucher::Map);
+            touch.told = Told::Forgotten;
             self.is_stale = true;
         }
+    }
+
+    /// Gives whether the touch took the last of its room. One that finds none is never told.
+    fn insert(&mut self, index: usize, mut touch: Touch) -> bool {
+        let wanted = core::mem::take(&mut touch.sides);
+        while touch.sides < wanted && self.room.fits(touch.owners) {
+            self.room.take(touch.owners);
+            touch.sides += 1;
+        }
+        if touch.sides > 0 {
+            self.touches.insert(index, touch);
+        }
+        touch.sides > 0 && !self.room.fits(touch.owners)
+    }
+
+    fn drop_finished(&mut self) {
+        self.touches.retain(|touch| {
+            let is_finished = touch.count == 0 && touch.told == Told::Nothing;
+            if is_finished {
+                (0..touch.sides).for_each(|_| self.room.give_back(touch.owners));
+            }
+            !is_finished
+        });
     }
 
     fn position(&self, instance: EntityId, other: Object) -> Result<usize, usize> {
@@ -88,12 +126,32 @@ pub(crate) fn toucher(entities: &Entities, object: Object) -> Option<Toucher> {
     })
 }
 
+/// What the physics knows a collider's spawner by.
+pub(super) fn owner_number(catalog: &Catalog, maker: Option<ModId>) -> Option<u16> {
+    catalog[maker?].server
+}
+
 struct Listener<'a, 'b> {
     catalog: &'a Catalog,
     entities: &'a mut Entities,
     contacts: &'a mut Contacts,
     ui: &'a mut dyn Ui,
     out: &'a mut Emitter<'b>,
+}
+
+impl Listener<'_, '_> {
+    /// The spawner of a live instance, and its declarer if that wants to hear of its contacts.
+    fn mods_of(&self, object: Object) -> (Option<ModId>, Option<ModId>) {
+        let Object::Entity(id) = object else { return (None, None) };
+        let Some((Kind::Instance(archetype), maker)) =
+            self.entities.get(id).map(|it| (it.kind, it.maker))
+        else {
+            return (None, None);
+        };
+        let archetype = &self.catalog.archetypes[archetype as usize];
+        let reports = archetype.facts.collider.is_some_and(|collider| collider.reports_contacts);
+        (maker, reports.then_some(archetype.owner))
+    }
 }
 
 impl Report for Listener<'_, '_> {
@@ -117,42 +175,35 @@ impl Report for Listener<'_, '_> {
     }
 
     fn touched(&mut self, a: Object, b: Object, point: Vec3) {
-        for (instance, other) in [(a, b), (b, a)] {
-            let (Object::Entity(instance), Some(toucher)) =
-                (instance, toucher(self.entities, other))
+        for (own, other) in [(a, b), (b, a)].into_iter().filter(|_| a != b) {
+            let ((spawner, declarer), (other_spawner, other_declarer)) =
+                (self.mods_of(own), self.mods_of(other));
+            let (Object::Entity(instance), Some(declarer), Some(toucher)) =
+                (own, declarer, toucher(self.entities, other))
             else {
                 continue;
             };
-            let Some(Kind::Instance(archetype)) = self.entities.get(instance).map(|it| it.kind)
-            else {
-                continue;
-            };
-            let archetype = &self.catalog.archetypes[archetype as usize];
-            if a == b || !archetype.facts.collider.is_some_and(|collider| collider.reports_contacts)
-            {
-                continue;
-            }
-            let point = if point.is_finite() {
-                point
-            } else {
-                self.entities[instance].transform.translation
-            };
-            let fresh = Touch {
-                instance,
-                other,
-                declarer: archetype.owner,
-                count: 1,
-                point,
-                told: Told::Owed(toucher),
-            };
-            match (self.contacts.position(instance, other), &mut self.contacts.touches) {
-                (Ok(index), touches) => {
-                    touches[index].count = touches[index].count.saturating_add(1)
+            match self.contacts.position(instance, other) {
+                Ok(index) => {
+                    let count = &mut self.contacts.touches[index].count;
+                    *count = count.saturating_add(1);
                 }
-                (Err(index), touches) if touches.len() < touches.capacity() => {
-                    touches.insert(index, fresh)
+                Err(index) => {
+                    let centre = self.entities[instance].transform.translation;
+                    let fresh = Touch {
+                        instance,
+                        other,
+                        declarer,
+                        owners: [spawner, other_spawner].map(|it| owner_number(self.catalog, it)),
+                        sides: if other_declarer.is_some() { 1 } else { 2 },
+                        count: 1,
+                        point: if point.is_finite() { point } else { centre },
+                        told: Told::Owed(toucher),
+                    };
+                    if self.contacts.insert(index, fresh) {
+                        self.contacts.crowded = spawner;
+                    }
                 }
-                (Err(_), _) => {}
             }
             self.contacts.is_stale = true;
         }
@@ -182,6 +233,15 @@ impl Host<'_> {
             out: &mut self.out,
         };
         self.physics.step(1.0 / self.catalog.limits.tick_rate as f32, &mut listener);
+        if let Some(spawner) = self.state.world.contacts.crowded.take()
+            && let Some(half) = self.server_half(spawner)
+        {
+            let (id, max) = (&self.catalog[spawner].id, self.catalog.limits.contacts_max);
+            let message = format_args!(
+                "the entities of {id} have used up their share of the limit of {max} contacts, so further ones go unreported; spread them out"
+            );
+            self.warn(half, EventKind::Notice { message });
+        }
         self.tell_contacts();
     }
 
@@ -196,20 +256,19 @@ impl Host<'_> {
             self.tell_start(index);
             self.tell_end(index);
         }
-        self.state
-            .world
-            .contacts
-            .touches
-            .retain(|touch| touch.count > 0 || touch.told != Told::Nothing);
+        self.state.world.contacts.drop_finished();
     }
 
     fn tell_start(&mut self, index: usize) {
         let touch = self.state.world.contacts.touches[index];
-        let Told::Owed(earlier) = touch.told else { return };
-        let (stamp, toucher) =
-            (self.stamp(), toucher(&self.state.world.entities, touch.other).unwrap_or(earlier));
-        let mut told = Told::Nothing;
-        if let Some(half) = self.server_half(touch.declarer) {
+        let now_is = || toucher(&self.state.world.entities, touch.other);
+        let owed = match touch.told {
+            Told::Owed(earlier) => now_is().or(Some(earlier)),
+            Told::Forgotten => now_is().filter(|_| touch.count > 0),
+            Told::Started(..) | Told::Nothing => return,
+        };
+        let (stamp, mut told) = (self.stamp(), Told::Nothing);
+        if let Some((toucher, half)) = owed.zip(self.server_half(touch.declarer)) {
             if self.offer(
                 half,
                 WorldEvent::Touch {

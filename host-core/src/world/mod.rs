@@ -58,6 +58,7 @@ pub(crate) fn capacity(limits: &Limits, makers: u32) -> Capacity {
         entities: host_bodies + entities,
         bodies: host_bodies + makers.saturating_mul(limits.bodies_per_mod_max).min(entities),
         contacts: limits.contacts_max,
+        owners: makers.max(1),
         scene_bytes: limits.scene_bytes_max,
         triangles: limits.triangles_max,
     }

@@ -1,11 +1,12 @@
 //! Making entities and their parts, and removing them.
 
+use super::contacts::owner_number;
 use super::entities::{Entity, Kind};
 use super::{Row, pose_of};
 use crate::catalog::{ModId, NameKind};
 use crate::content::SpawnPoint;
 use crate::math::{Quat, Rgba, Transform, Vec3};
-use crate::platform::{Change, EntityId, Look};
+use crate::platform::{Change, Collider, EntityId, Look};
 use crate::refusal::{Refusal, refusal, refuse};
 use crate::session::Host;
 use crate::{EventKind, Level, cost};
@@ -67,7 +68,9 @@ impl Host<'_> {
         match archetype.map(|it| &it.facts.collider) {
             None => self.physics.add_body(entity, pose_of(&transform).position),
             Some(Some(collider)) => {
-                self.physics.add_collider(entity, collider, pose_of(&transform))
+                let owner = owner_number(self.catalog, maker).unwrap_or(0);
+                let collider = Collider { owner, ..*collider };
+                self.physics.add_collider(entity, &collider, pose_of(&transform))
             }
             Some(None) => {}
         }

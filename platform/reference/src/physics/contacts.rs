@@ -6,7 +6,7 @@
 
 use alloc::{collections::VecDeque, vec, vec::Vec};
 
-use pipit_core::platform::Report;
+use pipit_core::platform::{Capacity, Report};
 
 use super::broad_phase::Roles;
 use super::convex::Convex;
@@ -37,15 +37,21 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    pub(super) fn new(entities: u32, pairs_max: u32) -> Self {
+    pub(super) fn new(capacity: &Capacity) -> Self {
         Self {
-            pairs: Pairs::new(pairs_max),
-            queue: VecDeque::with_capacity(entities as usize),
-            progress: vec![Progress::default(); entities as usize],
+            pairs: Pairs::new(capacity),
+            queue: VecDeque::with_capacity(capacity.entities as usize),
+            progress: vec![Progress::default(); capacity.entities as usize],
         }
     }
 
-    /// Notes that an entity was added or put somewhere else.
+    /// Notes a new entity. A body has no owner.
+    pub(super) fn added(&mut self, slot: Slot, owner: Option<u16>) {
+        self.pairs.set_owner(slot, owner);
+        self.changed(slot);
+    }
+
+    /// Notes that an entity was put somewhere else.
     pub(super) fn changed(&mut self, slot: Slot) {
         self.progress[slot as usize].has_changed = true;
         self.enqueue(slot);
@@ -193,7 +199,7 @@ impl<'a> Turn<'a> {
     }
 
     fn meet(&mut self, own: Form, other: Slot, work: &Work) {
-        if self.pairs.is_full() {
+        if !self.pairs.has_room_for(self.slot, other) {
             return;
         }
         let theirs = self.stage.form(other);

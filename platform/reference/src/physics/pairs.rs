@@ -1,6 +1,8 @@
 //! The set of pairs that are touching.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
+
+use pipit_core::platform::{Capacity, ContactRoom, Owners};
 
 use super::stage::Slot;
 
@@ -8,12 +10,29 @@ use super::stage::Slot;
 pub(super) struct Pairs {
     sorted: Vec<(Slot, Slot)>,
     count_max: usize,
+    room: ContactRoom,
+    /// By slot. A body has none.
+    owners: Vec<Option<u16>>,
 }
 
 impl Pairs {
-    pub(super) fn new(count_max: u32) -> Self {
-        let count_max = count_max as usize;
-        Self { sorted: Vec::with_capacity(2 * count_max), count_max }
+    pub(super) fn new(capacity: &Capacity) -> Self {
+        let count_max = capacity.contacts as usize;
+        Self {
+            sorted: Vec::with_capacity(2 * count_max),
+            count_max,
+            room: ContactRoom::new(capacity),
+            owners: vec![None; capacity.entities as usize],
+        }
+    }
+
+    /// For a slot that is in no pair.
+    pub(super) fn set_owner(&mut self, slot: Slot, owner: Option<u16>) {
+        self.owners[slot as usize] = owner;
+    }
+
+    pub(super) fn has_room_for(&self, a: Slot, b: Slot) -> bool {
+        self.room.fits(owners_of(&self.owners, a, b))
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -35,8 +54,9 @@ impl Pairs {
         self.sorted.get(place).filter(|pair| pair.0 == slot).map(|pair| pair.1)
     }
 
-    /// There must be room.
+    /// The pair must be new, and there must be room for it.
     pub(super) fn insert(&mut self, a: Slot, b: Slot) {
+        self.room.take(owners_of(&self.owners, a, b));
         for pair in [(a, b), (b, a)] {
             if let Err(place) = self.sorted.binary_search(&pair) {
                 self.sorted.insert(place, pair);
@@ -44,7 +64,9 @@ impl Pairs {
         }
     }
 
+    /// The pair must be here.
     pub(super) fn remove(&mut self, a: Slot, b: Slot) {
+        self.room.give_back(owners_of(&self.owners, a, b));
         for pair in [(a, b), (b, a)] {
             if let Ok(place) = self.sorted.binary_search(&pair) {
                 self.sorted.remove(place);
@@ -54,7 +76,17 @@ impl Pairs {
 
     pub(super) fn remove_all_of(&mut self, slot: Slot) {
         if self.partner_from(slot, 0).is_some() {
-            self.sorted.retain(|&(a, b)| a != slot && b != slot);
+            self.sorted.retain(|&(a, b)| {
+                if a == slot {
+                    self.room.give_back(owners_of(&self.owners, a, b));
+                }
+                a != slot && b != slot
+            });
         }
     }
+}
+
+/// The map's slot is past the end of `owners`.
+fn owners_of(owners: &[Option<u16>], a: Slot, b: Slot) -> Owners {
+    [a, b].map(|slot| *owners.get(slot as usize)?)
 }

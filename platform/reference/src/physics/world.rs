@@ -66,15 +66,22 @@ impl World {
             capacity,
             stage: Stage::new(capacity.entities),
             bodies: Bodies::new(capacity.bodies),
-            contacts: Contacts::new(capacity.entities, capacity.contacts),
+            contacts: Contacts::new(&capacity),
             parts: Vec::new(),
             last_query_fuel: 0,
         }
     }
 
-    fn add(&mut self, entity: EntityId, model: Model, pose: Pose, roles: Roles) {
+    fn add(
+        &mut self,
+        entity: EntityId,
+        model: Model,
+        pose: Pose,
+        roles: Roles,
+        owner: Option<u16>,
+    ) {
         self.stage.add(entity, model, pose, roles);
-        self.contacts.changed(entity.index);
+        self.contacts.added(entity.index, owner);
         self.jostle_bodies_at(entity.index);
     }
 
@@ -118,11 +125,11 @@ impl Physics for World {
             .with(Roles::BLOCKS_BODIES, collider.blocks_bodies)
             .with(Roles::BLOCKS_RAYS, collider.blocks_rays)
             .with(Roles::REPORTS_CONTACTS, collider.reports_contacts);
-        self.add(entity, collider.model, pose, roles);
+        self.add(entity, collider.model, pose, roles, Some(collider.owner));
     }
 
     fn add_body(&mut self, entity: EntityId, position: Vec3) {
-        self.add(entity, Model::Shape(BODY_SHAPE), Pose::at(position), Roles::PRESENT);
+        self.add(entity, Model::Shape(BODY_SHAPE), Pose::at(position), Roles::PRESENT, None);
         self.bodies.add(entity.index, widen(position));
     }
 

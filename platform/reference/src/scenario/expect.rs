@@ -1,6 +1,6 @@
 //! Whether an expectation holds now, and what is there instead if it does not.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, string::ToString, vec::Vec};
 
 use pipit_core::math::{Quat, Rgba, Vec3};
 use pipit_core::platform::EntityId;
@@ -41,7 +41,7 @@ impl<C, L> View<'_, C, L> {
             Expectation::Sound(sound) => {
                 let played = self.platform.audio.recent().map(|(path, _)| path.into()).collect();
                 format!(
-                    "the sound `{sound}` was not played again; what was played: {}",
+                    "there is no new play of the sound `{sound}`; what was played: {}",
                     or_nothing(played)
                 )
             }
@@ -52,10 +52,9 @@ impl<C, L> View<'_, C, L> {
                     .overlay_of(self.player)
                     .map(|line| format!("\"{line}\""))
                     .collect();
-                format!(
-                    "the overlay of {name} should show \"{text}\", but it shows {}",
-                    or_nothing(lines)
-                )
+                let wanted =
+                    if text.is_empty() { "be empty".into() } else { format!("show \"{text}\"") };
+                format!("the overlay of {name} should {wanted}, but it shows {}", or_nothing(lines))
             }
             Expectation::Hint(true) => {
                 format!("the use hint of {name} should show, but it is hidden")
@@ -68,15 +67,17 @@ impl<C, L> View<'_, C, L> {
                 let wanted = match value {
                     Wanted::Text(text) => format!("\"{text}\""),
                     Wanted::Flag(flag) => format!("{flag}"),
-                    Wanted::Numbers(numbers) => format!("{numbers:?}"),
+                    Wanted::Numbers(numbers) if numbers.len() == 1 => format!("{}", numbers[0]),
+                    Wanted::Numbers(numbers) => {
+                        let numbers: Vec<_> = numbers.iter().map(f32::to_string).collect();
+                        format!("[{}]", numbers.join(", "))
+                    }
                 };
                 let found = match self.entity(id).map(|entity| self.session.field(entity, field)) {
                     Some(Some(held)) => format!("it is {held}"),
-                    Some(None) => "it has no such field".into(),
-                    None if id.is_some() => {
-                        "no entity has that id; write it as `author:mod/entity/id`".into()
-                    }
-                    None => "there is no such body".into(),
+                    Some(None) => "it does not have that row".into(),
+                    None if id.is_some() => "no entity has that id".into(),
+                    None => format!("{name} has no body"),
                 };
                 format!("`{field}` of {whose} should be {wanted}, but {found}")
             }

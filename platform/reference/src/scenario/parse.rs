@@ -43,6 +43,21 @@ const STEPS: &[(&[&str], Read)] = &[
     (&["expect-row", "player", "entity", "value", "tolerance", "within"], row),
 ];
 
+type ReadValue = fn(Node<'_>) -> Parsed<Wanted>;
+
+/// The fields that `expect-row` can look at, and how to read a value for each.
+const FIELDS: &[(&str, ReadValue)] = &[
+    ("transform.translation", numbers::<3>),
+    ("transform.rotation", numbers::<4>),
+    ("transform.scale", numbers::<3>),
+    ("material.base_color", numbers::<4>),
+    ("label.text", |value| Ok(Wanted::Text(value.text()?.into()))),
+    ("label.offset", numbers::<3>),
+    ("label.max_distance", number),
+    ("label.fade", number),
+    ("label.through_walls", |value| value.bool().map(Wanted::Flag)),
+];
+
 pub(super) fn steps(file: Node<'_>) -> Parsed<Vec<Step>> {
     let tables = file.table(&["steps"])?.require("steps")?.list(STEPS_MAX)?;
     tables.iter().zip(Node::lines(&tables)).map(|(&table, line)| step(table, line)).collect()
@@ -93,18 +108,42 @@ fn look(step: Node<'_>, at: Node<'_>, presses_use: bool) -> Parsed<StepKind> {
     })
 }
 
+/// What could never hold is refused here, and not after a wait.
 fn row(step: Node<'_>, field: Node<'_>) -> Parsed<StepKind> {
-    let entity = step.optional("entity", Node::word)?.map(String::from);
+    let entity = step.optional("entity", full_id)?;
     if entity.is_some() == step.get("player").is_some() {
         return Err(step.error("`expect-row` needs exactly one of `entity` and `player`"));
     }
-    let written = step.require("value")?;
-    let value = match (written.text(), written.bool()) {
-        (Ok(text), _) => Wanted::Text(text.into()),
-        (_, Ok(flag)) => Wanted::Flag(flag),
-        _ if written.is_list() => Wanted::Numbers(step.each("value", 4, Node::number)?),
-        _ => Wanted::Numbers(vec![written.number()?]),
-    };
-    let tolerance = step.optional("tolerance", Node::number)?.unwrap_or(TOLERANCE);
-    Ok(StepKind::Expect(Expectation::Row { entity, field: field.word()?.into(), value, tolerance }))
+    let value = field.choice(FIELDS)?(step.require("value")?)?;
+    let tolerance = step.optional("tolerance", |it| match it.number()? {
+        tolerance @ 0.0.. => Ok(tolerance),
+        _ => Err(it.error("`tolerance` cannot be negative")),
+    })?;
+    Ok(StepKind::Expect(Expectation::Row {
+        entity,
+        field: field.word()?.into(),
+        value,
+        tolerance: tolerance.unwrap_or(TOLERANCE),
+    }))
+}
+
+fn full_id(node: Node<'_>) -> Parsed<String> {
+    let id = node.word()?;
+    match id.split_once("/entity/") {
+        Some((mod_id, _)) if mod_id.contains(':') => Ok(id.into()),
+        _ => Err(node.error(format_args!("`{id}` is not a full id; write `author:mod/entity/id`"))),
+    }
+}
+
+fn number(value: Node<'_>) -> Parsed<Wanted> {
+    Ok(Wanted::Numbers(vec![value.number()?]))
+}
+
+fn numbers<const N: usize>(value: Node<'_>) -> Parsed<Wanted> {
+    match value.list(usize::MAX) {
+        Ok(items) if items.len() == N => {
+            items.into_iter().map(Node::number).collect::<Parsed<_>>().map(Wanted::Numbers)
+        }
+        _ => Err(value.error(format_args!("`value` must be a list of {N} numbers for this field"))),
+    }
 }

@@ -1,0 +1,30 @@
+//! The mods of the demo, as they ship.
+
+use std::{fs, path::Path};
+
+use pipit_tests::{Mod, compile_schema};
+
+pub(crate) fn demo() -> [Mod; 4] {
+    ["yard", "keeper", "door", "score"].map(shipped)
+}
+
+fn shipped(name: &str) -> Mod {
+    let root =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../platform/desktop/demo/workshop/pipit");
+    let schema = |name: &str| {
+        let text = fs::read_to_string(root.join(name).join("protocol.proto")).unwrap();
+        text.replace("syntax = \"proto3\";", "").replace("import \"ironlark/options.proto\";", "")
+    };
+    let mut it = Mod::new(&format!("pipit:{name}"));
+    for entry in fs::read_dir(root.join(name)).unwrap().map(Result::unwrap) {
+        it = match entry.file_name().to_str().unwrap() {
+            "protocol.proto" => {
+                let (own, door) = (schema(name), schema("door"));
+                let files = [("protocol.proto", &*own), ("pipit/door/protocol.proto", &*door)];
+                it.file("protocol.pb", compile_schema(&files))
+            }
+            file => it.file(file, fs::read(entry.path()).unwrap()),
+        };
+    }
+    it
+}

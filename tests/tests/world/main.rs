@@ -1,0 +1,18 @@
+//! The rules of the world, shown through real mods.
+
+mod bodies;
+mod cast;
+mod colliders;
+mod contact_room;
+mod contacts;
+mod content;
+mod demo;
+mod engine;
+mod entities;
+mod limits;
+mod own_engine;
+mod pressing;
+mod reach;
+mod rows;
+mod scenarios;
+mod sounds;
