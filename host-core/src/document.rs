@@ -10,6 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::math::Vec3;
+use crate::platform::ensure_room;
 use crate::text::{Listed, closest};
 use crate::{Diagnostic, Position};
 
@@ -21,6 +22,7 @@ pub fn read<T>(
     bytes: &[u8],
     interpret: impl FnOnce(Node<'_>) -> Parsed<T>,
 ) -> Parsed<T> {
+    ensure_room(parsing_bytes(bytes)).map_err(|no_room| Diagnostic::new(path, no_room))?;
     let text = decode(bytes);
     let table = DeTable::parse(&text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
@@ -35,6 +37,16 @@ pub fn read<T>(
     })?;
     let value = DeValue::Table(table.into_inner());
     interpret(Node { path, text: &text, key: "the file", key_offset: 0, offset: 0, value: &value })
+}
+
+/// More than parsing and interpreting a file can take. One byte can open a whole table.
+fn parsing_bytes(bytes: &[u8]) -> usize {
+    let bytes_for = |byte: &u8| match byte {
+        b'{' | b'[' | b'.' => 1536,
+        b',' | b'=' => 384,
+        _ => 96,
+    };
+    bytes.iter().map(bytes_for).fold(0, usize::saturating_add)
 }
 
 /// The text of a file as editors really save it: with a byte-order mark, in UTF-16, with any line

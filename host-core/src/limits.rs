@@ -1,5 +1,9 @@
 //! Every limit of a session, and the three profiles.
 
+use pipit_interp::BYTES_PER_FUEL;
+
+use crate::cost;
+
 const KIB: u32 = 1 << 10;
 const MIB: u32 = 1 << 20;
 
@@ -135,10 +139,10 @@ impl Limits {
         step_fuel: 400_000,
         piece_fuel_max: 1 << 17,
         memory_bytes_max: 2 << 20,
-        pool_bytes: 832 << 10,
+        pool_bytes: 704 << 10,
         half_memory_bytes_max: 512 << 10,
-        stack_bytes: 8 * KIB,
-        call_depth_max: 128,
+        stack_bytes: 6 * KIB,
+        call_depth_max: 64,
         players_max: 2,
         mods_max: 16,
         component_bytes_max: 256 * KIB,
@@ -150,8 +154,8 @@ impl Limits {
         payload_bytes_max: KIB,
         arena_share_bytes: 4 * KIB,
         handles_max: 64,
-        entities_max: 64,
-        entities_per_mod_max: 32,
+        entities_max: 48,
+        entities_per_mod_max: 16,
         bodies_per_mod_max: 4,
         fields_per_mod_max: 4,
         contacts_max: 64,
@@ -214,6 +218,18 @@ impl Limits {
     pub const SOUNDS_PER_BUS_MAX: usize = 32;
     /// The unit in which payloads are stored.
     pub const ARENA_BLOCK_BYTES: usize = 64;
+
+    /// The most by which one [`Session::run`](crate::Session::run) passes its budget, on a platform
+    /// whose queries cost no more than the reference's.
+    ///
+    /// It is two of the largest piece of work that cannot be paused: an instruction or a transfer,
+    /// the copy when a memory moves to grow, or one host call with a full list of results.
+    pub fn overdraft_fuel_max(&self) -> u64 {
+        let results = u64::from(self.entities_max).min(Self::RESULTS_MAX as u64);
+        let host_call = cost::CALL_MAX + results * cost::RESULT_MAX;
+        let growth = self.half_memory_bytes_max / u64::from(BYTES_PER_FUEL);
+        self.piece_fuel_max.saturating_add(growth).max(host_call).saturating_mul(2)
+    }
 
     pub(crate) fn ticks_in(&self, seconds: u32) -> u64 {
         u64::from(seconds) * u64::from(self.tick_rate)

@@ -6,6 +6,8 @@ use core::fmt;
 use wasmi::TrapCode;
 use wasmparser::WasmFeatures;
 
+use crate::room::NoRoom;
+
 /// Why some bytes are not a component that can run here.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -30,6 +32,9 @@ pub enum LoadError {
         /// The limit.
         max: u32,
     },
+    /// The allocator cannot give what the next stage of loading might take.
+    #[error(transparent)]
+    Heap(#[from] NoRoom),
 }
 
 impl LoadError {
@@ -174,6 +179,9 @@ pub enum Trap {
         /// What would have been allocated.
         bytes: u64,
     },
+    /// The allocator cannot give what the instance itself takes.
+    #[error(transparent)]
+    Heap(#[from] NoRoom),
     /// Work that cannot be paused is past [`Limits::piece_fuel_max`](crate::Limits::piece_fuel_max).
     #[error("one instruction or transfer needs more than the limit of {fuel_max} fuel")]
     PieceTooLarge {

@@ -50,6 +50,7 @@ mod limits;
 mod link;
 mod load;
 mod plan;
+pub mod room;
 mod run;
 mod shape;
 mod types;

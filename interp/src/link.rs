@@ -84,7 +84,7 @@ impl Component {
     /// Checks every imported function and resource against `host`. An imported interface that holds
     /// nothing but value types needs no counterpart.
     pub fn link<H>(self, host: &[&Interface<H>]) -> Result<Linked<H>, LinkError> {
-        let Self { plan, gates } = self;
+        let Self { plan, gates, stacks } = self;
         let interface_of = |item: &ItemName| {
             let found = host.iter().find(|interface| interface.serves(&item.interface));
             found.ok_or_else(|| match &*item.interface {
@@ -114,7 +114,7 @@ impl Component {
             plan: Arc::new(plan),
             gates,
             functions: functions.into(),
-            stacks: Stacks::default(),
+            stacks,
             instances_made: 0,
         })
     }

@@ -74,6 +74,8 @@ pub(crate) struct CoreModule {
     /// The name that its start function is exported under.
     pub(crate) start: Option<Arc<str>>,
     pub(crate) bytes: usize,
+    /// What each instance of it has a record for.
+    pub(crate) items: usize,
 }
 
 /// One action of instantiation.

@@ -1,6 +1,4 @@
 //! Under a counting allocator: ticks allocate nothing, and a session stays inside its sum.
-//!
-//! The counts are the whole process's, so this is one test, and no other thread runs beside it.
 
 use peak_alloc::PeakAlloc;
 use pipit_core::math::Vec3;
@@ -79,12 +77,12 @@ fn load(limits: Limits, content: MemoryContent) -> (Result<Session, LoadError>, 
     let mut platform = Reference::new(content, Tally::default(), &limits);
     platform.heap = Some(&Meter);
     let floor = Meter.used_bytes();
+    let session = Loader::new(Options::new(limits)).finish(&mut platform);
     PeakAlloc.reset_peak_usage();
-    (Loader::new(Options::new(limits)).finish(&mut platform), platform, floor)
+    (session, platform, floor)
 }
 
-#[test]
-fn memory_is_bounded() {
+fn main() {
     busy_play_allocates_nothing_and_stays_inside_the_sum();
     a_session_that_cannot_fit_is_refused_with_its_table();
     sessions_that_come_and_go_leave_the_heap_flat();

@@ -71,6 +71,9 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Where the file is in a content root, and so in a pack.
+    pub const PATH: &str = "config/server.toml";
+
     /// Reads the bytes of a `server.toml`. `path` is only for errors.
     pub fn parse(path: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         document::read(path, bytes, |file| {

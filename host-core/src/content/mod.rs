@@ -18,6 +18,6 @@ pub use map::Environment;
 pub(crate) use map::{MapFile, SpawnPoint};
 pub(crate) use order::enable;
 pub(crate) use protocol::{Audience, Protocol};
-pub(crate) use scan::{Installed, find_half, list_mods};
+pub(crate) use scan::{Installed, entries, find_half, list_mods};
 pub(crate) use sound::find_sound;
 pub use sound::{SoundFormat, SoundInfo};

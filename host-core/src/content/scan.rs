@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec
 
 use super::names::{NAME_RULE, is_name};
 use super::{Manifest, MapFile, Protocol};
-use crate::platform::{Content, ContentError, EntryKind, read_file};
+use crate::platform::{Content, ContentError, EntryKind, ensure_room, read_file};
 use crate::{Diagnostic, Limits, Side};
 
 /// Names in one folder that are looked at.
@@ -95,14 +95,17 @@ fn mod_id(content: &dyn Content, author: &str, name: &str) -> Result<Option<Stri
 type Entries = BTreeSet<(String, EntryKind)>;
 
 /// Names are compared from a listing, since a file system may ignore case where a device does not.
-fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Diagnostic> {
+pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Diagnostic> {
     let mut entries = Entries::new();
+    let mut room = Ok(());
     let listed = content.list(folder, &mut |name, kind| {
-        if entries.len() <= FOLDER_ENTRIES_MAX && !name.starts_with('.') {
+        // A name also goes into paths and messages.
+        room = room.and_then(|()| ensure_room(8 * name.len() + 128 * entries.len()));
+        if room.is_ok() && entries.len() <= FOLDER_ENTRIES_MAX && !name.starts_with('.') {
             entries.insert((name.into(), kind));
         }
     });
-    match listed {
+    match listed.and(room.map_err(ContentError::Heap)) {
         Err(ContentError::Missing) | Ok(()) if entries.len() <= FOLDER_ENTRIES_MAX => Ok(entries),
         Err(ContentError::Missing) | Ok(()) => Err(Diagnostic::new(
             folder,
@@ -121,6 +124,14 @@ fn has_manifest(entries: &Entries) -> bool {
 }
 
 impl Installed {
+    /// How many names and needs it has.
+    pub(crate) fn declarations(&self) -> usize {
+        let Self { manifest, protocol, .. } = self;
+        let inputs = manifest.halves.iter().flatten().map(|half| half.inputs.len());
+        let lists = [manifest.needs.len(), manifest.sounds.len(), manifest.archetypes.len()];
+        inputs.chain(lists).chain([protocol.signals.len(), protocol.requests.len()]).sum()
+    }
+
     pub(crate) fn read(
         content: &dyn Content,
         id: &str,
@@ -142,6 +153,8 @@ impl Installed {
         )?;
         let protocol = match read(&protocol, limits.schema_bytes_max)? {
             Some(bytes) => {
+                // The names that it declares, or an error that quotes one.
+                ensure_room(8 * bytes.len()).map_err(|it| Diagnostic::new(&protocol, it))?;
                 Protocol::parse(id, &bytes).map_err(|cause| Diagnostic::new(&protocol, cause))?
             }
             None if content.size(&format!("{folder}/protocol.proto")).is_ok() => {

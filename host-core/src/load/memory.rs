@@ -5,7 +5,7 @@ use core::fmt;
 use crate::Limits;
 
 /// What loading one half allocates and frees again, such as its lists of imports.
-const SCRATCH_BYTES: i64 = 16 << 10;
+const SCRATCH_BYTES: i64 = 24 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) enum Part {

@@ -12,7 +12,7 @@ use memory::Part;
 
 use crate::catalog::{Catalog, ModId};
 use crate::content::{Installed, enable, list_mods};
-use crate::platform::{Change, Platform, Services};
+use crate::platform::{Change, NoRoom, Platform, Services, ensure_room};
 use crate::session::State;
 use crate::text::Escaped;
 use crate::transcript::{Emitter, Origin, Transcript};
@@ -61,6 +61,12 @@ pub enum LoadError {
         /// [`Limits::memory_bytes_max`].
         bytes_max: u64,
     },
+    /// The allocator could not give what the next piece might take.
+    #[error("the session cannot load: {0}; give it a heap as large as `memory_bytes_max`")]
+    Heap(#[from] NoRoom),
+    /// The physics could not open its world, and says why.
+    #[error("the physics cannot start: {}", Escaped(.0))]
+    Physics(String),
     /// The loader has given its session, or an error, already.
     #[error("this loader has finished")]
     Finished,
@@ -110,6 +116,8 @@ struct Draft {
     gamemode: Option<String>,
     /// Which of `mods` were admitted, by [`ModId`].
     admitted: Vec<usize>,
+    /// In all the mods that have been read.
+    declarations: usize,
     scene_count: u32,
     sound_count: u32,
     catalog: Catalog,
@@ -135,6 +143,7 @@ impl Loader {
                 skipped: Vec::new(),
                 gamemode: None,
                 admitted: Vec::new(),
+                declarations: 0,
                 scene_count: 0,
                 sound_count: 0,
                 catalog,
@@ -192,6 +201,7 @@ impl Loader {
         if let Piece::Scan = piece {
             clear(services);
         }
+        ensure_room(self.draft.bookkeeping_bytes(&piece))?;
         let heap = services.heap;
         let used = || heap.map_or(0, |heap| heap.used_bytes() as i64);
         let (draft, before) = (&mut *self.draft, used());
@@ -215,9 +225,8 @@ impl Loader {
                 Part::Content
             }
             (Piece::OpenWorld, _) => {
-                services
-                    .physics
-                    .open(&crate::world::capacity(&draft.catalog.limits, draft.server_count()));
+                let capacity = crate::world::capacity(&draft.catalog.limits, draft.server_count());
+                services.physics.open(&capacity).map_err(LoadError::Physics)?;
                 Part::World
             }
             (Piece::Map, _) => draft.load_map(services).map(|()| Part::Assets)?,
@@ -235,7 +244,7 @@ impl Loader {
                 Part::Content
             }
             (Piece::Compile(id, side), _) => {
-                draft.compile(services, id, side);
+                draft.compile(services, id, side)?;
                 Part::Code
             }
             (Piece::Build, _) => {
@@ -244,20 +253,20 @@ impl Loader {
                     .map(Piece::Boot)
                     .chain(count(Side::Client).map(Piece::Weigh));
                 self.pieces.extend(halves.chain([Piece::WeighRealm]));
-                self.session = Some(draft.build());
+                self.session = Some(draft.build()?);
                 Part::World
             }
             (Piece::Boot(index), Some(session)) => {
-                let guest_bytes = session.boot_server_half(services, index);
+                let guest_bytes = session.boot_server_half(services, index)?;
                 self.sum.add(Part::Server, -(guest_bytes as i64));
                 Part::Server
             }
             (Piece::Weigh(index), Some(session)) => {
-                self.sum.add(Part::Clients, session.weigh_client_half(services, index, &used));
+                self.sum.add(Part::Clients, session.weigh_client_half(services, index, &used)?);
                 return Ok(());
             }
             (Piece::WeighRealm, Some(session)) => {
-                self.sum.add(Part::Clients, session.weigh_client_realm(&used));
+                self.sum.add(Part::Clients, session.weigh_client_realm(&used)?);
                 return Ok(());
             }
             (_, None) => return Err(LoadError::Finished),
@@ -274,6 +283,18 @@ pub(crate) fn clear(services: &mut Services<'_>) {
 }
 
 impl Draft {
+    /// More than a piece takes for names, lists and messages. Whatever grows with a file asks for its own.
+    fn bookkeeping_bytes(&self, piece: &Piece) -> usize {
+        const PER_MOD: usize = 2 << 10;
+        const PER_DECLARATION: usize = 1 << 10;
+        match piece {
+            // A heap without this could not hold the pool, and would have every mod skipped instead.
+            Piece::Scan => self.options.limits.pool_bytes.min(1 << 20) as usize,
+            Piece::Boot(_) | Piece::Weigh(_) | Piece::WeighRealm => 0,
+            _ => self.mods.len() * PER_MOD + self.declarations * PER_DECLARATION,
+        }
+    }
+
     fn out<'a>(&'a mut self, services: &'a mut Services<'_>) -> Emitter<'a> {
         Emitter { log: services.log, transcript: &mut self.transcript, tick: 0 }
     }
@@ -306,7 +327,10 @@ impl Draft {
 
     fn read(&mut self, services: &mut Services<'_>, id: &str) {
         match Installed::read(services.content, id, &self.options.limits) {
-            Ok(installed) => self.mods.push(installed),
+            Ok(installed) => {
+                self.declarations += installed.declarations();
+                self.mods.push(installed);
+            }
             Err(cause) => self.skip(services, Some(id), &cause),
         }
     }
@@ -341,7 +365,7 @@ impl Draft {
             as u32
     }
 
-    fn build(&mut self) -> Session {
+    fn build(&mut self) -> Result<Session, NoRoom> {
         let mut catalog = core::mem::take(&mut self.catalog);
         let mut order: Vec<_> = (0..catalog.programs(Side::Client).len() as u16).collect();
         order.sort_unstable_by_key(|&index| {
@@ -349,12 +373,12 @@ impl Draft {
         });
         catalog.overlay_order = order;
         self.mods = Vec::new();
-        let state = State::new(&catalog, core::mem::take(&mut self.reports));
-        Session::new(
+        let state = State::new(&catalog, core::mem::take(&mut self.reports))?;
+        Ok(Session::new(
             catalog,
             state,
             core::mem::take(&mut self.transcript),
             core::mem::take(&mut self.skipped),
-        )
+        ))
     }
 }

@@ -9,28 +9,47 @@ use crate::catalog::{InputHook, ModId, Program};
 use crate::content::{HalfDeclaration, Installed, find_half};
 use crate::hook::Hooks;
 use crate::interfaces;
-use crate::platform::{Services, read_file};
+use crate::platform::{ContentError, NoRoom, Services, read_file};
 use crate::transcript::Origin;
 use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Limits, Side};
 
+/// Why a half has no program.
+enum Unfit {
+    File(Diagnostic),
+    /// Not the mod's fault, and not the same on every machine, so it refuses the whole session.
+    Heap(NoRoom),
+}
+
+impl From<Diagnostic> for Unfit {
+    fn from(cause: Diagnostic) -> Self {
+        Self::File(cause)
+    }
+}
+
 impl Draft {
-    pub(super) fn compile(&mut self, services: &mut Services<'_>, owner: ModId, side: Side) {
+    pub(super) fn compile(
+        &mut self,
+        services: &mut Services<'_>,
+        owner: ModId,
+        side: Side,
+    ) -> Result<(), NoRoom> {
         let installed = &self.mods[self.admitted[usize::from(owner.0)]];
         let mut warnings = Vec::new();
         let path =
             find_half(services.content, installed, side, &mut |warning| warnings.push(warning));
-        let program =
-            path.and_then(|path| match (path, &installed.manifest.halves[side as usize]) {
+        let program = path.map_err(Unfit::File).and_then(|path| {
+            match (path, &installed.manifest.halves[side as usize]) {
                 (Some(path), Some(declared)) => {
                     self.program(services, owner, side, declared, &path).map(Some)
                 }
                 _ => Ok(None),
-            });
+            }
+        });
         for warning in warnings {
             self.warn(services, format_args!("{warning}"));
         }
 
-        let Some(program) = program.transpose() else { return };
+        let Some(program) = program.transpose() else { return Ok(()) };
         let mut report = HalfReport::new(self.catalog[owner].id.clone(), side);
         match program {
             Ok(program) => {
@@ -40,7 +59,8 @@ impl Draft {
                 }
                 programs.push(program);
             }
-            Err(cause) => {
+            Err(Unfit::Heap(no_room)) => return Err(no_room),
+            Err(Unfit::File(cause)) => {
                 (report.status, report.failures) = (HalfStatus::NotLoaded, 1);
                 let failed = EventKind::Failed {
                     side,
@@ -52,6 +72,7 @@ impl Draft {
             }
         }
         self.reports.push(report);
+        Ok(())
     }
 
     fn program(
@@ -61,19 +82,25 @@ impl Draft {
         side: Side,
         declared: &HalfDeclaration,
         path: &str,
-    ) -> Result<Program, Diagnostic> {
+    ) -> Result<Program, Unfit> {
         let (installed, limits) =
             (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
-        let bytes = read_file(services.content, path, limits.component_bytes_max)
-            .map_err(|cause| Diagnostic::new(path, cause))?;
+        let bytes =
+            read_file(services.content, path, limits.component_bytes_max).map_err(|cause| {
+                match cause {
+                    ContentError::Heap(no_room) => Unfit::Heap(no_room),
+                    _ => Diagnostic::new(path, cause).into(),
+                }
+            })?;
         let component = Component::load(&bytes, &interp_limits(limits, side)).map_err(|cause| {
             let advice = match cause {
                 LoadError::NotWasm | LoadError::CoreModule => {
                     "; build it with `cargo build --release --target wasm32-wasip2`"
                 }
+                LoadError::Heap(no_room) => return Unfit::Heap(no_room),
                 _ => "",
             };
-            Diagnostic::new(path, format_args!("{cause}{advice}"))
+            Diagnostic::new(path, format_args!("{cause}{advice}")).into()
         })?;
         let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
         let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;

@@ -1,6 +1,8 @@
 //! Bytes by path.
 
-use alloc::{borrow::Cow, string::String, vec::Vec};
+use alloc::{borrow::Cow, string::String};
+
+use pipit_interp::room::{NoRoom, filled};
 
 /// A read-only tree of files, whose root holds `workshop/`.
 ///
@@ -16,20 +18,13 @@ use alloc::{borrow::Cow, string::String, vec::Vec};
 /// impl Content for Rom {
 ///     fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ContentError> {
 ///         for inside in self.0.iter().filter_map(|(path, _)| path.strip_prefix(folder)?.strip_prefix('/')) {
-///             match inside.split_once('/') {
-///                 Some((name, _)) => visit(name, EntryKind::Folder),
-///                 None => visit(inside, EntryKind::File),
-///             }
+///             let (name, kind) = EntryKind::first_of(inside);
+///             visit(name, kind);
 ///         }
 ///         Ok(())
 ///     }
 ///     fn size(&self, path: &str) -> Result<u64, ContentError> {
 ///         Ok(self.lend(path).ok_or(ContentError::Missing)?.len() as u64)
-///     }
-///     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
-///         let file = self.lend(path).ok_or(ContentError::Missing)?;
-///         into.copy_from_slice(&file[offset as usize..][..into.len()]);
-///         Ok(())
 ///     }
 ///     fn lend(&self, path: &str) -> Option<&[u8]> {
 ///         self.0.iter().find(|file| file.0 == path).map(|file| file.1)
@@ -52,7 +47,13 @@ pub trait Content {
     fn size(&self, path: &str) -> Result<u64, ContentError>;
 
     /// Fills `into` from `offset` on. The range always lies within [`size`](Self::size).
-    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError>;
+    /// Content that [lends](Self::lend) every file can leave this out.
+    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
+        let range =
+            self.lend(path).and_then(|file| file.get(offset.try_into().ok()?..)?.get(..into.len()));
+        into.copy_from_slice(range.ok_or(ContentError::Missing)?);
+        Ok(())
+    }
 
     /// The whole file, if it is already in memory or flash. This saves a copy.
     fn lend(&self, _path: &str) -> Option<&[u8]> {
@@ -74,6 +75,13 @@ pub enum EntryKind {
     Folder,
 }
 
+impl EntryKind {
+    /// The first name in a relative path, and what it stands for.
+    pub fn first_of(path: &str) -> (&str, Self) {
+        path.split_once('/').map_or((path, Self::File), |(name, _)| (name, Self::Folder))
+    }
+}
+
 /// Why a file could not be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -89,6 +97,9 @@ pub enum ContentError {
         /// The most that the reader takes.
         bytes_max: u32,
     },
+    /// There is no memory to read it into.
+    #[error(transparent)]
+    Heap(#[from] NoRoom),
     /// Anything else, in the platform's words.
     #[error("{0}")]
     Unreadable(String),
@@ -107,10 +118,7 @@ pub fn read_file<'a>(
     if let Some(lent) = content.lend(path) {
         return Ok(Cow::Borrowed(lent));
     }
-    let mut file = Vec::new();
-    file.try_reserve_exact(bytes as usize)
-        .map_err(|_| ContentError::Unreadable("there is no memory left to read it".into()))?;
-    file.resize(bytes as usize, 0);
+    let mut file = filled(0, bytes as usize)?;
     content.read(path, 0, &mut file)?;
     Ok(Cow::Owned(file))
 }

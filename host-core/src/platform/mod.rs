@@ -26,6 +26,7 @@ pub use scenes::{Part, PartId, SceneId, Scenes};
 pub use ui::{Asset, Change, Label, Look, Node, Ui};
 
 pub use crate::content::{Environment, SoundFormat, SoundInfo};
+pub use pipit_interp::room::{NoRoom, ensure_room};
 
 /// Everything that a session needs from the machine and the engine.
 ///

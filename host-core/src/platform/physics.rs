@@ -1,5 +1,6 @@
 //! Colliders, bodies, rays, overlaps and contacts.
 
+use alloc::string::String;
 use core::{fmt, ops::ControlFlow};
 
 use super::{SceneId, Scenes};
@@ -12,8 +13,8 @@ use crate::math::{Pose, Shape, Vec3};
 /// [`Capacity::EXTENT_MAX`], and every entity passed in is live. Nothing but `open` and the loading
 /// of scenes should allocate.
 pub trait Physics: Scenes {
-    /// Starts an empty world and takes the memory that it will need.
-    fn open(&mut self, capacity: &Capacity);
+    /// Starts an empty world and takes the memory that it will need. An error refuses the session.
+    fn open(&mut self, capacity: &Capacity) -> Result<(), String>;
 
     /// Forgets the world and its scenes, and gives their memory back.
     fn close(&mut self);

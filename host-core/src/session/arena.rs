@@ -3,8 +3,9 @@
 //! A payload is a chain of equal blocks, so a slow reader that pins one never fragments the rest.
 //! Each raiser has blocks of its own.
 
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
+use pipit_interp::room::{NoRoom, filled, reserved};
 use pipit_interp::{Lower, Shape, Sink, Trap, Typed};
 
 use crate::Limits;
@@ -44,17 +45,18 @@ const NEXT: usize = 0;
 const HOLDERS: usize = 1;
 
 impl Arena {
-    pub(super) fn new(shares: u32, share_bytes: u32) -> Self {
+    pub(super) fn new(shares: u32, share_bytes: u32) -> Result<Self, NoRoom> {
         let share_blocks = share_bytes.div_ceil(BLOCK_BYTES as u32);
-        let blocks = shares as usize * share_blocks as usize;
-        Self {
-            bytes: vec![0; blocks * BLOCK_BYTES],
-            links: vec![[0; 2]; blocks],
-            shares: (0..shares)
-                .map(|index| Share { first_freed: 0, freed: 0, untouched: index * share_blocks })
-                .collect(),
+        let blocks = (shares as usize).saturating_mul(share_blocks as usize);
+        let mut arena = Self {
+            bytes: filled(0, blocks.saturating_mul(BLOCK_BYTES))?,
+            links: filled([0; 2], blocks)?,
+            shares: reserved(shares as usize)?,
             share_blocks,
-        }
+        };
+        let share = |index| Share { first_freed: 0, freed: 0, untouched: index * share_blocks };
+        arena.shares.extend((0..shares).map(share));
+        Ok(arena)
     }
 
     /// Copies `bytes` into a share, with one holder. `None` if they do not fit.

@@ -1,8 +1,9 @@
 //! Signals: raising, holding, subscribing and delivering.
 
-use alloc::{boxed::Box, vec, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 
 use heapless::Deque;
+use pipit_interp::room::{NoRoom, boxed, filled};
 
 use super::arena::{Arena, Payload};
 use super::half::{HalfId, RealmId, Stamp};
@@ -36,14 +37,14 @@ pub(crate) struct Bus {
 }
 
 impl Bus {
-    pub(super) fn new(catalog: &Catalog, halves: usize, shares: u32) -> Self {
+    pub(super) fn new(catalog: &Catalog, halves: usize, shares: u32) -> Result<Self, NoRoom> {
         let words_per_signal = halves.div_ceil(64);
-        Self {
-            arena: Arena::new(shares, catalog.limits.arena_share_bytes),
-            subscribers: vec![0; catalog.signals.len() * words_per_signal],
+        Ok(Self {
+            arena: Arena::new(shares, catalog.limits.arena_share_bytes)?,
+            subscribers: filled(0, catalog.signals.len() * words_per_signal)?,
             words_per_signal,
-            held: Some(Box::default()),
-        }
+            held: Some(boxed()?),
+        })
     }
 
     pub(super) fn is_open(&self) -> bool {

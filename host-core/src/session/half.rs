@@ -3,6 +3,7 @@
 use alloc::{boxed::Box, string::String, vec::Vec};
 
 use pipit_interp::Instance;
+use pipit_interp::room::{NoRoom, reserved};
 
 use super::bus::Bus;
 use super::inbox::Inbox;
@@ -55,25 +56,16 @@ pub(crate) struct Realm {
 }
 
 impl Realm {
-    pub(super) fn new(catalog: &Catalog, side: Side) -> Self {
-        let programs = catalog.programs(side);
-        let mut shares = 0..;
-        let half = |program: &Program| {
-            let share =
-                (program.uses.signals || program.uses.requests).then(|| shares.next()).flatten();
-            Half::new(program, side, share)
-        };
-        let halves = programs.iter().map(half).collect();
-        Self {
-            halves,
-            bus: Bus::new(catalog, programs.len(), shares.start),
-            tickers: (0..)
-                .zip(programs)
-                .filter(|(_, it)| it.hooks.has(Hook::Tick))
-                .map(|(index, _)| index)
-                .collect(),
-            started: 0,
+    pub(super) fn new(catalog: &Catalog, side: Side) -> Result<Self, NoRoom> {
+        let (programs, mut shares) = (catalog.programs(side), 0..);
+        let (mut halves, mut tickers) = (reserved(programs.len())?, reserved(programs.len())?);
+        for (index, program) in (0..).zip(programs) {
+            let raises = program.uses.signals || program.uses.requests;
+            halves.push(Half::new(program, side, raises.then(|| shares.next()).flatten())?);
+            tickers.extend(program.hooks.has(Hook::Tick).then_some(index));
         }
+        let bus = Bus::new(catalog, programs.len(), shares.start)?;
+        Ok(Self { halves, bus, tickers, started: 0 })
     }
 }
 
@@ -101,6 +93,7 @@ pub(crate) struct Half {
     pub(super) is_scheduled: bool,
     /// Fuel that it has used beyond its share, and must sit out.
     pub(super) debt: u64,
+    pub(super) has_overdrawn: bool,
     pub(super) asleep_until: Option<u64>,
     /// Its share of its bus's arena.
     pub(super) share: Option<u32>,
@@ -117,35 +110,34 @@ pub(crate) struct Half {
 }
 
 impl Half {
-    fn new(program: &Program, side: Side, share: Option<u32>) -> Self {
+    fn new(program: &Program, side: Side, share: Option<u32>) -> Result<Self, NoRoom> {
         let room = |is_used, capacity| if is_used { capacity } else { 0 };
-        Self {
+        let mut bindings = reserved(program.inputs.len())?;
+        bindings.extend(program.inputs.iter().map(|hook| Binding::new(hook.default_bindings)));
+        Ok(Self {
             guest: None,
             phase: Phase::Loaded,
             has_failed: false,
             call: None,
-            inbox: Inbox::new(program.hooks, side),
-            asks: Vec::with_capacity(room(program.uses.requests, Limits::OPEN_REQUESTS_MAX)),
+            inbox: Inbox::new(program.hooks, side)?,
+            asks: reserved(room(program.uses.requests, Limits::OPEN_REQUESTS_MAX))?,
             is_scheduled: false,
             debt: 0,
+            has_overdrawn: false,
             asleep_until: None,
             share,
             raises: (0, [0; 2]),
-            bindings: program
-                .inputs
-                .iter()
-                .map(|hook| Binding::new(hook.default_bindings))
-                .collect(),
+            bindings,
             overlay: String::with_capacity(room(
                 program.uses.overlay,
                 Limits::OVERLAY_CHARS_MAX * 4,
             )),
-            output: Output::new(program.uses.streams),
+            output: Output::new(program.uses.streams)?,
             random: 0,
             warnings: Rate::default(),
             sound_rate: Rate::default(),
             sounds: heapless::Vec::new(),
-        }
+        })
     }
 
     pub(crate) fn is_out(&self) -> bool {

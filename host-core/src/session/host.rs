@@ -1,7 +1,9 @@
 //! A session's changing state, and the view through which every rule works on it.
 
-use alloc::{boxed::Box, collections::VecDeque, vec, vec::Vec};
+use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::ops::{Index, IndexMut};
+
+use pipit_interp::room::{NoRoom, filled, reserved};
 
 use super::half::{Half, HalfId, Realm, RealmId, Stamp};
 use super::roster::{Player, Seat};
@@ -39,28 +41,30 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(crate) fn new(catalog: &Catalog, reports: Vec<HalfReport>) -> Self {
+    pub(crate) fn new(catalog: &Catalog, reports: Vec<HalfReport>) -> Result<Self, NoRoom> {
         let seats = catalog.limits.players_max as usize;
         let halves =
             catalog.programs(Side::Server).len() + seats * catalog.programs(Side::Client).len();
-        Self {
-            server: Realm::new(catalog, Side::Server),
-            seats: (0..seats).map(|_| None).collect(),
-            roster: Vec::with_capacity(seats),
+        let mut empty_seats = reserved(seats)?;
+        empty_seats.resize_with(seats, || None);
+        Ok(Self {
+            server: Realm::new(catalog, Side::Server)?,
+            seats: empty_seats,
+            roster: reserved(seats)?,
             players_joined: 0,
-            scheduler: Scheduler::new(halves),
-            restarts: VecDeque::with_capacity(halves),
+            scheduler: Scheduler::new(halves)?,
+            restarts: reserved(halves)?.into(),
             next_timer: u64::MAX,
             voices: Voices::default(),
-            world: World::new(catalog),
+            world: World::new(catalog)?,
             is_placing: true,
             is_over: false,
             pool_bytes_used: 0,
             guest_allocations: 0,
             reports,
-            line_buffer: vec![0; Limits::LOG_LINE_BYTES_MAX],
+            line_buffer: filled(0, Limits::LOG_LINE_BYTES_MAX)?,
             events_raised: 0,
-        }
+        })
     }
 
     /// The server's realm, then each player's.

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 
 use heapless::Deque;
+use pipit_interp::room::{NoRoom, boxed};
 
 use super::bus::Raise;
 use super::half::Stamp;
@@ -102,19 +103,21 @@ pub(crate) struct Offered {
 }
 
 impl Inbox {
-    pub(super) fn new(hooks: Hooks, side: Side) -> Self {
-        Self {
-            signals: hooks.has(Hook::Signal).then(Box::default),
-            requests: hooks.has(Hook::Request).then(Box::default),
-            roster: hooks.has(Hook::Join).then(Box::default),
-            inputs: hooks.has(Hook::Input).then(Box::default),
-            world: (hooks.has(Hook::Interact) || hooks.has(Hook::Contact)).then(Box::default),
+    pub(super) fn new(hooks: Hooks, side: Side) -> Result<Self, NoRoom> {
+        Ok(Self {
+            signals: hooks.has(Hook::Signal).then(boxed).transpose()?,
+            requests: hooks.has(Hook::Request).then(boxed).transpose()?,
+            roster: hooks.has(Hook::Join).then(boxed).transpose()?,
+            inputs: hooks.has(Hook::Input).then(boxed).transpose()?,
+            world: (hooks.has(Hook::Interact) || hooks.has(Hook::Contact))
+                .then(boxed)
+                .transpose()?,
             tick: None,
             last_tick: None,
             events_since_tick: 0,
             joins_told: 0,
             side,
-        }
+        })
     }
 
     /// A server half takes events in the order that they were raised, and a client half its signals

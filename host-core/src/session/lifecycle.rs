@@ -3,7 +3,8 @@
 use alloc::boxed::Box;
 use core::fmt;
 
-use pipit_interp::{Instance, Progress, Trap};
+use pipit_interp::room::NoRoom;
+use pipit_interp::{BYTES_PER_FUEL, Instance, Progress, Trap};
 use xxhash_rust::xxh64::xxh64;
 
 use super::half::{Call, HalfId, Phase, Realm, RealmId};
@@ -12,7 +13,7 @@ use super::roster::Player;
 use super::{HalfStatus, Session};
 use crate::platform::{Platform, Services};
 use crate::refusal::Fault;
-use crate::{EventKind, Hook, Level, Side};
+use crate::{EventKind, Hook, Level, Limits, Side};
 
 /// A Rust mod starts at 17 pages, nearly all of them stack, unless it is linked with this.
 const SMALL_STACK_ADVICE: &str =
@@ -32,20 +33,27 @@ impl Session {
         self.may_restart = false;
     }
 
-    pub(super) fn load_half(&mut self, services: &mut Services<'_>, id: HalfId) {
+    /// Gives the fault that took the half out, which has been logged.
+    pub(super) fn load_half(&mut self, services: &mut Services<'_>, id: HalfId) -> Option<Fault> {
         if self.state.reports[self.catalog[id].report].status == HalfStatus::NotLoaded {
             self.state[id].phase = Phase::Out;
-            return;
+            return None;
         }
         let guest = self.instantiate(id.realm.side(), id.index);
-        self.host(services).boot(id, guest);
+        self.host(services).boot(id, guest).err()
     }
 
     /// Gives the bytes that the guest's own memory took.
-    pub(crate) fn boot_server_half(&mut self, services: &mut Services<'_>, index: u16) -> u64 {
+    pub(crate) fn boot_server_half(
+        &mut self,
+        services: &mut Services<'_>,
+        index: u16,
+    ) -> Result<u64, NoRoom> {
         let before = self.state.pool_bytes_used;
-        self.load_half(services, HalfId { realm: RealmId::SERVER, index });
-        self.state.pool_bytes_used - before
+        match self.load_half(services, HalfId { realm: RealmId::SERVER, index }) {
+            Some(Fault::Trap(Trap::Heap(no_room))) => Err(no_room),
+            _ => Ok(self.state.pool_bytes_used - before),
+        }
     }
 
     /// Loads a client half for nobody, to learn what it takes in every seat together. It is loaded
@@ -55,7 +63,7 @@ impl Session {
         services: &mut Services<'_>,
         index: u16,
         used: &dyn Fn() -> i64,
-    ) -> i64 {
+    ) -> Result<i64, NoRoom> {
         let limits = self.catalog.limits;
         let mut room = limits.pool_bytes - self.state.pool_bytes_used;
         let mut weigh = || {
@@ -63,7 +71,7 @@ impl Session {
             let mut guest = self.instantiate(Side::Client, index)?;
             guest.set_pool_room(room);
             // It runs no further than its first import, so nobody can tell that it ran.
-            match guest.run(limits.piece_fuel_max) {
+            match run_setup(&mut guest, &limits) {
                 // Whether the pool has room is known only when a player joins.
                 Ok(_) | Err(Trap::MemoryPool { .. }) => room -= guest.memory_reserved(),
                 Err(trap) => return Err(trap),
@@ -71,7 +79,8 @@ impl Session {
             Ok((used() - before - guest.memory_reserved() as i64, guest))
         };
         match weigh().and_then(|first| Ok((weigh()?.0, first.0))) {
-            Ok((each, first)) => first + each * i64::from(limits.players_max.max(2) - 1),
+            Ok((each, first)) => Ok(first + each * i64::from(limits.players_max.max(2) - 1)),
+            Err(Trap::Heap(no_room)) => Err(no_room),
             Err(trap) => {
                 let host = &mut self.host(services);
                 let program = &host.catalog.programs(Side::Client)[usize::from(index)];
@@ -83,18 +92,18 @@ impl Session {
                     Some(program.owner),
                     EventKind::Failed { side: Side::Client, hook: None, cause, is_final: true },
                 );
-                0
+                Ok(0)
             }
         }
     }
 
     /// What a player's queues and arenas take, in every seat together.
-    pub(crate) fn weigh_client_realm(&mut self, used: &dyn Fn() -> i64) -> i64 {
+    pub(crate) fn weigh_client_realm(&mut self, used: &dyn Fn() -> i64) -> Result<i64, NoRoom> {
         let before = used();
-        let realm = core::hint::black_box(Realm::new(&self.catalog, Side::Client));
+        let realm = core::hint::black_box(Realm::new(&self.catalog, Side::Client)?);
         let bytes = used() - before + size_of::<Player>() as i64;
         drop(realm);
-        bytes * i64::from(self.catalog.limits.players_max)
+        Ok(bytes * i64::from(self.catalog.limits.players_max))
     }
 
     fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
@@ -104,7 +113,7 @@ impl Session {
 
 impl Host<'_> {
     /// Sets a new instance up, which runs its start functions.
-    fn boot(&mut self, id: HalfId, guest: Result<Box<Instance>, Trap>) {
+    fn boot(&mut self, id: HalfId, guest: Result<Box<Instance>, Trap>) -> Result<(), Fault> {
         let player = id.realm.seat().map_or(0, |seat| self.state[seat].member.id.0);
         let half = &mut self.state[id];
         let seed = xxh64(self.catalog[self.catalog[id].owner].id.as_bytes(), self.catalog.seed);
@@ -128,12 +137,13 @@ impl Host<'_> {
             Ok(()) => {}
             Err(fault) => self.stop(id, None, fault, true),
         }
+        outcome
     }
 
     fn run_start_functions(&mut self, id: HalfId, guest: &mut Instance) -> Result<(), Fault> {
         let fuel_max = self.catalog.limits.piece_fuel_max;
         while self.state[id].asleep_until.is_none() {
-            match guest.run(fuel_max)? {
+            match run_setup(guest, &self.catalog.limits)? {
                 Progress::Finished => return Ok(()),
                 Progress::Import(import) => self.serve(id, guest, import)?,
                 Progress::Cancelled(ticket) => self.withdraw(id, |ask| ask.ticket == ticket),
@@ -223,6 +233,22 @@ impl Host<'_> {
         self.withdraw(id, |_| true);
         self.state[id.realm].bus.unsubscribe_all(id.index);
         self.set_overlay(id, "");
+    }
+}
+
+/// Runs instantiation on. Start functions get one piece's fuel, beside what it costs to clear the
+/// memory and copy the data in.
+fn run_setup(guest: &mut Instance, limits: &Limits) -> Result<Progress, Trap> {
+    let allowance = |guest: &Instance| {
+        let bytes = guest.memory_reserved() + u64::from(limits.component_bytes_max);
+        limits.piece_fuel_max.saturating_add(bytes / u64::from(BYTES_PER_FUEL))
+    };
+    loop {
+        let until = allowance(guest);
+        match guest.run(until)? {
+            Progress::OutOfFuel if allowance(guest) > until => {}
+            progress => return Ok(progress),
+        }
     }
 }
 

@@ -97,8 +97,8 @@ impl Session {
 
     /// Runs hooks until none is waiting or `fuel` is spent. The next call goes on from there.
     ///
-    /// It passes `fuel` by at most one piece of work that cannot be paused: see
-    /// [`Limits::piece_fuel_max`].
+    /// It passes `fuel` by at most [`Limits::overdraft_fuel_max`], and only for work that cannot be
+    /// paused.
     pub fn run(&mut self, platform: &mut dyn Platform, fuel: u64) -> Spent {
         self.host(&mut platform.services()).run(fuel)
     }

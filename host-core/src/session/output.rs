@@ -2,6 +2,8 @@
 
 use alloc::boxed::Box;
 
+use pipit_interp::room::{NoRoom, boxed};
+
 use super::half::HalfId;
 use super::host::Host;
 use crate::text::{Lossy, append, is_unsafe};
@@ -31,8 +33,8 @@ struct Streams {
 }
 
 impl Output {
-    pub(super) fn new(has_streams: bool) -> Self {
-        Self(has_streams.then(Box::default))
+    pub(super) fn new(has_streams: bool) -> Result<Self, NoRoom> {
+        has_streams.then(boxed).transpose().map(Self)
     }
 
     /// What Rust's panic handler printed, from `panicked at` on.

@@ -8,7 +8,7 @@ use super::host::{Host, State};
 use super::inbox::RosterEvent;
 use super::{Aim, Session};
 use crate::control::Controls;
-use crate::platform::{EntityId, Platform};
+use crate::platform::{EntityId, NoRoom, Platform};
 use crate::refusal::Fault;
 use crate::text::{is_unsafe, is_visible};
 use crate::{EventKind, Level, Limits, Side};
@@ -60,6 +60,9 @@ pub enum JoinError {
     /// The session has ended by itself.
     #[error("the session is over")]
     Over,
+    /// The heap is smaller than the session's sum, or too fragmented.
+    #[error("their client realm cannot load: {0}")]
+    Heap(#[from] NoRoom),
 }
 
 /// A place for one player, which a later one may take.
@@ -110,6 +113,7 @@ impl Session {
         if state.is_over {
             return Err(JoinError::Over);
         }
+        let realm = Realm::new(&self.catalog, Side::Client)?;
         state.players_joined += 1;
         let (id, seat) = (PlayerId(state.players_joined), Seat(free as u16));
         state.seats[free] = Some(Box::new(Player {
@@ -117,7 +121,7 @@ impl Session {
             name,
             has_arrived: false,
             leaving: None,
-            realm: Realm::new(&self.catalog, Side::Client),
+            realm,
             body: None,
             controls_down: Controls::default(),
             aim: None,

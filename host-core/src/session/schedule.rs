@@ -5,6 +5,7 @@
 
 use alloc::collections::VecDeque;
 
+use pipit_interp::room::{NoRoom, reserved};
 use pipit_interp::{Instance, Progress};
 
 use super::half::{HalfId, Phase, RealmId};
@@ -26,22 +27,28 @@ pub struct Spent {
 }
 
 pub(super) struct Scheduler {
+    /// Those with no debt, whose last turn ended with nothing left to do.
     punctual: VecDeque<HalfId>,
+    /// The same, but they have once overdrawn a share, and could again.
+    suspect: VecDeque<HalfId>,
     overdue: VecDeque<HalfId>,
 }
 
 impl Scheduler {
-    pub(super) fn new(halves: usize) -> Self {
-        Self { punctual: VecDeque::with_capacity(halves), overdue: VecDeque::with_capacity(halves) }
+    pub(super) fn new(halves: usize) -> Result<Self, NoRoom> {
+        let queue = || reserved(halves).map(VecDeque::from);
+        Ok(Self { punctual: queue()?, suspect: queue()?, overdue: queue()? })
     }
 
     pub(super) fn count(&self, half: HalfId) -> usize {
-        self.punctual.iter().chain(&self.overdue).filter(|&&queued| queued == half).count()
+        let all = self.punctual.iter().chain(&self.suspect).chain(&self.overdue);
+        all.filter(|&&queued| queued == half).count()
     }
 
     pub(super) fn forget(&mut self, realm: RealmId) {
-        self.punctual.retain(|half| half.realm != realm);
-        self.overdue.retain(|half| half.realm != realm);
+        for queue in [&mut self.punctual, &mut self.suspect, &mut self.overdue] {
+            queue.retain(|half| half.realm != realm);
+        }
     }
 }
 
@@ -52,44 +59,45 @@ impl Host<'_> {
         let half = &mut self.state[id];
         if !half.is_scheduled && matches!(half.phase, Phase::InitDue | Phase::InInit | Phase::Up) {
             half.is_scheduled = true;
-            let queue = if half.debt == 0 {
-                &mut self.state.scheduler.punctual
-            } else {
-                &mut self.state.scheduler.overdue
+            let queue = match (half.debt, half.has_overdrawn) {
+                (0, false) => &mut self.state.scheduler.punctual,
+                (0, true) => &mut self.state.scheduler.suspect,
+                _ => &mut self.state.scheduler.overdue,
             };
             queue.push_back(id);
         }
     }
 
     pub(super) fn run(&mut self, budget: u64) -> Spent {
-        let (mut fuel, mut left_in_round) = (0, 0);
-        while fuel < budget && !self.state.is_over {
-            let Scheduler { punctual, overdue } = &mut self.state.scheduler;
+        let (mut fuel, mut left_in_round, mut largest_overdraft) = (0, 0, 0);
+        loop {
+            let Scheduler { punctual, suspect, overdue } = &mut self.state.scheduler;
             if left_in_round == 0 {
                 left_in_round = overdue.len();
             }
-            let (left, claimants) = (budget - fuel, (punctual.len() + left_in_round) as u64);
-            let is_punctual = !punctual.is_empty();
-            let Some(half) = punctual.pop_front().or_else(|| overdue.pop_front()) else { break };
-            let share = (left / claimants)
+            let fresh = punctual.len() + suspect.len();
+            // One overdraft is not taken out of the shares of punctual halves.
+            let grace = if punctual.is_empty() { 0 } else { largest_overdraft };
+            let left = budget.saturating_add(grace).saturating_sub(fuel);
+            let is_idle = self.state.is_over || fresh + overdue.len() == 0;
+            let queues = [punctual, suspect, overdue];
+            let next =
+                (left > 0 && !is_idle).then(|| queues.into_iter().find_map(VecDeque::pop_front));
+            let Some(half) = next.flatten() else { return Spent { fuel, is_idle } };
+            let share = (left / (fresh + left_in_round) as u64)
                 .max(SHARE_FUEL_MIN)
                 .min(left)
                 .min(self.catalog.limits.slice_fuel);
 
             let (used, has_more) = self.turn(half, share);
             fuel = fuel.saturating_add(used);
+            largest_overdraft = largest_overdraft.max(used.saturating_sub(share));
             self.state[half].is_scheduled = has_more;
             if has_more {
                 self.state.scheduler.overdue.push_back(half);
             }
             left_in_round =
-                if is_punctual { left_in_round + usize::from(has_more) } else { left_in_round - 1 };
-        }
-        let scheduler = &self.state.scheduler;
-        Spent {
-            fuel,
-            is_idle: self.state.is_over
-                || scheduler.punctual.is_empty() && scheduler.overdue.is_empty(),
+                if fresh > 0 { left_in_round + usize::from(has_more) } else { left_in_round - 1 };
         }
     }
 
@@ -111,6 +119,7 @@ impl Host<'_> {
         self.report(id).fuel += used;
         let half = &mut self.state[id];
         half.debt = guest.fuel_spent().saturating_sub(until + cost::TURN);
+        half.has_overdrawn |= half.debt > SHARE_FUEL_MIN;
         half.guest = Some(guest);
         if let Err(fault) = outcome {
             self.fail(id, fault);

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use pipit_interp::room::{NoRoom, reserved};
+
 use super::Entities;
 use super::entities::Kind;
 use crate::catalog::{Catalog, ModId};
@@ -42,13 +44,13 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    pub(super) fn new(catalog: &Catalog) -> Self {
+    pub(super) fn new(catalog: &Catalog) -> Result<Self, NoRoom> {
         let is_needed = catalog
             .archetypes
             .iter()
             .any(|it| it.facts.collider.is_some_and(|collider| collider.reports_contacts));
         let room = if is_needed { 2 * catalog.limits.contacts_max as usize } else { 0 };
-        Self { touches: Vec::with_capacity(room), is_stale: false }
+        Ok(Self { touches: reserved(room)?, is_stale: false })
     }
 
     /// Ends every touch of an entity that is being removed, and gives the fuel that took.

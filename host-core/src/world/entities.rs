@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
+use pipit_interp::room::{NoRoom, reserved};
+
 use crate::PlayerId;
 use crate::catalog::ModId;
 use crate::math::{Rgba, Transform};
@@ -73,12 +75,12 @@ pub(crate) struct Entities {
 }
 
 impl Entities {
-    pub(super) fn new(capacity: u32) -> Self {
-        Self {
-            slots: Vec::with_capacity(capacity as usize),
-            free: Vec::with_capacity(capacity as usize),
+    pub(super) fn new(capacity: u32) -> Result<Self, NoRoom> {
+        Ok(Self {
+            slots: reserved(capacity as usize)?,
+            free: reserved(capacity as usize)?,
             capacity,
-        }
+        })
     }
 
     pub(super) fn insert(&mut self, entity: Entity) -> Option<EntityId> {

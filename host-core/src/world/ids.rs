@@ -2,6 +2,8 @@
 
 use alloc::{collections::VecDeque, vec::Vec};
 
+use pipit_interp::room::{NoRoom, reserved};
+
 use super::World;
 use crate::catalog::{Catalog, ModId};
 use crate::platform::EntityId;
@@ -49,18 +51,14 @@ pub(crate) struct Ids {
 }
 
 impl Ids {
-    pub(super) fn new(rooms: Vec<usize>) -> Self {
+    pub(super) fn new(rooms: Vec<usize>) -> Result<Self, NoRoom> {
         let former_max = rooms.iter().sum::<usize>().min(FORMER_IDS_MAX);
-        let table = |room| Table {
-            records: Vec::with_capacity(room),
-            free: Vec::with_capacity(room),
-            order: Vec::with_capacity(room),
-        };
-        Self {
-            tables: rooms.into_iter().map(table).collect(),
-            former: VecDeque::with_capacity(former_max),
-            former_max,
+        let mut tables = reserved(rooms.len())?;
+        for room in rooms {
+            let (records, free, order) = (reserved(room)?, reserved(room)?, reserved(room)?);
+            tables.push(Table { records, free, order });
         }
+        Ok(Self { tables, former: reserved(former_max)?.into(), former_max })
     }
 
     pub(crate) fn get(&self, holder: ModId, text: &str) -> Option<EntityId> {

@@ -9,7 +9,9 @@ mod reach;
 mod rows;
 mod spawning;
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
+
+use pipit_interp::room::{NoRoom, filled, reserved};
 
 pub(crate) use contacts::toucher;
 pub(crate) use entities::Entities;
@@ -70,32 +72,33 @@ fn makers(catalog: &Catalog) -> u32 {
 }
 
 impl World {
-    pub(crate) fn new(catalog: &Catalog) -> Self {
+    pub(crate) fn new(catalog: &Catalog) -> Result<Self, NoRoom> {
         let (limits, makers) = (&catalog.limits, makers(catalog));
         let capacity = capacity(limits, makers);
         let share = limits.entities_per_mod_max.min(limits.entities_max / makers.max(1));
         // For each mod, `room` if either of its halves has a use for it.
         let rooms = |is_used: fn(Uses) -> bool, room: u32| {
-            let mut rooms = vec![0; catalog.mods.len()];
+            let mut rooms = filled(0, catalog.mods.len())?;
             let users = catalog.programs.iter().flatten().filter(|program| is_used(program.uses));
             users.for_each(|program| rooms[usize::from(program.owner.0)] = room as usize);
-            rooms
+            Ok::<_, NoRoom>(rooms)
         };
-        Self {
-            entities: Entities::new(capacity.entities),
-            ids: ids::Ids::new(rooms(|uses| uses.ids, share)),
-            contacts: contacts::Contacts::new(catalog),
-            usage: vec![Usage::default(); catalog.mods.len()],
-            share,
-            host_bodies: Vec::with_capacity((limits.players_max * HOST_BODIES_PER_PLAYER) as usize),
-            arrivals: 0,
-            unknown_fields: rooms(|uses| uses.fields, limits.fields_per_mod_max)
-                .into_iter()
-                .map(Vec::with_capacity)
-                .collect(),
-            found: Vec::with_capacity(Limits::RESULTS_MAX.min(share as usize)),
-            touched: Vec::with_capacity(Limits::RESULTS_MAX.min(capacity.entities as usize + 1)),
+        let mut unknown_fields = reserved(catalog.mods.len())?;
+        for room in rooms(|uses| uses.fields, limits.fields_per_mod_max)? {
+            unknown_fields.push(reserved(room)?);
         }
+        Ok(Self {
+            entities: Entities::new(capacity.entities)?,
+            ids: ids::Ids::new(rooms(|uses| uses.ids, share)?)?,
+            contacts: contacts::Contacts::new(catalog)?,
+            usage: filled(Usage::default(), catalog.mods.len())?,
+            share,
+            host_bodies: reserved((limits.players_max * HOST_BODIES_PER_PLAYER) as usize)?,
+            arrivals: 0,
+            unknown_fields,
+            found: reserved(Limits::RESULTS_MAX.min(share as usize))?,
+            touched: reserved(Limits::RESULTS_MAX.min(capacity.entities as usize + 1))?,
+        })
     }
 }
 

@@ -1,23 +1,36 @@
 //! Counts the work of loading, which a small file could otherwise multiply without bound.
 
+use super::forecast;
+use crate::room::ensure_room;
 use crate::{Limits, LoadError};
 
 /// A name counts as one more definition for each so many bytes.
 const BYTES_PER_DEFINITION: usize = 64;
+/// The heap is asked for so many definitions at a time.
+const STRIDE: usize = 32;
 
 pub(super) struct Budget {
-    left: usize,
+    pub(super) spent: usize,
+    /// The heap is known to have room until this much is spent.
+    covered: usize,
     max: u32,
 }
 
 impl Budget {
     pub(super) fn new(limits: &Limits) -> Self {
-        Self { left: limits.definitions_max as usize, max: limits.definitions_max }
+        Self { spent: 0, covered: 0, max: limits.definitions_max }
     }
 
+    /// Call this before the work, not after.
     pub(super) fn spend(&mut self, definitions: usize) -> Result<(), LoadError> {
-        let too_many = LoadError::TooMany { what: "definitions", max: self.max };
-        self.left = self.left.checked_sub(definitions).ok_or(too_many)?;
+        let spent = self.spent.saturating_add(definitions);
+        if spent > self.max as usize {
+            return Err(LoadError::TooMany { what: "definitions", max: self.max });
+        } else if spent > self.covered {
+            ensure_room(forecast::for_definitions(self.spent, definitions + STRIDE))?;
+            self.covered = spent + STRIDE;
+        }
+        self.spent = spent;
         Ok(())
     }
 }

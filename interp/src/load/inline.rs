@@ -156,7 +156,6 @@ impl<'a> Inliner<'a> {
             return Err(LoadError::TooMany { what: "component instances", max });
         }
         let body = &self.parsed.components[body];
-        self.budget.spend(body.definitions.len())?;
         let parent = nesting.as_ref().map(|nesting| nesting.parent);
         let id =
             ComponentId(push(&mut self.plan.components, ComponentInfo { parent, has_code: false }));
@@ -171,6 +170,7 @@ impl<'a> Inliner<'a> {
 
         let mut exports = Items::new();
         for definition in &body.definitions {
+            self.budget.spend(1)?;
             match definition {
                 Definition::Instance(instance) => self.instance(id, instance, depth)?,
                 Definition::Import(import) => {

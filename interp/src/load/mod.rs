@@ -3,6 +3,7 @@
 mod boundary;
 mod budget;
 mod canon;
+mod forecast;
 mod gates;
 mod inline;
 mod parse;
@@ -16,19 +17,24 @@ use alloc::vec::Vec;
 use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine};
 
 use crate::plan::Plan;
+use crate::room::ensure_room;
+use crate::run::Stacks;
 use crate::{BYTES_PER_FUEL, Feature, Limits, LoadError, fuel};
 
+pub(crate) use forecast::for_instance;
 pub(crate) use gates::{GATE_ARGS, is_gated};
 
 /// A validated and compiled component.
 pub struct Component {
     pub(crate) plan: Plan,
     pub(crate) gates: wasmi::Module,
+    pub(crate) stacks: Stacks,
 }
 
 impl Component {
     /// Validates and compiles all of `bytes`, which need not outlive the call. No guest code runs.
     pub fn load(bytes: &[u8], limits: &Limits) -> Result<Self, LoadError> {
+        ensure_room(forecast::BASE)?;
         let mut plan = Plan {
             limits: *limits,
             // An engine's code only ever grows, so each component has its own and frees it.
@@ -48,12 +54,20 @@ impl Component {
             if module.has_tags {
                 return Err(Feature::Exceptions.into());
             }
-            plan.modules.push(start::compile(&plan.engine, module.bytes)?);
+            plan.modules.push(start::compile(&plan.engine, module)?);
         }
         inline::evaluate(&parsed, &mut plan)?;
+        drop(parsed);
+        ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
         let gates = wasmi::Module::new(&plan.engine, gates::encode(&plan.intrinsics))
             .map_err(LoadError::invalid)?;
-        Ok(Self { plan, gates })
+        let stacks = Stacks::new(&plan.engine)?;
+        free_compiler(&plan.engine);
+        plan.steps.shrink_to_fit();
+        plan.intrinsics.shrink_to_fit();
+        plan.lifted.shrink_to_fit();
+        plan.imports.shrink_to_fit();
+        Ok(Self { plan, gates, stacks })
     }
 }
 
@@ -78,6 +92,15 @@ fn engine(limits: &Limits) -> Engine {
         .set_max_stack_height(stack_bytes)
         .set_min_stack_height(stack_bytes);
     Engine::new(&config)
+}
+
+/// An engine keeps its compiler's buffers for the next function, at the size that the largest one
+/// needed. Only a function that fails to compile takes them with it.
+fn free_compiler(engine: &Engine) {
+    // (module (func drop))
+    const INVALID: &[u8] =
+        b"\0asm\x01\0\0\0\x01\x04\x01\x60\0\0\x03\x02\x01\0\x0a\x05\x01\x03\0\x1a\x0b";
+    drop(wasmi::Module::new(engine, INVALID));
 }
 
 fn too_deep() -> LoadError {

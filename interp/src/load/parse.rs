@@ -8,9 +8,11 @@ use wasmparser::{
     Validator, WasmFeatures, types::Types,
 };
 
+use super::forecast;
 use super::survey::Survey;
 use super::weigh::Scales;
 use crate::plan::{ModuleId, push};
+use crate::room::ensure_room;
 use crate::{Limits, LoadError};
 
 /// Features that the validator knows and that load or are refused by name, beyond its defaults.
@@ -65,9 +67,19 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
     let mut scales = Scales::new(limits);
     for payload in parser.parse_all(bytes) {
         let payload = payload?;
+        let old = scales.budget.spent;
+        // A module's lists of functions and types grow over several sections, and may double in any.
+        let earlier = module.as_ref().map_or(0, |module| module.code.sections / 4);
+        let parsing = forecast::for_section(&payload).saturating_add(earlier);
+        let ensure_room =
+            |new| ensure_room(parsing.saturating_add(forecast::for_definitions(old, new)));
+        ensure_room(0)?;
         match &mut module {
             Some(module) => module.section(&payload, &mut scales.budget)?,
             None => scales.section(&payload)?,
+        }
+        if scales.budget.spent > old {
+            ensure_room(scales.budget.spent - old)?;
         }
         let definition = match (validator.payload(&payload)?, payload) {
             (ValidPayload::End(types), _) => match module.take() {

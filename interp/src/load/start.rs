@@ -9,17 +9,21 @@ use wasm_encoder::{Encode, ExportKind, RawSection, SectionId};
 use wasmi::{Engine, Module};
 use wasmparser::{BinaryReader, Parser, Payload};
 
+use super::survey::Survey;
 use crate::LoadError;
 use crate::plan::CoreModule;
+use crate::room::ensure_room;
 
-pub(super) fn compile(engine: &Engine, bytes: &[u8]) -> Result<CoreModule, LoadError> {
+pub(super) fn compile(engine: &Engine, survey: &Survey<'_>) -> Result<CoreModule, LoadError> {
+    ensure_room(survey.code.bytes())?;
+    let (bytes, items) = (survey.bytes, survey.interface_size + survey.contents_size);
     let (module, start) = match find_start(bytes)? {
         None => (Module::new(engine, bytes), None),
         Some((func, name)) => {
             (Module::new(engine, export_start(bytes, func, &name)?), Some(name.into()))
         }
     };
-    Ok(CoreModule { module: module?, start, bytes: bytes.len() })
+    Ok(CoreModule { module: module?, start, bytes: bytes.len(), items })
 }
 
 /// The start function's index, and a name that no export has, being longer than them all.

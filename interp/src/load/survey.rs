@@ -7,11 +7,14 @@ use wasmparser::{
 };
 
 use super::budget::{self, Budget};
+use super::forecast::{self, Code};
 use crate::LoadError;
 use crate::limits::{BRANCH_VALUES_MAX, CORE_PARAMS_MAX};
 
 /// Compiling so many moves of a value counts as one definition.
 const MOVES_PER_DEFINITION: usize = 8;
+/// Evaluating so many bytes of a constant expression counts as one definition.
+const CONSTANT_BYTES: usize = 8;
 
 /// A core module that has yet to be compiled.
 pub(super) struct Survey<'a> {
@@ -21,11 +24,11 @@ pub(super) struct Survey<'a> {
     /// The functions, globals and segments that each instance of it makes anew.
     pub(super) contents_size: usize,
     pub(super) has_tags: bool,
+    pub(super) code: Code,
     /// How many parameters each of its types has.
     param_counts: Vec<u8>,
     /// The most values that any of its branches or calls may leave behind.
     arity: usize,
-    deepest_block: usize,
 }
 
 impl<'a> Survey<'a> {
@@ -35,9 +38,9 @@ impl<'a> Survey<'a> {
             interface_size: 0,
             contents_size: 0,
             has_tags: false,
+            code: Code::default(),
             param_counts: Vec::new(),
             arity: 0,
-            deepest_block: 0,
         }
     }
 
@@ -46,6 +49,9 @@ impl<'a> Survey<'a> {
         payload: &Payload<'a>,
         budget: &mut Budget,
     ) -> Result<(), LoadError> {
+        if payload.as_section().is_some() {
+            self.code.sections = self.code.sections.saturating_add(forecast::for_section(payload));
+        }
         match payload {
             Payload::TypeSection(groups) => {
                 for group in groups.clone() {
@@ -67,14 +73,23 @@ impl<'a> Survey<'a> {
             Payload::FunctionSection(functions) => self.contents_size += count(functions)?,
             Payload::TableSection(tables) => self.contents_size += count(tables)?,
             Payload::MemorySection(memories) => self.contents_size += count(memories)?,
-            Payload::GlobalSection(globals) => self.contents_size += count(globals)?,
-            Payload::DataSection(segments) => self.contents_size += count(segments)?,
+            Payload::GlobalSection(globals) => {
+                self.contents_size += count(globals)? + size_in_bytes(globals) / CONSTANT_BYTES;
+            }
+            Payload::DataSection(segments) => {
+                let mut headers = size_in_bytes(segments);
+                for segment in segments.clone() {
+                    headers -= segment?.data.len();
+                }
+                self.contents_size += count(segments)? + headers / CONSTANT_BYTES;
+            }
             // An element takes at least a byte.
             Payload::ElementSection(segments) => {
                 count(segments)?;
                 self.contents_size += size_in_bytes(segments);
             }
             Payload::TagSection(tags) => self.has_tags |= count(tags)? > 0,
+            Payload::StartSection { .. } => self.code.copied_bytes = self.bytes.len(),
             Payload::CodeSectionEntry(body) => self.add_body(body, budget)?,
             _ => {}
         }
@@ -97,7 +112,12 @@ impl<'a> Survey<'a> {
     /// The compiler keeps a large record for each open block, and writes out a move for each value
     /// of each branch. It also panics on code after a function's end, which this reader rejects.
     fn add_body(&mut self, body: &FunctionBody<'_>, budget: &mut Budget) -> Result<(), LoadError> {
-        budget.spend(budget::for_bytes(idle_locals(body)?))?;
+        // Five bytes declare thousands of locals, and the compiler visits even those never mentioned.
+        let (locals, length) = (count_locals(body)?, body.as_bytes().len());
+        budget.spend(budget::for_bytes(locals.saturating_sub(length)))?;
+        self.code.functions += 1;
+        self.code.locals_max = self.code.locals_max.max(locals);
+        self.code.longest_body = self.code.longest_body.max(length);
         let (mut depth, mut moves) = (0usize, 0usize);
         for operator in body.get_operators_reader()? {
             let branches = match operator? {
@@ -122,7 +142,9 @@ impl<'a> Survey<'a> {
                 _ => 0,
             };
             moves += branches * self.arity.saturating_sub(1);
+            self.code.instructions += branches.max(1);
         }
+        self.code.instructions += moves;
         budget.spend(moves / MOVES_PER_DEFINITION)
     }
 
@@ -132,8 +154,8 @@ impl<'a> Survey<'a> {
         depth: usize,
         budget: &mut Budget,
     ) -> Result<(), LoadError> {
-        if depth > self.deepest_block {
-            self.deepest_block = depth;
+        if depth > self.code.deepest_block {
+            self.code.deepest_block = depth;
             budget.spend(1)?;
         }
         let BlockType::FuncType(index) = ty else { return Ok(()) };
@@ -169,12 +191,10 @@ fn size_in_bytes<T>(section: &SectionLimited<'_, T>) -> usize {
     (section.range().end - section.range().start) as usize
 }
 
-/// The locals that a body is too short to mention. Five bytes declare thousands, and the compiler
-/// visits each.
-fn idle_locals(body: &FunctionBody<'_>) -> Result<usize, LoadError> {
+fn count_locals(body: &FunctionBody<'_>) -> Result<usize, LoadError> {
     let mut locals = 0usize;
     for group in body.get_locals_reader()? {
         locals = locals.saturating_add(group?.0 as usize);
     }
-    Ok(locals.saturating_sub(body.as_bytes().len()))
+    Ok(locals)
 }

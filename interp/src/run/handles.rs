@@ -6,6 +6,7 @@ use super::state::{SubtaskId, TaskId};
 use crate::Trap;
 use crate::error::require;
 use crate::plan::{ComponentId, Plan, ResourceId};
+use crate::room::{NoRoom, reserved};
 
 /// Room for borrowed arguments, for each subtask that can be outstanding and for one plain call.
 const LOANS_PER_CALL: u32 = 2;
@@ -53,20 +54,16 @@ pub(crate) struct Handles {
 }
 
 impl Handles {
-    pub(super) fn new(plan: &Plan) -> Self {
+    pub(super) fn new(plan: &Plan) -> Result<Self, NoRoom> {
         let handles_max = plan.limits.handles_max;
         let calls_max = plan.limits.subtasks_max.saturating_add(1);
         let loans_max = calls_max.saturating_mul(LOANS_PER_CALL).min(u16::MAX.into());
-        let table = |has_code| Table {
-            entries: Vec::with_capacity(if has_code { handles_max as usize } else { 0 }),
-            ..Table::default()
-        };
-        Self {
-            tables: plan.components.iter().map(|component| table(component.has_code)).collect(),
-            loans: Vec::with_capacity(loans_max as usize),
-            handles_max,
-            loans_max,
+        let mut tables = reserved(plan.components.len())?;
+        for component in &plan.components {
+            let entries = reserved(if component.has_code { handles_max as usize } else { 0 })?;
+            tables.push(Table { entries, ..Table::default() });
         }
+        Ok(Self { tables, loans: reserved(loans_max as usize)?, handles_max, loans_max })
     }
 
     /// How many more entries the fullest table has room for.

@@ -64,7 +64,7 @@ impl Instance {
         stacks: HeldStacks,
         number: u16,
     ) -> Result<Self, Trap> {
-        let mut store = Store::new(&plan.engine, State::new(&plan, stacks, number));
+        let mut store = Store::new(&plan.engine, State::new(&plan, stacks, number)?);
         store.limiter(|state| &mut state.meter);
         setup::make_intrinsics(&plan, gates, &mut store)?;
         Ok(Self { plan, store, trap: None })

@@ -6,6 +6,7 @@ use wasmi::ResourceLimiter;
 use wasmi::errors::{LimiterError, MemoryError, TableError};
 
 use crate::Trap;
+use crate::room::ensure_room;
 
 /// The most that wasmi keeps for one table element.
 const TABLE_ELEMENT_BYTES: u64 = 8;
@@ -31,6 +32,8 @@ pub(super) struct MemoryMeter {
     pub(super) moved: u64,
     /// How often a region has been allocated, or moved to grow.
     pub(super) allocations: u64,
+    /// While a module is instantiated: what its memories and tables must leave free for the rest of it.
+    pub(super) setup_bytes: Option<usize>,
     /// The last growth, since wasmi asks before it knows that it has the fuel.
     undo: Option<(usize, Region)>,
     pub(super) refusal: Option<Trap>,
@@ -45,6 +48,7 @@ impl MemoryMeter {
             reserved_max: u64::MAX,
             moved: 0,
             allocations: 0,
+            setup_bytes: None,
             undo: None,
             refusal: None,
         }
@@ -74,6 +78,10 @@ impl MemoryMeter {
         // A vector that moves holds its old bytes until the new ones are in place.
         if capacity > before.capacity && self.reserved + capacity > self.reserved_max {
             return self.refuse(Trap::MemoryPool { bytes: capacity });
+        }
+        let in_all = |rest: usize| rest.saturating_add(capacity.try_into().unwrap_or(usize::MAX));
+        if let Some(Err(no_room)) = self.setup_bytes.map(in_all).map(ensure_room) {
+            return self.refuse(no_room.into());
         }
         if index == self.regions.len() {
             self.regions.push(before);

@@ -9,8 +9,9 @@ use super::builtins::WRONG_RETURN;
 use super::core_call::trap_of;
 use super::state::{State, Status};
 use crate::error::require;
-use crate::load::{GATE_ARGS, is_gated};
+use crate::load::{GATE_ARGS, for_instance, is_gated};
 use crate::plan::{Builtin, CoreRef, Intrinsic, IntrinsicId, Plan, Step};
+use crate::room::ensure_room;
 use crate::{Trap, fuel};
 
 /// How a host function stops the guest. A trap code is the one error that wasmi does not box, and
@@ -31,6 +32,8 @@ pub(super) fn make_intrinsics(
             *slot = argument;
         }
     }
+    // Each has a function, and an export or a closure.
+    ensure_room(for_instance(2 * plan.intrinsics.len()))?;
     let imports = [
         Func::wrap(
             &mut *store,
@@ -128,11 +131,15 @@ impl Machine<'_> {
     pub(super) fn set_up(&mut self, step: &Step) -> Result<(), Trap> {
         match step {
             Step::Instantiate { module, imports } => {
+                let (module, meter) = (&self.plan[*module], &mut self.store.data_mut().meter);
+                let (reserved, own_bytes) = (meter.reserved, for_instance(module.items));
+                ensure_room(own_bytes)?;
+                meter.setup_bytes = Some(own_bytes);
                 let imports =
                     imports.iter().map(|it| self.core_item(it)).collect::<Result<Vec<_>, _>>()?;
-                let (module, reserved) = (&self.plan[*module], self.state().meter.reserved);
                 let instance = wasmi::Instance::new(&mut *self.store, &module.module, &imports);
                 let state = self.store.data_mut();
+                state.meter.setup_bytes = None;
                 let instance = instance.map_err(|error| trap_of(state, &error))?;
                 state.modules.push(instance);
                 let cleared = (state.meter.reserved - reserved) as usize;

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use core::ops::{Index, IndexMut};
 
 use crate::Trap;
+use crate::room::{NoRoom, reserved};
 
 /// The index of a live item. The runtime forgets each one when it removes the item.
 pub(crate) struct Key<T>(u16, PhantomData<T>);
@@ -30,9 +31,9 @@ pub(crate) struct Slab<T> {
 }
 
 impl<T> Slab<T> {
-    pub(super) fn new(max: u32, what: &'static str) -> Self {
+    pub(super) fn new(max: u32, what: &'static str) -> Result<Self, NoRoom> {
         let max = max.try_into().unwrap_or(u16::MAX);
-        Self { items: Vec::with_capacity(usize::from(max)), max, what }
+        Ok(Self { items: reserved(max.into())?, max, what })
     }
 
     #[inline]

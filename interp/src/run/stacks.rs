@@ -7,18 +7,20 @@ use wasm_encoder::{
     BlockType, CodeSection, ExportKind, ExportSection, Function, FunctionSection, TypeSection,
     ValType,
 };
-use wasmi::{Module, Store, TypedResumableCall};
+use wasmi::{Engine, Module, Store, TypedResumableCall};
 
 use crate::Trap;
 use crate::plan::Plan;
+use crate::room::ensure_room;
 
 /// More than one frame of the warming function costs.
 const FUEL_PER_FRAME: u64 = 64;
+/// More than a frame's record takes, in a list that doubles as it grows.
+const BYTES_PER_FRAME: usize = 128;
 
 /// The stacks of one component, which its instances share.
-#[derive(Default)]
 pub(crate) struct Stacks {
-    warmer: Option<Module>,
+    warmer: Module,
     count: u32,
     /// How many are out of the cache. Each live instance has a reference to this.
     held: Arc<AtomicU32>,
@@ -59,6 +61,10 @@ impl Drop for HeldStacks {
 }
 
 impl Stacks {
+    pub(crate) fn new(engine: &Engine) -> Result<Self, wasmi::Error> {
+        Ok(Self { warmer: Module::new(engine, warmer())?, count: 0, held: Arc::default() })
+    }
+
     /// Makes room for one more instance. wasmi keeps stacks by engine, and the only way to make one
     /// is to have a call under way on it.
     pub(crate) fn reserve(&mut self, plan: &Plan) -> Result<HeldStacks, Trap> {
@@ -67,6 +73,10 @@ impl Stacks {
         // One more serves `realloc`, which always finishes before anything else runs.
         let wanted = instances * plan.stacks_per_instance() + 1;
         if wanted > self.count {
+            let each = (plan.limits.stack_bytes as usize).saturating_add(
+                (plan.limits.call_depth_max as usize).saturating_mul(BYTES_PER_FRAME),
+            );
+            ensure_room(each.saturating_mul((wanted - self.count) as usize))?;
             self.warm(plan, wanted - self.held.load(Relaxed))
                 .map_err(|_| Trap::Misuse("the stack is too small for its call depth"))?;
             self.count = wanted;
@@ -74,13 +84,9 @@ impl Stacks {
         Ok(HeldStacks { own: 0, all: self.held.clone() })
     }
 
-    fn warm(&mut self, plan: &Plan, count: u32) -> Result<(), wasmi::Error> {
-        let warmer = match &self.warmer {
-            Some(warmer) => warmer,
-            None => self.warmer.insert(Module::new(&plan.engine, warmer())?),
-        };
+    fn warm(&self, plan: &Plan, count: u32) -> Result<(), wasmi::Error> {
         let mut store = Store::new(&plan.engine, ());
-        let descend = wasmi::Instance::new(&mut store, warmer, &[])?
+        let descend = wasmi::Instance::new(&mut store, &self.warmer, &[])?
             .get_typed_func::<u32, ()>(&store, "descend")?;
         let depth = plan.limits.call_depth_max;
         let mut held: Vec<TypedResumableCall<()>> = Vec::new();

@@ -12,6 +12,7 @@ use super::memory::MemoryMeter;
 use super::slab::{Key, Slab};
 use super::stacks::HeldStacks;
 use crate::plan::{FuncSlot, IntrinsicId, LiftedId, MemorySlot, Options, Plan, Step};
+use crate::room::{NoRoom, reserved};
 use crate::types::Flat;
 use crate::{Ticket, Trap};
 
@@ -56,18 +57,18 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(super) fn new(plan: &Plan, stacks: HeldStacks, number: u16) -> Self {
+    pub(super) fn new(plan: &Plan, stacks: HeldStacks, number: u16) -> Result<Self, NoRoom> {
         let limits = &plan.limits;
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
-        Self {
+        Ok(Self {
             fuel: Fuel { spent: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
-            handles: RefCell::new(Handles::new(plan)),
-            tasks: Slab::new(limits.tasks_max, "calls under way"),
+            handles: RefCell::new(Handles::new(plan)?),
+            tasks: Slab::new(limits.tasks_max, "calls under way")?,
             lowered: Flat::default(),
             arguments: Flat::default(),
-            subtasks: Slab::new(limits.subtasks_max, "subtasks"),
-            active: Vec::with_capacity(limits.tasks_max as usize),
+            subtasks: Slab::new(limits.subtasks_max, "subtasks")?,
+            active: reserved(limits.tasks_max as usize)?,
             root: None,
             returned: None,
             components: plan.components.iter().map(|_| ComponentState::default()).collect(),
@@ -79,11 +80,11 @@ impl State {
             serial: u64::from(number) << 48,
             meter: MemoryMeter::new(limits.memory_bytes_max),
             next_step: 0,
-            modules: Vec::with_capacity(steps(|step| matches!(step, Step::Instantiate { .. }))),
-            intrinsics: Vec::with_capacity(plan.intrinsics.len()),
-            funcs: Vec::with_capacity(steps(|step| matches!(step, Step::BindFunc(_)))),
-            memories: Vec::with_capacity(steps(|step| matches!(step, Step::BindMemory(_)))),
-        }
+            modules: reserved(steps(|step| matches!(step, Step::Instantiate { .. })))?,
+            intrinsics: reserved(plan.intrinsics.len())?,
+            funcs: reserved(steps(|step| matches!(step, Step::BindFunc(_))))?,
+            memories: reserved(steps(|step| matches!(step, Step::BindMemory(_))))?,
+        })
     }
 
     #[inline]

@@ -30,12 +30,29 @@ Exit status:
   0  The session ran, even if a half failed
   1  It was refused, or an expectation failed
   2  The command line is wrong")]
-    Run(RunArgs),
+    Run(Box<RunArgs>),
+
+    /// Write a content root as one file, which a device reads in place from flash
+    ///
+    /// It holds each mod without its sources and build folders, with its halves unchanged and its
+    /// schema compiled, and `config/server.toml`. The same content always gives the same bytes.
+    Pack(PackArgs),
+}
+
+#[derive(Parser)]
+pub(crate) struct PackArgs {
+    /// The folder that holds `workshop/`
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub(crate) content: PathBuf,
+
+    /// The pack to write. An old one is replaced only once the new one is complete
+    #[arg(long, value_name = "FILE")]
+    pub(crate) output: PathBuf,
 }
 
 #[derive(Parser)]
 pub(crate) struct RunArgs {
-    /// The folder that holds `workshop/` [default: `[content] root`, or the current folder]
+    /// The folder that holds `workshop/`, or a pack [default: `[content] root`, or the current folder]
     #[arg(long, value_name = "DIR")]
     pub(crate) content: Option<PathBuf>,
 

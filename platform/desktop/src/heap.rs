@@ -33,7 +33,10 @@ impl Peak {
         Self { floor: PeakAlloc.current_usage() }
     }
 
-    pub(crate) fn bytes(&self) -> u64 {
-        PeakAlloc.peak_usage().saturating_sub(self.floor) as u64
+    /// Gives the peak so far, and starts a new one over the same floor.
+    pub(crate) fn take(&self) -> u64 {
+        let bytes = PeakAlloc.peak_usage().saturating_sub(self.floor) as u64;
+        PeakAlloc.reset_peak_usage();
+        bytes
     }
 }

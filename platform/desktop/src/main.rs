@@ -2,9 +2,11 @@
 
 mod args;
 mod demo;
+mod error;
 mod folder;
 mod heap;
 mod output;
+mod pack;
 mod run;
 mod schemas;
 mod setup;
@@ -14,12 +16,15 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use args::{Cli, Command};
+use args::{Cli, Command, RunArgs};
 
 fn main() -> ExitCode {
-    let Command::Run(args) =
-        Cli::parse().command.unwrap_or_else(|| Command::Run(args::RunArgs::parse_from(["run"])));
-    match run::run(&args) {
+    let outcome = match Cli::parse().command {
+        None => run::run(&RunArgs::parse_from(["run"])),
+        Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Pack(args)) => pack::pack(&args),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             // If even this cannot be written, the status still tells.

@@ -20,6 +20,7 @@ pub(crate) struct Printer {
 
 pub(crate) struct Summary<'a> {
     pub(crate) session: &'a Session,
+    pub(crate) loading_peak_bytes: u64,
     pub(crate) peak_bytes: u64,
     pub(crate) tick_allocations: u64,
     pub(crate) error: Option<String>,
@@ -130,9 +131,10 @@ impl Summary<'_> {
         }
         writeln!(
             out,
-            "memory: sum {} bytes, peak {} bytes, tick_allocations {}",
+            "memory: sum {} bytes, peak {} bytes ({} while loading), tick_allocations {}",
             self.sum(),
             self.peak_bytes,
+            self.loading_peak_bytes,
             self.tick_allocations
         )?;
         writeln!(out, "{} ticks, transcript {:016x}", self.session.now(), self.session.transcript())
@@ -163,6 +165,7 @@ impl Summary<'_> {
             "memory_sum_bytes": self.sum(),
             "memory_parts": parts,
             "memory_peak_bytes": self.peak_bytes,
+            "loading_peak_bytes": self.loading_peak_bytes,
             "tick_allocations": self.tick_allocations,
             "error": self.error,
         })

@@ -1,54 +1,20 @@
 //! `pipit run`: loads a session, plays it, and sums it up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fmt, io, thread};
 
-use pipit_core::{Diagnostic, JoinError, LoadError, Loader, Session};
-use pipit_reference::{Driver, Failure, Reference};
+use pipit_core::{Loader, Session};
+use pipit_reference::{Driver, Reference};
 
 use crate::args::{RunArgs, host_level};
+use crate::error::Error;
 use crate::heap::{self, Peak, ProcessHeap};
 use crate::output::{Printer, Summary};
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Why the command does not exit with 0.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
-    #[error("{0}")]
-    Usage(String),
-    #[error("{0}")]
-    File(#[from] Diagnostic),
-    #[error("{0}")]
-    Refused(#[from] LoadError),
-    #[error("--players: {0}")]
-    Players(#[from] JoinError),
-    #[error("{0}{last_lines}", last_lines = last_lines(.0))]
-    Scenario(#[from] Failure),
-    #[error("the run was interrupted before its scenario ended")]
-    Interrupted,
-    #[error("--strict: {skipped} mods were skipped, and {failed} halves failed")]
-    Strict { skipped: usize, failed: usize },
-    #[error("the output cannot be written: {0}")]
-    Output(#[from] io::Error),
-}
-
-fn last_lines(failure: &Failure) -> impl fmt::Display {
-    fmt::from_fn(|f| {
-        let heading = failure.last_lines.first().map(|_| "\nthe last lines were:");
-        f.write_str(heading.unwrap_or_default())?;
-        failure.last_lines.iter().try_for_each(|line| write!(f, "\n  {line}"))
-    })
-}
-
-impl Error {
-    pub(crate) fn exit_status(&self) -> u8 {
-        if matches!(self, Self::Usage(_)) { 2 } else { 1 }
-    }
-}
 
 struct Run {
     platform: Reference<WithSchemas, Printer>,
@@ -70,13 +36,15 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
     let peak = Peak::from_now();
     let session =
         Loader::new(options).finish(&mut platform).inspect_err(|_| platform.log().flush())?;
+    let loading_peak_bytes = peak.take();
     let mut run = Run { platform, session, driver, tick_allocations: 0 };
     let played = run.play(args.players, last_tick);
 
     let Run { mut platform, session, tick_allocations, .. } = run;
     let summary = Summary {
         session: &session,
-        peak_bytes: peak.bytes(),
+        loading_peak_bytes,
+        peak_bytes: peak.take(),
         tick_allocations,
         error: played.as_ref().err().map(Error::to_string),
     };

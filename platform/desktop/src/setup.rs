@@ -1,18 +1,16 @@
 //! From the command line to the content, the configuration and the scenario of a run.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
-use pipit_core::platform::{Content, ContentError};
-use pipit_core::{Config, Diagnostic, Limits, Options};
+use pipit_core::platform::{Content, ContentError, read_file};
+use pipit_core::{Config, Diagnostic, Limits, Options, Pack};
 use pipit_reference::Scenario;
 
 use crate::args::RunArgs;
 use crate::demo;
 use crate::folder::{Folder, read_named};
 use crate::schemas::WithSchemas;
-
-const CONFIG: &str = "config/server.toml";
 
 pub(crate) struct Setup {
     pub(crate) content: WithSchemas,
@@ -24,7 +22,8 @@ impl Setup {
     pub(crate) fn new(args: &RunArgs) -> Result<Self, Diagnostic> {
         let mut options = Options::new(args.profile);
         options.seed = args.seed;
-        options.config = config(args)?;
+        let named = args.content.as_deref().map(open_content).transpose()?;
+        options.config = config(args, named.as_deref())?;
         options.config.map = args.map.clone().or(options.config.map);
         options.config.gamemode = args.gamemode.clone().or(options.config.gamemode);
 
@@ -33,14 +32,11 @@ impl Setup {
             .as_deref()
             .map(|path| parse_file(path, Scenario::BYTES_MAX, Scenario::parse))
             .transpose()?;
-        let named_root = args
-            .content
-            .clone()
-            .or_else(|| options.config.content_root.as_ref().map(PathBuf::from));
-        let content: Rc<dyn Content> = match named_root {
-            Some(root) => Rc::new(content_folder(root)?),
-            None if Path::new("workshop").is_dir() => Rc::new(Folder(".".into())),
-            None => {
+        let content: Rc<dyn Content> = match (named, &options.config.content_root) {
+            (Some(named), _) => named,
+            (None, Some(root)) => open_content(Path::new(root))?,
+            _ if Path::new("workshop").is_dir() => Rc::new(Folder(".".into())),
+            _ => {
                 scenario = Some(scenario.map_or_else(demo::scenario, Ok)?);
                 Rc::new(demo::content())
             }
@@ -49,15 +45,24 @@ impl Setup {
     }
 }
 
-fn config(args: &RunArgs) -> Result<Config, Diagnostic> {
-    let usual = args
-        .content
-        .iter()
-        .map(|root| root.join(CONFIG))
-        .chain([CONFIG.into()])
-        .find(|path| path.exists());
-    let Some(path) = args.config.clone().or(usual) else { return Ok(Config::default()) };
-    parse_file(&path, Limits::DESKTOP.text_file_bytes_max, Config::parse)
+/// The file that was named, or else the content's own, or else the current folder's.
+fn config(args: &RunArgs, content: Option<&dyn Content>) -> Result<Config, Diagnostic> {
+    let bytes_max = Limits::DESKTOP.text_file_bytes_max;
+    if let Some(path) = &args.config {
+        return parse_file(path, bytes_max, Config::parse);
+    }
+    let here = Folder(".".into());
+    let roots =
+        args.content.as_deref().zip(content).into_iter().chain([(Path::new(""), &here as _)]);
+    for (root, content) in roots {
+        let name = root.join(Config::PATH).display().to_string();
+        match read_file(content, Config::PATH, bytes_max) {
+            Err(ContentError::Missing) => {}
+            Err(cause) => return Err(Diagnostic::new(&name, cause)),
+            Ok(bytes) => return Config::parse(&name, &bytes),
+        }
+    }
+    Ok(Config::default())
 }
 
 fn parse_file<T>(
@@ -73,18 +78,25 @@ fn parse_file<T>(
     )
 }
 
-/// A folder that was asked for by name must hold content: playing the demo instead would hide the slip.
-fn content_folder(root: PathBuf) -> Result<Folder, Diagnostic> {
+/// A pack, or a folder. One that was asked for by name must hold content: playing the demo instead
+/// would hide the slip.
+pub(crate) fn open_content(root: &Path) -> Result<Rc<dyn Content>, Diagnostic> {
+    let name = root.to_string_lossy();
     if root.join("workshop").is_dir() {
-        return Ok(Folder(root));
+        return Ok(Rc::new(Folder(root.into())));
+    } else if root.is_file() {
+        let bytes = read_named(root, u32::MAX).map_err(|cause| Diagnostic::new(&name, cause))?;
+        // A command opens one pack, and uses it until it exits.
+        let pack = Pack::open(bytes.leak()).map_err(|cause| Diagnostic::new(&name, cause))?;
+        return Ok(Rc::new(pack));
     }
     let absolute = root.canonicalize().unwrap_or_default();
     let above =
         absolute.ancestors().find(|folder| folder.ends_with("workshop")).and_then(Path::parent);
     let cause = match above {
-        _ if !root.is_dir() => "there is no such folder".into(),
+        _ if !root.is_dir() => "there is no such folder or pack".into(),
         Some(above) => format!("it holds no `workshop/`; did you mean `{}`?", above.display()),
         None => "it holds no `workshop/`; mods go in `workshop/<author>/<mod>/`".into(),
     };
-    Err(Diagnostic::new(&root.to_string_lossy(), cause))
+    Err(Diagnostic::new(&name, cause))
 }

@@ -46,7 +46,7 @@ fn reporting(model: Model) -> Collider {
 
 fn open(map: Option<&Gltf>) -> World {
     let mut world = World::default();
-    world.open(&Capacity::new(ENTITIES, BODIES, 4096));
+    world.open(&Capacity::new(ENTITIES, BODIES, 4096)).unwrap();
     world.load_map(map.map(|_| PATH), &map.map(Gltf::files).unwrap_or_default()).unwrap();
     world
 }

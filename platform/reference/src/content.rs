@@ -30,23 +30,14 @@ impl Content for MemoryContent {
         let prefix = format!("{folder}/");
         let after = self.0.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
         for inside in after.map_while(|(path, _)| path.strip_prefix(&prefix)) {
-            match inside.split_once('/') {
-                Some((name, _)) => visit(name, EntryKind::Folder),
-                None => visit(inside, EntryKind::File),
-            }
+            let (name, kind) = EntryKind::first_of(inside);
+            visit(name, kind);
         }
         Ok(())
     }
 
     fn size(&self, path: &str) -> Result<u64, ContentError> {
         Ok(self.lend(path).ok_or(ContentError::Missing)?.len() as u64)
-    }
-
-    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
-        let range =
-            self.lend(path).and_then(|file| file.get(offset.try_into().ok()?..)?.get(..into.len()));
-        into.copy_from_slice(range.ok_or(ContentError::Missing)?);
-        Ok(())
     }
 
     fn lend(&self, path: &str) -> Option<&[u8]> {

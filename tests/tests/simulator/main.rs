@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use fastrand::Rng;
 use ledger::Ledger;
 use pipit_core::math::Vec3;
-use pipit_core::{Aim, LeaveReason, Limits, Loader, PlayerId, Session};
+use pipit_core::{Aim, LeaveReason, Loader, PlayerId, Session};
 use pipit_reference::{MemoryContent, Reference};
 
 const QUICK_SEEDS: Range<u64> = 0..24;
@@ -125,10 +125,14 @@ impl Simulation {
     }
 
     fn run(&mut self) {
-        let Limits { step_fuel, piece_fuel_max, .. } = *self.session.limits();
-        let budget = step_fuel >> self.rng.u32(..4).pow(2);
+        let limits = *self.session.limits();
+        let budget = limits.step_fuel >> self.rng.u32(..4).pow(2);
         let spent = self.session.run(&mut self.platform, budget);
-        assert!(spent.fuel <= budget + piece_fuel_max, "{} fuel was spent of {budget}", spent.fuel);
+        assert!(
+            spent.fuel <= budget + limits.overdraft_fuel_max(),
+            "{} fuel was spent of {budget}",
+            spent.fuel
+        );
         assert!(spent.is_idle || spent.fuel >= budget, "a run stopped with work and fuel left");
         self.fuel += spent.fuel;
     }

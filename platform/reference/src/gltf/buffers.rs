@@ -5,7 +5,7 @@ use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
-use pipit_core::platform::{Content, read_file};
+use pipit_core::platform::{Content, ensure_room, read_file};
 
 use super::document::{Buffer, Document, Uri};
 use super::error::{Error, look_up};
@@ -52,6 +52,7 @@ impl<'a> Buffers<'a> {
             Some(Uri(uri)) if uri.starts_with("data:") => {
                 let (_, text) = uri.split_once(";base64,").ok_or(faulty("is not base64"))?;
                 self.take(text.len() as u64 / 4 * 3)?;
+                ensure_room(text.len()).map_err(|_| Error::Memory)?;
                 BASE64.decode(text).map_err(|_| faulty("is not valid base64"))?.into()
             }
             Some(Uri(uri)) => self.read(&resolve(self.path, uri).map_err(faulty)?)?,

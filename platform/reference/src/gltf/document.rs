@@ -2,6 +2,7 @@
 
 use alloc::{borrow::Cow, boxed::Box, string::String, vec::Vec};
 
+use pipit_core::platform::ensure_room;
 use serde::Deserialize;
 
 use super::error::Error;
@@ -143,9 +144,13 @@ pub(super) struct Uri<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
 impl<'a> Document<'a> {
     pub(super) fn parse(json: &'a [u8], file_bytes_max: u32) -> Result<Self, Error> {
         let memory_bytes_max = 2 * u64::from(file_bytes_max);
-        if memory_estimate(json) > memory_bytes_max {
+        let estimate = memory_estimate(json);
+        if estimate > memory_bytes_max {
             return Err(Error::TooManyEntries(memory_bytes_max));
         }
+        // Lists double as they grow, and strings are copied, some twice.
+        let bytes = 3 * (estimate + json.len() as u64);
+        ensure_room(bytes.try_into().unwrap_or(usize::MAX)).map_err(|_| Error::Memory)?;
         // Read apart, since another version or an extension may lay the rest out differently.
         from_json::<Preamble>(json)?.check()?;
         from_json(json)

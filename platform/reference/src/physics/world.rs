@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 use pipit_core::math::{Pose, Shape, Vec3};
 use pipit_core::platform::{
     Capacity, Collider, Content, EntityId, Model, Object, Part, PartId, Physics, Ray, RayHit,
-    Report, SceneId, Scenes,
+    Report, SceneId, Scenes, ensure_room,
 };
 
 use super::bodies::Bodies;
@@ -26,6 +26,8 @@ use crate::gltf::{self, Parts, Purpose};
 const OVERLAP_METRES: f64 = 1e-4;
 /// A body may be resting on anything this near.
 const JOSTLE_METRES: f64 = 0.01;
+/// More than the tables hold for one entity, one body, or four contacts.
+const RECORD_BYTES_MAX: usize = 256;
 
 /// A collision world that reads its maps and scenes from glTF.
 ///
@@ -37,7 +39,7 @@ const JOSTLE_METRES: f64 = 0.01;
 /// use pipit_reference::World;
 ///
 /// let mut world = World::default();
-/// world.open(&Capacity::new(64, 4, 64));
+/// world.open(&Capacity::new(64, 4, 64)).unwrap();
 /// let ball = Collider::solid(Model::Shape(Shape::Sphere { radius: 1.0 }));
 /// world.add_collider(EntityId { index: 0, generation: 0 }, &ball, Pose::at(Vec3::UP * 5.0));
 ///
@@ -103,10 +105,15 @@ impl World {
 }
 
 impl Physics for World {
-    fn open(&mut self, capacity: &Capacity) {
+    fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
         // The old world goes first, so that the two never need memory together.
         self.close();
+        let records =
+            [capacity.entities, capacity.bodies, capacity.contacts / 4].map(|it| it as usize);
+        ensure_room(records.iter().sum::<usize>() * RECORD_BYTES_MAX)
+            .map_err(|it| it.to_string())?;
         *self = Self::new(*capacity);
+        Ok(())
     }
 
     fn close(&mut self) {

@@ -15,7 +15,7 @@ const SCENE: SceneId = SceneId(0);
 
 fn open(capacity: Capacity) -> World {
     let mut world = World::default();
-    world.open(&capacity);
+    world.open(&capacity).unwrap();
     world
 }
 

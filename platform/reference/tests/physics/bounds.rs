@@ -102,7 +102,7 @@ impl Dice {
 
 fn open(dice: &mut Dice) -> World {
     let mut world = World::default();
-    world.open(&Capacity::new(ENTITIES, BODIES, 96));
+    world.open(&Capacity::new(ENTITIES, BODIES, 96)).unwrap();
     let map = if dice.0.bool() { dice.shards() } else { terrain(8, 1.0, |x, z| x * z / 9.0) };
     world.load_map(dice.0.bool().then_some(PATH), &Gltf::of(&map).files()).unwrap();
     let scenes = [dice.shards(), block([-1.0; 3], [1.0; 3]), vec![[[0.0; 3]; 3]]];
@@ -181,7 +181,7 @@ fn memory_follows_the_capacity_and_all_comes_back() {
     {
         let mut world = World::default();
         let heap = measure(|| {
-            world.open(&capacity);
+            world.open(&capacity).unwrap();
             world.close();
         });
         assert!(heap.bytes_max <= bytes_max, "{} bytes", heap.bytes_max);

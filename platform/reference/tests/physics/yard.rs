@@ -86,7 +86,7 @@ pub(crate) struct Yard {
 impl Yard {
     pub(crate) fn with_capacity(capacity: Capacity) -> Self {
         let mut world = World::default();
-        world.open(&capacity);
+        world.open(&capacity).unwrap();
         world.load_map(None, &Files::default()).unwrap();
         Self { world, log: Log::default(), entities: 0, scenes: 0 }
     }

@@ -1,0 +1,98 @@
+//! The most heap that each stage of loading can take, whatever the file holds.
+//!
+//! These are bounds on other crates' behaviour, so they are measured: the `heap` test loads the
+//! costliest files of each kind on heaps of every size, and the `component` fuzzer tries for worse.
+
+use wasmparser::Payload;
+
+/// An engine, a validator, or a module with nothing in it.
+pub(super) const BASE: usize = 16 << 10;
+/// Each byte of declarations, once it is parsed and its names are copied.
+const PER_DECLARED_BYTE: usize = 96;
+/// Each import, export or data segment of a core module, in the validator and the compiler.
+const PER_CORE_ENTRY: usize = 512;
+/// Each definition of the section that is being validated or evaluated.
+const PER_NEW_DEFINITION: usize = 640;
+/// Each earlier definition, since a list that holds them all may double.
+const PER_OLD_DEFINITION: usize = 96;
+/// Each byte of a core module, for copies of its names and data, and the stacks that check its code.
+const PER_CORE_BYTE: usize = 8;
+/// Each compiled function, besides its instructions.
+const PER_FUNCTION: usize = 256;
+/// Each compiled instruction or move.
+const PER_INSTRUCTION: usize = 12;
+/// Each byte of the longest function, for the compiler's buffers, which double as they grow.
+const PER_BYTE_OF_LONGEST_BODY: usize = 40;
+/// Each local of the function that has most.
+const PER_LOCAL: usize = 32;
+/// Each level of the deepest block.
+const PER_BLOCK_LEVEL: usize = 320;
+/// Each function, global, segment, import and export of a core instance.
+const PER_INSTANCE_ITEM: usize = 192;
+/// Encoding and compiling the gate of one import or built-in.
+const PER_GATE: usize = 1024;
+
+/// Parsing and checking one section.
+pub(super) fn for_section(payload: &Payload<'_>) -> usize {
+    let length = payload.as_section().map_or(0, |(_, range)| (range.end - range.start) as usize);
+    let core_entries = match payload {
+        Payload::CustomSection(_) => return 0,
+        Payload::ModuleSection { .. }
+        | Payload::ComponentSection { .. }
+        | Payload::CodeSectionStart { .. } => return BASE,
+        Payload::CodeSectionEntry(body) => return sum([(body.as_bytes().len(), PER_CORE_BYTE)]),
+        Payload::FunctionSection(_) => return sum([(length, 4 * PER_CORE_BYTE)]),
+        Payload::ExportSection(all) => all.count(),
+        Payload::ImportSection(all) => all.count(),
+        Payload::DataSection(all) => all.count(),
+        _ => return sum([(length, PER_DECLARED_BYTE)]),
+    };
+    // A count that is past the length is a lie, which is refused a moment later.
+    sum([((core_entries as usize).min(length), PER_CORE_ENTRY), (length, PER_CORE_BYTE)])
+}
+
+pub(super) fn for_definitions(old: usize, new: usize) -> usize {
+    sum([(old, PER_OLD_DEFINITION), (new, PER_NEW_DEFINITION)])
+}
+
+/// What compiling a core module takes memory for.
+#[derive(Default)]
+pub(super) struct Code {
+    /// What its sections other than code take.
+    pub(super) sections: usize,
+    pub(super) functions: usize,
+    pub(super) instructions: usize,
+    pub(super) longest_body: usize,
+    pub(super) locals_max: usize,
+    pub(super) deepest_block: usize,
+    /// The whole module, if it has to be copied to export its start function.
+    pub(super) copied_bytes: usize,
+}
+
+impl Code {
+    pub(super) fn bytes(&self) -> usize {
+        sum([
+            (1, BASE),
+            (self.sections, 1),
+            (self.functions, PER_FUNCTION),
+            (self.instructions, PER_INSTRUCTION),
+            (self.longest_body, PER_BYTE_OF_LONGEST_BODY),
+            (self.locals_max, PER_LOCAL),
+            (self.deepest_block, PER_BLOCK_LEVEL),
+            (self.copied_bytes, 4),
+        ])
+    }
+}
+
+pub(super) fn for_gates(count: usize) -> usize {
+    sum([(1, BASE), (count, PER_GATE)])
+}
+
+/// One instance of a core module, without its memories and tables.
+pub(crate) fn for_instance(items: usize) -> usize {
+    sum([(items, PER_INSTANCE_ITEM)])
+}
+
+fn sum<const N: usize>(terms: [(usize, usize); N]) -> usize {
+    terms.iter().fold(0, |sum, &(count, each)| sum.saturating_add(count.saturating_mul(each)))
+}

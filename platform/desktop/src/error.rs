@@ -1,0 +1,40 @@
+//! Why the command does not exit with 0.
+
+use std::{fmt, io};
+
+use pipit_core::{Diagnostic, JoinError, LoadError};
+use pipit_reference::Failure;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    File(#[from] Diagnostic),
+    #[error("{0}")]
+    Refused(#[from] LoadError),
+    #[error("--players: {0}")]
+    Players(#[from] JoinError),
+    #[error("{0}{last_lines}", last_lines = last_lines(.0))]
+    Scenario(#[from] Failure),
+    #[error("the run was interrupted before its scenario ended")]
+    Interrupted,
+    #[error("--strict: {skipped} mods were skipped, and {failed} halves failed")]
+    Strict { skipped: usize, failed: usize },
+    #[error("the output cannot be written: {0}")]
+    Output(#[from] io::Error),
+}
+
+fn last_lines(failure: &Failure) -> impl fmt::Display {
+    fmt::from_fn(|f| {
+        let heading = failure.last_lines.first().map(|_| "\nthe last lines were:");
+        f.write_str(heading.unwrap_or_default())?;
+        failure.last_lines.iter().try_for_each(|line| write!(f, "\n  {line}"))
+    })
+}
+
+impl Error {
+    pub(crate) fn exit_status(&self) -> u8 {
+        if matches!(self, Self::Usage(_)) { 2 } else { 1 }
+    }
+}
