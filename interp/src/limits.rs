@@ -32,7 +32,7 @@ pub struct Limits {
     /// The work of loading, beyond compiling code. A type counts in full wherever it is used, and a
     /// nested component or a core module each time that it is instantiated.
     pub definitions_max: u32,
-    /// Instances of the component that will be alive at once. More work, but allocate as they run.
+    /// Instances that will be alive at once, whose stacks are made at load. Any more allocate as they run.
     pub instances_max: u32,
     /// The most fuel for work that cannot be paused: one instruction, or writing one value into the
     /// guest with all the `realloc` calls that it takes.

@@ -3,7 +3,6 @@
 use alloc::{boxed::Box, string::ToString, sync::Arc};
 
 use crate::plan::{ImportId, ItemName, LiftedId, Plan, Resource};
-use crate::run::Stacks;
 use crate::{Component, Instance, LinkError, Signature, Trap};
 
 /// Functions and resources that the host offers under one name.
@@ -76,7 +75,6 @@ pub struct Linked<H: 'static> {
     plan: Arc<Plan>,
     gates: wasmi::Module,
     functions: Box<[&'static Function<H>]>,
-    stacks: Stacks,
     instances_made: u16,
 }
 
@@ -84,7 +82,7 @@ impl Component {
     /// Checks every imported function and resource against `host`. An imported interface that holds
     /// nothing but value types needs no counterpart.
     pub fn link<H>(self, host: &[&Interface<H>]) -> Result<Linked<H>, LinkError> {
-        let Self { plan, gates, stacks } = self;
+        let Self { plan, gates } = self;
         let interface_of = |item: &ItemName| {
             let found = host.iter().find(|interface| interface.serves(&item.interface));
             found.ok_or_else(|| match &*item.interface {
@@ -110,13 +108,7 @@ impl Component {
                 return Err(unknown(item));
             }
         }
-        Ok(Linked {
-            plan: Arc::new(plan),
-            gates,
-            functions: functions.into(),
-            stacks,
-            instances_made: 0,
-        })
+        Ok(Linked { plan: Arc::new(plan), gates, functions: functions.into(), instances_made: 0 })
     }
 }
 
@@ -152,9 +144,8 @@ impl<H> Linked<H> {
     /// [`run`](Instance::run) sets up its core modules and calls their start functions, and it takes
     /// calls once that has finished.
     pub fn instantiate(&mut self) -> Result<Instance, Trap> {
-        let stacks = self.stacks.reserve(&self.plan)?;
         self.instances_made = self.instances_made.wrapping_add(1);
-        Instance::new(self.plan.clone(), &self.gates, stacks, self.instances_made)
+        Instance::new(self.plan.clone(), &self.gates, self.instances_made)
     }
 }
 

@@ -17,7 +17,7 @@ fn start(mods: impl IntoIterator<Item = Mod>, limits: Limits) -> Game {
         game.steps(1);
     }
     game.join("ada");
-    while game.report("test:zz-punctual", Side::Client).calls < 3 {
+    while game.report("test:zz-punctual", Side::Client).calls < 5 {
         game.steps(1);
     }
     game
@@ -115,7 +115,7 @@ fn sdk_mods_that_spin_recurse_and_flood_leave_a_punctual_mod_every_tick() {
         small_budget(),
     );
     assert_punctual_and_bounded(&mut game, "SDK mods");
-    assert!(game.report("test:flood", Side::Client).sheds > 0);
+    assert!(game.report("test:flood", Side::Server).refusals > 100);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use core::fmt;
 use crate::Limits;
 
 /// What loading one half allocates and frees again, such as its lists of imports.
-const SCRATCH_BYTES: i64 = 24 << 10;
+const SCRATCH_BYTES: i64 = 48 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) enum Part {
@@ -22,7 +22,7 @@ pub(super) enum Part {
 const PART_NAMES: [&str; 8] = [
     "manifests and names",
     "maps, scenes and sounds",
-    "compiled code",
+    "compiled code and stacks",
     "world, queues and arenas",
     "server instances",
     "client realms",

@@ -152,8 +152,7 @@ fn interp_limits(limits: &Limits, side: Side) -> pipit_interp::Limits {
     interp.handles_max = limits.handles_max + interfaces::HANDLES_KEPT_FREE;
     interp.definitions_max = limits.definitions_max;
     interp.piece_fuel_max = limits.piece_fuel_max;
-    // Weighing a client half takes two instances at once.
-    interp.instances_max = if side == Side::Server { 1 } else { limits.players_max.max(2) };
+    interp.instances_max = if side == Side::Server { 1 } else { limits.players_max.max(1) };
     interp
 }
 

@@ -56,8 +56,7 @@ impl Session {
         }
     }
 
-    /// Loads a client half for nobody, to learn what it takes in every seat together. It is loaded
-    /// twice, since the first instance also pays for what they all share.
+    /// Loads a client half for nobody, to learn what it takes in every seat together.
     pub(crate) fn weigh_client_half(
         &mut self,
         services: &mut Services<'_>,
@@ -65,21 +64,15 @@ impl Session {
         used: &dyn Fn() -> i64,
     ) -> Result<i64, NoRoom> {
         let limits = self.catalog.limits;
-        let mut room = limits.pool_bytes - self.state.pool_bytes_used;
-        let mut weigh = || {
-            let before = used();
-            let mut guest = self.instantiate(Side::Client, index)?;
-            guest.set_pool_room(room);
+        let before = used();
+        let weight = self.instantiate(Side::Client, index).and_then(|mut guest| {
+            guest.set_pool_room(limits.pool_bytes - self.state.pool_bytes_used);
             // It runs no further than its first import, so nobody can tell that it ran.
-            match run_setup(&mut guest, &limits) {
-                // Whether the pool has room is known only when a player joins.
-                Ok(_) | Err(Trap::MemoryPool { .. }) => room -= guest.memory_reserved(),
-                Err(trap) => return Err(trap),
-            }
-            Ok((used() - before - guest.memory_reserved() as i64, guest))
-        };
-        match weigh().and_then(|first| Ok((weigh()?.0, first.0))) {
-            Ok((each, first)) => Ok(first + each * i64::from(limits.players_max.max(2) - 1)),
+            run_setup(&mut guest, &limits)?;
+            Ok(used() - before - guest.memory_reserved() as i64)
+        });
+        match weight {
+            Ok(each) => Ok(each * i64::from(limits.players_max)),
             Err(Trap::Heap(no_room)) => Err(no_room),
             Err(trap) => {
                 let host = &mut self.host(services);

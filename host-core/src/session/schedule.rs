@@ -76,8 +76,8 @@ impl Host<'_> {
                 left_in_round = overdue.len();
             }
             let fresh = punctual.len() + suspect.len();
-            // One overdraft is not taken out of the shares of punctual halves.
-            let grace = if punctual.is_empty() { 0 } else { largest_overdraft };
+            // One overdraft is not taken out of the shares of those who have yet to have a turn.
+            let grace = if fresh == 0 { 0 } else { largest_overdraft };
             let left = budget.saturating_add(grace).saturating_sub(fuel);
             let is_idle = self.state.is_over || fresh + overdue.len() == 0;
             let queues = [punctual, suspect, overdue];
@@ -104,6 +104,7 @@ impl Host<'_> {
     /// Gives the fuel that the turn took, and whether the half has more to do.
     fn turn(&mut self, id: HalfId, share: u64) -> (u64, bool) {
         let half = &mut self.state[id];
+        let is_starting = half.phase != Phase::Up;
         let repaid = half.debt.min(share);
         half.debt -= repaid;
         if repaid == share {
@@ -119,7 +120,7 @@ impl Host<'_> {
         self.report(id).fuel += used;
         let half = &mut self.state[id];
         half.debt = guest.fuel_spent().saturating_sub(until + cost::TURN);
-        half.has_overdrawn |= half.debt > SHARE_FUEL_MIN;
+        half.has_overdrawn |= half.debt > SHARE_FUEL_MIN && !is_starting;
         half.guest = Some(guest);
         if let Err(fault) = outcome {
             self.fail(id, fault);

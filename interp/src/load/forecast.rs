@@ -5,6 +5,8 @@
 
 use wasmparser::Payload;
 
+use crate::Limits;
+
 /// An engine, a validator, or a module with nothing in it.
 pub(super) const BASE: usize = 16 << 10;
 /// Each byte of declarations, once it is parsed and its names are copied.
@@ -29,6 +31,8 @@ const PER_LOCAL: usize = 32;
 const PER_BLOCK_LEVEL: usize = 320;
 /// Each function, global, segment, import and export of a core instance.
 const PER_INSTANCE_ITEM: usize = 192;
+/// Each frame of a stack, in a list that doubles as it grows.
+const PER_FRAME: usize = 128;
 /// Encoding and compiling the gate of one import or built-in.
 const PER_GATE: usize = 1024;
 
@@ -86,6 +90,12 @@ impl Code {
 
 pub(super) fn for_gates(count: usize) -> usize {
     sum([(1, BASE), (count, PER_GATE)])
+}
+
+pub(super) fn for_stacks(count: u32, limits: &Limits) -> usize {
+    let each =
+        sum([(limits.stack_bytes as usize, 1), (limits.call_depth_max as usize + 8, PER_FRAME)]);
+    sum([(1, BASE), (count as usize, each)])
 }
 
 /// One instance of a core module, without its memories and tables.

@@ -7,6 +7,7 @@ mod forecast;
 mod gates;
 mod inline;
 mod parse;
+mod stacks;
 mod start;
 mod survey;
 mod types;
@@ -18,7 +19,6 @@ use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine};
 
 use crate::plan::Plan;
 use crate::room::ensure_room;
-use crate::run::Stacks;
 use crate::{BYTES_PER_FUEL, Feature, Limits, LoadError, fuel};
 
 pub(crate) use forecast::for_instance;
@@ -28,7 +28,6 @@ pub(crate) use gates::{GATE_ARGS, is_gated};
 pub struct Component {
     pub(crate) plan: Plan,
     pub(crate) gates: wasmi::Module,
-    pub(crate) stacks: Stacks,
 }
 
 impl Component {
@@ -61,13 +60,13 @@ impl Component {
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
         let gates = wasmi::Module::new(&plan.engine, gates::encode(&plan.intrinsics))
             .map_err(LoadError::invalid)?;
-        let stacks = Stacks::new(&plan.engine)?;
+        stacks::warm(&plan)?;
         free_compiler(&plan.engine);
         plan.steps.shrink_to_fit();
         plan.intrinsics.shrink_to_fit();
         plan.lifted.shrink_to_fit();
         plan.imports.shrink_to_fit();
-        Ok(Self { plan, gates, stacks })
+        Ok(Self { plan, gates })
     }
 }
 

@@ -39,7 +39,10 @@ impl Machine<'_> {
     ) -> Result<Stop, Trap> {
         let max = self.plan.stacks_per_instance();
         let state = self.state();
-        state.stacks.hold(max)?;
+        if state.stacks_held == max {
+            return Err(Trap::TooMany { what: "calls that hold a stack", max });
+        }
+        state.stacks_held += 1;
         state.fuel.spent += fuel::ENTRY;
 
         let (func, ty) = &state.funcs[slot.0 as usize];
@@ -103,7 +106,7 @@ impl Machine<'_> {
         task.context = state.context;
         match outcome {
             Ok(ResumableCall::Finished) => {
-                state.stacks.release(1);
+                state.stacks_held -= 1;
                 Ok(Stop::Returned(match &result[0] {
                     Val::I32(value) => u64::from(*value as u32),
                     Val::I64(value) => *value as u64,

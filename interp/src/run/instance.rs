@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use wasmi::{Module, Store};
 
 use super::state::{Callee, Next, State, Status, TaskId};
-use super::{HeldStacks, Machine, setup};
+use super::{Machine, setup};
 use crate::abi::{Lift, Lower, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX};
@@ -58,13 +58,8 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub(crate) fn new(
-        plan: Arc<Plan>,
-        gates: &Module,
-        stacks: HeldStacks,
-        number: u16,
-    ) -> Result<Self, Trap> {
-        let mut store = Store::new(&plan.engine, State::new(&plan, stacks, number)?);
+    pub(crate) fn new(plan: Arc<Plan>, gates: &Module, number: u16) -> Result<Self, Trap> {
+        let mut store = Store::new(&plan.engine, State::new(&plan, number)?);
         store.limiter(|state| &mut state.meter);
         setup::make_intrinsics(&plan, gates, &mut store)?;
         Ok(Self { plan, store, trap: None })

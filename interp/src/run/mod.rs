@@ -11,7 +11,6 @@ mod instance;
 mod memory;
 mod setup;
 mod slab;
-mod stacks;
 mod state;
 mod subtasks;
 mod tasks;
@@ -21,7 +20,6 @@ use wasmi::Store;
 pub(crate) use core_call::reallocate;
 pub(crate) use handles::Handles;
 pub use instance::{Instance, Progress, Ticket};
-pub(crate) use stacks::{HeldStacks, Stacks};
 pub(crate) use state::{CONTEXT_SLOTS, State, TaskId};
 
 use crate::plan::Plan;

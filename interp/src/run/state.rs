@@ -10,7 +10,6 @@ use super::handles::Handles;
 use super::instance::Returned;
 use super::memory::MemoryMeter;
 use super::slab::{Key, Slab};
-use super::stacks::HeldStacks;
 use crate::plan::{FuncSlot, IntrinsicId, LiftedId, MemorySlot, Options, Plan, Step};
 use crate::room::{NoRoom, reserved};
 use crate::types::Flat;
@@ -45,7 +44,8 @@ pub(crate) struct State {
     pub(super) gate: Option<IntrinsicId>,
     /// What a built-in trapped with, since an error that passes through wasmi would allocate.
     pub(super) trap: Option<Trap>,
-    pub(super) stacks: HeldStacks,
+    /// How many of the engine's stacks its core calls hold.
+    pub(super) stacks_held: u32,
     /// Orders waiting tasks and tells tickets apart. Each instance counts from its own start.
     pub(super) serial: u64,
     pub(super) meter: MemoryMeter,
@@ -57,7 +57,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(super) fn new(plan: &Plan, stacks: HeldStacks, number: u16) -> Result<Self, NoRoom> {
+    pub(super) fn new(plan: &Plan, number: u16) -> Result<Self, NoRoom> {
         let limits = &plan.limits;
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
@@ -76,7 +76,7 @@ impl State {
             may_leave: true,
             gate: None,
             trap: None,
-            stacks,
+            stacks_held: 0,
             serial: u64::from(number) << 48,
             meter: MemoryMeter::new(limits.memory_bytes_max),
             next_step: 0,
@@ -102,7 +102,6 @@ impl State {
     pub(super) fn abandon_calls(&mut self) {
         self.active.clear();
         self.tasks.clear();
-        self.stacks.release_all();
     }
 
     pub(super) fn next_serial(&mut self) -> u64 {

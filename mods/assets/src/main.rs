@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(mods.join("door/door.glb"), door())?;
     write_tone(&mods.join("door/slide.wav"), 0.5, |progress| 90.0 + 60.0 * progress)?;
     write_tone(
-        &mods.join("score/chime.wav"),
+        &mods.join("keeper/chime.wav"),
         0.3,
         |progress| if progress < 0.3 { 880.0 } else { 1320.0 },
     )?;

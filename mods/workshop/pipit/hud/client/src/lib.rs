@@ -5,12 +5,12 @@ mod protocol {
 }
 
 use ironlark::client::prelude::*;
-use protocol::{BankRequest, Tally};
+use protocol::pipit_keeper::{BankRequest, Tally};
 
-struct Score;
+struct Hud;
 
 #[hooks("../mod.toml")]
-impl ClientMod for Score {
+impl ClientMod for Hud {
     async fn init() {
         Tally::observe(|_, _, tally| async move { show(tally) });
         show(Tally::default());
@@ -34,4 +34,4 @@ fn show(Tally { carried, banked }: Tally) {
     ui::set_overlay_text(&format!("score {banked}, carrying {carried}"));
 }
 
-export_client!(Score);
+export_client!(Hud);

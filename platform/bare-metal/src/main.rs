@@ -1,0 +1,86 @@
+//! Plays a pack and a scenario on a board with no operating system, and logs through `defmt`.
+//!
+//! The debugger gives it one argument, the profile. `run` builds it and starts it under QEMU.
+#![no_std]
+#![no_main]
+
+extern crate alloc;
+
+mod board;
+mod heap;
+mod regions;
+
+use alloc::boxed::Box;
+use core::error::Error;
+
+use defmt::Display2Format;
+use defmt_semihosting as _;
+use pipit_core::platform::{Content, DefmtFacade, Log};
+use pipit_core::{Config, Event, Level, Limits, Loader, Options, Pack};
+use pipit_reference::{Driver, Reference, Scenario, is_shown};
+use semihosting::process::exit;
+
+use heap::HEAP;
+
+/// The same lines as `pipit run` prints.
+struct Console;
+
+impl Log for Console {
+    fn event(&mut self, event: &Event<'_>) {
+        if is_shown(event, Level::Info) {
+            DefmtFacade.event(event);
+        }
+    }
+}
+
+fn main() -> ! {
+    regions::paint_stack();
+    let Some(limits) = chosen_profile() else {
+        defmt::error!("the argument must be `micro` or `handheld`");
+        exit(2)
+    };
+    HEAP.claim(regions::heap_for(&limits));
+    let outcome = play(limits).inspect_err(|error| defmt::error!("{}", Display2Format(error)));
+    defmt::println!("stack: {=usize} bytes at most", regions::stack_high_water());
+    exit(outcome.is_err().into())
+}
+
+fn chosen_profile() -> Option<Limits> {
+    let arguments = semihosting::experimental::env::args::<64>().ok()?;
+    match (&arguments).last()?.ok()? {
+        "micro" => Some(Limits::MICRO),
+        "handheld" => Some(Limits::HANDHELD),
+        _ => None,
+    }
+}
+
+fn play(limits: Limits) -> Result<(), Box<dyn Error>> {
+    let pack = Pack::open(regions::pack())?;
+    let mut options = Options::new(limits);
+    options.config = Config::parse(Config::PATH, pack.lend(Config::PATH).unwrap_or_default())?;
+    let platform = &mut Box::new(Reference::new(pack, Console, &limits));
+    platform.heap = Some(&HEAP);
+    let mut driver = Driver::new(Scenario::parse("scenario", regions::scenario())?, platform);
+
+    let mut session = Loader::new(options).finish(&mut **platform)?;
+    let loading_peak = HEAP.take_peak();
+    session.run(&mut **platform, limits.step_fuel);
+    while driver.advance(&mut session, platform)? {
+        session.step(&mut **platform, limits.step_fuel);
+    }
+    defmt::println!(
+        "heap: {=usize} bytes, sum {=u64}, peak {=usize} ({=usize} while loading)",
+        HEAP.size(),
+        session.memory_sum().map_or(0, |sum| sum.total_bytes()),
+        HEAP.take_peak(),
+        loading_peak,
+    );
+    defmt::println!("{=u64} ticks, transcript {=u64:016x}", session.now(), session.transcript());
+    Ok(())
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    defmt::error!("{}", Display2Format(info));
+    exit(101)
+}
