@@ -103,14 +103,18 @@ impl Host<'_> {
         }
         let Some(mut guest) = half.guest.take() else { return (repaid, false) };
         let before = guest.fuel_spent();
-        let until = before + (share - repaid);
+        let until = before.saturating_add(share - repaid);
         let outcome = self.in_pool(id, &mut guest, |host, guest| host.work(id, guest, until));
         guest.charge(cost::TURN);
 
         let used = guest.fuel_spent() - before;
         self.report(id).fuel += used;
         let half = &mut self.state[id];
-        half.debt = guest.fuel_spent().saturating_sub(until + cost::TURN);
+        half.debt = (guest.fuel_spent() - cost::TURN).saturating_sub(until);
+        // How often a call is paused is not its doing, so turns do not count against its budget.
+        if let Some(call) = &mut half.call {
+            call.fuel_before += cost::TURN;
+        }
         half.guest = Some(guest);
         if let Err(fault) = outcome {
             self.fail(id, fault);
