@@ -24,13 +24,13 @@ pub(crate) fn enable(
 ) -> Result<Enabled, Vec<String>> {
     let mut graph =
         Graph { installed: &installed, skipped, ranks: BTreeMap::new(), violations: Vec::new() };
-    let mut listed: Vec<_> = baseline.iter().filter_map(|id| graph.index_of(id)).collect();
-    match &config.mods {
-        None => listed.extend(0..installed.len()),
-        Some(ids) => {
-            listed.extend(ids.iter().filter_map(|id| graph.require(id, "the session lists")))
-        }
-    }
+    // It is ranked apart, so that what it needs goes first wherever the list has that.
+    let baseline: Vec<_> = baseline.iter().filter_map(|id| graph.index_of(id)).collect();
+    graph.rank(&baseline);
+    let mut listed: Vec<_> = match &config.mods {
+        None => (0..installed.len()).collect(),
+        Some(ids) => ids.iter().filter_map(|id| graph.require(id, "the session lists")).collect(),
+    };
     let gamemode = config.gamemode.as_ref().and_then(|id| graph.require(id, "the gamemode is"));
     let map = config.map.as_ref().and_then(|id| graph.require(id, "the map is"));
     listed.extend(gamemode.into_iter().chain(map));
@@ -115,15 +115,15 @@ impl Graph<'_> {
 
     /// Ranks the listed mods by position, and each mod that they pull in at its first requirer's.
     fn rank(&mut self, listed: &[usize]) {
-        let mut roots = Vec::new();
+        let (mut roots, first_place) = (Vec::new(), self.ranks.len());
         for &index in listed {
             self.ranks.entry(index).or_insert_with(|| {
                 roots.push(index);
-                (roots.len() - 1, 0)
+                (first_place + roots.len() - 1, 0)
             });
         }
         let installed = self.installed;
-        for (place, root) in roots.into_iter().enumerate() {
+        for (place, root) in (first_place..).zip(roots) {
             let mut reached = vec![root];
             let mut next = 0;
             while let Some(dependent) = reached.get(next).map(|&index| &installed[index]) {
@@ -184,23 +184,32 @@ impl Graph<'_> {
         order
     }
 
-    /// Every mod that is left over has a need that is too, so following needs must come round.
+    /// Follows the needs of the mods that are left over, and names each in one cycle at most.
     fn report_cycles(&mut self, mut unmet: BTreeMap<usize, BTreeSet<usize>>) {
-        while let Some(&start) = unmet.keys().next() {
-            let mut path = vec![start];
-            while let Some(need) =
-                unmet.remove(&path[path.len() - 1]).and_then(|needs| needs.first().copied())
-            {
+        let mut path = Vec::new();
+        while let Some(&last) = path.last().or(unmet.keys().next()) {
+            if path.is_empty() {
+                path.push(last);
+            }
+            let Some(need) = unmet.get_mut(&last).and_then(BTreeSet::pop_first) else {
+                unmet.remove(&last);
+                path.pop();
+                continue;
+            };
+            if !unmet.contains_key(&need) {
+                continue;
+            }
+            let Some(first) = path.iter().position(|&index| index == need) else {
                 path.push(need);
+                continue;
+            };
+            let mut ids = Vec::new();
+            for index in path.drain(first..).chain([need]) {
+                unmet.remove(&index);
+                ids.push(self.installed[index].id.as_str());
             }
-            let first =
-                path.iter().position(|&index| index == path[path.len() - 1]).unwrap_or_default();
-            if first < path.len() - 1 {
-                let ids: Vec<_> =
-                    path[first..].iter().map(|&index| self.installed[index].id.as_str()).collect();
-                self.violations
-                    .push(format!("these mods need each other in a cycle: {}", ids.join(" -> ")));
-            }
+            self.violations
+                .push(format!("these mods need each other in a cycle: {}", ids.join(" -> ")));
         }
     }
 }
