@@ -138,14 +138,6 @@ impl<'a> Host<'a> {
 
         self.work += cost::EVENT + bytes.len() as u64 * cost::PAYLOAD_BYTE;
         self.emit(Level::Debug, half, EventKind::Raised { signal: name, payload: bytes, to });
-        if let Some(stranger) = to.filter(|&player| self.state.seat_of(player).is_none()) {
-            self.warn(
-                half,
-                EventKind::Notice {
-                    message: format_args!("`{name}` was raised for {stranger}, who is not here"),
-                },
-            );
-        }
         let raise = Raise {
             stamp: self.stamp(),
             signal: id,
@@ -153,7 +145,13 @@ impl<'a> Host<'a> {
             home: half.realm,
             payload,
         };
-        self.publish(half.realm, raise, to);
+        match to.filter(|&player| self.state.participant(player).is_none()) {
+            None => self.publish(half.realm, raise, to),
+            Some(stranger) => {
+                let message = format_args!("`{name}` was raised for {stranger}, who is not here");
+                self.warn(half, EventKind::Notice { message });
+            }
+        }
         self.release(raise);
         Ok(())
     }
@@ -178,6 +176,7 @@ impl<'a> Host<'a> {
     }
 
     fn publish(&mut self, realm: RealmId, raise: Raise, to: Option<PlayerId>) {
+        self.forget_outdated(realm, raise.signal, to);
         if let Some(held) = &mut self.state[realm].bus.held {
             match held.push_back((raise, to)) {
                 Ok(()) => self.state[raise.home].bus.arena.hold(raise.payload),
@@ -206,6 +205,21 @@ impl<'a> Host<'a> {
                     bits &= bits - 1;
                 }
             }
+        }
+    }
+
+    /// A realm that is starting holds only the newest raise of such a signal, as an inbox does.
+    /// Otherwise a stream of them would fill its queue, and their raiser's share of the arena.
+    fn forget_outdated(&mut self, realm: RealmId, signal: u32, to: Option<PlayerId>) {
+        let keeps_newest = self.catalog.signals[signal as usize].facts.keeps_newest;
+        let Some(held) = self.state[realm].bus.held.as_mut().filter(|_| keeps_newest) else {
+            return;
+        };
+        self.work += cost::SCAN * held.len() as u64;
+        let is_older = |(raise, for_whom): &Held| raise.signal == signal && *for_whom == to;
+        if let Some((older, _)) = held.iter().copied().find(is_older) {
+            held.retain(|it| !is_older(it));
+            self.release(older);
         }
     }
 
