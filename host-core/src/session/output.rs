@@ -79,8 +79,12 @@ impl Host<'_> {
         while let Some(streams) = self.state[half].output.0.as_mut().filter(|_| !bytes.is_empty()) {
             if streams.stream == stream || streams.line.is_empty() {
                 streams.stream = stream;
-                let room = &bytes[..bytes.len().min(STREAM_LINE_BYTES - streams.line.len())];
-                let line = room.split(|&byte| byte == b'\n').next().unwrap_or_default();
+                // A character's first byte gives its length, so a piece can end before it.
+                let ends_line = |(at, &byte): (usize, &u8)| {
+                    byte == b'\n' || at + byte.leading_ones().max(1) as usize > STREAM_LINE_BYTES
+                };
+                let end = (streams.line.len()..).zip(bytes).position(ends_line);
+                let line = &bytes[..end.unwrap_or(bytes.len())];
                 streams.line.extend(line.iter().copied());
                 bytes = &bytes[line.len()..];
                 if bytes.is_empty() {
