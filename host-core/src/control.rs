@@ -57,15 +57,26 @@ impl FromStr for Control {
 
     fn from_str(name: &str) -> Result<Self, UnknownControl> {
         Self::all().find(|control| control.name() == name).ok_or_else(|| {
-            let same = |candidate: &&str| candidate.eq_ignore_ascii_case(name) || candidate[4..].eq_ignore_ascii_case(name);
-            // Short names are all one edit apart, so only a long one is guessed at.
-            let slip = || closest(name, NAMES.iter().copied().filter(|candidate| candidate.len() > 7));
-            UnknownControl(match NAMES.iter().copied().find(same).or_else(slip) {
-                Some(meant) => format!("`{name}` is not a control; did you mean `{meant}`?"),
-                None => format!("`{name}` is not a control; they look like `key:f`, `pad:south` and `mouse:left`"),
-            })
+            let advice = match meant_by(name) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "they look like `key:f`, `pad:south` and `mouse:left`".into(),
+            };
+            UnknownControl(format!("`{name}` is not a control; {advice}"))
         })
     }
+}
+
+/// The control that differs from `name` in case, punctuation or a missing device, or by a slip.
+fn meant_by(name: &str) -> Option<&'static str> {
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+    }
+    let is_same = |known: &&str| {
+        known.split(':').skip(1).chain([*known]).any(|form| letters(form).eq(letters(name)))
+    };
+    // Short names are all one edit apart, so only a long one is guessed at.
+    let slip = || closest(name, NAMES.iter().copied().filter(|known| known.len() > 7));
+    NAMES.iter().copied().find(is_same).or_else(slip)
 }
 
 /// Any number of controls.

@@ -30,8 +30,15 @@ pub fn read<T>(
             }
             _ => "",
         };
-        Diagnostic::new(path, format_args!("this is not valid TOML: {}{hint}", error.message()))
-            .at(&text, offset)
+        let message = match error.message() {
+            // The parser has no error kinds, and speaks of its own recursion.
+            cause if cause.contains("recursion") => {
+                "this nests too deep; keep lists, tables and dotted keys under 80 levels".into()
+            }
+            cause => format!("this is not valid TOML: {cause}{hint}"),
+        };
+        let fault = Diagnostic::new(path, message);
+        if error.span().is_some() { fault.at(&text, offset) } else { fault }
     })?;
     let value = DeValue::Table(table.into_inner());
     interpret(Node { path, text: &text, key: "the file", key_offset: 0, offset: 0, value: &value })

@@ -4,6 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use super::names;
 use crate::document::{self, Node, Parsed};
+use crate::platform::ContentError;
 use crate::{Diagnostic, Limits};
 
 /// The gains that the file can set. A mod plays on the first four, which are in `Bus`'s order.
@@ -73,6 +74,11 @@ impl Default for Config {
 impl Config {
     /// Reads the bytes of a `server.toml`. `path` is only for errors.
     pub fn parse(path: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        // It is read before a profile is known, so the largest profile's limit holds.
+        let (length, bytes_max) = (bytes.len() as u64, Limits::DESKTOP.text_file_bytes_max);
+        if length > bytes_max.into() {
+            return Err(Diagnostic::new(path, ContentError::TooLarge { bytes: length, bytes_max }));
+        }
         document::read(path, bytes, |file| {
             let mut config = Self::default();
             file.table(&["session", "content", "limits", "audio", "mods", "grants"])?;

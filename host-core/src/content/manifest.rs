@@ -1,6 +1,6 @@
 //! `mod.toml`: what a mod is, what it needs and what it declares.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use semver::{Op, Version, VersionReq};
 
@@ -8,8 +8,9 @@ use super::archetype::Archetype;
 use super::names;
 use crate::Limits;
 use crate::control::{Control, Controls};
-use crate::document::{self, Node, Parsed, advice};
+use crate::document::{self, Node, Parsed};
 use crate::hook::{Hook, Hooks, Side};
+use crate::text::{Listed, closest};
 
 const DECLARES_KEYS: &[&str] = &["roles", "sounds", "body-rows", "archetype", "server", "client"];
 
@@ -172,23 +173,33 @@ fn engine_hook(entry: Node<'_>, side: Side) -> Parsed<Hook> {
         Side::Client => &[Hook::Tick],
     };
     let word = entry.word()?;
-    let cause = match Hook::named(word) {
-        Some(hook) if listable.contains(&hook) => return Ok(hook),
-        Some(Hook::Init) => "always runs; remove it from the list",
-        Some(Hook::Signal) => "follows a subscription; remove it from the list",
-        Some(Hook::Request) => "follows an rpc in `protocol.proto`; remove it from the list",
-        Some(Hook::Input) => {
+    let unknown = |advice: &str| {
+        entry.error(format_args!("`{word}` is not a hook of a {side} half; {advice}"))
+    };
+    let Some(hook) = closest(word, Hook::ALL.map(Hook::name)).and_then(Hook::named) else {
+        return Err(unknown(&match side {
+            Side::Server => format!("use one of {}", Listed(listable.iter())),
+            Side::Client => format!(
+                "use `on_tick`, or write an input hook as `{{ name = \"{word}\", default-bindings = [] }}`"
+            ),
+        }));
+    };
+    let cause = match hook {
+        _ if listable.contains(&hook) && hook.name() == word => return Ok(hook),
+        _ if listable.contains(&hook) => return Err(unknown(&format!("did you mean `{hook}`?"))),
+        Hook::Init => "always runs; remove it from the list",
+        Hook::Signal => "follows a subscription; remove it from the list",
+        Hook::Request => "follows an rpc in `protocol.proto`; remove it from the list",
+        Hook::Input => {
             "follows the client half's input hooks; list those, as `{ name = \"jump\", default-bindings = [] }`"
         }
-        Some(_) => "is a hook of the server half; list it under `[declares.server]`",
-        None => {
-            let advice = advice(word, listable.iter().map(|hook| hook.name()));
-            return Err(
-                entry.error(format_args!("`{word}` is not a hook of a {side} half; {advice}"))
-            );
-        }
+        _ => "is a hook of the server half; list it under `[declares.server]`",
     };
-    Err(entry.error(format_args!("`{word}` {cause}")))
+    Err(if hook.name() == word {
+        entry.error(format_args!("`{word}` {cause}"))
+    } else {
+        entry.error(format_args!("`{word}` is not a hook, and `{hook}` {cause}"))
+    })
 }
 
 fn input_hook(entry: Node<'_>, side: Side) -> Parsed<(&str, Controls)> {

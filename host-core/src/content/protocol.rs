@@ -42,12 +42,12 @@ pub(crate) enum Audience {
 impl Protocol {
     pub(crate) fn parse(mod_id: &str, set: &[u8]) -> Result<Self, String> {
         let own_package = format!("mods.{}", mod_id.replace([':', '-'], "_"));
-        let (mut protocol, mut has_own_file, mut last_package) = (Self::default(), false, "");
+        let (mut protocol, mut has_own_file, mut last_package) = (Self::default(), false, None);
         for file in messages(set, SET_FILE) {
             let file = file?;
-            last_package = text(file, FILE_PACKAGE)?;
+            let package = *last_package.insert(text(file, FILE_PACKAGE)?);
             // What other packages declare is their owners'.
-            if last_package == own_package {
+            if package == own_package {
                 has_own_file = true;
                 messages(file, FILE_MESSAGE)
                     .try_for_each(|message| protocol.add_signal(message?))?;
@@ -55,12 +55,13 @@ impl Protocol {
                     .try_for_each(|service| protocol.add_requests(service?))?;
             }
         }
-        if has_own_file {
-            return Ok(protocol);
+        let cure = format_args!("`{mod_id}` must write `package {own_package};`");
+        match last_package {
+            _ if has_own_file => Ok(protocol),
+            None => Err(damaged()),
+            Some("") => Err(format!("it has no package, and {cure}")),
+            Some(package) => Err(format!("its package is `{package}`, but {cure}")),
         }
-        Err(format!(
-            "its package is `{last_package}`, but `{mod_id}` must write `package {own_package};`"
-        ))
     }
 
     fn add_signal(&mut self, message: &[u8]) -> Result<(), String> {

@@ -5,6 +5,7 @@ use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec
 use super::names::{NAME_RULE, is_name};
 use super::{Manifest, MapFile, Protocol};
 use crate::platform::{Content, ContentError, EntryKind, read_file};
+use crate::text::closest;
 use crate::{Diagnostic, Limits, Side};
 
 /// Names in one folder that are looked at.
@@ -72,8 +73,10 @@ fn mod_id(content: &dyn Content, author: &str, name: &str) -> Result<Option<Stri
             None => Ok(Some(format!("{author}:{name}"))),
         };
     }
-    let is_misnamed =
-        |file: &str| file.to_ascii_lowercase().starts_with("mod.toml") || file == "map.toml";
+    // A lone `map.toml` is near enough to count.
+    let is_misnamed = |file: &str| {
+        file.to_ascii_lowercase().starts_with("mod.toml") || closest(file, ["mod.toml"]).is_some()
+    };
     if let Some((file, _)) = inside.iter().find(|(file, _)| is_misnamed(file)) {
         return Err(Diagnostic::new(
             &folder,
@@ -120,6 +123,18 @@ fn has_manifest(entries: &Entries) -> bool {
     entries.iter().any(|(name, kind)| name == "mod.toml" && *kind == EntryKind::File)
 }
 
+/// Such a file would load on one machine and be passed over on another.
+fn refuse_wrong_case(content: &dyn Content, folder: &str) -> Result<(), Diagnostic> {
+    for (file, _) in entries(content, folder)? {
+        let meant = file.to_ascii_lowercase();
+        if file != meant && ["map.toml", "protocol.pb", "protocol.proto"].contains(&&*meant) {
+            let message = format_args!("its name is in the wrong case; rename it to `{meant}`");
+            return Err(Diagnostic::new(&format!("{folder}/{file}"), message));
+        }
+    }
+    Ok(())
+}
+
 impl Installed {
     pub(crate) fn read(
         content: &dyn Content,
@@ -127,6 +142,7 @@ impl Installed {
         limits: &Limits,
     ) -> Result<Self, Diagnostic> {
         let folder = format!("workshop/{}", id.replace(':', "/"));
+        refuse_wrong_case(content, &folder)?;
         let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
             match read_file(content, path, bytes_max) {
                 Err(ContentError::Missing) => Ok(None),
@@ -206,12 +222,33 @@ pub(crate) fn find_half(
     if let Some(path) = staged.or(built) {
         return Ok(Some(path));
     }
-    let path = OTHER_BUILD_FOLDERS.into_iter().find_map(find_in).ok_or_else(|| {
-        Diagnostic::new(&format!("{folder}/{file}"), format_args!("the manifest declares this half, but it is not built; run `{BUILD_COMMAND}` in its folder"))
-    })?;
+    let Some(path) = OTHER_BUILD_FOLDERS.into_iter().find_map(find_in) else {
+        let fault = match stray_half(content, folder, side) {
+            Some(stray) => format!("there is only `{stray}`; name that `{file}`, or run"),
+            None => "it is not built; run".into(),
+        };
+        return Err(Diagnostic::new(
+            &format!("{folder}/{file}"),
+            format_args!(
+                "the manifest declares this half, but {fault} `{BUILD_COMMAND}` in its folder"
+            ),
+        ));
+    };
     warn(Diagnostic::new(
         &path,
         "Ironlark itself does not look here; copy it beside the manifest before you ship",
     ));
     Ok(Some(path))
+}
+
+/// A `.wasm` file that may be this half under another name, by its path from the mod's folder.
+fn stray_half(content: &dyn Content, folder: &str, side: Side) -> Option<String> {
+    let others = if side == Side::Server { "client.wasm" } else { "server.wasm" };
+    let find_in = |place: &str| {
+        let mut files = entries(content, place).ok()?.into_iter().map(|(file, _)| file);
+        files.find(|file| file.ends_with(".wasm") && !file.ends_with(others))
+    };
+    find_in(folder).or_else(|| {
+        find_in(&format!("{folder}/{BUILD_FOLDER}")).map(|file| format!("{BUILD_FOLDER}/{file}"))
+    })
 }
