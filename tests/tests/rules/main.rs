@@ -1,0 +1,20 @@
+//! What a host owes to mods, rule by rule, apart from the world and its sounds.
+
+mod config;
+mod determinism;
+mod failures;
+mod hooks;
+mod layout;
+mod lifecycle;
+mod manifest;
+mod order;
+mod players;
+mod protocol;
+mod queues;
+mod realms;
+mod requests;
+mod sandbox;
+mod signals;
+mod sizes;
+mod support;
+mod worlds;
