@@ -5,7 +5,14 @@ mod protocol {
 }
 
 use ironlark::client::prelude::*;
-use protocol::pipit_keeper::{BankRequest, Tally};
+use ironlark::protocol::RequestSpec;
+use protocol::pipit_keeper::{BankRequest, Receipt, Tally};
+
+/// The SDK writes this for a mod's own requests. Another mod's is asked for by its full name.
+impl RequestSpec for BankRequest {
+    type Response = Receipt;
+    const NAME: &'static str = "pipit:keeper/request/bank";
+}
 
 struct Hud;
 
