@@ -1,5 +1,6 @@
 //! Colliders, bodies, rays, overlaps and contacts.
 
+use alloc::string::String;
 use core::{fmt, ops::ControlFlow};
 
 use super::{SceneId, Scenes};
@@ -25,8 +26,9 @@ use crate::math::{Pose, Shape, Vec3};
 /// struct Skater { entity: EntityId, centre: Vec3, velocity: Vec3 }
 ///
 /// impl Physics for Rink {
-///     fn open(&mut self, capacity: &Capacity) {
+///     fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
 ///         self.skaters = vec![None; capacity.entities as usize];
+///         Ok(())
 ///     }
 ///     fn close(&mut self) {
 ///         self.skaters = Vec::new();
@@ -67,8 +69,8 @@ use crate::math::{Pose, Shape, Vec3};
 /// assert_eq!(Rink::default().raycast(&down).map(|hit| hit.distance), Some(2.0));
 /// ```
 pub trait Physics: Scenes {
-    /// Starts an empty world and takes the memory that it will need.
-    fn open(&mut self, capacity: &Capacity);
+    /// Starts an empty world and takes the memory that it will need. An error refuses the session.
+    fn open(&mut self, capacity: &Capacity) -> Result<(), String>;
 
     /// Forgets the world and its scenes, and gives their memory back.
     fn close(&mut self);

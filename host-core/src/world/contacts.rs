@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use pipit_interp::room::{NoRoom, reserved};
+
 use super::Entities;
 use super::entities::Kind;
 use crate::catalog::{Catalog, ModId};
@@ -51,7 +53,7 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    pub(super) fn new(catalog: &Catalog) -> Self {
+    pub(super) fn new(catalog: &Catalog) -> Result<Self, NoRoom> {
         let is_needed = catalog
             .archetypes
             .iter()
@@ -59,12 +61,12 @@ impl Contacts {
         let sides = if is_needed { 2 * catalog.limits.contacts_max as usize } else { 0 };
         let capacity =
             super::capacity(&catalog.limits, catalog.programs(Side::Server).len() as u32);
-        Self {
-            touches: Vec::with_capacity(sides),
+        Ok(Self {
+            touches: reserved(sides)?,
             room: ContactRoom::new(&capacity).in_sides(),
             crowded: None,
             is_stale: false,
-        }
+        })
     }
 
     /// Ends every touch of an entity that is being removed, and gives the fuel that took.

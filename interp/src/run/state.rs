@@ -10,8 +10,8 @@ use super::handles::Handles;
 use super::instance::Returned;
 use super::memory::MemoryMeter;
 use super::slab::{Key, Slab};
-use super::stacks::HeldStacks;
 use crate::plan::{FuncSlot, IntrinsicId, LiftedId, MemorySlot, Options, Plan, Step};
+use crate::room::{NoRoom, reserved};
 use crate::types::Flat;
 use crate::{Ticket, Trap};
 
@@ -44,7 +44,8 @@ pub(crate) struct State {
     pub(super) gate: Option<IntrinsicId>,
     /// What a built-in trapped with, since an error that passes through wasmi would allocate.
     pub(super) trap: Option<Trap>,
-    pub(super) stacks: HeldStacks,
+    /// How many of the engine's stacks its core calls hold.
+    pub(super) stacks_held: u32,
     /// Orders waiting tasks and tells tickets apart. Each instance counts from its own start.
     pub(super) serial: u64,
     pub(super) meter: MemoryMeter,
@@ -56,18 +57,18 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(super) fn new(plan: &Plan, stacks: HeldStacks, number: u16) -> Self {
+    pub(super) fn new(plan: &Plan, number: u16) -> Result<Self, NoRoom> {
         let limits = &plan.limits;
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
-        Self {
+        Ok(Self {
             fuel: Fuel { spent: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
-            handles: RefCell::new(Handles::new(plan)),
-            tasks: Slab::new(limits.tasks_max, "calls under way"),
+            handles: RefCell::new(Handles::new(plan)?),
+            tasks: Slab::new(limits.tasks_max, "calls under way")?,
             lowered: Flat::default(),
             arguments: Flat::default(),
-            subtasks: Slab::new(limits.subtasks_max, "subtasks"),
-            active: Vec::with_capacity(limits.tasks_max as usize),
+            subtasks: Slab::new(limits.subtasks_max, "subtasks")?,
+            active: reserved(limits.tasks_max as usize)?,
             root: None,
             returned: None,
             components: plan.components.iter().map(|_| ComponentState::default()).collect(),
@@ -75,15 +76,15 @@ impl State {
             may_leave: true,
             gate: None,
             trap: None,
-            stacks,
+            stacks_held: 0,
             serial: u64::from(number) << 48,
             meter: MemoryMeter::new(limits.memory_bytes_max),
             next_step: 0,
-            modules: Vec::with_capacity(steps(|step| matches!(step, Step::Instantiate { .. }))),
-            intrinsics: Vec::with_capacity(plan.intrinsics.len()),
-            funcs: Vec::with_capacity(steps(|step| matches!(step, Step::BindFunc(_)))),
-            memories: Vec::with_capacity(steps(|step| matches!(step, Step::BindMemory(_)))),
-        }
+            modules: reserved(steps(|step| matches!(step, Step::Instantiate { .. })))?,
+            intrinsics: reserved(plan.intrinsics.len())?,
+            funcs: reserved(steps(|step| matches!(step, Step::BindFunc(_))))?,
+            memories: reserved(steps(|step| matches!(step, Step::BindMemory(_))))?,
+        })
     }
 
     #[inline]
@@ -101,7 +102,6 @@ impl State {
     pub(super) fn abandon_calls(&mut self) {
         self.active.clear();
         self.tasks.clear();
-        self.stacks.release_all();
     }
 
     pub(super) fn next_serial(&mut self) -> u64 {

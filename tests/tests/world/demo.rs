@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use pipit_tests::{Mod, compile_schema};
 
 pub(crate) fn demo() -> [Mod; 4] {
-    ["yard", "keeper", "door", "score"].map(shipped)
+    ["yard", "keeper", "door", "hud"].map(shipped)
 }
 
 fn shipped(name: &str) -> Mod {
@@ -19,8 +19,12 @@ fn shipped(name: &str) -> Mod {
     for entry in fs::read_dir(root.join(name)).unwrap().map(Result::unwrap) {
         it = match entry.file_name().to_str().unwrap() {
             "protocol.proto" => {
-                let (own, door) = (schema(name), schema("door"));
-                let files = [("protocol.proto", &*own), ("pipit/door/protocol.proto", &*door)];
+                let [own, door, keeper] = [name, "door", "keeper"].map(schema);
+                let files = [
+                    ("protocol.proto", &*own),
+                    ("pipit/door/protocol.proto", &*door),
+                    ("pipit/keeper/protocol.proto", &*keeper),
+                ];
                 it.file("protocol.pb", compile_schema(&files))
             }
             file => it.file(file, fs::read(entry.path()).unwrap()),

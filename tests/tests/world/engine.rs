@@ -145,7 +145,9 @@ impl Boxes {
 }
 
 impl Physics for Boxes {
-    fn open(&mut self, _: &Capacity) {}
+    fn open(&mut self, _: &Capacity) -> Result<(), String> {
+        Ok(())
+    }
 
     fn close(&mut self) {
         *self = Self::default();
