@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use pipit_interp::room::{NoRoom, reserved};
+use pipit_interp::room::{NoRoom, ensure_room, reserved};
 
 use super::Entities;
 use super::entities::Kind;
@@ -61,8 +61,10 @@ impl Contacts {
         let sides = if is_needed { 2 * catalog.limits.contacts_max as usize } else { 0 };
         let capacity =
             super::capacity(&catalog.limits, catalog.programs(Side::Server).len() as u32);
+        let touches = reserved(sides)?;
+        ensure_room(2 * capacity.owners as usize * size_of::<u32>())?;
         Ok(Self {
-            touches: reserved(sides)?,
+            touches,
             room: ContactRoom::new(&capacity).in_sides(),
             crowded: None,
             is_stale: false,

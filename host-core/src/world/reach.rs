@@ -52,15 +52,14 @@ impl Host<'_> {
         }
         let (verb, deed) =
             if written.is_some() { (Verb::Write, "write") } else { (Verb::Read, "read") };
+        if self.is_granted(caller, root, verb) {
+            return Ok(Ground::Grant);
+        }
         let Kind::Body(player) = root.kind else {
             let rule = format_args!(
                 "it must spawn the entity, declare its archetype, or have a `{deed}` grant"
             );
-            return if self.is_granted(caller, root, verb) {
-                Ok(Ground::Grant)
-            } else {
-                Err(self.no_reach(caller, deed, root, rule))
-            };
+            return Err(self.no_reach(caller, deed, root, rule));
         };
         let call = self.state[half].call.as_ref().filter(|call| call.subject.is_some());
         let is_fresh = call
@@ -104,7 +103,9 @@ impl Host<'_> {
             caller,
             "despawn",
             root,
-            format_args!("only its spawner may, or a `remove` grant, and no grant reaches a body"),
+            format_args!(
+                "only its spawner may, or a `remove` grant, and no grant reaches a player's body"
+            ),
         ))
     }
 
@@ -133,7 +134,7 @@ impl Host<'_> {
     }
 
     fn is_granted(&self, caller: ModId, root: &Entity, verb: Verb) -> bool {
-        let Some(owner) = root.maker.filter(|_| !matches!(root.kind, Kind::Body(_))) else {
+        let Some(owner) = root.maker.filter(|_| !matches!(root.kind, Kind::Body(Some(_)))) else {
             return false;
         };
         self.catalog.grants.iter().any(|grant| {

@@ -148,7 +148,7 @@ fn no_grant_reaches_a_players_body_whoever_spawned_it() {
         format!(
             "body-of {player}; get transform scale => error 6 test:a may not read an entity of {owner}: *
              set transform scale=2,2,2 => error 6 *may not write*
-             despawn => error 6 *no grant reaches a body"
+             despawn => error 6 *no grant reaches a player's body"
         )
     };
     let (mut play, _) = cast([
@@ -167,4 +167,45 @@ fn no_grant_reaches_a_players_body_whoever_spawned_it() {
     .with_ada();
     play.join("bo");
     play.check();
+}
+
+/// `test:a` keeps a handle to ada's body, and uses it once the gamemode `test:b` has released that.
+fn check_after_a_release(on_join: &str, config: &str, attempts: &str) {
+    let (mut play, _) = cast([
+        (props("test:a"), &format!("tick@2: body-of 1\ntick@4: {attempts}")),
+        (props("test:b").gamemode(), &format!("join: {on_join}\ntick@3: body-of 1; release")),
+    ])
+    .config(config)
+    .with_ada();
+    play.check();
+}
+
+#[test]
+fn a_grant_covers_its_own_verbs_over_its_own_owner_and_attaches_no_row() {
+    let (no_read, no_write) = ("error 6 *may not read*", "error 6 *may not write*");
+    let cases = [
+        (grant(r#""read", "write""#, "test:a"), no_read, no_write, no_write),
+        (grant(r#""read""#, "test:b"), "ok 1,1,1", no_write, no_write),
+        (grant(r#""write""#, "*"), no_read, "ok", "error 6 *a grant writes none"),
+    ];
+    for (config, read, write, attach) in cases {
+        let attempts = format!(
+            "get transform scale => {read}
+             set transform scale=2,2,2 => {write}
+             set label text=text:mine => {attach}
+             despawn => error 6 *may not despawn*"
+        );
+        check_after_a_release("spawn character 0 1 0; control 1", &config, &attempts);
+    }
+}
+
+#[test]
+fn no_grant_reaches_what_the_host_made() {
+    check_after_a_release(
+        "body",
+        &grant(r#""read", "write", "remove""#, "*"),
+        "get transform scale => error 6 test:a may not read an entity of the host: *
+         set transform scale=2,2,2 => error 6 *may not write*
+         despawn => error 6 *may not despawn*",
+    );
 }
