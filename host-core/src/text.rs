@@ -86,7 +86,7 @@ impl<I: Iterator<Item: fmt::Display> + Clone> fmt::Display for Listed<I> {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a slip for. Two swapped letters are one slip.
 pub(crate) fn closest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -102,12 +102,18 @@ pub(crate) fn closest<'a>(
     let word = fold(word);
     let edits_to = |candidate: &str| {
         let mut row: [usize; WORD_BYTES_MAX + 1] = core::array::from_fn(|column| column);
-        for (line, letter) in fold(candidate).into_iter().enumerate() {
-            let mut diagonal = core::mem::replace(&mut row[0], line + 1);
+        let (letters, mut above) = (fold(candidate), row);
+        for (line, &letter) in letters.iter().enumerate() {
+            let two_above = core::mem::replace(&mut above, row);
+            row[0] = line + 1;
             for (column, &other) in word.iter().enumerate() {
-                let edits = (diagonal + usize::from(letter != other))
-                    .min(row[column].min(row[column + 1]) + 1);
-                diagonal = core::mem::replace(&mut row[column + 1], edits);
+                let mut edits = (above[column] + usize::from(letter != other))
+                    .min(row[column].min(above[column + 1]) + 1);
+                if line.min(column) > 0 && [letters[line - 1], letter] == [other, word[column - 1]]
+                {
+                    edits = edits.min(two_above[column - 1] + 1);
+                }
+                row[column + 1] = edits;
             }
         }
         row[word.len()]
