@@ -1,17 +1,15 @@
 //! Loads any bytes as a component, and calls whatever it exports. Nothing may panic or hang, and
-//! loading may take only as much memory as the file's size and the limits account for.
+//! no heap may be so small that loading aborts.
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use pipit_fuzz::{Filler, Trace};
+use pipit_fuzz::{Filler, Trace, heap};
 use pipit_interp::{Component, Function, Instance, Interface, Limits, Progress, Signature, Trap};
 use wasmparser::{Parser, Payload};
 
 const FUEL_MAX: u64 = 400_000;
 /// Short and odd, so that pauses fall in many places.
 const SLICE: u64 = 997;
-const HEAP_PER_FILE_BYTE: u64 = 64;
-const HEAP_PER_DEFINITION: u64 = 512;
 
 const HOST: Interface<()> = Interface::new("", &[Function::new("*", Signature::ANY, ())]);
 
@@ -24,13 +22,7 @@ fuzz_target!(|bytes: &[u8]| {
     limits.piece_fuel_max = 50_000;
     limits.definitions_max = 4000;
 
-    let mut component = None;
-    let heap = allocation_counter::measure(|| component = Component::load(bytes, &limits).ok());
-    let heap_bytes_max = HEAP_PER_FILE_BYTE * bytes.len() as u64
-        + HEAP_PER_DEFINITION * u64::from(limits.definitions_max);
-    assert!(heap.bytes_max <= heap_bytes_max, "{heap:?}");
-
-    let Some(component) = component else { return };
+    let Ok(component) = heap::tight(bytes, || Component::load(bytes, &limits)) else { return };
     let Ok(mut linked) = component.link(&[&HOST]) else { return };
     let mut instance = linked.instantiate().expect("only running can trap");
     if finish(&mut instance) != Ok(true) {

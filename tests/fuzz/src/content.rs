@@ -1,20 +1,24 @@
 //! Loads a session from content in which one file is the fuzzer's.
 
+use std::fmt::{self, Write};
+
 use pipit_core::platform::Log;
 use pipit_core::{Event, Limits, Loader, Options, Session};
 use pipit_reference::{MemoryContent, Reference};
-
-/// What loading may take at its peak, beyond a multiple of the file: the profile's own tables.
-const BASE_BYTES_MAX: u64 = 4 << 20;
-/// A TOML parser keeps a token and an event for as little as one byte.
-const BYTES_PER_FILE_BYTE_MAX: u64 = 512;
 
 /// Formats every event, and checks that none can break its line.
 pub struct OneLineEach;
 
 impl Log for OneLineEach {
     fn event(&mut self, event: &Event<'_>) {
-        assert!(!event.to_string().contains(char::is_control), "{event:?}");
+        write!(self, "{event}").unwrap();
+    }
+}
+
+impl Write for OneLineEach {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        assert!(!text.contains(char::is_control), "{text:?}");
+        Ok(())
     }
 }
 
@@ -27,20 +31,15 @@ pub fn platform(files: &[(&str, &[u8])]) -> Reference<MemoryContent, OneLineEach
     Reference::new(content, OneLineEach, &Limits::HANDHELD)
 }
 
-/// Loads those files, holds the loader to its heap bound, and lets `play` have the session.
+/// Loads those files on a tight heap, and lets `play` have the session.
 pub fn load(
     files: &[(&str, &[u8])],
     play: impl FnOnce(&mut Session, &mut Reference<MemoryContent, OneLineEach>),
 ) {
-    let (mut platform, mut session) = (platform(files), None);
-    let heap = allocation_counter::measure(|| {
-        session = Loader::new(Options::new(Limits::HANDHELD)).finish(&mut platform).ok()
-    });
-    let file_bytes: usize = files.iter().map(|(_, bytes)| bytes.len()).sum();
-    assert!(
-        heap.bytes_max <= BASE_BYTES_MAX + BYTES_PER_FILE_BYTE_MAX * file_bytes as u64,
-        "{heap:?}"
-    );
+    let (mut platform, mut options) = (platform(files), Options::new(Limits::HANDHELD));
+    // With no pool and few entities, the file's own needs are the ones that meet the end of the heap.
+    (options.limits.pool_bytes, options.limits.contacts_max) = (0, 16);
+    let mut session = crate::heap::tight(files, || Loader::new(options).finish(&mut platform).ok());
     if let Some(session) = &mut session {
         play(session, &mut platform);
     }

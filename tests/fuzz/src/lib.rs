@@ -1,6 +1,7 @@
 //! Reads and writes values of whatever type a fuzzed guest has.
 
 pub mod content;
+pub mod heap;
 
 use std::cell::Cell;
 
