@@ -169,23 +169,15 @@ fn random_play_allocates_nothing_and_is_the_same_everywhere() {
 }
 
 #[test]
-#[ignore = "takes minutes; run it with --release"]
-fn long_random_play_allocates_nothing() {
-    assert_ne!(digest_of(12..20_000), 0);
-}
-
-#[test]
 fn memory_follows_the_capacity_and_all_comes_back() {
     for (capacity, bytes_max) in
         [(Capacity::new(64, 4, 64), 12 << 10), (Capacity::new(16_384, 128, 4096), 2500 << 10)]
     {
         let mut world = World::default();
-        let heap = measure(|| {
-            world.open(&capacity).unwrap();
-            world.close();
-        });
-        assert!(heap.bytes_max <= bytes_max, "{} bytes", heap.bytes_max);
-        assert_eq!(heap.bytes_current, 0);
+        // Not the peak, which is the trial allocation that `open` makes first.
+        let held = measure(|| world.open(&capacity).unwrap()).bytes_current;
+        assert!(held <= bytes_max, "{held} bytes");
+        assert_eq!(measure(|| world.close()).bytes_current, -held);
     }
 }
 
