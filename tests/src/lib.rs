@@ -10,10 +10,12 @@
 
 mod game;
 mod mods;
+mod random;
 mod raw;
 mod record;
 
 pub use game::{Game, Workshop};
 pub use mods::{Mod, compile_schema, puppet, wav};
+pub use random::random_mods;
 pub use raw::{RUNAWAYS, Runaway, raw_server};
 pub use record::{Line, Record, assert_has, assert_lacks};

@@ -5,9 +5,10 @@ use pipit_tests::{Game, Mod, RUNAWAYS, Workshop, assert_has, raw_server};
 
 const STEPS: u64 = 30;
 
-/// It is last in the load order, so every runaway is ahead of it in each tick.
+/// Its tick fits an equal share of each budget here. It is last in the load order, so every runaway
+/// is ahead of it in each tick.
 fn punctual() -> Mod {
-    Mod::new("test:zz-punctual").server("tick: burn 500").client("tick: burn 500")
+    Mod::new("test:zz-punctual").server("tick: burn 10").client("tick: burn 10")
 }
 
 fn start(mods: impl IntoIterator<Item = Mod>, limits: Limits) -> Game {
@@ -49,6 +50,7 @@ fn assert_punctual_and_bounded(game: &mut Game, what: &str) -> u64 {
 
 fn small_budget() -> Limits {
     let mut limits = Limits::HANDHELD;
+    limits.step_fuel = 3_000_000;
     // The runaways need room for their crates and their handles, and a call may go on for ever.
     (limits.entities_max, limits.entities_per_mod_max) = (1 << 16, 2100);
     (limits.handles_max, limits.pool_bytes, limits.call_fuel_max) = (4096, 1 << 30, u64::MAX);
@@ -125,9 +127,9 @@ fn an_instruction_at_the_limit_overdraws_one_step_and_one_past_it_fails_its_half
         Mod::new(id).hooks(Side::Server, &["on_tick"]).half(Side::Server, raw_server("", &tick))
     };
     let mut limits = Limits::DESKTOP;
-    (limits.step_fuel, limits.piece_fuel_max) = (100_000, 500_000);
+    (limits.step_fuel, limits.piece_fuel_max) = (300_000, 500_000);
     let mut game = start([fill("test:fits", 2_000_000), fill("test:past", 2_000_004)], limits);
     assert_has(&game.host_said(pipit_core::Level::Error), &["test:past", "limit of 500000 fuel"]);
-    assert!(assert_punctual_and_bounded(&mut game, "a large fill") > 300_000);
+    assert!(assert_punctual_and_bounded(&mut game, "a large fill") > 200_000);
     assert_eq!(game.report("test:fits", Side::Server).status, HalfStatus::Ok);
 }

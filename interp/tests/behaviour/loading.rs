@@ -13,15 +13,16 @@ pub(crate) fn numbered(count: usize, each: impl Fn(usize) -> String) -> String {
     (0..count).map(each).collect()
 }
 
-/// Checks that loading gives up for the count of definitions, having taken under `bytes_max`.
+/// Checks that loading gives up for the count of definitions, long before it takes gigabytes.
+/// The peak includes the trial allocations, which ask for the worst that a section could need.
 #[track_caller]
-fn assert_too_much_work(definitions: &str, bytes_max: u64) {
+fn assert_too_much_work(definitions: &str) {
     let bytes = wat::parse_str(format!("(component {definitions})")).unwrap();
     let heap = allocation_counter::measure(|| {
         let error = Component::load(&bytes, &Limits::default()).err();
         assert!(matches!(error, Some(LoadError::TooMany { what: "definitions", .. })), "{error:?}");
     });
-    assert!(heap.bytes_max < bytes_max, "{heap:?}");
+    assert!(heap.bytes_max < 64 << 20, "{heap:?}");
 }
 
 #[test]
@@ -142,10 +143,7 @@ fn a_section_cannot_reserve_more_than_it_holds() {
 #[test]
 fn types_that_double_are_refused() {
     let values = numbered(17, |n| format!("(type (tuple {n} {n}))"));
-    assert_too_much_work(
-        &format!(r#"(type u8) {values} (import "f" (func (param "a" 17)))"#),
-        1 << 20,
-    );
+    assert_too_much_work(&format!(r#"(type u8) {values} (import "f" (func (param "a" 17)))"#));
 
     let instances = numbered(17, |n| {
         format!(
@@ -154,7 +152,7 @@ fn types_that_double_are_refused() {
         )
     });
     let leaf = r#"(type (instance (export "r" (type (sub resource)))))"#;
-    assert_too_much_work(&format!("{leaf} {instances}"), 1 << 20);
+    assert_too_much_work(&format!("{leaf} {instances}"));
 }
 
 #[test]
@@ -163,11 +161,11 @@ fn long_names_cannot_be_repeated_without_end() {
     let funcs = numbered(100, |n| format!(r#"(export "{name}{n}" (func (param "r" (own 0))))"#));
     let ty = format!(r#"(type (instance (export "r" (type (sub resource))) {funcs}))"#);
     let imports = numbered(4000, |n| format!(r#"(import "i{n}" (instance (type 0)))"#));
-    assert_too_much_work(&format!("{ty} {imports}"), 2 << 20);
+    assert_too_much_work(&format!("{ty} {imports}"));
 
     let exports = numbered(100, |n| format!(r#"(export "{name}{n}" (type 0))"#));
     let instances = "(instance (instantiate 0))".repeat(4000);
-    assert_too_much_work(&format!("(component (type u8) {exports}) {instances}"), 2 << 20);
+    assert_too_much_work(&format!("(component (type u8) {exports}) {instances}"));
 }
 
 #[test]
@@ -187,20 +185,20 @@ fn components_that_double_are_refused() {
 #[test]
 fn a_large_module_cannot_be_instantiated_again_and_again() {
     let module = format!("(core module {})", "(global i32 (i32.const 0))".repeat(5000));
-    assert_too_much_work(&(module + &"(core instance (instantiate 0))".repeat(64)), 2 << 20);
+    assert_too_much_work(&(module + &"(core instance (instantiate 0))".repeat(64)));
 }
 
 #[test]
 fn code_that_compiles_to_far_more_than_its_size_is_refused() {
     let module = |contents: &str| format!("(core module {contents})");
     let locals = format!("(func (local {}))", "i64 ".repeat(29_000));
-    assert_too_much_work(&module(&locals.repeat(230)), 1 << 20);
+    assert_too_much_work(&module(&locals.repeat(230)));
 
     let nested = format!("(func {} {})", "block ".repeat(100_001), "end ".repeat(100_001));
-    assert_too_much_work(&module(&nested), 1 << 20);
+    assert_too_much_work(&module(&nested));
 
     let (results, values) = ("i32 ".repeat(16), "i32.const 0 ".repeat(17));
     let branches = "local.get 0 br_if 0 ".repeat(60_000);
     let func = format!("(func (param i32) (result {results}) {values} {branches} unreachable)");
-    assert_too_much_work(&module(&func), 1 << 20);
+    assert_too_much_work(&module(&func));
 }

@@ -46,7 +46,7 @@ impl ServerMod for Floats {
         let Ok(pebble) = Entity::spawn(declared::archetype::Pebble, at).await else { return };
         let (eye, towards) = (Vec3::new(3.0, 2.0, 3.0), Vec3::new(orbit - 3.0, -1.3, -2.3));
         if let Some(hit) = spatial::raycast(eye, towards, 99.0).await {
-            log::debug!(
+            log::info!(
                 "hit {:08x?}",
                 [hit.distance, hit.normal.x, hit.position.z].map(f32::to_bits)
             );
@@ -57,7 +57,7 @@ impl ServerMod for Floats {
     }
 
     async fn on_contact(_: Context, _: Target, _: PhysicsObject, point: Vec3, _: ContactEdge) {
-        log::debug!("touch {:08x?}", [point.x, point.y, point.z].map(f32::to_bits));
+        log::info!("touch {:08x?}", [point.x, point.y, point.z].map(f32::to_bits));
     }
 }
 

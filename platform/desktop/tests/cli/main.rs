@@ -1,0 +1,11 @@
+//! The `pipit` binary, run as its users run it.
+
+mod boards;
+mod demo;
+mod flags;
+#[cfg(target_os = "linux")]
+mod no_jit;
+mod output;
+mod packs;
+mod schemas;
+mod support;

@@ -1,0 +1,55 @@
+//! Compiling a `protocol.proto` whose `protocol.pb` is missing or stale.
+
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use pipit_tests::Mod;
+
+use crate::support::Desk;
+
+const SOURCE: &str = "workshop/test/a/protocol.proto";
+const PREAMBLE: &str =
+    "syntax = \"proto3\";\npackage mods.test_a;\nimport \"ironlark/options.proto\";\n";
+
+fn resolver() -> Mod {
+    Mod::new("test:a").server("init: resolve signal old; resolve signal new")
+}
+
+fn declaring_new() -> String {
+    format!("{PREAMBLE}message New {{ option (ironlark.signal) = SERVER_MODS; }}\n")
+}
+
+#[test]
+fn a_source_alone_is_compiled_however_it_was_saved() {
+    let clean = declaring_new();
+    for text in [format!("\u{feff}{}", clean.replace('\n', " \r\n")), clean] {
+        let desk = Desk::with([resolver().file("protocol.proto", text)]);
+        desk.pipit("run --ticks 1 --strict").exits(0).says(&["signal new -> ok"]);
+        assert!(!desk.path("workshop/test/a/protocol.pb").exists());
+    }
+}
+
+#[test]
+fn the_newer_of_the_source_and_the_compiled_file_wins() {
+    let desk = Desk::with([resolver().signal("Old", "SERVER_MODS")]);
+    let source = File::options().write(true).open(desk.write(SOURCE, declaring_new()).path(SOURCE));
+    let (source, now, hour) = (source.unwrap(), SystemTime::now(), Duration::from_secs(3600));
+    for (modified, name) in [(now - hour, "signal old"), (now + hour, "signal new")] {
+        source.set_modified(modified).unwrap();
+        desk.pipit("run --ticks 1").says(&[name, "-> ok"]);
+    }
+}
+
+#[test]
+fn a_fault_in_a_source_skips_its_mod_with_the_file_and_line() {
+    let deep = format!("{}{}", "message M { ".repeat(5000), "}".repeat(5000));
+    for (body, parts) in [
+        ("message New { strin name = 1; }", ["protocol.proto:4", "strin"]),
+        ("import \"../../../secret.proto\";", ["protocol.proto:4", "imports may not contain"]),
+        (&deep, ["protocol.proto", "limit of 32"]),
+    ] {
+        let desk = Desk::with([resolver().file("protocol.proto", format!("{PREAMBLE}{body}"))]);
+        desk.write("secret.proto", "syntax = \"proto3\";");
+        desk.pipit("run --ticks 1").exits(0).says(&["skipped test:a"]).says(&parts);
+    }
+}
