@@ -6,7 +6,7 @@ mod guests;
 mod ours;
 mod theirs;
 mod types;
-#[path = "../../../../interp/tests/support/value.rs"]
+#[path = "../../../../../interp/tests/support/value.rs"]
 mod value;
 
 use std::ops::Range;
