@@ -26,6 +26,13 @@ pub struct SoundInfo {
     pub frames: u64,
 }
 
+impl SoundInfo {
+    /// Headers from their fields, for a test of a platform by itself.
+    pub const fn new(format: SoundFormat, sample_rate: u32, channels: u16, frames: u64) -> Self {
+        Self { format, sample_rate, channels, frames }
+    }
+}
+
 /// The encoding of a sound file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

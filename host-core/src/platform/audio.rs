@@ -63,6 +63,13 @@ pub struct Play {
     pub listener: Option<PlayerId>,
 }
 
+impl Play {
+    /// A playing from its fields, for a test of a platform by itself.
+    pub const fn new(sound: SoundId, bus: Bus, gain: f32, listener: Option<PlayerId>) -> Self {
+        Self { sound, bus, gain, listener }
+    }
+}
+
 /// A lane in the mix.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
