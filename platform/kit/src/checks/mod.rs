@@ -1,0 +1,104 @@
+//! The list of checks, and the props that they share.
+
+mod audio;
+mod bodies;
+mod contacts;
+mod content;
+mod overlaps;
+mod rays;
+mod scenes;
+mod world;
+
+use pipit_core::math::{Pose, Quat, Shape, Vec3};
+use pipit_core::platform::{Collider, Model, Ray, body};
+
+use crate::bench::{Bench, Checked};
+
+/// One promise of the traits. It starts on flat ground, with nothing else in the world.
+pub(crate) struct Check {
+    pub(crate) name: &'static str,
+    pub(crate) promise: &'static str,
+    pub(crate) needs: &'static [Need],
+    pub(crate) run: fn(&mut Bench<'_>) -> Checked,
+}
+
+/// Something that the traits let a platform do without.
+#[derive(Clone, Copy)]
+pub(crate) enum Need {
+    Time,
+    Movement,
+    Files,
+    Speakers,
+    Ears,
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
+    [
+        rays::CHECKS,
+        overlaps::CHECKS,
+        world::CHECKS,
+        bodies::CHECKS,
+        contacts::CHECKS,
+        scenes::CHECKS,
+        audio::CHECKS,
+        content::CHECKS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+const fn check(
+    name: &'static str,
+    promise: &'static str,
+    needs: &'static [Need],
+    run: fn(&mut Bench<'_>) -> Checked,
+) -> Check {
+    Check { name, promise, needs, run }
+}
+
+const RIGHT: Vec3 = Vec3::new(1.0, 0.0, 0.0);
+const DOWN: Vec3 = Vec3::new(0.0, -1.0, 0.0);
+const FORWARD: Vec3 = Vec3::new(0.0, 0.0, -1.0);
+/// Well clear of the ground.
+const ALOFT: Vec3 = Vec3::new(0.0, 10.0, 0.0);
+/// The centre of a body that stands at the origin.
+const STANDING: Vec3 = Vec3::new(0.0, body::HEIGHT / 2.0, 0.0);
+/// The shapes are of different sizes along each axis, so that no mix-up goes unseen.
+const BRICK: Shape = cuboid(2.0, 4.0, 6.0);
+const BALL: Shape = Shape::Sphere { radius: 1.0 };
+const PEA: Shape = Shape::Sphere { radius: 0.05 };
+const PILL: Shape = Shape::Capsule { radius: 1.0, length: 3.0 };
+const DRUM: Shape = Shape::Cylinder { radius: 1.0, height: 3.0 };
+
+const fn cuboid(x: f32, y: f32, z: f32) -> Shape {
+    Shape::Box { size: Vec3::new(x, y, z) }
+}
+
+fn solid(shape: Shape) -> Collider {
+    Collider::solid(Model::Shape(shape))
+}
+
+/// A collider that is in nothing's way, and reports what touches it.
+fn zone(shape: Shape) -> Collider {
+    let mut zone = solid(shape);
+    (zone.blocks_bodies, zone.blocks_rays, zone.reports_contacts) = (false, false, true);
+    zone
+}
+
+fn at(x: f32, y: f32, z: f32) -> Pose {
+    Pose::at(Vec3::new(x, y, z))
+}
+
+fn aloft(x: f32, y: f32, z: f32) -> Pose {
+    Pose::at(ALOFT + Vec3::new(x, y, z))
+}
+
+/// Turns +X towards -Z, by half of a right angle.
+fn half_turned(pose: Pose) -> Pose {
+    Pose { rotation: Quat::from_yaw(core::f32::consts::FRAC_PI_4), ..pose }
+}
+
+/// A ray that passes `target` after 5 m, and goes 3 m further.
+fn ray_at(target: Vec3, direction: Vec3) -> Ray {
+    Ray { origin: target - direction * 5.0, direction, distance_max: 8.0 }
+}
