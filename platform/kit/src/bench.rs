@@ -79,10 +79,10 @@ impl<'a> Bench<'a> {
 
     /// Starts a world as a session does, on one of the fixtures or on flat ground.
     pub(crate) fn open(&mut self, map: Option<&str>) -> Checked {
-        let physics = self.physics();
-        physics.close();
-        physics.open(&CAPACITY);
-        let loaded = physics.load_map(map, &Fixtures);
+        self.physics().close();
+        let opened = self.physics().open(&CAPACITY);
+        opened.map_err(|cause| self.fail(format_args!("open {CAPACITY:?}"), "it opens", cause))?;
+        let loaded = self.physics().load_map(map, &Fixtures);
         let name = map.unwrap_or("of flat ground");
         loaded.map_err(|cause| self.fail(format_args!("load the map {name}"), "it loads", cause))
     }

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use pipit_core::Event;
+use pipit_core::{Event, PlayerId};
 use pipit_core::math::{Pose, Shape, Vec3};
 use pipit_core::platform::*;
-use pipit_reference::{MemoryContent, RecordedUi, World};
+use pipit_reference::{MemoryContent, World};
 
 pub(crate) type Found<'a> = &'a mut dyn FnMut(Object) -> ControlFlow<()>;
 type Visit<'a> = &'a mut dyn FnMut(&str, EntryKind);
@@ -19,7 +19,7 @@ pub(crate) struct Rig {
     pub(crate) audio: Mixer,
     pub(crate) content: RigContent,
     log: Quiet,
-    ui: RecordedUi,
+    ui: Quiet,
     heap: Meter,
 }
 
@@ -33,7 +33,7 @@ pub(crate) struct RigPhysics {
     pub(crate) kept: Vec<(EntityId, Vec3)>,
     /// For a fault to keep contacts in.
     pub(crate) pairs: Vec<(Object, Object, Vec3)>,
-    pub(crate) open: fn(&mut Self, Capacity),
+    pub(crate) open: fn(&mut Self, Capacity) -> Loaded,
     pub(crate) close: fn(&mut Self),
     pub(crate) add_collider: fn(&mut Self, EntityId, Collider, Pose),
     pub(crate) add_body: fn(&mut Self, EntityId, Vec3),
@@ -118,7 +118,7 @@ impl Rig {
             read: MemoryContent::read,
             lend: MemoryContent::lend,
         };
-        Self { physics, audio, content, log: Quiet, ui: RecordedUi::new(1), heap: Meter(used_bytes) }
+        Self { physics, audio, content, log: Quiet, ui: Quiet, heap: Meter(used_bytes) }
     }
 }
 
@@ -130,8 +130,8 @@ impl Platform for Rig {
 }
 
 impl Physics for RigPhysics {
-    fn open(&mut self, capacity: &Capacity) {
-        (self.open)(self, *capacity);
+    fn open(&mut self, capacity: &Capacity) -> Loaded {
+        (self.open)(self, *capacity)
     }
     fn close(&mut self) {
         (self.close)(self);
@@ -229,6 +229,12 @@ impl Content for RigContent {
 
 impl Log for Quiet {
     fn event(&mut self, _: &Event<'_>) {}
+}
+
+impl Ui for Quiet {
+    fn overlay(&mut self, _: PlayerId, _: &mut dyn Iterator<Item = &str>) {}
+    fn use_hint(&mut self, _: PlayerId, _: Option<EntityId>) {}
+    fn draw(&mut self, _: &Change<'_>) {}
 }
 
 impl Heap for Meter {

@@ -154,7 +154,7 @@ pub(super) const FAULTS: &[Fault] = &[
     ("contact.capacity", "no touch", |rig| {
         rig.physics.open = |it, mut capacity| {
             capacity.contacts /= 2;
-            it.world.open(&capacity);
+            it.world.open(&capacity)
         };
     }),
 ];

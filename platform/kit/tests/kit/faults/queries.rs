@@ -76,6 +76,7 @@ pub(super) const FAULTS: &[Fault] = &[
         rig.physics.raycast = |it, ray| Some(RayHit { distance: f32::NAN, ..it.world.raycast(&ray)? });
     }),
     ("ray.ground", "no floor here", |rig| rig.physics.load_map = |_, _, _| Err("no floor here".into())),
+    ("ray.ground", "too many", |rig| rig.physics.open = |_, _| Err("too many".into())),
     ("ray.box", "at 3 m", |rig| rig.physics.add_collider = add_doubled),
     ("ray.sphere", "at 4 m", |rig| {
         rig.physics.add_collider = |it, id, form, pose| it.world.add_collider(id, &reshaped(form, boxed), pose);
@@ -171,17 +172,18 @@ pub(super) const FAULTS: &[Fault] = &[
         };
         // Characters live in a list of their own, which `close` forgets about.
         rig.physics.open = |it, capacity| {
-            it.world.open(&capacity);
+            it.world.open(&capacity)?;
             if it.count > 0 {
                 it.world.add_body(EntityId { index: 1, generation: 0 }, Vec3::UP * 10.0);
             }
+            Ok(())
         };
     }),
     ("world.allocation", "bytes", |rig| rig.physics.edit = |it, _| it.used_bytes.update(|n| n + 8)),
     ("world.release", "bytes", |rig| {
         rig.physics.open = |it, capacity| {
             it.used_bytes.update(|bytes| bytes + 4096);
-            it.world.open(&capacity);
+            it.world.open(&capacity)
         };
     }),
 ];

@@ -1,0 +1,136 @@
+//! The engine's mixer.
+
+use alloc::string::String;
+use core::ffi::{c_char, c_void};
+
+use pipit_core::PlayerId;
+use pipit_core::platform::{Audio, Bus, Content, Play, SoundFormat, SoundId, SoundInfo};
+
+use super::content::PipitFiles;
+use crate::abi::{self, Growable, Text, call};
+use crate::players::PipitPlayer;
+use crate::status::{Error, Result};
+
+/// The encoding of a sound file.
+#[repr(u32)]
+pub(crate) enum PipitSoundFormat {
+    /// Integer or float samples in a RIFF file.
+    Wav = 0,
+    /// Vorbis in an Ogg file.
+    Vorbis,
+}
+
+/// A sound file whose headers Pipit has checked.
+#[repr(C)]
+pub(crate) struct PipitSound {
+    size: usize,
+    path: *const c_char,
+    /// Samples in each channel: at most 15 seconds' worth. A decoder should stop there.
+    frames: u64,
+    /// Ids count up from 0, skipping none.
+    id: u32,
+    format: PipitSoundFormat,
+    /// At most 48,000.
+    sample_rate: u32,
+    /// One or two.
+    channels: u32,
+}
+
+/// A lane in the mix.
+#[repr(u32)]
+pub(crate) enum PipitBus {
+    Effects = 0,
+    Environment,
+    Music,
+    Interface,
+}
+
+/// One playing of a sound.
+#[repr(C)]
+pub(crate) struct PipitPlay {
+    size: usize,
+    /// The one local player that it is for, or 0 if it is for everyone.
+    listener: PipitPlayer,
+    sound: u32,
+    /// A PipitBus.
+    bus: u32,
+    /// Above 0, and at most 2.
+    gain: f32,
+}
+
+/// Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
+#[repr(C)]
+pub(crate) struct PipitAudio {
+    size: usize,
+    user: *mut c_void,
+    /// Prepares a sound. An error takes its mod out.
+    load: Option<
+        extern "C" fn(user: *mut c_void, sound: &PipitSound, files: &PipitFiles<'_>) -> *const c_char,
+    >,
+    /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
+    pub(super) play: Option<extern "C" fn(user: *mut c_void, play: &PipitPlay)>,
+    /// Stops every sound, and forgets those that were loaded.
+    clear: Option<extern "C" fn(user: *mut c_void)>,
+}
+
+// SAFETY: it starts with its size, and the rest are numbers.
+unsafe impl Growable for PipitPlay {}
+// SAFETY: it starts with its size, and zero is null.
+unsafe impl Growable for PipitAudio {}
+
+impl PipitPlay {
+    pub(crate) fn checked(&self) -> Result<Play> {
+        let buses = [Bus::Effects, Bus::Environment, Bus::Music, Bus::Interface];
+        let bus = abi::choose(&buses, self.bus, "bus")?;
+        let gain = Some(self.gain).filter(|gain| gain.is_finite()).ok_or(Error::NotFinite("gain"))?;
+        let listener = (self.listener != 0).then_some(PlayerId(self.listener));
+        Ok(Play::new(SoundId(self.sound), bus, gain, listener))
+    }
+}
+
+impl Audio for PipitAudio {
+    fn load(
+        &mut self,
+        sound: SoundId,
+        path: &str,
+        info: &SoundInfo,
+        content: &dyn Content,
+    ) -> Result<(), String> {
+        let path = Text::new(path);
+        let sound = PipitSound {
+            size: size_of::<PipitSound>(),
+            path: path.as_ptr(),
+            frames: info.frames,
+            id: sound.0,
+            format: match info.format {
+                SoundFormat::Wav => PipitSoundFormat::Wav,
+                SoundFormat::Vorbis => PipitSoundFormat::Vorbis,
+                _ => return Err("its format has no name in `pipit.h`".into()),
+            },
+            sample_rate: info.sample_rate,
+            channels: info.channels.into(),
+        };
+        abi::verdict(PipitFiles::lend(content, |files| call!(self, load(&sound, files))))
+    }
+
+    fn play(&mut self, play: &Play) {
+        let bus = match play.bus {
+            Bus::Environment => PipitBus::Environment,
+            Bus::Music => PipitBus::Music,
+            Bus::Interface => PipitBus::Interface,
+            _ => PipitBus::Effects,
+        };
+        let play = PipitPlay {
+            size: size_of::<PipitPlay>(),
+            listener: play.listener.map_or(0, |player| player.0),
+            sound: play.sound.0,
+            bus: bus as u32,
+            gain: play.gain,
+        };
+        call!(self, play(&play));
+    }
+
+    fn clear(&mut self) {
+        call!(self, clear());
+    }
+}

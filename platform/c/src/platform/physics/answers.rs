@@ -1,0 +1,80 @@
+//! How a step and an overlap hand back what they found.
+
+use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
+
+use pipit_core::platform::{Object, Report};
+
+use crate::abi::Lent;
+use crate::math::{PipitEntity, PipitObject, PipitVec3};
+use crate::status::{PipitStatus, Result};
+
+/// Takes what a physics step found, through pipit_report_moved, _touched and _parted.
+///
+/// Pipit keeps a count for each pair, so an engine may report each of an entity's shapes by itself,
+/// and the two sides in either order. It ignores entities that are gone, and pairs of which neither
+/// side reports contacts. A report can call the screen and the log before it returns.
+pub(crate) struct PipitReport<'a>(pub(super) Lent<&'a mut dyn Report>);
+
+/// Takes what an overlap found, through pipit_found_add.
+pub(crate) struct PipitFound<'a>(pub(super) Lent<Option<Found<'a>>>);
+
+pub(super) type Found<'a> = &'a mut dyn FnMut(Object) -> ControlFlow<()>;
+
+fn tell(
+    report: Option<&PipitReport<'_>>,
+    news: impl FnOnce(&mut dyn Report) -> Result<()>,
+) -> PipitStatus {
+    report.map_or(PipitStatus::InvalidArgument, |report| report.0.enter(|report| news(*report)))
+}
+
+/// Says where a body's centre now is, from inside `step`.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn pipit_report_moved(
+    report: Option<&PipitReport<'_>>,
+    body: PipitEntity,
+    centre: PipitVec3,
+) -> PipitStatus {
+    tell(report, |report| centre.finite("centre").map(|centre| report.moved(body.into(), centre)))
+}
+
+/// Says that two things began to touch, at a point in the world, from inside `step`.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn pipit_report_touched(
+    report: Option<&PipitReport<'_>>,
+    a: PipitObject,
+    b: PipitObject,
+    point: PipitVec3,
+) -> PipitStatus {
+    tell(report, |report| point.finite("point").map(|at| report.touched(a.into(), b.into(), at)))
+}
+
+/// Says that two things stopped touching, from inside `step`. Things at rest against each other must
+/// not part and touch again.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn pipit_report_parted(
+    report: Option<&PipitReport<'_>>,
+    a: PipitObject,
+    b: PipitObject,
+) -> PipitStatus {
+    tell(report, |report| {
+        report.parted(a.into(), b.into());
+        Ok(())
+    })
+}
+
+/// Names one thing that was found, from inside `overlap`. Once `wants_more`, which may be null, is
+/// false, further ones are ignored.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn pipit_found_add(
+    found: Option<&PipitFound<'_>>,
+    object: PipitObject,
+    wants_more: Option<&mut MaybeUninit<bool>>,
+) -> PipitStatus {
+    let Some(PipitFound(found)) = found else { return PipitStatus::InvalidArgument };
+    found.enter(|found| {
+        found.take_if(|found| found(object.into()).is_break());
+        wants_more.map(|out| out.write(found.is_some()));
+        Ok(())
+    })
+}

@@ -1,0 +1,138 @@
+//! The core's physics traits, over the engine's callbacks.
+
+pub(crate) mod answers;
+pub(crate) mod table;
+
+use alloc::string::String;
+use core::cell::Cell;
+
+use pipit_core::math::{Pose, Rgba, Shape, Transform, Vec3};
+use pipit_core::platform::{
+    Capacity, Collider, Content, EntityId, Model, Part, PartId, Physics, Ray, RayHit, Report,
+    SceneId, Scenes,
+};
+
+use super::content::PipitFiles;
+use crate::abi::{self, Lent, Text, call, require};
+use crate::status::Result;
+use answers::{Found, PipitFound, PipitReport};
+pub(super) use table::PipitPhysics;
+use table::{PipitCapacity, PipitCollider, PipitPart, PipitRay, PipitRayHit};
+
+pub(super) struct EnginePhysics {
+    table: PipitPhysics,
+    /// A wrong answer, which the call that asked for it will return.
+    pub(super) complaint: Cell<Option<&'static str>>,
+}
+
+impl EnginePhysics {
+    pub(super) fn new(physics: PipitPhysics) -> Result<Self> {
+        require!(physics: open, close, load_map, load_scene, add_collider, add_body);
+        require!(physics: set_pose, remove, step, raycast, overlap);
+        Ok(Self { table: physics, complaint: Cell::new(None) })
+    }
+
+    fn accept<T>(&self, answer: T, is_sound: bool, complaint: &'static str) -> Option<T> {
+        if !is_sound {
+            self.complaint.set(Some(complaint));
+        }
+        is_sound.then_some(answer)
+    }
+}
+
+impl Physics for EnginePhysics {
+    fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
+        let Capacity { entities, bodies, contacts, scene_bytes, triangles, .. } = *capacity;
+        let size = size_of::<PipitCapacity>();
+        let capacity = PipitCapacity { size, entities, bodies, contacts, scene_bytes, triangles };
+        abi::verdict(call!(self.table, open(&capacity)))
+    }
+
+    fn close(&mut self) {
+        call!(self.table, close());
+    }
+
+    fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
+        let Collider { model, blocks_bodies, blocks_rays, reports_contacts, .. } = *collider;
+        let (size, model) = (size_of::<PipitCollider>(), model.into());
+        let collider = PipitCollider { size, model, blocks_bodies, blocks_rays, reports_contacts };
+        call!(self.table, add_collider(entity.into(), &collider, &pose.into()));
+    }
+
+    fn add_body(&mut self, entity: EntityId, position: Vec3) {
+        call!(self.table, add_body(entity.into(), position.into()));
+    }
+
+    fn set_pose(&mut self, entity: EntityId, pose: Pose) {
+        call!(self.table, set_pose(entity.into(), &pose.into()));
+    }
+
+    fn steer(&mut self, entity: EntityId, velocity: Vec3) {
+        call!(self.table, steer(entity.into(), velocity.into()));
+    }
+
+    fn remove(&mut self, entity: EntityId) {
+        call!(self.table, remove(entity.into()));
+    }
+
+    fn step(&mut self, seconds: f32, report: &mut dyn Report) {
+        let report = PipitReport(Lent::new(report));
+        call!(self.table, step(seconds, &report));
+        report.0.finish();
+    }
+
+    fn raycast(&mut self, &Ray { origin, direction, distance_max }: &Ray) -> Option<RayHit> {
+        let ray = PipitRay { origin: origin.into(), direction: direction.into(), distance_max };
+        let mut hit = PipitRayHit::default();
+        call!(self.table, raycast(&ray, &mut hit)).filter(|&is_hit| is_hit)?;
+        let hit = RayHit { object: hit.object.into(), distance: hit.distance, normal: hit.normal.into() };
+        let is_finite = hit.distance.is_finite() && hit.normal.is_finite();
+        self.accept(hit, is_finite, "`physics.raycast` gave a hit that is not finite")
+    }
+
+    fn overlap(&mut self, shape: &Shape, pose: Pose, found: Found<'_>) {
+        let found = PipitFound(Lent::new(Some(found)));
+        call!(self.table, overlap(&Model::Shape(*shape).into(), &pose.into(), &found));
+        found.0.finish();
+    }
+
+    fn last_query_fuel(&self) -> u64 {
+        call!(self.table, last_query_fuel()).unwrap_or(0)
+    }
+}
+
+impl Scenes for EnginePhysics {
+    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), String> {
+        let path = path.map(Text::new);
+        abi::verdict(PipitFiles::lend(content, |files| {
+            call!(self.table, load_map(Text::or_null(&path), files))
+        }))
+    }
+
+    fn load_scene(&mut self, scene: SceneId, path: &str, content: &dyn Content) -> Result<(), String> {
+        let path = Text::new(path);
+        abi::verdict(PipitFiles::lend(content, |files| {
+            call!(self.table, load_scene(scene.0, path.as_ptr(), files))
+        }))
+    }
+
+    fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
+        let mut part = PipitPart {
+            size: size_of::<PipitPart>(),
+            id: PartId::ROOT.0,
+            transform: Transform::IDENTITY.into(),
+            color: Rgba::WHITE.into(),
+            has_mesh: false,
+        };
+        // A path that was cut to fit could name another part.
+        let path = Text::whole(path)?;
+        call!(self.table, part(scene.0, from.0, path.as_ptr(), &mut part)).filter(|&is_found| is_found)?;
+        let part = Part::new(PartId(part.id), part.transform.into(), part.has_mesh.then(|| part.color.into()));
+        let Transform { translation, rotation, scale } = part.transform;
+        let is_finite = translation.is_finite()
+            && rotation.is_finite()
+            && scale.is_finite()
+            && part.color.is_none_or(Rgba::is_finite);
+        self.accept(part, is_finite, "`physics.part` gave a part that is not finite")
+    }
+}

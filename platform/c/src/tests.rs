@@ -1,0 +1,214 @@
+//! What the tests in C cannot reach: a panic, and a whole physics behind the callbacks.
+
+use alloc::{string::String, vec::Vec};
+use core::ffi::{CStr, c_char, c_void};
+use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
+use core::ptr::null;
+
+use pipit_core::math::{Shape, Vec3};
+use pipit_core::platform::*;
+use pipit_reference::{MemoryContent, World};
+
+use crate::abi::{self, Lent};
+use crate::host::{PipitHost, enter};
+use crate::kit::{PipitKit, PipitOutcome, PipitVerdict, pipit_run_kit};
+use crate::math::*;
+use crate::platform::PipitPlatform;
+use crate::platform::content::{PipitFiles, pipit_files_read, pipit_files_size};
+use crate::platform::physics::{answers::*, table::*};
+use crate::status::{PipitStatus, pipit_error_text};
+
+fn text<'a>(text: *const c_char) -> &'a str {
+    // SAFETY: Pipit gave it.
+    unsafe { abi::str(text, "text") }.unwrap()
+}
+
+#[test]
+fn a_panic_is_a_status_and_the_host_stays_shut() {
+    let host = Some(&PipitHost::new());
+    assert_eq!(enter(host, |_| panic!("a bug in tick {}", 7)), PipitStatus::Panic);
+    assert_eq!(enter(host, |_| Ok(())), PipitStatus::Panic);
+    assert!(text(pipit_error_text(host, PipitStatus::Panic as u32)).ends_with("a bug in tick 7"));
+}
+
+#[test]
+fn a_panic_under_a_callback_waits_for_the_callback_to_return() {
+    let (host, mut inner) = (Some(&PipitHost::new()), PipitStatus::Ok);
+    let outer = enter(host, |_| {
+        let lent = Lent::new(());
+        inner = lent.enter(|()| panic!("a bug in a report"));
+        lent.finish();
+        Ok(())
+    });
+    assert_eq!([inner, outer], [PipitStatus::Panic; 2]);
+    assert!(text(pipit_error_text(host, outer as u32)).ends_with("a bug in a report"));
+}
+
+#[test]
+fn text_is_cut_between_characters() {
+    let mut buffer = [0xff; 5];
+    abi::write_text(&mut buffer, format_args!("{}{}{}", "ab", "€", "c"));
+    assert_eq!(CStr::from_bytes_until_nul(&buffer), Ok(c"ab"));
+}
+
+/// The kit holds the reference physics to the traits through every conversion of the boundary.
+#[test]
+fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
+    extern "C" fn keep(user: *mut c_void, outcome: &PipitOutcome) {
+        state::<Vec<(PipitVerdict, String)>>(user).push((outcome.verdict, text(outcome.text).into()));
+    }
+
+    let (mut world, mut outcomes) = (World::default(), Vec::<(PipitVerdict, String)>::new());
+    let physics = PipitPhysics {
+        size: size_of::<PipitPhysics>(),
+        user: (&raw mut world).cast(),
+        open: Some(open),
+        close: Some(close),
+        load_map: Some(load_map),
+        load_scene: Some(load_scene),
+        add_collider: Some(add_collider),
+        add_body: Some(add_body),
+        set_pose: Some(set_pose),
+        remove: Some(remove),
+        step: Some(step),
+        raycast: Some(raycast),
+        overlap: Some(overlap),
+        steer: Some(steer),
+        part: Some(part),
+        last_query_fuel: None,
+    };
+    // SAFETY: both may be all zeros, and all that they point to outlives the call.
+    let status = unsafe {
+        let platform =
+            PipitPlatform { size: size_of::<PipitPlatform>(), physics: &physics, ..core::mem::zeroed() };
+        let (size, user) = (size_of::<PipitKit>(), (&raw mut outcomes).cast());
+        let kit = PipitKit { size, user, outcome: Some(keep), ..core::mem::zeroed() };
+        pipit_run_kit(Some(&PipitHost::new()), &platform, &kit)
+    };
+    assert_eq!(status, PipitStatus::Ok);
+    let excuses = ["no audio", "no `Heap`", "no file is listed"];
+    outcomes.retain(|(_, text)| !excuses.iter().any(|excuse| text.contains(excuse)));
+    assert!(outcomes.len() > 50);
+    for (verdict, text) in outcomes {
+        assert_eq!(verdict, PipitVerdict::Passed, "{text}");
+    }
+}
+
+fn state<'a, T>(user: *mut c_void) -> &'a mut T {
+    // SAFETY: each table's `user` is the type that its callbacks ask for.
+    unsafe { &mut *user.cast() }
+}
+
+fn world<'a>(user: *mut c_void) -> &'a mut World {
+    state(user)
+}
+
+fn model(it: &PipitModel) -> Model {
+    let PipitModel { radius, length, .. } = *it;
+    Model::Shape(match it.kind {
+        PipitModelKind::Box => Shape::Box { size: it.extents.into() },
+        PipitModelKind::Sphere => Shape::Sphere { radius },
+        PipitModelKind::Capsule => Shape::Capsule { radius, length },
+        PipitModelKind::Cylinder => Shape::Cylinder { radius, height: length },
+        PipitModelKind::Scene => return Model::Scene(SceneId(it.scene)),
+    })
+}
+
+fn fetch(files: &PipitFiles<'_>, path: *const c_char) -> MemoryContent {
+    let (mut content, mut bytes) = (MemoryContent::default(), MaybeUninit::new(0));
+    // SAFETY: the buffer is as long as is said.
+    unsafe {
+        if pipit_files_size(Some(files), path, Some(&mut bytes)) == PipitStatus::Ok {
+            let mut file = alloc::vec![0; bytes.assume_init() as usize];
+            pipit_files_read(Some(files), path, 0, file.as_mut_ptr().cast(), file.len());
+            content.insert(text(path), file);
+        }
+    }
+    content
+}
+
+fn answer(result: Result<(), String>) -> *const c_char {
+    result.map_or(c"the reference physics refused".as_ptr(), |()| null())
+}
+
+extern "C" fn open(user: *mut c_void, it: &PipitCapacity) -> *const c_char {
+    answer(world(user).open(&Capacity::new(it.entities, it.bodies, it.contacts)))
+}
+
+extern "C" fn close(user: *mut c_void) {
+    world(user).close();
+}
+
+extern "C" fn load_map(user: *mut c_void, path: *const c_char, files: &PipitFiles<'_>) -> *const c_char {
+    answer(world(user).load_map((!path.is_null()).then(|| text(path)), &fetch(files, path)))
+}
+
+extern "C" fn load_scene(user: *mut c_void, scene: u32, path: *const c_char, files: &PipitFiles<'_>) -> *const c_char {
+    answer(world(user).load_scene(SceneId(scene), text(path), &fetch(files, path)))
+}
+
+extern "C" fn add_collider(user: *mut c_void, id: PipitEntity, it: &PipitCollider, at: &PipitPose) {
+    let mut collider = Collider::solid(model(&it.model));
+    (collider.blocks_bodies, collider.blocks_rays) = (it.blocks_bodies, it.blocks_rays);
+    collider.reports_contacts = it.reports_contacts;
+    world(user).add_collider(id.into(), &collider, (*at).into());
+}
+
+extern "C" fn add_body(user: *mut c_void, id: PipitEntity, centre: PipitVec3) {
+    world(user).add_body(id.into(), centre.into());
+}
+
+extern "C" fn set_pose(user: *mut c_void, id: PipitEntity, pose: &PipitPose) {
+    world(user).set_pose(id.into(), (*pose).into());
+}
+
+extern "C" fn remove(user: *mut c_void, id: PipitEntity) {
+    world(user).remove(id.into());
+}
+
+extern "C" fn steer(user: *mut c_void, id: PipitEntity, velocity: PipitVec3) {
+    world(user).steer(id.into(), velocity.into());
+}
+
+extern "C" fn step(user: *mut c_void, seconds: f32, report: &PipitReport<'_>) {
+    world(user).step(seconds, &mut Relay(report));
+}
+
+struct Relay<'a, 'b>(&'a PipitReport<'b>);
+
+impl Report for Relay<'_, '_> {
+    fn moved(&mut self, body: EntityId, centre: Vec3) {
+        pipit_report_moved(Some(self.0), body.into(), centre.into());
+    }
+    fn touched(&mut self, a: Object, b: Object, point: Vec3) {
+        pipit_report_touched(Some(self.0), a.into(), b.into(), point.into());
+    }
+    fn parted(&mut self, a: Object, b: Object) {
+        pipit_report_parted(Some(self.0), a.into(), b.into());
+    }
+}
+
+extern "C" fn raycast(user: *mut c_void, ray: &PipitRay, out: &mut PipitRayHit) -> bool {
+    let (origin, direction) = (ray.origin.into(), ray.direction.into());
+    let hit = world(user).raycast(&Ray { origin, direction, distance_max: ray.distance_max });
+    let Some(RayHit { object, distance, normal }) = hit else { return false };
+    *out = PipitRayHit { object: object.into(), distance, normal: normal.into() };
+    true
+}
+
+/// It never stops early, so the kit's check of that rests on the boundary.
+extern "C" fn overlap(user: *mut c_void, shape: &PipitModel, at: &PipitPose, found: &PipitFound<'_>) {
+    let Model::Shape(shape) = model(shape) else { panic!("an overlap is never of a scene") };
+    world(user).overlap(&shape, (*at).into(), &mut |object| {
+        pipit_found_add(Some(found), object.into(), None);
+        ControlFlow::Continue(())
+    });
+}
+
+extern "C" fn part(user: *mut c_void, scene: u32, from: u32, path: *const c_char, out: &mut PipitPart) -> bool {
+    let Some(part) = world(user).part(SceneId(scene), PartId(from), text(path)) else { return false };
+    (out.id, out.transform, out.has_mesh) = (part.id.0, part.transform.into(), part.color.is_some());
+    out.color = part.color.map_or(out.color, Into::into);
+    true
+}
