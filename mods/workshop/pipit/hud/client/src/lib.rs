@@ -5,12 +5,19 @@ mod protocol {
 }
 
 use ironlark::client::prelude::*;
-use protocol::{BankRequest, Tally};
+use ironlark::protocol::RequestSpec;
+use protocol::pipit_keeper::{BankRequest, Receipt, Tally};
 
-struct Score;
+/// The SDK writes this for a mod's own requests. Another mod's is asked for by its full name.
+impl RequestSpec for BankRequest {
+    type Response = Receipt;
+    const NAME: &'static str = "pipit:keeper/request/bank";
+}
+
+struct Hud;
 
 #[hooks("../mod.toml")]
-impl ClientMod for Score {
+impl ClientMod for Hud {
     async fn init() {
         Tally::observe(|_, _, tally| async move { show(tally) });
         show(Tally::default());
@@ -34,4 +41,4 @@ fn show(Tally { carried, banked }: Tally) {
     ui::set_overlay_text(&format!("score {banked}, carrying {carried}"));
 }
 
-export_client!(Score);
+export_client!(Hud);
