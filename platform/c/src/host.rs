@@ -6,10 +6,11 @@ use core::ffi::c_char;
 use core::mem::MaybeUninit;
 use core::sync::atomic::{AtomicBool, Ordering};
 
+use pipit_core::Session;
 use pipit_core::platform::ensure_room;
-use pipit_core::{Loader, Session};
 
 use crate::abi;
+use crate::loader::StrictLoader;
 use crate::platform::Port;
 use crate::runtime::ENGINE;
 use crate::status::{Error, PipitStatus, Result};
@@ -35,7 +36,7 @@ struct Inside {
 pub(crate) enum Stage {
     #[default]
     Idle,
-    Loading(Loader, Box<Port>),
+    Loading(StrictLoader, Box<Port>),
     Playing(Session, Box<Port>),
 }
 
@@ -50,7 +51,7 @@ impl Stage {
     pub(crate) fn end(&mut self) {
         match core::mem::take(self) {
             Self::Idle => {}
-            Self::Loading(loader, mut port) => loader.cancel(&mut *port),
+            Self::Loading(loader, mut port) => loader.cancel(&mut port),
             Self::Playing(session, mut port) => session.end(&mut *port),
         }
     }
@@ -124,7 +125,9 @@ pub(crate) fn play(
 
 /// Makes a host with no session. On failure `*host` is null.
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn pipit_create(host: Option<&mut MaybeUninit<*mut PipitHost>>) -> PipitStatus {
+pub(crate) extern "C" fn pipit_create(
+    host: Option<&mut MaybeUninit<*mut PipitHost>>,
+) -> PipitStatus {
     PipitStatus::of(&abi::catch(|| {
         let host = host.ok_or(Error::Null("host"))?.write(core::ptr::null_mut());
         ENGINE.runtime().ok_or(Error::State("`pipit_init` has not been called"))?;

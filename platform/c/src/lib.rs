@@ -25,6 +25,7 @@ mod status;
 
 mod limits;
 mod load;
+mod loader;
 
 mod frame;
 mod players;

@@ -132,5 +132,7 @@ pub(crate) unsafe extern "C" fn pipit_profile_limits(
 ) -> PipitStatus {
     // SAFETY: the header's terms.
     let out = unsafe { Out::new(limits, "limits") };
-    PipitStatus::of(&out.and_then(|out| profile_limits(profile).map(|it| out.fill(PipitLimits::new(&it)))))
+    PipitStatus::of(
+        &out.and_then(|out| profile_limits(profile).map(|it| out.fill(PipitLimits::new(&it)))),
+    )
 }

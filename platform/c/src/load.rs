@@ -2,13 +2,15 @@
 
 use alloc::string::String;
 use core::ffi::c_char;
+use core::ops::ControlFlow;
 
 use pipit_core::platform::{Content, ContentError, Platform, ensure_room, read_file};
-use pipit_core::{Config, Diagnostic, Limits, Loader, Options};
+use pipit_core::{Config, Diagnostic, Limits, Options};
 
 use crate::abi::{self, Growable, Out};
 use crate::host::{PipitHost, Stage, enter};
 use crate::limits::{self, PipitLimits};
+use crate::loader::StrictLoader;
 use crate::platform::{PipitPlatform, Port};
 use crate::status::{Error, PipitStatus, Result};
 
@@ -85,15 +87,16 @@ pub(crate) unsafe extern "C" fn pipit_load_begin(
         (options.config, options.seed) = (config, seed);
         options.config.map = map.map(String::from).or(options.config.map);
         options.config.gamemode = gamemode.map(String::from).or(options.config.gamemode);
-        *stage = Stage::Loading(Loader::new(options), port);
+        *stage = Stage::Loading(StrictLoader::new(options), port);
         Ok(())
     })
 }
 
 /// Does one piece of a load: at most one mod is read, or one half compiled.
 ///
-/// A fault in one mod is logged, and the mod left out. After PIPIT_STATUS_REFUSED,
-/// PIPIT_STATUS_OUT_OF_MEMORY or a limit that is out of range, the host is as pipit_end leaves it.
+/// A fault in one mod is logged, and the mod left out. A heap that cannot hold the session's whole
+/// memory sum gives PIPIT_STATUS_OUT_OF_MEMORY. After that, PIPIT_STATUS_REFUSED or a limit that is
+/// out of range, the host is as pipit_end leaves it.
 #[unsafe(no_mangle)]
 pub(crate) unsafe extern "C" fn pipit_load_step(
     host: Option<&PipitHost>,
@@ -102,24 +105,24 @@ pub(crate) unsafe extern "C" fn pipit_load_step(
     enter(host, |stage| {
         // SAFETY: the header's terms.
         let out = unsafe { Out::new(progress, "progress") }?;
-        let (mut loader, mut port) = match core::mem::take(stage) {
+        let (loader, mut port) = match core::mem::take(stage) {
             Stage::Loading(loader, port) => (loader, port),
             other => {
                 *stage = other;
                 return Err(Error::State("no load is under way; call `pipit_load_begin` first"));
             }
         };
-        let session = loader.step(&mut *port)?;
-        let (progress, complaint) = (loader.progress(), port.take_complaint());
+        let (progress, next) = loader.step(&mut port)?;
+        let complaint = port.take_complaint();
         out.fill(PipitProgress {
             size: size_of::<PipitProgress>(),
             done: progress.done,
             total: progress.total,
-            is_finished: session.is_some(),
+            is_finished: next.is_break(),
         });
-        *stage = match session {
-            Some(session) => Stage::Playing(session, port),
-            None => Stage::Loading(loader, port),
+        *stage = match next {
+            ControlFlow::Break(session) => Stage::Playing(session, port),
+            ControlFlow::Continue(loader) => Stage::Loading(loader, port),
         };
         complaint
     })

@@ -170,7 +170,13 @@ impl From<Object> for PipitObject {
 impl From<Model> for PipitModel {
     fn from(model: Model) -> Self {
         use PipitModelKind as Kind;
-        let none = Self { kind: Kind::Box, extents: PipitVec3::default(), radius: 0.0, length: 0.0, scene: 0 };
+        let none = Self {
+            kind: Kind::Box,
+            extents: PipitVec3::default(),
+            radius: 0.0,
+            length: 0.0,
+            scene: 0,
+        };
         match model {
             Model::Shape(Shape::Box { size }) => Self { extents: size.into(), ..none },
             Model::Shape(Shape::Sphere { radius }) => Self { kind: Kind::Sphere, radius, ..none },

@@ -43,7 +43,8 @@ pub(crate) struct PipitAim {
 
 impl PipitAim {
     fn checked(&self) -> Result<Aim> {
-        let (eye, direction) = (self.eye.finite("aim.eye")?, self.direction.finite("aim.direction")?);
+        let (eye, direction) =
+            (self.eye.finite("aim.eye")?, self.direction.finite("aim.direction")?);
         Ok(Aim { eye, direction })
     }
 }

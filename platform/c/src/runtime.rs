@@ -19,8 +19,7 @@ pub(crate) struct PipitRuntime {
     user: *mut c_void,
     /// Gives `bytes`, never 0, at a multiple of `align`, or null. Pipit tries large blocks and
     /// releases them at once to learn what is free, so null is an ordinary answer.
-    allocate:
-        Option<extern "C" fn(user: *mut c_void, bytes: usize, align: usize) -> *mut c_void>,
+    allocate: Option<extern "C" fn(user: *mut c_void, bytes: usize, align: usize) -> *mut c_void>,
     /// Takes back a block, with the numbers that it was allocated with.
     release:
         Option<extern "C" fn(user: *mut c_void, block: *mut c_void, bytes: usize, align: usize)>,
@@ -81,7 +80,8 @@ impl Engine {
 // SAFETY: the header asks the same of the engine's allocator.
 unsafe impl GlobalAlloc for Engine {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let block = self.runtime().and_then(|it| call!(it, allocate(layout.size(), layout.align())));
+        let block =
+            self.runtime().and_then(|it| call!(it, allocate(layout.size(), layout.align())));
         let block = block.unwrap_or(null_mut());
         if block.is_null() {
             self.refusals.fetch_add(1, Ordering::Relaxed);
@@ -93,7 +93,8 @@ unsafe impl GlobalAlloc for Engine {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         self.used_bytes.fetch_sub(layout.size(), Ordering::Relaxed);
-        self.runtime().and_then(|it| call!(it, release(block.cast(), layout.size(), layout.align())));
+        self.runtime()
+            .and_then(|it| call!(it, release(block.cast(), layout.size(), layout.align())));
     }
 }
 

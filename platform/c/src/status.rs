@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char};
 
 use pipit_core::platform::NoRoom;
-use pipit_core::{Diagnostic, JoinError, LoadError, PackError};
+use pipit_core::{Diagnostic, JoinError, LoadError, MemorySum, PackError};
 
 use crate::host::PipitHost;
 
@@ -85,6 +85,10 @@ pub(crate) enum Error {
     Busy,
     #[error(transparent)]
     Heap(#[from] NoRoom),
+    #[error("the heap ran out while a mod was read; give it as much as `memory_bytes_max`")]
+    HeapRanOut,
+    #[error("the heap cannot hold all that the session may take in play\n{0}")]
+    HeapBelowSum(MemorySum),
     #[error(transparent)]
     Pack(#[from] PackError),
     #[error(transparent)]
@@ -119,6 +123,8 @@ impl Error {
             Self::State(_) => PipitStatus::WrongState,
             Self::Busy => PipitStatus::Busy,
             Self::Heap(_)
+            | Self::HeapRanOut
+            | Self::HeapBelowSum(_)
             | Self::Load(LoadError::Heap(_) | LoadError::Memory { .. })
             | Self::Join(JoinError::Heap(_)) => PipitStatus::OutOfMemory,
             Self::Pack(_) | Self::Config(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {

@@ -56,7 +56,8 @@ fn text_is_cut_between_characters() {
 #[test]
 fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
     extern "C" fn keep(user: *mut c_void, outcome: &PipitOutcome) {
-        state::<Vec<(PipitVerdict, String)>>(user).push((outcome.verdict, text(outcome.text).into()));
+        state::<Vec<(PipitVerdict, String)>>(user)
+            .push((outcome.verdict, text(outcome.text).into()));
     }
 
     let (mut world, mut outcomes) = (World::default(), Vec::<(PipitVerdict, String)>::new());
@@ -80,8 +81,11 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
     };
     // SAFETY: both may be all zeros, and all that they point to outlives the call.
     let status = unsafe {
-        let platform =
-            PipitPlatform { size: size_of::<PipitPlatform>(), physics: &physics, ..core::mem::zeroed() };
+        let platform = PipitPlatform {
+            size: size_of::<PipitPlatform>(),
+            physics: &physics,
+            ..core::mem::zeroed()
+        };
         let (size, user) = (size_of::<PipitKit>(), (&raw mut outcomes).cast());
         let kit = PipitKit { size, user, outcome: Some(keep), ..core::mem::zeroed() };
         pipit_run_kit(Some(&PipitHost::new()), &platform, &kit)
@@ -140,11 +144,20 @@ extern "C" fn close(user: *mut c_void) {
     world(user).close();
 }
 
-extern "C" fn load_map(user: *mut c_void, path: *const c_char, files: &PipitFiles<'_>) -> *const c_char {
+extern "C" fn load_map(
+    user: *mut c_void,
+    path: *const c_char,
+    files: &PipitFiles<'_>,
+) -> *const c_char {
     answer(world(user).load_map((!path.is_null()).then(|| text(path)), &fetch(files, path)))
 }
 
-extern "C" fn load_scene(user: *mut c_void, scene: u32, path: *const c_char, files: &PipitFiles<'_>) -> *const c_char {
+extern "C" fn load_scene(
+    user: *mut c_void,
+    scene: u32,
+    path: *const c_char,
+    files: &PipitFiles<'_>,
+) -> *const c_char {
     answer(world(user).load_scene(SceneId(scene), text(path), &fetch(files, path)))
 }
 
@@ -198,7 +211,12 @@ extern "C" fn raycast(user: *mut c_void, ray: &PipitRay, out: &mut PipitRayHit) 
 }
 
 /// It never stops early, so the kit's check of that rests on the boundary.
-extern "C" fn overlap(user: *mut c_void, shape: &PipitModel, at: &PipitPose, found: &PipitFound<'_>) {
+extern "C" fn overlap(
+    user: *mut c_void,
+    shape: &PipitModel,
+    at: &PipitPose,
+    found: &PipitFound<'_>,
+) {
     let Model::Shape(shape) = model(shape) else { panic!("an overlap is never of a scene") };
     world(user).overlap(&shape, (*at).into(), &mut |object| {
         pipit_found_add(Some(found), object.into(), None);
@@ -206,9 +224,18 @@ extern "C" fn overlap(user: *mut c_void, shape: &PipitModel, at: &PipitPose, fou
     });
 }
 
-extern "C" fn part(user: *mut c_void, scene: u32, from: u32, path: *const c_char, out: &mut PipitPart) -> bool {
-    let Some(part) = world(user).part(SceneId(scene), PartId(from), text(path)) else { return false };
-    (out.id, out.transform, out.has_mesh) = (part.id.0, part.transform.into(), part.color.is_some());
+extern "C" fn part(
+    user: *mut c_void,
+    scene: u32,
+    from: u32,
+    path: *const c_char,
+    out: &mut PipitPart,
+) -> bool {
+    let Some(part) = world(user).part(SceneId(scene), PartId(from), text(path)) else {
+        return false;
+    };
+    (out.id, out.transform, out.has_mesh) =
+        (part.id.0, part.transform.into(), part.color.is_some());
     out.color = part.color.map_or(out.color, Into::into);
     true
 }

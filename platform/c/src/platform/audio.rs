@@ -65,7 +65,11 @@ pub(crate) struct PipitAudio {
     user: *mut c_void,
     /// Prepares a sound. An error takes its mod out.
     load: Option<
-        extern "C" fn(user: *mut c_void, sound: &PipitSound, files: &PipitFiles<'_>) -> *const c_char,
+        extern "C" fn(
+            user: *mut c_void,
+            sound: &PipitSound,
+            files: &PipitFiles<'_>,
+        ) -> *const c_char,
     >,
     /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
     pub(super) play: Option<extern "C" fn(user: *mut c_void, play: &PipitPlay)>,
@@ -82,7 +86,8 @@ impl PipitPlay {
     pub(crate) fn checked(&self) -> Result<Play> {
         let buses = [Bus::Effects, Bus::Environment, Bus::Music, Bus::Interface];
         let bus = abi::choose(&buses, self.bus, "bus")?;
-        let gain = Some(self.gain).filter(|gain| gain.is_finite()).ok_or(Error::NotFinite("gain"))?;
+        let gain =
+            Some(self.gain).filter(|gain| gain.is_finite()).ok_or(Error::NotFinite("gain"))?;
         let listener = (self.listener != 0).then_some(PlayerId(self.listener));
         Ok(Play::new(SoundId(self.sound), bus, gain, listener))
     }

@@ -17,7 +17,11 @@ pub(crate) struct PipitContent {
     /// Calls pipit_listing_add for what is directly inside `folder`, in any order. A folder that is
     /// not there lists nothing.
     pub(super) list: Option<
-        extern "C" fn(user: *mut c_void, folder: *const c_char, listing: &PipitListing<'_>) -> *const c_char,
+        extern "C" fn(
+            user: *mut c_void,
+            folder: *const c_char,
+            listing: &PipitListing<'_>,
+        ) -> *const c_char,
     >,
     /// Gives the length of a file, or false if there is none.
     pub(super) file_size:

@@ -92,7 +92,9 @@ impl Port {
     /// Fails if a callback has given a wrong answer since this was last asked.
     pub(crate) fn take_complaint(&self) -> Result<()> {
         match &self.physics {
-            World::Engine(engine) => engine.complaint.take().map(Error::BadAnswer).map_or(Ok(()), Err),
+            World::Engine(engine) => {
+                engine.complaint.take().map(Error::BadAnswer).map_or(Ok(()), Err)
+            }
             #[cfg(feature = "reference-physics")]
             World::Reference(_) => Ok(()),
         }
@@ -111,7 +113,9 @@ impl PipitPlatform {
             }
             (false, bytes) => {
                 // SAFETY: the header's terms.
-                Ok(Some(Pack::open(unsafe { core::slice::from_raw_parts(self.pack.cast(), bytes) })?))
+                Ok(Some(Pack::open(unsafe {
+                    core::slice::from_raw_parts(self.pack.cast(), bytes)
+                })?))
             }
         }
     }
@@ -138,6 +142,7 @@ impl Platform for Port {
             #[cfg(feature = "reference-physics")]
             World::Reference(world) => world,
         };
-        Services::new(content, &mut self.log, physics, &mut self.audio, &mut self.ui).with_heap(&ENGINE)
+        Services::new(content, &mut self.log, physics, &mut self.audio, &mut self.ui)
+            .with_heap(&ENGINE)
     }
 }

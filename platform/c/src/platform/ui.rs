@@ -80,18 +80,30 @@ pub(crate) struct PipitUi {
     possessed:
         Option<extern "C" fn(user: *mut c_void, player: PipitPlayer, body: Option<&PipitEntity>)>,
     spawned: Option<
-        extern "C" fn(user: *mut c_void, entity: PipitEntity, look: &PipitLook<'_>, transform: &PipitTransform),
+        extern "C" fn(
+            user: *mut c_void,
+            entity: PipitEntity,
+            look: &PipitLook<'_>,
+            transform: &PipitTransform,
+        ),
     >,
     /// An entity has gone, with its parts and labels.
     despawned: Option<extern "C" fn(user: *mut c_void, entity: PipitEntity)>,
     /// An entity has moved in the world, or a part within its parent.
     moved: Option<
-        extern "C" fn(user: *mut c_void, entity: PipitEntity, part: u32, transform: &PipitTransform),
+        extern "C" fn(
+            user: *mut c_void,
+            entity: PipitEntity,
+            part: u32,
+            transform: &PipitTransform,
+        ),
     >,
     /// Every mesh at or below the part has this base colour now, in this entity alone.
-    painted: Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, part: u32, color: &PipitRgba)>,
-    labelled:
-        Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, part: u32, label: &PipitLabel)>,
+    painted:
+        Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, part: u32, color: &PipitRgba)>,
+    labelled: Option<
+        extern "C" fn(user: *mut c_void, entity: PipitEntity, part: u32, label: &PipitLabel),
+    >,
 }
 
 // SAFETY: it starts with its size, and zero is null.
@@ -171,7 +183,9 @@ impl Ui for PipitUi {
             Change::Painted { node, color } => {
                 call!(self, painted(node.entity.into(), node.part.0, &color.into()));
             }
-            Change::Labelled { node, label } => self.show_label(node.entity.into(), node.part.0, label),
+            Change::Labelled { node, label } => {
+                self.show_label(node.entity.into(), node.part.0, label)
+            }
             Change::Possessed { player, body } => {
                 call!(self, possessed(player.0, body.map(Into::into).as_ref()));
             }

@@ -27,7 +27,9 @@ const BUSES: [Bus; 4] = [Bus::Effects, Bus::Environment, Bus::Music, Bus::Interf
 fn load(bench: &mut Bench<'_>, sounds: &[Sound]) -> Checked {
     (0..).zip(sounds).try_for_each(|(id, Sound { path, info, .. })| {
         let loaded = bench.services().audio.load(SoundId(id), path, info, &Fixtures);
-        loaded.map_err(|cause| bench.fail(format_args!("load {path} as sound {id}"), "it loads", cause))
+        loaded.map_err(|cause| {
+            bench.fail(format_args!("load {path} as sound {id}"), "it loads", cause)
+        })
     })
 }
 

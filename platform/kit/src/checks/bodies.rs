@@ -8,7 +8,12 @@ use crate::bench::TOLERANCE_METRES;
 const MOVES: &[Need] = &[Need::Time, Need::Movement];
 
 pub(super) const CHECKS: &[Check] = &[
-    check("body.size", "a body is a capsule 1.8 m tall and 0.8 m wide, about its centre", &[], size),
+    check(
+        "body.size",
+        "a body is a capsule 1.8 m tall and 0.8 m wide, about its centre",
+        &[],
+        size,
+    ),
     check("body.set-pose", "`set_pose` moves a body at once, and it stays upright", &[], set_pose),
     check("body.falls", "a body falls to the ground, and its centre is reported", MOVES, falls),
     check("body.lifted", "a body is lifted out of the ground", MOVES, lifted),

@@ -28,13 +28,22 @@ fn files(bench: &mut Bench<'_>) -> Checked<Vec<String>> {
         for (name, kind) in entries(bench, &folder)? {
             let is_bare = !matches!(&*name, "" | "." | "..") && !name.contains('/');
             let expected = "names with no `/`, and neither `.` nor `..`";
-            bench.require(is_bare, format_args!("list {folder}"), expected, format_args!("`{name}`"))?;
+            bench.require(
+                is_bare,
+                format_args!("list {folder}"),
+                expected,
+                format_args!("`{name}`"),
+            )?;
             let paths = if kind == EntryKind::File { &mut files } else { &mut folders };
             paths.push(format!("{folder}/{name}"));
         }
         files.truncate(FILES_MAX);
     }
-    if files.is_empty() { Err(Verdict::Skipped("no file is listed under `workshop/`")) } else { Ok(files) }
+    if files.is_empty() {
+        Err(Verdict::Skipped("no file is listed under `workshop/`"))
+    } else {
+        Ok(files)
+    }
 }
 
 fn entries(bench: &mut Bench<'_>, folder: &str) -> Checked<BTreeSet<(String, EntryKind)>> {
@@ -65,14 +74,25 @@ fn each_file(
 }
 
 /// Reads from `offset` to `end`, over a buffer that holds `filler`.
-fn sample(bench: &mut Bench<'_>, path: &str, [offset, end]: [u64; 2], filler: u8) -> Checked<Vec<u8>> {
+fn sample(
+    bench: &mut Bench<'_>,
+    path: &str,
+    [offset, end]: [u64; 2],
+    filler: u8,
+) -> Checked<Vec<u8>> {
     let mut bytes = vec![filler; (end - offset) as usize];
     let outcome = bench.services().content.read(path, offset, &mut bytes);
     let asked = format_args!("read bytes {offset}..{end} of {path}, which are within its size");
     outcome.map(|()| bytes).map_err(|cause| bench.fail(asked, "those bytes", cause))
 }
 
-fn expect_same(bench: &Bench<'_>, asked: &str, offset: u64, expected: &[u8], got: &[u8]) -> Checked {
+fn expect_same(
+    bench: &Bench<'_>,
+    asked: &str,
+    offset: u64,
+    expected: &[u8],
+    got: &[u8],
+) -> Checked {
     match (offset..).zip(expected.iter().zip(got)).find(|(_, (a, b))| a != b) {
         Some((at, (a, b))) => Err(bench.fail(
             asked,

@@ -5,12 +5,16 @@ use pipit_core::platform::{EntityId, Object};
 use super::*;
 use crate::bench::cast;
 
-
 pub(super) const CHECKS: &[Check] = &[
     check("ray.ground", "flat ground is endless, and at y = 0", &[], ground),
     check("ray.box", "a box's size is its full extent along each axis", &[], brick),
     check("ray.sphere", "a sphere is round, and its radius is half its width", &[], sphere),
-    check("ray.capsule", "a capsule lies along Y, and its length is the straight part", &[], capsule),
+    check(
+        "ray.capsule",
+        "a capsule lies along Y, and its length is the straight part",
+        &[],
+        capsule,
+    ),
     check("ray.cylinder", "a cylinder lies along Y, with flat ends `height` apart", &[], cylinder),
     check("ray.rotation", "rotations are right-handed", &[], rotation),
     check("ray.nearest", "a ray gives the nearest surface", &[], nearest),

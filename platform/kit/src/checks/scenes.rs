@@ -10,9 +10,19 @@ use crate::fixtures::{Fixtures, MAP, SCENE};
 const FILES: &[Need] = &[Need::Files];
 
 pub(super) const CHECKS: &[Check] = &[
-    check("map.collides", "a map's nodes named `col_*` collide, as one object", FILES, map_collides),
+    check(
+        "map.collides",
+        "a map's nodes named `col_*` collide, as one object",
+        FILES,
+        map_collides,
+    ),
     check("map.decor", "nothing else of a map collides", FILES, map_decor),
-    check("scene.collides", "all of a scene's meshes collide, as one entity", FILES, scene_collides),
+    check(
+        "scene.collides",
+        "all of a scene's meshes collide, as one entity",
+        FILES,
+        scene_collides,
+    ),
     check("part.path", "a part is found by the names on the way down", FILES, part_path),
     check("part.missing", "a path that names no node gives no part", FILES, part_missing),
     check("part.transform", "a part's transform is relative to its parent", FILES, part_transform),
@@ -31,7 +41,8 @@ fn open_map(bench: &mut Bench<'_>) -> Checked {
 
 fn load_scene(bench: &mut Bench<'_>) -> Checked {
     let loaded = bench.physics().load_scene(DOLL, SCENE, &Fixtures);
-    loaded.map_err(|cause| bench.fail(format_args!("load the scene {SCENE}"), "it loads", cause))?;
+    loaded
+        .map_err(|cause| bench.fail(format_args!("load the scene {SCENE}"), "it loads", cause))?;
     bench.note(format_args!(
         "load scene 0: `body` at [0, 1, 0], below it an unnamed node and then the 1 m cube `skin` at [2, 0, 0]; the cube `hat` at [-2, 1, 0]; the empty `socket`"
     ));
@@ -41,7 +52,9 @@ fn load_scene(bench: &mut Bench<'_>) -> Checked {
 
 fn expect_part(bench: &mut Bench<'_>, from: PartId, path: &str) -> Checked<Part> {
     let part = bench.physics().part(DOLL, from, path);
-    part.ok_or_else(|| bench.fail(format_args!("find `{path}` from part {}", from.0), "a part", "none"))
+    part.ok_or_else(|| {
+        bench.fail(format_args!("find `{path}` from part {}", from.0), "a part", "none")
+    })
 }
 
 fn map_collides(bench: &mut Bench<'_>) -> Checked {
@@ -98,13 +111,19 @@ fn part_transform(bench: &mut Bench<'_>) -> Checked {
     load_scene(bench)?;
     let got = expect_part(bench, PartId::ROOT, "body/skin")?.transform.translation;
     let expected = RIGHT * 2.0;
-    bench.require((got - expected).length() < 0.001, "read the translation of `body/skin`", expected, got)
+    bench.require(
+        (got - expected).length() < 0.001,
+        "read the translation of `body/skin`",
+        expected,
+        got,
+    )
 }
 
 fn part_color(bench: &mut Bench<'_>) -> Checked {
     load_scene(bench)?;
     let orange = Rgba { r: 1.0, g: 0.5, b: 0.0, a: 1.0 };
-    for (path, expected) in [("body/skin", Some(orange)), ("body", Some(orange)), ("socket", None)] {
+    for (path, expected) in [("body/skin", Some(orange)), ("body", Some(orange)), ("socket", None)]
+    {
         let got = expect_part(bench, PartId::ROOT, path)?.color;
         let is_right = match (got, expected) {
             (Some(x), Some(y)) => {
@@ -114,7 +133,9 @@ fn part_color(bench: &mut Bench<'_>) -> Checked {
         };
         bench.require(
             is_right,
-            format_args!("read the colour of `{path}`; `skin` has the linear factor [1, 0.214, 0, 1]"),
+            format_args!(
+                "read the colour of `{path}`; `skin` has the linear factor [1, 0.214, 0, 1]"
+            ),
             format_args!("{expected:?}"),
             format_args!("{got:?}"),
         )?;

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use pipit_core::{Event, PlayerId};
 use pipit_core::math::{Pose, Shape, Vec3};
 use pipit_core::platform::*;
+use pipit_core::{Event, PlayerId};
 use pipit_reference::{MemoryContent, World};
 
 pub(crate) type Found<'a> = &'a mut dyn FnMut(Object) -> ControlFlow<()>;
@@ -96,7 +96,9 @@ impl Rig {
             pairs: Vec::new(),
             open: |it, capacity| it.world.open(&capacity),
             close: |it| it.world.close(),
-            add_collider: |it, entity, collider, pose| it.world.add_collider(entity, &collider, pose),
+            add_collider: |it, entity, collider, pose| {
+                it.world.add_collider(entity, &collider, pose)
+            },
             add_body: |it, entity, centre| it.world.add_body(entity, centre),
             set_pose: |it, entity, pose| it.world.set_pose(entity, pose),
             steer: |it, entity, velocity| it.world.steer(entity, velocity),

@@ -85,7 +85,8 @@ impl Physics for EnginePhysics {
         let ray = PipitRay { origin: origin.into(), direction: direction.into(), distance_max };
         let mut hit = PipitRayHit::default();
         call!(self.table, raycast(&ray, &mut hit)).filter(|&is_hit| is_hit)?;
-        let hit = RayHit { object: hit.object.into(), distance: hit.distance, normal: hit.normal.into() };
+        let hit =
+            RayHit { object: hit.object.into(), distance: hit.distance, normal: hit.normal.into() };
         let is_finite = hit.distance.is_finite() && hit.normal.is_finite();
         self.accept(hit, is_finite, "`physics.raycast` gave a hit that is not finite")
     }
@@ -109,7 +110,12 @@ impl Scenes for EnginePhysics {
         }))
     }
 
-    fn load_scene(&mut self, scene: SceneId, path: &str, content: &dyn Content) -> Result<(), String> {
+    fn load_scene(
+        &mut self,
+        scene: SceneId,
+        path: &str,
+        content: &dyn Content,
+    ) -> Result<(), String> {
         let path = Text::new(path);
         abi::verdict(PipitFiles::lend(content, |files| {
             call!(self.table, load_scene(scene.0, path.as_ptr(), files))
@@ -126,8 +132,13 @@ impl Scenes for EnginePhysics {
         };
         // A path that was cut to fit could name another part.
         let path = Text::whole(path)?;
-        call!(self.table, part(scene.0, from.0, path.as_ptr(), &mut part)).filter(|&is_found| is_found)?;
-        let part = Part::new(PartId(part.id), part.transform.into(), part.has_mesh.then(|| part.color.into()));
+        call!(self.table, part(scene.0, from.0, path.as_ptr(), &mut part))
+            .filter(|&is_found| is_found)?;
+        let part = Part::new(
+            PartId(part.id),
+            part.transform.into(),
+            part.has_mesh.then(|| part.color.into()),
+        );
         let Transform { translation, rotation, scale } = part.transform;
         let is_finite = translation.is_finite()
             && rotation.is_finite()

@@ -76,48 +76,79 @@ pub(crate) struct PipitPhysics {
     pub(crate) size: usize,
     pub(crate) user: *mut c_void,
     /// Starts an empty world. An error refuses the session.
-    pub(crate) open: Option<extern "C" fn(user: *mut c_void, capacity: &PipitCapacity) -> *const c_char>,
+    pub(crate) open:
+        Option<extern "C" fn(user: *mut c_void, capacity: &PipitCapacity) -> *const c_char>,
     /// Forgets the world and its scenes. It is also called when none is open.
     pub(crate) close: Option<extern "C" fn(user: *mut c_void)>,
     /// Loads a glTF map, whose nodes named `col_*` collide. A null path is endless flat ground at
     /// y = 0. An engine with cooked assets looks the path up, and ignores `files`.
     pub(crate) load_map: Option<
-        extern "C" fn(user: *mut c_void, path: *const c_char, files: &PipitFiles<'_>) -> *const c_char,
+        extern "C" fn(
+            user: *mut c_void,
+            path: *const c_char,
+            files: &PipitFiles<'_>,
+        ) -> *const c_char,
     >,
     /// Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
     pub(crate) load_scene: Option<
-        extern "C" fn(user: *mut c_void, scene: u32, path: *const c_char, files: &PipitFiles<'_>) -> *const c_char,
+        extern "C" fn(
+            user: *mut c_void,
+            scene: u32,
+            path: *const c_char,
+            files: &PipitFiles<'_>,
+        ) -> *const c_char,
     >,
     /// Adds a collider, which moves only when Pipit moves it.
     pub(crate) add_collider: Option<
-        extern "C" fn(user: *mut c_void, entity: PipitEntity, collider: &PipitCollider, pose: &PipitPose),
+        extern "C" fn(
+            user: *mut c_void,
+            entity: PipitEntity,
+            collider: &PipitCollider,
+            pose: &PipitPose,
+        ),
     >,
     /// Adds a character. It falls, is lifted out of the ground, slides along what blocks it, and
     /// passes through other characters.
-    pub(crate) add_body: Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, centre: PipitVec3)>,
+    pub(crate) add_body:
+        Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, centre: PipitVec3)>,
     /// Puts a collider or a body somewhere at once. A body stays upright.
-    pub(crate) set_pose: Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, pose: &PipitPose)>,
+    pub(crate) set_pose:
+        Option<extern "C" fn(user: *mut c_void, entity: PipitEntity, pose: &PipitPose)>,
     /// Removes a collider or a body. Its contacts need no report.
     pub(crate) remove: Option<extern "C" fn(user: *mut c_void, entity: PipitEntity)>,
     /// Once a tick: advances the world and reports what changed. An engine that steps on its own
     /// clock only reports.
-    pub(crate) step: Option<extern "C" fn(user: *mut c_void, seconds: f32, report: &PipitReport<'_>)>,
+    pub(crate) step:
+        Option<extern "C" fn(user: *mut c_void, seconds: f32, report: &PipitReport<'_>)>,
     /// Finds the nearest surface of the map or of a collider that blocks rays, or gives false. Bodies
     /// are never hit. A ray that starts inside a shape hits it at distance 0.
-    pub(crate) raycast: Option<extern "C" fn(user: *mut c_void, ray: &PipitRay, hit: &mut PipitRayHit) -> bool>,
+    pub(crate) raycast:
+        Option<extern "C" fn(user: *mut c_void, ray: &PipitRay, hit: &mut PipitRayHit) -> bool>,
     /// Calls pipit_found_add once for each collider and body that `shape` touches, and for the map if
     /// it does. `shape` is never a scene.
     pub(crate) overlap: Option<
-        extern "C" fn(user: *mut c_void, shape: &PipitModel, pose: &PipitPose, found: &PipitFound<'_>),
+        extern "C" fn(
+            user: *mut c_void,
+            shape: &PipitModel,
+            pose: &PipitPose,
+            found: &PipitFound<'_>,
+        ),
     >,
     /// May be null, if the engine moves its characters itself. Sets the level velocity that a body
     /// walks at from now on, in metres a second.
-    pub(crate) steer: Option<extern "C" fn(user: *mut c_void, body: PipitEntity, velocity: PipitVec3)>,
+    pub(crate) steer:
+        Option<extern "C" fn(user: *mut c_void, body: PipitEntity, velocity: PipitVec3)>,
     /// May be null, if scenes have no parts. Finds a node below `from` by the names on the way down,
     /// as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False also serves for a
     /// scene that is still streaming in.
     pub(crate) part: Option<
-        extern "C" fn(user: *mut c_void, scene: u32, from: u32, path: *const c_char, part: &mut PipitPart) -> bool,
+        extern "C" fn(
+            user: *mut c_void,
+            scene: u32,
+            from: u32,
+            path: *const c_char,
+            part: &mut PipitPart,
+        ) -> bool,
     >,
     /// May be null. What the last ray or overlap cost, which a mod pays on top of a flat price. Count
     /// tests, never time, so that it is the same in every run.

@@ -26,7 +26,8 @@ fn load_renamed(
 
 pub(super) const FAULTS: &[Fault] = &[
     ("map.collides", "no hit", |rig| {
-        rig.physics.load_map = |it, path, files| load_renamed(it, path, files, [b"col_wall", b"art_wall"]);
+        rig.physics.load_map =
+            |it, path, files| load_renamed(it, path, files, [b"col_wall", b"art_wall"]);
     }),
     ("map.decor", "the map at 4 m", |rig| {
         rig.physics.load_map = |it, path, files| load_renamed(it, path, files, [b"bush", b"col_"]);
@@ -63,7 +64,8 @@ pub(super) const FAULTS: &[Fault] = &[
         rig.audio.load = |_, file| if file[20] == 3 { Err("integers only".into()) } else { Ok(()) };
     }),
     ("audio.vorbis", "no decoder", |rig| {
-        rig.audio.load = |_, file| file.starts_with(b"RIFF").then_some(()).ok_or("no decoder".into());
+        rig.audio.load =
+            |_, file| file.starts_with(b"RIFF").then_some(()).ok_or("no decoder".into());
     }),
     ("audio.play", "Interface at gain 1 for everyone", |rig| {
         rig.audio.play = |voices, it| voices.push(Play::new(it.sound, it.bus, it.gain, None));
@@ -92,7 +94,8 @@ pub(super) const FAULTS: &[Fault] = &[
         };
     }),
     ("content.size", "no such file", |rig| {
-        rig.content.list = |files, folder, visit| files.list(folder, &mut |it, _| visit(it, EntryKind::File));
+        rig.content.list =
+            |files, folder, visit| files.list(folder, &mut |it, _| visit(it, EntryKind::File));
     }),
     ("content.missing", "Ok(0)", |rig| rig.content.size = |files, path| files.size(path).or(Ok(0))),
     ("content.read", "0xff at byte 1744", |rig| {

@@ -42,7 +42,9 @@ fn follow_pairs(it: &mut RigPhysics, news: &[News]) {
     for item in news {
         match *item {
             News::Touched(a, b, point) => it.pairs.push((a, b, point)),
-            News::Parted(a, b) => it.pairs.retain(|&(x, y, _)| (x, y) != (a, b) && (y, x) != (a, b)),
+            News::Parted(a, b) => {
+                it.pairs.retain(|&(x, y, _)| (x, y) != (a, b) && (y, x) != (a, b))
+            }
             News::Moved(..) => {}
         }
     }
@@ -61,7 +63,9 @@ pub(super) const FAULTS: &[Fault] = &[
     ("body.falls", "[0, 2.9, 0]", |rig| {
         rig.physics.edit = |_, news| news.retain(|item| !matches!(item, News::Moved(..)));
     }),
-    ("body.falls", "[0, 0", |rig| rig.physics.edit = |_, news| edit_centres(news, |it| it.y -= 0.9)),
+    ("body.falls", "[0, 0", |rig| {
+        rig.physics.edit = |_, news| edit_centres(news, |it| it.y -= 0.9)
+    }),
     ("body.lifted", "[0, 0.39", |rig| {
         rig.physics.add_body = |it, id, centre| {
             if centre.y > 0.8 {

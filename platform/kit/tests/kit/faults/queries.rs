@@ -28,7 +28,9 @@ fn boxed(shape: Shape) -> Shape {
 
 fn shortened(shape: Shape) -> Shape {
     match shape {
-        Shape::Capsule { radius, length } => Shape::Capsule { radius, length: length - 2.0 * radius },
+        Shape::Capsule { radius, length } => {
+            Shape::Capsule { radius, length: length - 2.0 * radius }
+        }
         other => other,
     }
 }
@@ -73,27 +75,34 @@ pub(super) const FAULTS: &[Fault] = &[
         };
     }),
     ("ray.ground", "NaN", |rig| {
-        rig.physics.raycast = |it, ray| Some(RayHit { distance: f32::NAN, ..it.world.raycast(&ray)? });
+        rig.physics.raycast =
+            |it, ray| Some(RayHit { distance: f32::NAN, ..it.world.raycast(&ray)? });
     }),
-    ("ray.ground", "no floor here", |rig| rig.physics.load_map = |_, _, _| Err("no floor here".into())),
+    ("ray.ground", "no floor here", |rig| {
+        rig.physics.load_map = |_, _, _| Err("no floor here".into())
+    }),
     ("ray.ground", "too many", |rig| rig.physics.open = |_, _| Err("too many".into())),
     ("ray.box", "at 3 m", |rig| rig.physics.add_collider = add_doubled),
     ("ray.sphere", "at 4 m", |rig| {
-        rig.physics.add_collider = |it, id, form, pose| it.world.add_collider(id, &reshaped(form, boxed), pose);
+        rig.physics.add_collider =
+            |it, id, form, pose| it.world.add_collider(id, &reshaped(form, boxed), pose);
     }),
     ("ray.capsule", "at 3.5 m", |rig| {
-        rig.physics.add_collider = |it, id, form, pose| it.world.add_collider(id, &reshaped(form, shortened), pose);
+        rig.physics.add_collider =
+            |it, id, form, pose| it.world.add_collider(id, &reshaped(form, shortened), pose);
     }),
     ("ray.cylinder", "at 2 m", |rig| rig.physics.add_collider = add_doubled),
     ("ray.rotation", "no hit", |rig| {
-        rig.physics.add_collider = |it, id, form, pose| it.world.add_collider(id, &form, mirrored(pose));
+        rig.physics.add_collider =
+            |it, id, form, pose| it.world.add_collider(id, &form, mirrored(pose));
     }),
     ("ray.nearest", "entity 0.0 at 4 m", |rig| rig.physics.raycast = farthest),
     ("ray.range", "entity 0.0 at 4 m", |rig| {
         rig.physics.raycast = |it, ray| it.world.raycast(&Ray { distance_max: 1000.0, ..ray });
     }),
     ("ray.normal", "[-0.6, 0.8, -0]", |rig| {
-        rig.physics.raycast = |it, ray| Some(RayHit { normal: ray.direction * -1.0, ..it.world.raycast(&ray)? });
+        rig.physics.raycast =
+            |it, ray| Some(RayHit { normal: ray.direction * -1.0, ..it.world.raycast(&ray)? });
     }),
     ("ray.inside", "no hit", |rig| {
         rig.physics.raycast = |it, ray| it.world.raycast(&ray).filter(|hit| hit.distance > 0.0);
@@ -117,13 +126,15 @@ pub(super) const FAULTS: &[Fault] = &[
         };
     }),
     ("overlap.sizes", "entity 0.0", |rig| {
-        rig.physics.overlap = |it, shape, pose, found| it.world.overlap(&doubled(shape), pose, found);
+        rig.physics.overlap =
+            |it, shape, pose, found| it.world.overlap(&doubled(shape), pose, found);
     }),
     ("overlap.exact", "entity 0.0", |rig| {
         rig.physics.overlap = |it, shape, pose, found| it.world.overlap(&boxed(shape), pose, found);
     }),
     ("overlap.rotation", "entity 1.0", |rig| {
-        rig.physics.overlap = |it, shape, pose, found| it.world.overlap(&shape, mirrored(pose), found);
+        rig.physics.overlap =
+            |it, shape, pose, found| it.world.overlap(&shape, mirrored(pose), found);
     }),
     ("overlap.kinds", "entity 2.0, entity 2.0", |rig| {
         rig.physics.overlap = |it, shape, pose, found| {
@@ -154,7 +165,11 @@ pub(super) const FAULTS: &[Fault] = &[
     ("world.remove", "entity 0.0 at 4 m", |rig| rig.physics.remove = |_, _| {}),
     ("world.generation", "entity 0.1 at", |rig| {
         rig.physics.add_collider = |it, id, form, pose| {
-            it.world.add_collider(EntityId { generation: id.generation & 0xffff, ..id }, &form, pose);
+            it.world.add_collider(
+                EntityId { generation: id.generation & 0xffff, ..id },
+                &form,
+                pose,
+            );
         };
     }),
     ("world.capacity", "nothing", |rig| {

@@ -1,0 +1,74 @@
+//! Makes a heap that is too small fail the load, where the core would lose a mod or a half to it.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use pipit_core::platform::Heap;
+use pipit_core::{Loader, Options, Progress, Session};
+
+use crate::platform::Port;
+use crate::runtime::ENGINE;
+use crate::status::{Error, Result};
+
+const TRIAL_BLOCKS_MAX: usize = 64;
+
+pub(crate) struct StrictLoader {
+    loader: Loader,
+    /// What the steps so far have taken and kept.
+    held_bytes: i64,
+}
+
+impl StrictLoader {
+    pub(crate) fn new(options: Options) -> Self {
+        Self { loader: Loader::new(options), held_bytes: 0 }
+    }
+
+    pub(crate) fn cancel(self, port: &mut Port) {
+        self.loader.cancel(port);
+    }
+
+    /// Does one piece. After an error the platform has forgotten what it loaded.
+    pub(crate) fn step(
+        mut self,
+        port: &mut Port,
+    ) -> Result<(Progress, ControlFlow<Session, Self>)> {
+        let (refusals, before) = (ENGINE.refusals(), ENGINE.used_bytes());
+        let session = self.loader.step(port)?;
+        self.held_bytes += ENGINE.used_bytes() as i64 - before as i64;
+        let shortage = match &session {
+            _ if ENGINE.refusals() != refusals => Some(Error::HeapRanOut),
+            Some(session) => self.shortage_in_play(session),
+            None => None,
+        };
+        if let Some(shortage) = shortage {
+            self.cancel(port);
+            return Err(shortage);
+        }
+        Ok((
+            self.loader.progress(),
+            session.map_or(ControlFlow::Continue(self), ControlFlow::Break),
+        ))
+    }
+
+    fn shortage_in_play(&self, session: &Session) -> Option<Error> {
+        let sum = session.memory_sum()?;
+        let rest = sum.total_bytes().saturating_add_signed(-self.held_bytes);
+        let fits = has_room(rest, session.limits().half_memory_bytes_max);
+        (!fits).then(|| Error::HeapBelowSum(sum.clone()))
+    }
+}
+
+/// Takes `bytes` from the heap and gives them back. Play asks for them a guest's memory at a time,
+/// so one block of them all would refuse heaps that are enough.
+fn has_room(mut bytes: u64, guest_bytes_max: u64) -> bool {
+    let block_bytes = guest_bytes_max.max(bytes.div_ceil(TRIAL_BLOCKS_MAX as u64));
+    let mut blocks = [const { Vec::<u8>::new() }; TRIAL_BLOCKS_MAX];
+    let is_given = blocks.iter_mut().all(|block| {
+        let next = bytes.min(block_bytes);
+        bytes -= next;
+        usize::try_from(next).is_ok_and(|next| block.try_reserve_exact(next).is_ok())
+    });
+    // The optimiser would otherwise remove allocations that nothing uses.
+    core::hint::black_box(&mut blocks);
+    is_given
+}
