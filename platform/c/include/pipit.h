@@ -1,5 +1,5 @@
 // Pipit, a host for Ironlark mods. This is the whole of its C boundary.
-// It is generated from platform/c/src by `platform/c/check --write-header`.
+// Generated from platform/c/src: `PIPIT_WRITE_HEADER=1 cargo test --workspace --test header`.
 //
 // A game
 //   pipit_init once, then pipit_create, pipit_load_begin, pipit_load_step until it is finished,
@@ -25,7 +25,8 @@
 //   returns `const char *` gives null for success, or else a sentence that says what went wrong.
 //
 // Threads
-//   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY.
+//   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts
+//   share one heap, so a call that loads or joins must not overlap a call on any other host.
 //
 // Space
 //   Right-handed, with +Y up. An unturned thing faces -Z. Lengths are metres.
@@ -38,19 +39,19 @@
 #include <stdint.h>
 
 // A body, which is a character, is an upright capsule this tall. Its position is its centre.
-#define PIPIT_BODY_HEIGHT 1.8
+#define PIPIT_BODY_HEIGHT 1.8f
 
 // Half of a body's width.
-#define PIPIT_BODY_RADIUS 0.4
+#define PIPIT_BODY_RADIUS 0.4f
 
 // From a body's feet to its eye.
-#define PIPIT_BODY_EYE_HEIGHT 1.6
+#define PIPIT_BODY_EYE_HEIGHT 1.6f
 
 // The highest ledge that a body walks onto.
-#define PIPIT_BODY_STEP_HEIGHT 0.3
+#define PIPIT_BODY_STEP_HEIGHT 0.3f
 
 // A body's top speed on foot, in metres a second.
-#define PIPIT_BODY_WALK_SPEED 4.0
+#define PIPIT_BODY_WALK_SPEED 4.0f
 
 // What came of a call.
 enum PipitStatus
@@ -863,61 +864,62 @@ PipitStatus pipit_destroy(struct PipitHost *host);
 //
 // If the host's latest failure had this status, the text has its particulars and lasts until the
 // next call on the host. Otherwise, or if `host` is null, it is what the status means.
-const char *pipit_error_text(const struct PipitHost *host, uint32_t status);
+const char *pipit_error_text(struct PipitHost *host, uint32_t status);
 
 // Fills `limits` with those of a PipitProfile.
 PipitStatus pipit_profile_limits(uint32_t profile, struct PipitLimits *limits);
 
 // Starts to load a session, which keeps `platform` until it ends. This checks a pack, in one pass
 // over it, and reads the configuration.
-PipitStatus pipit_load_begin(const struct PipitHost *host,
+PipitStatus pipit_load_begin(struct PipitHost *host,
                              const struct PipitPlatform *platform,
                              const struct PipitOptions *options);
 
 // Does one piece of a load: at most one mod is read, or one half compiled.
 //
-// A fault in one mod is logged, and the mod left out. After PIPIT_STATUS_REFUSED,
-// PIPIT_STATUS_OUT_OF_MEMORY or a limit that is out of range, the host is as pipit_end leaves it.
-PipitStatus pipit_load_step(const struct PipitHost *host, struct PipitProgress *progress);
+// A fault in one mod is logged, and the mod left out. A heap that cannot hold the session's whole
+// memory sum gives PIPIT_STATUS_OUT_OF_MEMORY. After that, PIPIT_STATUS_REFUSED or a limit that is
+// out of range, the host is as pipit_end leaves it.
+PipitStatus pipit_load_step(struct PipitHost *host, struct PipitProgress *progress);
 
 // Cancels a load or ends a session, if there is one. It closes the physics, clears the audio and
 // the screen, and gives the memory back. The host can then load another.
-PipitStatus pipit_end(const struct PipitHost *host);
+PipitStatus pipit_end(struct PipitHost *host);
 
 // One frame of a game that runs at the tick rate: pipit_tick, then pipit_run.
-PipitStatus pipit_step(const struct PipitHost *host, uint64_t fuel, struct PipitSpent *spent);
+PipitStatus pipit_step(struct PipitHost *host, uint64_t fuel, struct PipitSpent *spent);
 
 // Advances the world by one tick, and queues what mods should hear of it. No hook runs.
-PipitStatus pipit_tick(const struct PipitHost *host);
+PipitStatus pipit_tick(struct PipitHost *host);
 
 // Runs hooks until none is waiting or `fuel` is spent. The next call goes on from there. `spent`
 // may be null.
-PipitStatus pipit_run(const struct PipitHost *host, uint64_t fuel, struct PipitSpent *spent);
+PipitStatus pipit_run(struct PipitHost *host, uint64_t fuel, struct PipitSpent *spent);
 
 // Loads one failed half again, if any waits for that. A tick begins with this, so call it first only
 // to keep its allocations out of the tick.
-PipitStatus pipit_restart_failed(const struct PipitHost *host);
+PipitStatus pipit_restart_failed(struct PipitHost *host);
 
 // Seats a local player and loads their client halves, which allocates. They arrive on the first
 // tick at which the session is ready. `account` is null for a bot.
-PipitStatus pipit_join(const struct PipitHost *host,
+PipitStatus pipit_join(struct PipitHost *host,
                        const char *name,
                        const struct PipitUuid *account,
                        PipitPlayer *player);
 
 // Has a player leave on the next tick, for a PipitLeaveReason.
-PipitStatus pipit_leave(const struct PipitHost *host, PipitPlayer player, uint32_t reason);
+PipitStatus pipit_leave(struct PipitHost *host, PipitPlayer player, uint32_t reason);
 
 // Says that a control, such as "key:f", "pad:south" or "mouse:left", has gone down or up. A repeat
 // changes nothing.
-PipitStatus pipit_set_control(const struct PipitHost *host,
+PipitStatus pipit_set_control(struct PipitHost *host,
                               PipitPlayer player,
                               const char *control,
                               bool is_down);
 
 // Binds an input hook, such as "ada:door/hook/knock", to `count` other controls for one player.
 // With none, `controls` may be null.
-PipitStatus pipit_rebind(const struct PipitHost *host,
+PipitStatus pipit_rebind(struct PipitHost *host,
                          PipitPlayer player,
                          const char *hook,
                          const char *const *controls,
@@ -925,41 +927,41 @@ PipitStatus pipit_rebind(const struct PipitHost *host,
 
 // Says where a player looks from now on, or with null that they look nowhere. Each tick casts a
 // ray along it for their use hint.
-PipitStatus pipit_set_aim(const struct PipitHost *host,
+PipitStatus pipit_set_aim(struct PipitHost *host,
                           PipitPlayer player,
                           const struct PipitAim *aim);
 
 // Says that a player has pressed the use key. `is_accepted`, which may be null, tells whether that
 // pressed anything.
-PipitStatus pipit_press_use(const struct PipitHost *host,
+PipitStatus pipit_press_use(struct PipitHost *host,
                             PipitPlayer player,
                             const struct PipitAim *aim,
                             bool *is_accepted);
 
 // Has a player's body walk from now on. `direction` is level, and length one is full speed.
-PipitStatus pipit_steer(const struct PipitHost *host,
+PipitStatus pipit_steer(struct PipitHost *host,
                         PipitPlayer player,
                         struct PipitVec3 direction);
 
 // Puts the feet of a player's body at a point.
-PipitStatus pipit_place(const struct PipitHost *host, PipitPlayer player, struct PipitVec3 feet);
+PipitStatus pipit_place(struct PipitHost *host, PipitPlayer player, struct PipitVec3 feet);
 
 // Says how the session stands.
-PipitStatus pipit_session_report(const struct PipitHost *host, struct PipitSessionReport *report);
+PipitStatus pipit_session_report(struct PipitHost *host, struct PipitSessionReport *report);
 
 // Says how a half has fared. The server halves come first, in load order, then the client halves.
-PipitStatus pipit_half_report(const struct PipitHost *host,
+PipitStatus pipit_half_report(struct PipitHost *host,
                               uint32_t index,
                               struct PipitHalfReport *report);
 
 // Gives one line of the memory sum.
-PipitStatus pipit_memory_part(const struct PipitHost *host,
+PipitStatus pipit_memory_part(struct PipitHost *host,
                               uint32_t index,
                               struct PipitMemoryPart *part);
 
 // Checks a platform's physics, audio and content against what this header promises. The host must
 // have no session. A check that fails is an outcome, and the status is still PIPIT_STATUS_OK.
-PipitStatus pipit_run_kit(const struct PipitHost *host,
+PipitStatus pipit_run_kit(struct PipitHost *host,
                           const struct PipitPlatform *platform,
                           const struct PipitKit *kit);
 
