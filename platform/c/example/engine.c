@@ -5,6 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A console gives Pipit a heap of its own here.
+static void *allocate(void *user, size_t bytes, size_t align) {
+    return aligned_alloc(align, (bytes + align - 1) / align * align);
+}
+
+static void release(void *user, void *block, size_t bytes, size_t align) {
+    free(block);
+}
+
+static void fatal(void *user, const char *message) {
+    fprintf(stderr, "%s\n", message);
+    abort();
+}
+
+const PipitRuntime ENGINE_RUNTIME = {sizeof(PipitRuntime), NULL, allocate, release, fatal};
+
 static void show(void *user, const char *format, ...) {
     FILE *console = ((Engine *)user)->console;
     va_list arguments;

@@ -31,6 +31,9 @@ typedef struct Engine {
     PipitPlatform platform;
 } Engine;
 
+// For pipit_init.
+extern const PipitRuntime ENGINE_RUNTIME;
+
 // Fills in `engine->platform`, which points into `engine` and at `pack`.
 void engine_init(Engine *engine, const void *pack, size_t pack_bytes, FILE *console);
 

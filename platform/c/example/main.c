@@ -6,20 +6,6 @@
 
 #include "game.h"
 
-// A console gives Pipit a heap of its own here.
-static void *allocate(void *user, size_t bytes, size_t align) {
-    return aligned_alloc(align, (bytes + align - 1) / align * align);
-}
-
-static void release(void *user, void *block, size_t bytes, size_t align) {
-    free(block);
-}
-
-static void fatal(void *user, const char *message) {
-    fprintf(stderr, "%s\n", message);
-    abort();
-}
-
 static PipitStatus play(PipitHost *host, Engine *engine) {
     PipitSessionReport report = {sizeof report};
     PipitStatus status = game_load(host, engine);
@@ -66,9 +52,8 @@ int main(int argc, char **argv) {
     Engine engine;
     engine_init(&engine, pack, pack_bytes, stdout);
 
-    PipitRuntime runtime = {sizeof runtime, NULL, allocate, release, fatal};
     PipitHost *host = NULL;
-    PipitStatus status = pipit_init(&runtime);
+    PipitStatus status = pipit_init(&ENGINE_RUNTIME);
     if (!status) status = pipit_create(&host);
     if (!status) status = is_kit ? run_kit(host, &engine) : play(host, &engine);
     if (status) fprintf(stderr, "error: %s\n", pipit_error_text(host, status));

@@ -17,8 +17,8 @@ pub(crate) struct PipitRuntime {
     size: usize,
     /// The first argument of each callback, here and in every other group.
     user: *mut c_void,
-    /// Gives `bytes`, never 0, at a multiple of `align`, or null. Pipit tries large blocks and
-    /// releases them at once to learn what is free, so null is an ordinary answer.
+    /// Gives `bytes`, never 0, at a multiple of `align`, which can be more than malloc's. Pipit tries
+    /// large blocks and releases them at once to learn what is free, so null is an ordinary answer.
     allocate: Option<extern "C" fn(user: *mut c_void, bytes: usize, align: usize) -> *mut c_void>,
     /// Takes back a block, with the numbers that it was allocated with.
     release:

@@ -18,18 +18,27 @@ static size_t in_grains(size_t bytes) {
     return (bytes + GRAIN - 1) / GRAIN * GRAIN;
 }
 
+// Splits a gap in two, unless one of them would be empty. Gives the link to what lies at `offset`.
+static Gap **split(Gap **link, size_t offset) {
+    Gap *gap = *link, *rest = (Gap *)((char *)gap + offset);
+    if (offset == 0) return link;
+    if (offset < gap->bytes) {
+        *rest = (Gap){gap->bytes - offset, gap->next};
+        *gap = (Gap){offset, rest};
+    }
+    return &gap->next;
+}
+
 static void *allocate(void *user, size_t bytes, size_t align) {
-    EXPECT(bytes > 0 && align <= GRAIN);
+    EXPECT(bytes > 0);
     bytes = in_grains(bytes);
     for (Gap **link = &gaps; *link; link = &(*link)->next) {
-        Gap *gap = *link;
-        if (gap->bytes < bytes) continue;
-        *link = gap->next;
-        if (gap->bytes > bytes) {
-            *link = (Gap *)((char *)gap + bytes);
-            **link = (Gap){gap->bytes - bytes, gap->next};
-        }
-        return gap;
+        size_t padding = -(uintptr_t)*link % align;
+        if ((*link)->bytes < padding + bytes) continue;
+        link = split(link, padding);
+        Gap *block = *link;
+        *link = *split(link, bytes);
+        return block;
     }
     return NULL;
 }
@@ -50,13 +59,16 @@ static void release(void *user, void *block, size_t bytes, size_t align) {
 }
 
 static Engine engine;
+static unsigned heap_count;
 static PipitSessionReport roomy = {sizeof roomy};
 
 // Gives whether the demo loaded on a heap of this size.
 static bool plays_on(size_t bytes) {
+    bytes = in_grains(bytes);
     gaps = (Gap *)arena;
-    *gaps = (Gap){bytes = in_grains(bytes), NULL};
+    *gaps = (Gap){bytes, NULL};
 
+    heap_count++;
     PipitHost *host;
     PipitStatus status = pipit_create(&host);
     if (!status) status = game_load(host, &engine);
@@ -89,16 +101,18 @@ int main(int argc, char **argv) {
     EXPECT(plays_on(HEAP_BYTES_MAX));
 
     // Small heaps fail at once, and the rest somewhere in the load.
-    unsigned count = 1;
     size_t too_small = 0, enough = GRAIN;
-    for (; count++, !plays_on(enough); enough += enough < 64 << 10 ? 1 << 10 : 32 << 10) too_small = enough;
+    while (!plays_on(enough)) {
+        too_small = enough;
+        enough += enough < 64 << 10 ? 1 << 10 : 24 << 10;
+    }
     // Play is at most risk on the smallest heap that loads.
-    for (; enough - too_small > 1 << 10; count++) {
+    while (enough - too_small > 1 << 10) {
         size_t middle = (too_small + enough) / 2;
         *(plays_on(middle) ? &enough : &too_small) = middle;
     }
     EXPECT(enough <= 2 << 20);
-    printf("%u heaps: the demo's sum is %zu bytes, and it loads and plays in %zu\n", count,
+    printf("%u heaps: the demo's sum is %zu bytes, and it loads and plays in %zu\n", heap_count,
            (size_t)roomy.memory_bytes, enough);
     free(pack);
 }

@@ -5,18 +5,9 @@
 static const char PATH[] = "workshop/ada/empty/mod.toml";
 static const char MANIFEST[] = "[mod]\nversion = \"0.1.0\"\n";
 
-static void *allocate(void *user, size_t bytes, size_t align) {
-    EXPECT(align <= _Alignof(max_align_t));
-    return malloc(bytes);
-}
-
-static void release(void *user, void *block, size_t bytes, size_t align) {
-    free(block);
-}
-
 PipitHost *mock_start(void) {
     PipitHost *host;
-    EXPECT_OK(NULL, pipit_init(&(PipitRuntime){sizeof(PipitRuntime), NULL, allocate, release}));
+    EXPECT_OK(NULL, pipit_init(&ENGINE_RUNTIME));
     EXPECT_OK(NULL, pipit_create(&host));
     return host;
 }

@@ -10,7 +10,7 @@ typedef struct Mock {
     PipitPhysics physics;
 } Mock;
 
-// Calls pipit_init with malloc, and gives the first host.
+// Calls pipit_init, and gives the first host.
 PipitHost *mock_start(void);
 
 // Fills in `mock->engine.platform`.
