@@ -205,17 +205,17 @@ impl<'a> Node<'a> {
 
     /// This node, once it is known to be a table with no keys but these.
     pub fn table(self, keys: &[&'static str]) -> Parsed<Self> {
-        match self.entries()?.into_iter().find(|entry| !keys.contains(&entry.key)) {
-            None => Ok(self),
-            Some(entry) => {
-                let advice = advice(entry.key, keys.iter().copied());
-                Err(entry.key_error(format_args!(
-                    "`{}` is not a key of {}; {advice}",
-                    entry.key,
-                    self.name()
-                )))
-            }
+        self.entries()?.into_iter().try_for_each(|entry| self.admit(entry, keys))?;
+        Ok(self)
+    }
+
+    /// Refuses an entry of this table whose key is none of these.
+    pub fn admit(self, entry: Self, keys: &[&'static str]) -> Parsed<()> {
+        if keys.contains(&entry.key) {
+            return Ok(());
         }
+        let (key, advice) = (entry.key, advice(entry.key, keys.iter().copied()));
+        Err(entry.key_error(format_args!("`{key}` is not a key of {}; {advice}", self.name())))
     }
 
     pub fn get(self, key: &str) -> Option<Self> {

@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::math::Vec3;
 use crate::platform::{Bus, EntityId, Object};
-use crate::{ErrorCode, Escaped, Hook, LeaveReason, PlayerId, Side, Value};
+use crate::{Backlog, ErrorCode, Escaped, Hook, LeaveReason, PlayerId, Side, Value};
 
 /// One thing that happened. It shows as one line: tick, level, speaker, realm and text.
 #[derive(Debug, Clone, Copy)]
@@ -86,6 +86,11 @@ pub enum EventKind<'a> {
     Left { player: PlayerId, name: &'a str, reason: LeaveReason },
     /// A hook is called, for an event of that tick.
     HookStarted { hook: Hook, raised_at: u64 },
+    /// A hook's turn is over, with this much fuel used so far. It waits for an answer or a timer, or
+    /// else for more fuel.
+    HookPaused { hook: Hook, fuel: u64, is_waiting: bool },
+    /// A half's queues are at other depths than when it last had a turn or ended a hook.
+    Queued { backlog: Backlog },
     /// A hook is over, having used this much fuel.
     HookFinished { hook: Hook, fuel: u64 },
     /// A signal is raised, for everyone or for one player.
@@ -153,6 +158,16 @@ impl<'a> Event<'a> {
             EventKind::Left { name, reason, .. } => write!(f, "{name} left ({reason})"),
             EventKind::HookStarted { hook, raised_at } => {
                 write!(f, "{who} starts {hook} of tick {raised_at}")
+            }
+            EventKind::HookPaused { hook, fuel, is_waiting } => {
+                let state = if is_waiting { "waits" } else { "is paused" };
+                write!(f, "{who} {state} in {hook} after {fuel} fuel")
+            }
+            EventKind::Queued { backlog: Backlog { signals, requests, roster, world, inputs } } => {
+                write!(
+                    f,
+                    "queued for {who}: {signals} signals, {requests} requests, {roster} joins and leaves, {world} presses and touches, {inputs} input edges"
+                )
             }
             EventKind::HookFinished { hook, fuel } => {
                 write!(f, "{who} finished {hook} with {fuel} fuel")
@@ -233,6 +248,13 @@ impl Level {
             Self::Warn => "warn",
             Self::Error => "error",
         }
+    }
+}
+
+impl Realm<'_> {
+    /// Which halves run in it.
+    pub fn side(self) -> Side {
+        if self == Self::Server { Side::Server } else { Side::Client }
     }
 }
 

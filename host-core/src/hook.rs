@@ -54,7 +54,8 @@ pub enum Hook {
 }
 
 impl Hook {
-    pub(crate) const ALL: [Self; 9] = [
+    /// Every hook.
+    pub const ALL: [Self; 9] = [
         Self::Init,
         Self::Join,
         Self::Leave,

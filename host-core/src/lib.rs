@@ -59,10 +59,14 @@ pub use diagnostic::{Diagnostic, Position};
 pub use event::{Event, EventKind, Level, Queue, Realm};
 pub use hook::{Hook, Side};
 pub use limits::Limits;
+#[doc(hidden)]
+pub use load::inspect;
 pub use load::{LoadError, Loader, MemorySum, Options, Progress};
 pub use pack::{Pack, PackError};
 pub use refusal::ErrorCode;
-pub use session::{Aim, HalfReport, HalfStatus, JoinError, LeaveReason, PlayerId, Session, Spent};
+pub use session::{
+    Aim, Backlog, HalfReport, HalfStatus, JoinError, LeaveReason, PlayerId, Session, Spent,
+};
 pub use text::Escaped;
 pub use world::Value;
 

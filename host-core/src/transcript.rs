@@ -39,6 +39,8 @@ impl Emitter<'_> {
         if !matches!(
             kind,
             EventKind::HookStarted { .. }
+                | EventKind::HookPaused { .. }
+                | EventKind::Queued { .. }
                 | EventKind::HookFinished { .. }
                 | EventKind::Notice { .. }
         ) {
@@ -114,6 +116,8 @@ impl Transcript {
             EventKind::Ended => self.numbers([21]),
             EventKind::Notice { .. }
             | EventKind::HookStarted { .. }
+            | EventKind::HookPaused { .. }
+            | EventKind::Queued { .. }
             | EventKind::HookFinished { .. } => self,
         };
     }

@@ -82,33 +82,49 @@ impl Component {
     /// Checks every imported function and resource against `host`. An imported interface that holds
     /// nothing but value types needs no counterpart.
     pub fn link<H>(self, host: &[&Interface<H>]) -> Result<Linked<H>, LinkError> {
+        let mut functions = alloc::vec::Vec::with_capacity(self.plan.imports.len());
+        self.served_by(host).try_for_each(|served| served.map(|it| functions.extend(it)))?;
         let Self { plan, gates } = self;
-        let interface_of = |item: &ItemName| {
+        Ok(Linked { plan: Arc::new(plan), gates, functions: functions.into(), instances_made: 0 })
+    }
+
+    /// Every reason for which [`link`](Self::link) would fail, of which that gives the first.
+    pub fn link_errors<H: 'static>(
+        &self,
+        host: &[&Interface<H>],
+    ) -> impl Iterator<Item = LinkError> {
+        self.served_by(host).filter_map(Result::err)
+    }
+
+    /// The host's function for each imported one, and then `None` for each resource that it has.
+    fn served_by<H>(
+        &self,
+        host: &[&Interface<H>],
+    ) -> impl Iterator<Item = Result<Option<&'static Function<H>>, LinkError>> {
+        let interface_of = move |item: &ItemName| {
             let found = host.iter().find(|interface| interface.serves(&item.interface));
             found.ok_or_else(|| match &*item.interface {
                 "" => unknown(item),
                 interface => LinkError::UnknownInterface { interface: interface.into() },
             })
         };
-        let mut functions = alloc::vec::Vec::with_capacity(plan.imports.len());
-        for import in &plan.imports {
+        let plan = &self.plan;
+        let functions = plan.imports.iter().map(move |import| {
             let item = &import.item;
             let offered = interface_of(item)?.functions;
             let function = offered
                 .iter()
                 .find(|function| function.serves(&item.name))
                 .ok_or_else(|| unknown(item))?;
-            function.signature.check(&import.ty, &plan).map_err(|how| wrong_type(item, how))?;
-            functions.push(function);
-        }
-        for resource in &plan.resources {
-            if let Resource::Imported(item) = resource
-                && !interface_of(item)?.resources.contains(&&*item.name)
-            {
-                return Err(unknown(item));
+            function.signature.check(&import.ty, plan).map_err(|how| wrong_type(item, how))?;
+            Ok(Some(function))
+        });
+        functions.chain(plan.resources.iter().map(move |resource| match resource {
+            Resource::Imported(item) if !interface_of(item)?.resources.contains(&&*item.name) => {
+                Err(unknown(item))
             }
-        }
-        Ok(Linked { plan: Arc::new(plan), gates, functions: functions.into(), instances_made: 0 })
+            _ => Ok(None),
+        }))
     }
 }
 

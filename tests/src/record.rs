@@ -18,14 +18,20 @@ pub struct Line {
     pub text: String,
 }
 
-/// Every event but the starts and ends of hooks. Those that would be shown are also printed, so
+/// Every event but those of hooks and their queues. Those that would be shown are also printed, so
 /// that a test that fails shows its session.
 #[derive(Default)]
 pub struct Record(pub Vec<Line>);
 
 impl Log for Record {
     fn event(&mut self, event: &Event<'_>) {
-        if matches!(event.kind, EventKind::HookStarted { .. } | EventKind::HookFinished { .. }) {
+        if matches!(
+            event.kind,
+            EventKind::HookStarted { .. }
+                | EventKind::HookPaused { .. }
+                | EventKind::HookFinished { .. }
+                | EventKind::Queued { .. }
+        ) {
             return;
         } else if pipit_reference::is_shown(event, Level::Debug) {
             println!("{:.300}", event.to_string());

@@ -5,7 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 use semver::{Op, Version, VersionReq};
 
 use super::archetype::Archetype;
-use super::names;
+use super::{Faults, names};
 use crate::Limits;
 use crate::control::{Control, Controls};
 use crate::document::{self, Node, Parsed};
@@ -47,52 +47,65 @@ pub(crate) struct HalfDeclaration {
 }
 
 impl Manifest {
-    pub(crate) fn parse(id: &str, path: &str, bytes: &[u8]) -> Parsed<Self> {
-        document::read(path, bytes, |file| {
-            let about = file.table(&["mod", "needs", "declares"])?.require("mod")?;
-            about.optional("description", Node::text)?;
-            let is_pack = about.optional("kind", |kind| kind.choice(&[("pack", ())]))?.is_some();
-            let mut manifest = Self {
-                version: version(about.require("version")?)?,
-                is_pack,
-                needs: file
-                    .optional("needs", |table| needs(table, id, is_pack))?
-                    .unwrap_or_default(),
-                is_gamemode: false,
-                wants_body_label: false,
-                sounds: Vec::new(),
-                archetypes: Vec::new(),
-                halves: [None, None],
-            };
-            file.optional("declares", |declares| manifest.declare(declares))?;
-            Ok(manifest)
-        })
+    /// What `faults` lets it go past is left out of the result.
+    pub(crate) fn parse(id: &str, path: &str, bytes: &[u8], faults: &mut Faults) -> Parsed<Self> {
+        let mut manifest = Self {
+            version: Version::new(0, 0, 0),
+            is_pack: false,
+            needs: Vec::new(),
+            is_gamemode: false,
+            wants_body_label: false,
+            sounds: Vec::new(),
+            archetypes: Vec::new(),
+            halves: [None, None],
+        };
+        let read = document::read(path, bytes, |file| {
+            for entry in file.entries()? {
+                faults.past(file.admit(entry, &["mod", "needs", "declares"]))?;
+            }
+            faults.past(file.require("mod").and_then(|about| manifest.describe(about)))?;
+            let needs = file.optional("needs", |it| needs(it, id, manifest.is_pack, faults));
+            manifest.needs = faults.past(needs)?.flatten().unwrap_or_default();
+            file.optional("declares", |declares| manifest.declare(declares, faults))
+        });
+        faults.past(read)?;
+        Ok(manifest)
     }
 
-    fn declare(&mut self, declares: Node<'_>) -> Parsed<()> {
-        for &(key, instead) in RETIRED_KEYS {
-            if let Some(retired) = declares.get(key) {
-                return Err(retired.key_error(format_args!("`{key}` is retired; {instead}")));
-            }
+    fn describe(&mut self, about: Node<'_>) -> Parsed<()> {
+        about.optional("description", Node::text)?;
+        self.is_pack = about.optional("kind", |kind| kind.choice(&[("pack", ())]))?.is_some();
+        self.version = version(about.require("version")?)?;
+        Ok(())
+    }
+
+    fn declare(&mut self, declares: Node<'_>, faults: &mut Faults) -> Parsed<()> {
+        let entries = declares.entries()?;
+        for &entry in &entries {
+            faults.past(match RETIRED_KEYS.iter().find(|(key, _)| *key == entry.key) {
+                Some((key, instead)) => {
+                    Err(entry.key_error(format_args!("`{key}` is retired; {instead}")))
+                }
+                None => declares.admit(entry, DECLARES_KEYS),
+            })?;
         }
-        if let Some(entry) =
-            declares.table(DECLARES_KEYS)?.entries()?.first().filter(|_| self.is_pack)
-        {
+        if let Some(entry) = entries.first().filter(|_| self.is_pack) {
             return Err(
                 entry.key_error("a pack declares nothing; remove this, or `kind = \"pack\"`")
             );
         }
-        let lists = |key, word| {
-            names::distinct(declares, key, |node| node.choice(&[(word, word)]), |word| word)
+        let mut lists = |key, word| {
+            names::distinct(declares, key, |node| node.choice(&[(word, word)]), |it| it, faults)
                 .map(|words| !words.is_empty())
         };
         self.is_gamemode = lists("roles", "gamemode")?;
         self.wants_body_label = lists("body-rows", "label")?;
-        self.sounds = names::distinct(declares, "sounds", names::name, |name| name)?;
-        self.archetypes = names::distinct(declares, "archetype", Archetype::parse, |it| &it.name)?;
+        self.sounds = names::distinct(declares, "sounds", names::name, |name| name, faults)?;
+        self.archetypes =
+            names::distinct(declares, "archetype", Archetype::parse, |it| &it.name, faults)?;
         for side in Side::BOTH {
             self.halves[side as usize] =
-                declares.optional(side.name(), |table| HalfDeclaration::parse(table, side))?;
+                declares.optional(side.name(), |it| HalfDeclaration::parse(it, side, faults))?;
         }
         Ok(())
     }
@@ -105,7 +118,12 @@ fn version(node: Node<'_>) -> Parsed<Version> {
     })
 }
 
-fn needs(table: Node<'_>, own_id: &str, is_pack: bool) -> Parsed<Vec<(String, VersionReq)>> {
+fn needs(
+    table: Node<'_>,
+    own_id: &str,
+    is_pack: bool,
+    faults: &mut Faults,
+) -> Parsed<Vec<(String, VersionReq)>> {
     let entries = table.entries()?;
     if entries.len() > Limits::DECLARATIONS_MAX {
         return Err(
@@ -134,29 +152,16 @@ fn needs(table: Node<'_>, own_id: &str, is_pack: bool) -> Parsed<Vec<(String, Ve
         }
         Ok((id.into(), requirement))
     };
-    entries.into_iter().map(need).collect()
+    entries.into_iter().filter_map(|entry| faults.past(need(entry)).transpose()).collect()
 }
 
 impl HalfDeclaration {
-    fn parse(table: Node<'_>, side: Side) -> Parsed<Self> {
+    fn parse(table: Node<'_>, side: Side, faults: &mut Faults) -> Parsed<Self> {
         let mut half = Self::default();
-        for entry in table.table(&["hooks"])?.each("hooks", Limits::DECLARATIONS_MAX, Ok)? {
-            let (name, is_repeat) = if entry.is_table() {
-                let (name, controls) = input_hook(entry, side)?;
-                let is_repeat = half.inputs.iter().any(|(earlier, _)| earlier == name);
-                half.inputs.push((name.into(), controls));
-                (name, is_repeat)
-            } else {
-                let hook = engine_hook(entry, side)?;
-                let is_repeat = half.hooks.has(hook);
-                half.hooks.add(hook);
-                (hook.name(), is_repeat)
-            };
-            if is_repeat {
-                return Err(
-                    entry.error(format_args!("the hook `{name}` is listed twice; remove one"))
-                );
-            }
+        let entries =
+            table.table(&["hooks"]).and_then(|it| it.each("hooks", Limits::DECLARATIONS_MAX, Ok));
+        for entry in faults.past(entries)?.unwrap_or_default() {
+            faults.past(half.list(entry, side))?;
         }
         // A mod that keeps a roster needs both, whichever it thought to list.
         if half.hooks.has(Hook::Join) || half.hooks.has(Hook::Leave) {
@@ -164,6 +169,24 @@ impl HalfDeclaration {
             half.hooks.add(Hook::Leave);
         }
         Ok(half)
+    }
+
+    fn list(&mut self, entry: Node<'_>, side: Side) -> Parsed<()> {
+        let (name, is_repeat) = if entry.is_table() {
+            let (name, controls) = input_hook(entry, side)?;
+            let is_repeat = self.inputs.iter().any(|(earlier, _)| earlier == name);
+            self.inputs.push((name.into(), controls));
+            (name, is_repeat)
+        } else {
+            let hook = engine_hook(entry, side)?;
+            let is_repeat = self.hooks.has(hook);
+            self.hooks.add(hook);
+            (hook.name(), is_repeat)
+        };
+        if is_repeat {
+            return Err(entry.error(format_args!("the hook `{name}` is listed twice; remove one")));
+        }
+        Ok(())
     }
 }
 

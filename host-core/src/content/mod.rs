@@ -2,6 +2,7 @@
 
 mod archetype;
 mod config;
+mod faults;
 mod manifest;
 mod map;
 mod names;
@@ -13,11 +14,14 @@ mod sound;
 pub(crate) use archetype::{Archetype, Form};
 pub use config::Config;
 pub(crate) use config::{Grant, Verb};
+pub(crate) use faults::Faults;
 pub(crate) use manifest::{HalfDeclaration, Manifest};
 pub use map::Environment;
 pub(crate) use map::{MapFile, SpawnPoint};
+pub use names::{check_mod_id, mod_id};
 pub(crate) use order::enable;
 pub(crate) use protocol::{Audience, Protocol};
-pub(crate) use scan::{Installed, entries, find_half, list_mods};
+pub use scan::list_mods;
+pub(crate) use scan::{Installed, entries, find_half};
 pub(crate) use sound::find_sound;
 pub use sound::{SoundFormat, SoundInfo};

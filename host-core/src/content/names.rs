@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use super::Faults;
 use crate::document::{Node, Parsed};
 
 /// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
@@ -22,6 +23,11 @@ pub(super) fn is_mod_id(id: &str) -> bool {
     id.split_once(':').is_some_and(|(author, name)| is_name(author) && is_name(name))
 }
 
+/// Says why some text is not `author:mod`, if it is not.
+pub fn check_mod_id(id: &str) -> Result<(), String> {
+    if is_mod_id(id) { Ok(()) } else { Err(not_a_mod_id(id)) }
+}
+
 pub(super) fn not_a_mod_id(id: &str) -> String {
     format!("`{id}` is not a mod id; write `author:mod`, in lowercase letters, digits and `-`")
 }
@@ -35,9 +41,10 @@ pub(super) fn name(node: Node<'_>) -> Parsed<String> {
     }
 }
 
-pub(super) fn mod_id(node: Node<'_>) -> Parsed<String> {
+/// Reads a mod's id.
+pub fn mod_id(node: Node<'_>) -> Parsed<String> {
     let id = node.word()?;
-    if is_mod_id(id) { Ok(id.into()) } else { Err(node.error(not_a_mod_id(id))) }
+    check_mod_id(id).map(|()| id.into()).map_err(|cause| node.error(cause))
 }
 
 /// Reads the list under `key`, in which no two entries may have one name.
@@ -46,16 +53,18 @@ pub(super) fn distinct<'a, T>(
     key: &str,
     read: impl Fn(Node<'a>) -> Parsed<T>,
     name_of: fn(&T) -> &str,
+    faults: &mut Faults,
 ) -> Parsed<Vec<T>> {
     let mut entries = Vec::new();
-    for node in table.each(key, crate::Limits::DECLARATIONS_MAX, Ok)? {
-        let entry = read(node)?;
-        if entries.iter().any(|earlier| name_of(earlier) == name_of(&entry)) {
-            return Err(
-                node.error(format_args!("`{}` is in `{key}` twice; remove one", name_of(&entry)))
-            );
-        }
-        entries.push(entry);
+    let nodes = faults.past(table.each(key, crate::Limits::DECLARATIONS_MAX, Ok))?;
+    for node in nodes.unwrap_or_default() {
+        let entry = read(node).and_then(|entry| match name_of(&entry) {
+            name if entries.iter().any(|earlier| name_of(earlier) == name) => {
+                Err(node.error(format_args!("`{name}` is in `{key}` twice; remove one")))
+            }
+            _ => Ok(entry),
+        });
+        entries.extend(faults.past(entry)?);
     }
     Ok(entries)
 }

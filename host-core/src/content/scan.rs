@@ -3,7 +3,7 @@
 use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::names::{NAME_RULE, is_name};
-use super::{Manifest, MapFile, Protocol};
+use super::{Faults, Manifest, MapFile, Protocol};
 use crate::platform::{Content, ContentError, EntryKind, ensure_room, read_file};
 use crate::text::closest;
 use crate::{Diagnostic, Limits, Side};
@@ -31,7 +31,7 @@ pub(crate) struct Installed {
 
 /// The id of each folder that holds a manifest, in order, or why something that looks like a mod
 /// is not one.
-pub(crate) fn list_mods(
+pub fn list_mods(
     content: &dyn Content,
     limits: &Limits,
 ) -> Result<Vec<Result<String, Diagnostic>>, Diagnostic> {
@@ -152,8 +152,18 @@ impl Installed {
         id: &str,
         limits: &Limits,
     ) -> Result<Self, Diagnostic> {
+        Self::read_past(content, id, limits, &mut Faults::default())
+    }
+
+    /// What `faults` lets it go past is left out of the result.
+    pub(crate) fn read_past(
+        content: &dyn Content,
+        id: &str,
+        limits: &Limits,
+        faults: &mut Faults,
+    ) -> Result<Self, Diagnostic> {
         let folder = format!("workshop/{}", id.replace(':', "/"));
-        refuse_wrong_case(content, &folder)?;
+        faults.past(refuse_wrong_case(content, &folder))?;
         let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
             match read_file(content, path, bytes_max) {
                 Err(ContentError::Missing) => Ok(None),
@@ -166,24 +176,26 @@ impl Installed {
             id,
             &manifest,
             &read(&manifest, limits.text_file_bytes_max)?.unwrap_or_default(),
+            faults,
         )?;
-        let protocol = match read(&protocol, limits.schema_bytes_max)? {
+        let protocol = read(&protocol, limits.schema_bytes_max).and_then(|bytes| match bytes {
             Some(bytes) => {
                 // The names that it declares, or an error that quotes one.
                 ensure_room(8 * bytes.len()).map_err(|it| Diagnostic::new(&protocol, it))?;
-                Protocol::parse(id, &bytes).map_err(|cause| Diagnostic::new(&protocol, cause))?
+                Protocol::parse(id, &bytes).map_err(|cause| Diagnostic::new(&protocol, cause))
             }
             None if content.size(&format!("{folder}/protocol.proto")).is_ok() => {
-                return Err(Diagnostic::new(
+                Err(Diagnostic::new(
                     &protocol,
                     "it is missing; compile `protocol.proto` to a descriptor set, with its imports",
-                ));
+                ))
             }
-            None => Protocol::default(),
-        };
-        let map = read(&map, limits.text_file_bytes_max)?
-            .map(|bytes| MapFile::parse(&map, &bytes))
-            .transpose()?;
+            None => Ok(Protocol::default()),
+        });
+        let protocol = faults.past(protocol)?.unwrap_or_default();
+        let map = read(&map, limits.text_file_bytes_max)
+            .and_then(|bytes| bytes.map(|bytes| MapFile::parse(&map, &bytes)).transpose());
+        let map = faults.past(map)?.flatten();
         if manifest.is_pack
             && (map.is_some() || !protocol.signals.is_empty() || !protocol.requests.is_empty())
         {

@@ -5,25 +5,26 @@ use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 use super::{Draft, LoadError};
 use crate::Diagnostic;
 use crate::catalog::{self, ModId, NameKind};
-use crate::content::{Archetype, Form, Grant, SpawnPoint, Verb, find_sound};
+use crate::content::{Archetype, Form, Grant, Installed, MapFile, SpawnPoint, Verb, find_sound};
 use crate::math::Rgba;
 use crate::platform::{
     Asset, Collider, Environment, Look, Model, PartId, SceneId, Services, SoundId,
 };
 
 impl Draft {
+    /// The map that the configuration names, or else the first, and its mod's place among the mods.
+    pub(super) fn chosen_map(&self) -> Option<(usize, &Installed, &MapFile)> {
+        let named = self.options.config.map.as_ref();
+        let mods = self.mods.iter().enumerate();
+        mods.filter(|(_, it)| named.is_none_or(|named| *named == it.id))
+            .find_map(|(index, it)| Some((index, it, it.map.as_ref()?)))
+    }
+
     /// The chosen map, or else the first that loads, or else flat ground.
     pub(super) fn load_map(&mut self, services: &mut Services<'_>) -> Result<(), LoadError> {
         self.catalog.spawn_points = vec![SpawnPoint::FALLBACK];
-        let chosen = self.options.config.map.clone();
-        let is_eligible = |id: &String| chosen.as_ref().is_none_or(|chosen| chosen == id);
-        let first = self
-            .mods
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| is_eligible(&it.id))
-            .find_map(|(index, it)| Some((index, it, it.map.as_ref()?)));
-        if let Some((index, installed, map)) = first {
+        let is_named = self.options.config.map.is_some();
+        if let Some((index, installed, map)) = self.chosen_map() {
             let path = format!("{}/{}", installed.folder, map.gltf);
             match services
                 .physics
@@ -40,7 +41,7 @@ impl Draft {
                     }
                     return Ok(());
                 }
-                Err(cause) if chosen.is_some() => return Err(LoadError::Content(cause)),
+                Err(cause) if is_named => return Err(LoadError::Content(cause)),
                 Err(cause) => {
                     self.mods[index].map = None;
                     let id = self.mods[index].id.clone();

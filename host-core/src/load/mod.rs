@@ -1,8 +1,10 @@
 //! Loading a session, one bounded piece at a time.
 
 mod assets;
+pub mod inspect;
 mod memory;
 mod program;
+mod subject;
 
 use alloc::{boxed::Box, collections::VecDeque, string::String, vec, vec::Vec};
 use core::fmt;

@@ -9,12 +9,12 @@ use crate::catalog::{InputHook, ModId, Program};
 use crate::content::{HalfDeclaration, Installed, find_half};
 use crate::hook::Hooks;
 use crate::interfaces;
-use crate::platform::{ContentError, NoRoom, Services, read_file};
+use crate::platform::{Content, ContentError, NoRoom, Services, read_file};
 use crate::transcript::Origin;
 use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Limits, Side};
 
 /// Why a half has no program.
-enum Unfit {
+pub(super) enum Unfit {
     File(Diagnostic),
     /// Not the mod's fault, and not the same on every machine, so it refuses the whole session.
     Heap(NoRoom),
@@ -85,23 +85,7 @@ impl Draft {
     ) -> Result<Program, Unfit> {
         let (installed, limits) =
             (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
-        let bytes =
-            read_file(services.content, path, limits.component_bytes_max).map_err(|cause| {
-                match cause {
-                    ContentError::Heap(no_room) => Unfit::Heap(no_room),
-                    _ => Diagnostic::new(path, cause).into(),
-                }
-            })?;
-        let component = Component::load(&bytes, &interp_limits(limits, side)).map_err(|cause| {
-            let advice = match cause {
-                LoadError::NotWasm | LoadError::CoreModule => {
-                    "; build it with `cargo build --release --target wasm32-wasip2`"
-                }
-                LoadError::Heap(no_room) => return Unfit::Heap(no_room),
-                _ => "",
-            };
-            Diagnostic::new(path, format_args!("{cause}{advice}")).into()
-        })?;
+        let component = load_component(services.content, limits, side, path)?;
         let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
         let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;
 
@@ -123,8 +107,31 @@ impl Draft {
     }
 }
 
+pub(super) fn load_component(
+    content: &dyn Content,
+    limits: &Limits,
+    side: Side,
+    path: &str,
+) -> Result<Component, Unfit> {
+    let bytes =
+        read_file(content, path, limits.component_bytes_max).map_err(|cause| match cause {
+            ContentError::Heap(no_room) => Unfit::Heap(no_room),
+            _ => Diagnostic::new(path, cause).into(),
+        })?;
+    Component::load(&bytes, &interp_limits(limits, side)).map_err(|cause| {
+        let advice = match cause {
+            LoadError::NotWasm | LoadError::CoreModule => {
+                "; build it with `cargo build --release --target wasm32-wasip2`"
+            }
+            LoadError::Heap(no_room) => return Unfit::Heap(no_room),
+            _ => "",
+        };
+        Diagnostic::new(path, format_args!("{cause}{advice}")).into()
+    })
+}
+
 /// The hooks that are listed, and those that follow from what the mod declares or imports.
-fn routed_hooks(
+pub(super) fn routed_hooks(
     installed: &Installed,
     declared: &HalfDeclaration,
     side: Side,
@@ -156,7 +163,7 @@ fn interp_limits(limits: &Limits, side: Side) -> pipit_interp::Limits {
     interp
 }
 
-fn explain(cause: &LinkError, side: Side) -> alloc::string::String {
+pub(super) fn explain(cause: &LinkError, side: Side) -> alloc::string::String {
     let other = if side == Side::Server { Side::Client } else { Side::Server };
     match cause {
         LinkError::UnknownInterface { interface }

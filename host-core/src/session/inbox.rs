@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use heapless::Deque;
 use pipit_interp::room::{NoRoom, boxed};
 
+use super::backlog::Backlog;
 use super::bus::Raise;
 use super::half::Stamp;
 use super::requests::Request;
@@ -29,6 +30,8 @@ pub(crate) struct Inbox {
     events_since_tick: u32,
     /// It has been told of every present player up to this id.
     pub(super) joins_told: u64,
+    /// What the log was last told.
+    backlog: Backlog,
     side: Side,
 }
 
@@ -116,6 +119,7 @@ impl Inbox {
             last_tick: None,
             events_since_tick: 0,
             joins_told: 0,
+            backlog: Backlog::default(),
             side,
         })
     }
@@ -168,6 +172,19 @@ impl Inbox {
         self.tick.is_none() && front(&self.inputs).is_none() && self.first_serials() == [None; 4]
     }
 
+    /// How deep its queues are, if that differs from the last time.
+    #[inline]
+    pub(super) fn changed_backlog(&mut self) -> Option<Backlog> {
+        let now = Backlog {
+            signals: depth(&self.signals),
+            requests: depth(&self.requests),
+            roster: depth(&self.roster),
+            world: depth(&self.world),
+            inputs: depth(&self.inputs),
+        };
+        (core::mem::replace(&mut self.backlog, now) != now).then_some(now)
+    }
+
     /// Takes anything at all, for a half that is being emptied.
     pub(super) fn discard_next(&mut self) -> Option<Due> {
         (self.last_tick, self.joins_told) = (None, 0);
@@ -206,6 +223,12 @@ impl Inbox {
             );
         }
     }
+}
+
+#[inline]
+fn depth<T, const N: usize>(queue: &Optional<T, N>) -> u8 {
+    const { assert!(N <= u8::MAX as usize) };
+    queue.as_ref().map_or(0, |queue| queue.len() as u8)
 }
 
 #[inline]

@@ -192,6 +192,7 @@ impl Host<'_> {
             report.status.max(if is_final { HalfStatus::Out } else { HalfStatus::Restarted });
 
         self.unload(id);
+        self.note_backlog(id);
         let (owner, half) = (self.catalog[id].owner, &mut self.state[id]);
         let was_waiting = half.phase == Phase::Down;
         (half.has_failed, half.phase) = (true, if is_final { Phase::Out } else { Phase::Down });

@@ -2,6 +2,7 @@
 
 mod arena;
 mod audit;
+mod backlog;
 mod bus;
 mod dispatch;
 mod half;
@@ -19,6 +20,7 @@ mod sounds;
 use alloc::{boxed::Box, string::String, vec::Vec};
 
 pub(crate) use arena::Stored;
+pub use backlog::Backlog;
 pub(crate) use half::{Call, Cause, HalfId, RealmId, Stamp};
 pub(crate) use host::{Host, State};
 pub(crate) use inbox::{Toucher, WorldEvent};
@@ -32,7 +34,7 @@ pub use schedule::Spent;
 use crate::catalog::Catalog;
 use crate::platform::{EntityId, Platform, Services};
 use crate::transcript::{Emitter, Transcript};
-use crate::{Limits, MemorySum, Value};
+use crate::{Limits, MemorySum, Side, Value};
 
 /// One game, from its [`Loader`](crate::Loader) to its [`end`](Self::end).
 ///
@@ -172,6 +174,11 @@ impl Session {
     /// The value of a field such as `transform.translation`, if the entity has that row.
     pub fn field(&self, entity: EntityId, field: &str) -> Option<Value<'_>> {
         self.state.world.entities.get(entity)?.field(crate::world::Field::named(field)?)
+    }
+
+    /// The id of the mod that a program is a half of.
+    pub(crate) fn owner_of(&self, side: Side, index: u16) -> &str {
+        &self.catalog[self.catalog.programs(side)[usize::from(index)].owner].id
     }
 
     fn host<'a>(&'a mut self, services: &'a mut Services<'_>) -> Host<'a> {

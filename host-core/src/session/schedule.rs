@@ -114,6 +114,9 @@ impl Host<'_> {
         let before = guest.fuel_spent();
         let until = before.saturating_add(share - repaid);
         let outcome = self.in_pool(id, &mut guest, |host, guest| host.work(id, guest, until));
+        if let Ok(has_more) = outcome {
+            self.note_pause(id, &guest, !has_more);
+        }
         guest.charge(cost::TURN);
 
         let used = guest.fuel_spent() - before;
@@ -169,6 +172,8 @@ impl Host<'_> {
                 continue;
             }
             let Some(call) = &half.call else {
+                self.note_backlog(id);
+                let half = &self.state[id];
                 if half.phase != Phase::InitDue && half.inbox.is_empty() {
                     return Ok(false);
                 } else if !has_fuel {

@@ -1,0 +1,129 @@
+//! Looks at one mod by itself, and goes on past each fault to find the rest.
+//!
+//! It is for Pipit's own tools, and no part of the stable interface.
+
+use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
+
+use super::clear;
+use super::program::{Unfit, explain, load_component, routed_hooks};
+use crate::content::{Faults, Form, HalfDeclaration, Installed, find_half, find_sound};
+use crate::document::Parsed;
+use crate::platform::{Content, Platform, SceneId, Services};
+use crate::{Diagnostic, Hook, Limits, Side, interfaces};
+
+pub use crate::content::{check_mod_id, list_mods, mod_id};
+
+/// Inspection of one mod stops at the fault after these.
+const FAULTS_MAX: usize = 100;
+
+/// One mod, as far as it could be read, and what is wrong with it.
+pub struct Inspection {
+    installed: Option<Installed>,
+    faults: Faults,
+    limits: Limits,
+}
+
+impl Inspection {
+    /// Reads the manifest, the schema and the `map.toml` of a mod.
+    pub fn new(content: &dyn Content, id: &str, limits: &Limits) -> Self {
+        let mut faults = Faults::up_to(FAULTS_MAX);
+        let read = Installed::read_past(content, id, limits, &mut faults);
+        let installed = read.map_err(|last| faults.found.push(last)).ok();
+        Self { installed, faults, limits: *limits }
+    }
+
+    /// Goes on to each sound, scene and half that those name. Nothing is instantiated.
+    pub fn deepen(&mut self, platform: &mut dyn Platform) {
+        let Self { installed: Some(installed), faults, limits } = self else { return };
+        let services = &mut platform.services();
+        let outcome = assets(services, installed, limits, faults).and_then(|()| {
+            Side::BOTH.into_iter().zip(&installed.manifest.halves).try_for_each(|(side, half)| {
+                let Some(declared) = half else { return Ok(()) };
+                let outcome = linking(services.content, installed, side, declared, limits, faults);
+                faults.past(outcome).map(drop)
+            })
+        });
+        faults.found.extend(outcome.err());
+        clear(services);
+    }
+
+    /// What has been found so far.
+    pub fn faults(&self) -> &[Diagnostic] {
+        &self.faults.found
+    }
+
+    /// The halves that the manifest declares.
+    pub fn sides(&self) -> impl Iterator<Item = Side> {
+        let halves = self.installed.iter().flat_map(|it| &it.manifest.halves);
+        Side::BOTH.into_iter().zip(halves).filter_map(|(side, half)| half.as_ref().map(|_| side))
+    }
+
+    /// Whether it can be the gamemode.
+    pub fn is_gamemode(&self) -> bool {
+        self.installed.as_ref().is_some_and(|it| it.manifest.is_gamemode)
+    }
+
+    /// Whether it can be the map.
+    pub fn is_map(&self) -> bool {
+        self.installed.as_ref().is_some_and(|it| it.map.is_some())
+    }
+}
+
+fn assets(
+    services: &mut Services<'_>,
+    Installed { folder, manifest, map, .. }: &Installed,
+    limits: &Limits,
+    faults: &mut Faults,
+) -> Parsed<()> {
+    let Services { content, physics, .. } = services;
+    for name in &manifest.sounds {
+        faults.past(find_sound(*content, folder, name))?;
+    }
+    let scenes = manifest.archetypes.iter().filter_map(|archetype| match &archetype.form {
+        Form::Scene(file) => Some(format!("{folder}/{file}")),
+        Form::Shape(..) => None,
+    });
+    let at = |path: &str, outcome: Result<(), String>| {
+        outcome.map_err(|cause| Diagnostic::new(path, cause))
+    };
+    at(folder, physics.open(&crate::world::capacity(limits, 0)))?;
+    if let Some(path) = map.as_ref().map(|map| format!("{folder}/{}", map.gltf)) {
+        faults.past(at(&path, physics.load_map(Some(&path), *content)))?;
+    }
+    let mut next = SceneId(0);
+    for path in BTreeSet::from_iter(scenes) {
+        let loaded = faults.past(at(&path, physics.load_scene(next, &path, *content)))?;
+        next.0 += u32::from(loaded.is_some());
+    }
+    Ok(())
+}
+
+fn linking(
+    content: &dyn Content,
+    installed: &Installed,
+    side: Side,
+    declared: &HalfDeclaration,
+    limits: &Limits,
+    faults: &mut Faults,
+) -> Parsed<()> {
+    let Some(path) = find_half(content, installed, side, &mut drop)? else { return Ok(()) };
+    let component = load_component(content, limits, side, &path).map_err(|unfit| match unfit {
+        Unfit::File(cause) => cause,
+        Unfit::Heap(no_room) => Diagnostic::new(&path, no_room),
+    })?;
+    let host = interfaces::offered_to(side);
+    let mut errors: Vec<_> = component.link_errors(&host).collect();
+    if let Ok(linked) = component.link(&host) {
+        let hooks = routed_hooks(installed, declared, side, interfaces::subscribes(&linked));
+        let routed = Hook::ALL.into_iter().filter(|&hook| hooks.has(hook));
+        errors.extend(routed.filter_map(|hook| interfaces::find_export(&linked, side, hook).err()));
+    }
+    for error in errors {
+        // Each function of an interface that is not offered gives the same one.
+        let fault = Diagnostic::new(&path, explain(&error, side));
+        if !faults.found.contains(&fault) {
+            faults.past::<()>(Err(fault))?;
+        }
+    }
+    Ok(())
+}
