@@ -20,6 +20,8 @@ pub struct Driver {
     scenario: Scenario,
     cast: Cast,
     next: usize,
+    /// The step that the latest tick was for.
+    acting: usize,
 }
 
 #[derive(Default)]
@@ -52,8 +54,27 @@ enum Turn {
 impl Driver {
     /// Make it before the session loads, so that it sees what is logged then.
     pub fn new<C, L>(scenario: Scenario, platform: &mut Reference<C, L>) -> Self {
-        platform.watch.follow(&scenario);
-        Self { scenario, cast: Cast::default(), next: 0 }
+        platform.watch.follow(&scenario, false);
+        Self { scenario, cast: Cast::default(), next: 0, acting: 0 }
+    }
+
+    /// The same, but the scenario also fails if a half fails, or a mod is skipped, and no
+    /// `expect-failure` step is for that.
+    pub fn strict<C, L>(scenario: Scenario, platform: &mut Reference<C, L>) -> Self {
+        platform.watch.follow(&scenario, true);
+        Self { scenario, cast: Cast::default(), next: 0, acting: 0 }
+    }
+
+    /// Fails if a hook has passed its budget, or something has failed that a strict driver did not
+    /// expect. [`advance`](Self::advance) begins with this.
+    pub fn verify<C, L>(&self, platform: &Reference<C, L>) -> Result<(), Failure> {
+        let Some((line, message)) = platform.watch.foul.clone() else { return Ok(()) };
+        let step = self.scenario.steps.get(self.acting).map_or(1, |step| step.line);
+        Err(self.failure(line.unwrap_or(step), message))
+    }
+
+    fn failure(&self, line: u32, message: String) -> Failure {
+        Failure { path: self.scenario.path.clone(), line, message, last_lines: Vec::new() }
     }
 
     /// Joins a player whom the scenario can then name, as its `join` step does.
@@ -75,6 +96,7 @@ impl Driver {
         session: &mut Session,
         platform: &mut Reference<C, L>,
     ) -> Result<bool, Failure> {
+        self.verify(platform)?;
         let released = self.cast.held.take();
         if let Some((player, control)) = released {
             session.set_control(platform, player, control, false);
@@ -87,15 +109,17 @@ impl Driver {
                 Ok(Turn::Waiting)
             };
             let turn = turn.map_err(|message| Failure {
-                path: self.scenario.path.clone(),
-                line: step.line,
-                message,
-                last_lines: if let StepKind::Expect(Expectation::Log(_)) = step.kind {
+                last_lines: if let StepKind::Expect(
+                    Expectation::Log(_) | Expectation::Failure { .. },
+                ) = step.kind
+                {
                     platform.watch.last_lines()
                 } else {
                     Vec::new()
                 },
+                ..self.failure(step.line, message)
             })?;
+            self.acting = self.next;
             if !matches!(turn, Turn::Waiting) {
                 (self.next, self.cast.ticks, self.cast.nearest) = (self.next + 1, 0, None);
             }
@@ -107,7 +131,9 @@ impl Driver {
         for actor in &self.cast.actors {
             session.set_aim(actor.id, actor.gaze.and_then(|gaze| aim(session, actor.id, gaze)));
         }
-        Ok(needs_tick)
+        let mut budgets = platform.watch.budgets.iter().filter(|_| !needs_tick);
+        let idle = budgets.find_map(|budget| Some(self.failure(budget.line, budget.idleness()?)));
+        idle.map_or(Ok(needs_tick), Err)
     }
 }
 

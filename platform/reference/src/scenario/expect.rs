@@ -22,7 +22,9 @@ impl<C, L> View<'_, C, L> {
     pub(super) fn holds(&self, expectation: &Expectation) -> bool {
         let mut overlay = self.platform.ui.overlay_of(self.player);
         match expectation {
-            Expectation::Log(_) | Expectation::Sound(_) => self.platform.watch.is_met(self.step),
+            Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. } => {
+                self.platform.watch.is_met(self.step)
+            }
             Expectation::Overlay(text) if text.is_empty() => overlay.next().is_none(),
             Expectation::Overlay(text) => overlay.any(|line| line.contains(text.as_str())),
             Expectation::Hint(shows) => self.platform.ui.hint_of(self.player).is_some() == *shows,
@@ -38,6 +40,12 @@ impl<C, L> View<'_, C, L> {
             |items: Vec<String>| if items.is_empty() { "nothing".into() } else { items.join(", ") };
         match expectation {
             Expectation::Log(text) => format!("no new line of the log contains \"{text}\""),
+            Expectation::Failure { mod_id, cause } if cause.is_empty() => {
+                format!("there is no new failure of {mod_id}")
+            }
+            Expectation::Failure { mod_id, cause } => {
+                format!("there is no new failure of {mod_id} that says \"{cause}\"")
+            }
             Expectation::Sound(sound) => {
                 let played = self.platform.audio.recent().map(|(path, _)| path.into()).collect();
                 format!(

@@ -1,5 +1,6 @@
 //! Scenarios: files that script the players, and say what should come of it.
 
+mod budget;
 mod driver;
 mod expect;
 mod parse;
@@ -10,14 +11,16 @@ use alloc::{string::String, vec::Vec};
 use pipit_core::math::Vec3;
 use pipit_core::{Control, Diagnostic};
 
+use budget::Budget;
 pub use driver::Driver;
 pub(crate) use watch::Watch;
 
-/// A list of steps, read from TOML.
+/// A list of steps, and budgets for hooks, read from TOML.
 #[derive(Debug, Clone, Default)]
 pub struct Scenario {
     path: String,
     steps: Vec<Step>,
+    budgets: Vec<Budget>,
 }
 
 #[derive(Debug, Clone)]
@@ -53,6 +56,11 @@ struct Gaze {
 enum Expectation {
     Log(String),
     Sound(String),
+    /// A half of the mod fails, or the mod is skipped, with this text in the line that says so.
+    Failure {
+        mod_id: String,
+        cause: String,
+    },
     Overlay(String),
     Hint(bool),
     /// Of the entity with this full id, or else of the player's body.
@@ -71,18 +79,18 @@ enum Wanted {
     Numbers(Vec<f32>),
 }
 
-/// A step that could not be done, or an expectation that was not met.
+/// A step that could not be done, an expectation that was not met, or a budget that was passed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{}:{line}: {}", pipit_core::Escaped(.path), pipit_core::Escaped(.message))]
 #[non_exhaustive]
 pub struct Failure {
     /// The scenario's file.
     pub path: String,
-    /// The step's line in it.
+    /// The line of the step, or of the budget, in it.
     pub line: u32,
     /// What was wanted, and what was there instead.
     pub message: String,
-    /// For an expectation of the log, the last lines that were logged, escaped.
+    /// For an expectation of the log or of a failure, the last lines that were logged, escaped.
     pub last_lines: Vec<String>,
 }
 
@@ -95,9 +103,9 @@ impl Scenario {
         if bytes.len() > Self::BYTES_MAX as usize {
             return Err(Diagnostic::new(path, "it is longer than the limit of 1 MiB"));
         }
-        Ok(Self {
-            path: path.into(),
-            steps: pipit_core::document::read(path, bytes, parse::steps)?,
+        pipit_core::document::read(path, bytes, |file| {
+            let steps = parse::steps(file.table(&["steps", "budgets"])?)?;
+            Ok(Self { path: path.into(), steps, budgets: Budget::parse_all(file)? })
         })
     }
 }

@@ -3,6 +3,7 @@
 use alloc::{string::String, vec, vec::Vec};
 
 use pipit_core::document::{Node, Parsed, advice};
+use pipit_core::inspect::mod_id;
 
 use super::{Expectation, Gaze, Step, StepKind, Wanted};
 
@@ -34,6 +35,10 @@ const STEPS: &[(&[&str], Read)] = &[
     (&["expect-sound", "within"], |_, name| {
         Ok(StepKind::Expect(Expectation::Sound(name.word()?.into())))
     }),
+    (&["expect-failure", "cause", "within"], |step, id| {
+        let cause = step.optional("cause", Node::text)?.unwrap_or_default().into();
+        Ok(StepKind::Expect(Expectation::Failure { mod_id: mod_id(id)?, cause }))
+    }),
     (&["expect-overlay", "player", "within"], |_, text| {
         Ok(StepKind::Expect(Expectation::Overlay(text.text()?.into())))
     }),
@@ -59,7 +64,7 @@ const FIELDS: &[(&str, ReadValue)] = &[
 ];
 
 pub(super) fn steps(file: Node<'_>) -> Parsed<Vec<Step>> {
-    let tables = file.table(&["steps"])?.require("steps")?.list(STEPS_MAX)?;
+    let tables = file.require("steps")?.list(STEPS_MAX)?;
     tables.iter().zip(Node::lines(&tables)).map(|(&table, line)| step(table, line)).collect()
 }
 

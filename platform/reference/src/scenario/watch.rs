@@ -3,13 +3,13 @@
 //! A line goes to the first expectation that is still open and that it fits. That is the same as
 //! each expectation, in its turn, taking the earliest line that none before it has taken.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, string::ToString, vec::Vec};
 use core::fmt::{self, Write};
 
 use pipit_core::platform::Log;
 use pipit_core::{Event, EventKind, Level, Limits};
 
-use super::{Expectation, Scenario, StepKind};
+use super::{Budget, Expectation, Scenario, StepKind};
 use crate::is_shown;
 
 const LAST_LINES_MAX: usize = 8;
@@ -24,19 +24,34 @@ pub(crate) struct Watch<L> {
     open: Vec<(usize, Expectation)>,
     line: String,
     last_lines: Vec<String>,
+    pub(super) budgets: Vec<Budget>,
+    /// Whether a failure that no step expects is a foul.
+    is_strict: bool,
+    /// The first one, with its budget's line if it has one.
+    pub(super) foul: Option<(Option<u32>, String)>,
 }
 
 impl<L> Watch<L> {
     pub(crate) fn new(log: L) -> Self {
-        Self { log, open: Vec::new(), line: String::new(), last_lines: Vec::new() }
+        Self {
+            log,
+            open: Vec::new(),
+            line: String::new(),
+            last_lines: Vec::new(),
+            budgets: Vec::new(),
+            is_strict: false,
+            foul: None,
+        }
     }
 
-    pub(super) fn follow(&mut self, scenario: &Scenario) {
+    pub(super) fn follow(&mut self, scenario: &Scenario, is_strict: bool) {
+        (self.budgets, self.is_strict, self.foul) = (scenario.budgets.clone(), is_strict, None);
         let watched =
             scenario.steps.iter().enumerate().filter_map(|(index, step)| match &step.kind {
-                StepKind::Expect(it @ (Expectation::Log(_) | Expectation::Sound(_))) => {
-                    Some((index, it.clone()))
-                }
+                StepKind::Expect(
+                    it
+                    @ (Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. }),
+                ) => Some((index, it.clone())),
                 _ => None,
             });
         self.open = watched.collect();
@@ -55,21 +70,13 @@ impl<L> Watch<L> {
         self.last_lines.iter().filter(|line| !line.is_empty()).cloned().collect()
     }
 
-    fn meet(&mut self, fits: impl Fn(&Expectation, &str) -> bool) {
-        if let Some(position) =
-            self.open.iter().position(|(_, expectation)| fits(expectation, &self.line))
-        {
-            self.open.remove(position);
-        }
+    /// Gives whether an expectation took the event.
+    fn meet(&mut self, fits: impl Fn(&Expectation, &str) -> bool) -> bool {
+        let position = self.open.iter().position(|(_, expectation)| fits(expectation, &self.line));
+        position.map(|position| self.open.remove(position)).is_some()
     }
-}
 
-impl<L: Log> Log for Watch<L> {
-    fn event(&mut self, event: &Event<'_>) {
-        self.log.event(event);
-        if self.open.is_empty() || !is_shown(event, Level::Info) {
-            return;
-        }
+    fn meet_line(&mut self, event: &Event<'_>) {
         overwrite(&mut self.line, format_args!("{event}"));
         self.last_lines.rotate_left(1);
         overwrite(&mut self.last_lines[LAST_LINES_MAX - 1], format_args!("{}", self.line));
@@ -77,6 +84,33 @@ impl<L: Log> Log for Watch<L> {
         if let EventKind::Sound { sound, .. } = event.kind {
             let names = [sound, sound.rsplit('/').next().unwrap_or(sound)];
             self.meet(|expectation, _| matches!(expectation, Expectation::Sound(name) if names.contains(&name.as_str())));
+        }
+    }
+
+    fn meet_failure(&mut self, event: &Event<'_>) {
+        let is_expected = self.meet(|expectation, line| match expectation {
+            Expectation::Failure { mod_id, cause } => {
+                event.mod_id == Some(mod_id) && line.contains(cause.as_str())
+            }
+            _ => false,
+        });
+        if self.is_strict && !is_expected {
+            self.foul.get_or_insert_with(|| (None, event.text().to_string()));
+        }
+    }
+}
+
+impl<L: Log> Log for Watch<L> {
+    fn event(&mut self, event: &Event<'_>) {
+        self.log.event(event);
+        if !self.open.is_empty() && is_shown(event, Level::Info) {
+            self.meet_line(event);
+        }
+        if let EventKind::Failed { .. } | EventKind::Skipped { .. } = event.kind {
+            self.meet_failure(event);
+        } else if self.foul.is_none() {
+            self.foul =
+                self.budgets.iter_mut().find_map(|it| Some((Some(it.line), it.judge(event)?)));
         }
     }
 }
