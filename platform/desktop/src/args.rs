@@ -32,6 +32,9 @@ Exit status:
   2  The command line is wrong")]
     Run(Box<RunArgs>),
 
+    #[command(flatten)]
+    Author(crate::author::Command),
+
     /// Write a content root as one file, which a device reads in place from flash
     ///
     /// It holds each mod without its sources and build folders, with its halves unchanged and its
@@ -88,6 +91,10 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,
 
+    /// Write a trace of every hook, queue and shed, to open in Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub(crate) trace: Option<PathBuf>,
+
     /// Print JSON Lines. The last is the summary
     #[arg(long)]
     pub(crate) json: bool,
@@ -97,7 +104,7 @@ pub(crate) struct RunArgs {
     pub(crate) strict: bool,
 }
 
-fn profile() -> impl TypedValueParser<Value = Limits> {
+pub(crate) fn profile() -> impl TypedValueParser<Value = Limits> {
     let limits_of = |name: String| {
         Limits::PROFILES
             .iter()

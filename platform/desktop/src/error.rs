@@ -21,6 +21,9 @@ pub(crate) enum Error {
     Interrupted,
     #[error("--strict: {skipped} mods were skipped, and {failed} halves failed")]
     Strict { skipped: usize, failed: usize },
+    /// The details have been printed.
+    #[error("{0}")]
+    Verdict(String),
     #[error("the output cannot be written: {0}")]
     Output(#[from] io::Error),
 }

@@ -1,5 +1,7 @@
 //! Counts what the process allocates, for the memory sum and the run's summary.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use peak_alloc::PeakAlloc;
 use pipit_core::platform::Heap;
 use stats_alloc::StatsAlloc;
@@ -16,10 +18,19 @@ impl Heap for ProcessHeap {
     }
 }
 
+static SET_ASIDE: AtomicU64 = AtomicU64::new(0);
+
 /// Allocations and reallocations so far.
 pub(crate) fn allocations() -> u64 {
     let stats = ALLOCATOR.stats();
-    (stats.allocations + stats.reallocations) as u64
+    (stats.allocations + stats.reallocations) as u64 - SET_ASIDE.load(Ordering::Relaxed)
+}
+
+/// Leaves the allocations of a tool that watches the session out of the session's count.
+pub(crate) fn uncounted(work: impl FnOnce()) {
+    let before = allocations();
+    work();
+    SET_ASIDE.fetch_add(allocations() - before, Ordering::Relaxed);
 }
 
 /// The most that has been allocated at once since a moment, beyond what was in use then.

@@ -1,15 +1,18 @@
 //! The `pipit` command.
 
 mod args;
+mod author;
 mod demo;
 mod error;
 mod folder;
 mod heap;
+mod outfile;
 mod output;
 mod pack;
 mod run;
 mod schemas;
 mod setup;
+mod trace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -22,6 +25,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         None => run::run(&RunArgs::parse_from(["run"])),
         Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Author(command)) => command.run(),
         Some(Command::Pack(args)) => pack::pack(&args),
     };
     match outcome {

@@ -10,7 +10,11 @@ use pipit_reference::is_shown;
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
+use crate::trace::Trace;
+
 pub(crate) struct Printer {
+    /// It hears every event too.
+    pub(crate) trace: Option<Trace>,
     out: BufWriter<Stdout>,
     is_json: bool,
     host_level: Level,
@@ -28,7 +32,7 @@ pub(crate) struct Summary<'a> {
 
 impl Printer {
     pub(crate) fn new(is_json: bool, host_level: Level) -> Self {
-        Self { out: BufWriter::new(io::stdout()), is_json, host_level, error: None }
+        Self { trace: None, out: BufWriter::new(io::stdout()), is_json, host_level, error: None }
     }
 
     pub(crate) fn flush(&mut self) {
@@ -67,6 +71,9 @@ impl Log for Printer {
             text: AsText<'a>,
         }
 
+        if let Some(trace) = &mut self.trace {
+            trace.event(event);
+        }
         if !is_shown(event, self.host_level) {
             return;
         } else if !self.is_json {
@@ -173,7 +180,7 @@ impl Summary<'_> {
 }
 
 /// A value that goes into JSON as the string that it shows as, with no copy made.
-struct AsText<'a>(&'a dyn Display);
+pub(crate) struct AsText<'a>(pub(crate) &'a dyn Display);
 
 impl Serialize for AsText<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -181,7 +188,7 @@ impl Serialize for AsText<'_> {
     }
 }
 
-fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, AsciiOnly))?;
     out.write_all(b"\n")
 }

@@ -22,7 +22,7 @@ pub(crate) fn pack(args: &PackArgs) -> Result<(), Error> {
 }
 
 /// Writes beside `path` and renames, so that a failure leaves what was there.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     // Made like any other file, since a temporary one would stay readable by its owner alone.
     let create = |path: &Path| std::fs::File::create_new(path);

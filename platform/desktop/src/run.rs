@@ -13,6 +13,7 @@ use crate::heap::{self, Peak, ProcessHeap};
 use crate::output::{Printer, Summary};
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
+use crate::trace::Trace;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -24,8 +25,9 @@ struct Run {
 }
 
 pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
-    let printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
+    let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
     let Setup { content, options, scenario } = Setup::new(args)?;
+    printer.trace = Trace::create(args.trace.as_deref(), &options.limits)?;
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
     platform.heap = Some(&ProcessHeap);
@@ -49,6 +51,7 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
         error: played.as_ref().err().map(Error::to_string),
     };
     platform.log().finish(&summary)?;
+    platform.log().trace.take().map_or(Ok(()), Trace::finish)?;
     let (skipped, failed) = (
         session.skipped().len(),
         session.reports().iter().filter(|half| half.failures > 0).count(),

@@ -20,6 +20,7 @@ const FILES_MAX: u32 = 64;
 const NESTING_MAX: u32 = 32;
 
 /// Content in which every schema is up to date.
+#[derive(Clone)]
 pub(crate) struct WithSchemas {
     inner: Rc<dyn Content>,
     /// By the path of a `protocol.pb`.
@@ -55,6 +56,17 @@ impl WithSchemas {
             }
         }
         Self { inner, compiled }
+    }
+
+    /// The fault in the source, if `fault` only says that a `protocol.pb` could not be compiled.
+    pub(crate) fn cause_of<'a>(&'a self, fault: &'a Diagnostic) -> &'a Diagnostic {
+        self.compiled.get(&fault.path).and_then(|set| set.as_ref().err()).unwrap_or(fault)
+    }
+
+    /// The schema of the mod in `folder`, compiled now, if it has a source.
+    pub(crate) fn recompile(&self, folder: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+        let source = self.inner.size(&format!("{folder}/{SOURCE}")).ok();
+        source.map(|_| compile(&self.inner, folder.into())).transpose()
     }
 }
 

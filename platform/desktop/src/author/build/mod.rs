@@ -1,0 +1,97 @@
+//! `pipit build`: compiles each mod's halves and schema, and puts them beside its manifest.
+
+mod cargo;
+mod stage;
+
+use clap::Args;
+use pipit_core::inspect::Inspection;
+use pipit_core::{Diagnostic, Limits, document};
+
+use super::console::{GOOD, counted, note};
+use super::files::{Freshness, freshness};
+use super::problem::Problem;
+use super::root::{Root, RootArgs};
+use super::{folder_of, mod_id};
+use crate::error::Error;
+
+/// A Rust half starts at 17 pages, nearly all of them stack, and reserves twice that once it grows.
+const DEFAULT_STACK_NEEDS_BYTES: u64 = 34 << 16;
+
+/// Build mods with cargo, and put their halves and schemas beside their manifests
+///
+/// Each half that `mod.toml` declares is built from `server/` or `client/` for wasm32-wasip2, and
+/// with a small stack if the profile needs one. A file that this command did not write is never
+/// replaced. Cargo runs a mod's build scripts, so build only sources that you trust.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pipit build                  Every mod that has a Cargo.toml
+  pipit build ada:greeter      One of them
+  pipit build --profile micro  With 16 KiB stacks, to fit the smallest devices")]
+pub(crate) struct BuildArgs {
+    /// The mods to build [default: all that have a Cargo.toml]
+    #[arg(value_name = "AUTHOR:MOD", value_parser = mod_id)]
+    ids: Vec<String>,
+
+    #[command(flatten)]
+    root: RootArgs,
+}
+
+pub(super) fn build(args: &BuildArgs) -> Result<(), Error> {
+    let root = args.root.open()?;
+    let mut installed = Vec::new();
+    for found in root.mods()? {
+        match found {
+            Ok(id) => installed.push(id),
+            Err(fault) => note(Problem::warning(fault).render(&root.content)),
+        }
+    }
+    if let Some(id) = args.ids.iter().find(|id| !installed.contains(id)) {
+        let advice = document::advice(id, installed.iter().map(String::as_str));
+        return Err(Error::Verdict(format!("there is no mod `{id}`; {advice}")));
+    }
+
+    let mut built = 0;
+    for id in if args.ids.is_empty() { &installed } else { &args.ids } {
+        if !args.ids.is_empty() || freshness(&root.content, &folder_of(id))? != Freshness::NoSources
+        {
+            build_mod(&root, id)?;
+            built += 1;
+        }
+    }
+    note(format_args!("{GOOD}built{GOOD:#} {}", counted(built, "mod")));
+    Ok(())
+}
+
+/// Nothing is staged until all of it has been built, so the halves never come from different sources.
+pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
+    let (content, inside) = (&root.content, folder_of(id));
+    let refuse = |faults: &[Diagnostic]| {
+        for fault in faults {
+            note(Problem::from(content.cause_of(fault)).render(content));
+        }
+        Error::Verdict(format!("{id} is not built, for {}", counted(faults.len(), "error")))
+    };
+    // The SDK's macros read these files too, but they take a whole build to say so.
+    let inspection = Inspection::new(content, id, &Limits::DESKTOP);
+    if !inspection.faults().is_empty() {
+        return Err(refuse(inspection.faults()));
+    }
+    let schema = content.recompile(&inside).map_err(|fault| refuse(&[fault]))?;
+
+    let (folder, name) = (root.path.join(&inside), id.rsplit(':').next().unwrap_or_default());
+    let has_small_stack = root.options.limits.half_memory_bytes_max < DEFAULT_STACK_NEEDS_BYTES;
+    let mut files = Vec::from_iter(schema.map(|set| ("protocol.pb".to_owned(), set)));
+    for side in inspection.sides() {
+        note(format_args!("{GOOD}building{GOOD:#} the {side} half of {id}"));
+        let half = cargo::build_half(&folder, name, side, has_small_stack).map_err(|cause| {
+            Error::Verdict(format!("the {side} half of {id} is not built: {cause}"))
+        })?;
+        files.push((format!("{name}_{side}.wasm"), half));
+    }
+    stage::stage(&folder, &files)?;
+    for (file, bytes) in &files {
+        note(format_args!("{GOOD}staged{GOOD:#} {inside}/{file}, {} bytes", bytes.len()));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! The files that an author keeps, and which of them a build reads and writes.
+
+use std::collections::BTreeMap;
+
+use pipit_core::Diagnostic;
+use pipit_core::platform::{Content, ContentError, EntryKind};
+
+/// Files and folders that are looked at. A link that leads in a circle ends here at the latest.
+const ENTRIES_MAX: usize = 1 << 16;
+
+/// When each file last changed, by its path from the content root.
+pub(super) type Files = BTreeMap<String, Option<u64>>;
+
+/// Every file under a folder, which may be missing, but for hidden ones and cargo's `target`.
+pub(super) fn under(content: &dyn Content, folder: &str) -> Result<Files, Diagnostic> {
+    let (mut files, mut open, mut entries) = (Files::new(), vec![folder.to_owned()], 0);
+    while let Some(inner) = open.pop() {
+        let listed = content.list(&inner, &mut |name, kind| {
+            entries += 1;
+            let path = format!("{inner}/{name}");
+            match kind {
+                _ if entries > ENTRIES_MAX || name.starts_with('.') => {}
+                EntryKind::File => _ = files.insert(path.clone(), content.modified(&path)),
+                // A pack names a folder once for each file in it.
+                EntryKind::Folder if name == "target" || open.last() == Some(&path) => {}
+                EntryKind::Folder => open.push(path),
+            }
+        });
+        match listed {
+            _ if entries > ENTRIES_MAX => {
+                let cause = format_args!("it holds more than {ENTRIES_MAX} files and folders");
+                return Err(Diagnostic::new(folder, cause));
+            }
+            Ok(()) | Err(ContentError::Missing) => {}
+            Err(cause) => return Err(Diagnostic::new(&inner, cause)),
+        }
+    }
+    Ok(files)
+}
+
+/// Whether a half is compiled from it. The SDK's macros read the manifest and the schema.
+pub(super) fn is_source(path: &str) -> bool {
+    [".rs", ".proto", "/Cargo.toml", "/mod.toml"].iter().any(|end| path.ends_with(end))
+}
+
+pub(super) fn is_build_output(path: &str) -> bool {
+    [".wasm", "/protocol.pb", "/Cargo.lock"].iter().any(|end| path.ends_with(end))
+}
+
+/// How a mod's staged halves stand to its sources.
+#[derive(PartialEq)]
+pub(super) enum Freshness {
+    NoSources,
+    NotStaged,
+    Stale,
+    Fresh,
+}
+
+pub(super) fn freshness(content: &dyn Content, folder: &str) -> Result<Freshness, Diagnostic> {
+    let files = under(content, folder)?;
+    let newest = |is_wanted: fn(&str) -> bool| {
+        files.iter().filter(|(path, _)| is_wanted(path)).map(|(_, &modified)| modified).max()
+    };
+    Ok(match newest(|path| path.ends_with(".wasm")) {
+        _ if newest(|path| path.ends_with("/Cargo.toml")).is_none() => Freshness::NoSources,
+        None => Freshness::NotStaged,
+        staged if newest(is_source) > staged => Freshness::Stale,
+        Some(_) => Freshness::Fresh,
+    })
+}

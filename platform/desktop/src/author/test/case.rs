@@ -1,0 +1,47 @@
+//! Finds the scenarios of a content root, and names them.
+
+use pipit_core::Escaped;
+
+use crate::author::root::Root;
+use crate::author::{files, folder_of};
+use crate::error::Error;
+
+pub(super) struct Case {
+    /// As in `ada:greeter/wave`, or just `wave` outside any mod.
+    pub(super) name: String,
+    /// From the content root.
+    pub(super) path: String,
+    pub(super) mod_id: Option<String>,
+}
+
+/// Finding none is an error, since a slip in a name must not pass for a green run.
+pub(super) fn find(root: &Root, filter: Option<&str>) -> Result<Vec<Case>, Error> {
+    let mut cases = Vec::new();
+    for found in root.mods()?.into_iter().map(|found| found.map(Some)).chain([Ok(None)]) {
+        // A folder that fails to be a mod may well hold scenarios.
+        let mod_id = found?;
+        let (folder, prefix) = match &mod_id {
+            Some(id) => (format!("{}/scenarios", folder_of(id)), format!("{id}/")),
+            None => ("scenarios".into(), String::new()),
+        };
+        cases.extend(files::under(&root.content, &folder)?.into_keys().filter_map(|path| {
+            let name = format!("{prefix}{}", path[folder.len() + 1..].strip_suffix(".toml")?);
+            Some(Case { name, path, mod_id: mod_id.clone() })
+        }));
+    }
+    let Some(example) = cases.first().map(|case| Escaped(&case.name).to_string()) else {
+        let advice = "put one in `workshop/<author>/<mod>/scenarios/<name>.toml`";
+        return Err(Error::Verdict(format!("there are no scenarios; {advice}")));
+    };
+    let filter = filter.unwrap_or_default();
+    // Every path holds words such as `workshop`, so only what names a file is matched with one.
+    let is_path = filter.ends_with(".toml");
+    cases.retain(|case| if is_path { &case.path } else { &case.name }.contains(filter));
+    if cases.is_empty() {
+        let filter = Escaped(filter);
+        return Err(Error::Verdict(format!(
+            "no test matches `{filter}`; one is named `{example}`"
+        )));
+    }
+    Ok(cases)
+}

@@ -1,0 +1,69 @@
+//! What came of one test, as JSON and as text.
+
+use std::collections::VecDeque;
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use pipit_core::Escaped;
+use pipit_core::platform::Content;
+use serde::Serialize;
+
+use crate::author::console::{ASIDE, BAD, GOOD, counted};
+use crate::author::problem::Problem;
+
+#[derive(Default, Serialize)]
+pub(super) struct Outcome {
+    pub(super) name: String,
+    pub(super) path: String,
+    pub(super) r#mod: Option<String>,
+    pub(super) passed: bool,
+    pub(super) problems: Vec<Problem>,
+    pub(super) ticks: u64,
+    /// `None` if no session loaded.
+    pub(super) transcript: Option<String>,
+    pub(super) hooks: Vec<HookUse>,
+    /// Its last lines, as `pipit run` prints them.
+    pub(super) log: VecDeque<String>,
+    #[serde(skip)]
+    pub(super) time: Duration,
+}
+
+/// One hook of one half, over all the players.
+#[derive(Serialize)]
+pub(super) struct HookUse {
+    pub(super) r#mod: String,
+    pub(super) half: &'static str,
+    pub(super) hook: &'static str,
+    pub(super) calls: u64,
+    /// In its costliest call, which is what a budget holds.
+    pub(super) fuel_max: u64,
+}
+
+impl Outcome {
+    pub(super) fn render(&self, content: &dyn Content) -> impl Display {
+        fmt::from_fn(move |f| {
+            let name = Escaped(&self.name);
+            if !self.passed {
+                return writeln!(f, "{BAD}FAIL{BAD:#} {name}\n{}", self.explain(content));
+            }
+            write!(
+                f,
+                "{GOOD}ok{GOOD:#}   {name}{ASIDE}: {}",
+                counted(self.ticks as usize, "tick")
+            )?;
+            if let Some(HookUse { r#mod: id, half, hook, fuel_max, .. }) =
+                self.hooks.iter().max_by_key(|it| it.fuel_max)
+            {
+                write!(f, ", at most {fuel_max} fuel in a call ({hook}, {half} half of {id})")?;
+            }
+            write!(f, "{ASIDE:#}")
+        })
+    }
+
+    fn explain(&self, content: &dyn Content) -> String {
+        let mut lines: Vec<_> = self.problems.iter().map(|it| it.render(content)).collect();
+        lines.extend(self.log.front().map(|_| "the log ends with:".into()));
+        lines.extend(self.log.iter().map(|line| format!("  {line}")));
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,74 @@
+//! `--watch`: builds and tests again whenever a file changes.
+//!
+//! It polls, which works the same on every system, over links and on mounted folders.
+
+use std::thread;
+use std::time::Duration;
+
+use pipit_core::Diagnostic;
+
+use crate::author::build::build_mod;
+use crate::author::console::{ASIDE, BAD, note};
+use crate::author::files::{self, Files, Freshness, freshness, is_build_output, is_source};
+use crate::author::folder_of;
+use crate::author::root::RootArgs;
+use crate::error::Error;
+use crate::folder::Folder;
+
+const POLL_PERIOD: Duration = Duration::from_millis(250);
+
+/// Goes on until it is interrupted, or cannot look at the files.
+pub(super) fn watch(args: &RootArgs, test: impl Fn() -> Result<(), Error>) -> Result<(), Error> {
+    let root = Folder(args.open()?.path);
+    let mut now = snapshot(&root)?;
+    let mut before = now.clone();
+    loop {
+        let built = build_changed(args, &before, &now);
+        // What the build wrote is no reason for another round, but an edit in the meantime is.
+        now.retain(|path, _| !is_build_output(path));
+        now.extend(snapshot(&root)?.into_iter().filter(|(path, _)| is_build_output(path)));
+        if let Err(error) = built.and_then(|()| test()) {
+            note(format_args!("{BAD}error{BAD:#}: {error}"));
+        }
+        note(format_args!("{ASIDE}watching for changes; Ctrl-C ends it{ASIDE:#}\n"));
+        (now, before) = (next_change(&root, &now)?, now);
+    }
+}
+
+fn build_changed(args: &RootArgs, before: &Files, now: &Files) -> Result<(), Error> {
+    let root = args.open()?;
+    for id in root.mods()?.into_iter().flatten() {
+        let folder = folder_of(&id);
+        let inside = format!("{folder}/");
+        let mut sources =
+            before.keys().chain(now.keys()).filter(|it| it.starts_with(&inside) && is_source(it));
+        match freshness(&root.content, &folder)? {
+            Freshness::NoSources => {}
+            // An edit during the last build is older than what that staged.
+            Freshness::Fresh if sources.all(|path| before.get(path) == now.get(path)) => {}
+            _ => build_mod(&root, &id)?,
+        }
+    }
+    Ok(())
+}
+
+/// Waits until the files differ from `known` and have stopped changing, since a save takes steps.
+fn next_change(root: &Folder, known: &Files) -> Result<Files, Diagnostic> {
+    let mut last = None;
+    loop {
+        thread::sleep(POLL_PERIOD);
+        let now = snapshot(root)?;
+        if now != *known && last.as_ref() == Some(&now) {
+            return Ok(now);
+        }
+        last = Some(now);
+    }
+}
+
+fn snapshot(root: &Folder) -> Result<Files, Diagnostic> {
+    let mut all = Files::new();
+    for folder in ["workshop", "scenarios", "config"] {
+        all.extend(files::under(root, folder)?);
+    }
+    Ok(all)
+}
