@@ -5,6 +5,7 @@ use core::{fmt, str::FromStr};
 
 use crate::text::closest;
 
+/// Recordings store positions in this list, so it only grows at its end.
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
     "key:a", "key:b", "key:c", "key:d", "key:e", "key:f", "key:g", "key:h", "key:i", "key:j", "key:k",
@@ -81,7 +82,7 @@ fn meant_by(name: &str) -> Option<&'static str> {
 
 /// Any number of controls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Controls(u128);
+pub(crate) struct Controls(pub(crate) u128);
 
 impl Controls {
     pub(crate) fn set(&mut self, control: Control, is_member: bool) {

@@ -2,6 +2,9 @@
 //!
 //! One unit is about one WebAssembly instruction. The `steps` benchmark holds these against the clock.
 
+/// Names these prices, the interpreter's and `wasmi`'s in a recording. Raise it when any changes.
+pub(crate) const FUEL_MODEL: u32 = 1;
+
 /// Giving a half a turn.
 pub(crate) const TURN: u64 = 300;
 /// Choosing an event, and starting and ending its hook.

@@ -52,6 +52,12 @@ impl From<[f32; 3]> for Vec3 {
     }
 }
 
+impl From<Vec3> for [f32; 3] {
+    fn from(Vec3 { x, y, z }: Vec3) -> Self {
+        [x, y, z]
+    }
+}
+
 impl fmt::Display for Vec3 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{}, {}, {}]", self.x, self.y, self.z)

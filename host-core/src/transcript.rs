@@ -35,13 +35,7 @@ impl Emitter<'_> {
     pub(crate) fn emit(&mut self, level: Level, origin: Origin<'_>, kind: EventKind<'_>) {
         let event =
             Event { tick: self.tick, level, mod_id: origin.mod_id, realm: origin.realm, kind };
-        // Fuel and the host's wording are not gameplay.
-        if !matches!(
-            kind,
-            EventKind::HookStarted { .. }
-                | EventKind::HookFinished { .. }
-                | EventKind::Notice { .. }
-        ) {
+        if is_gameplay(&kind) {
             self.transcript.add(&event);
         }
         self.log.event(&event);
@@ -50,6 +44,22 @@ impl Emitter<'_> {
     pub(crate) fn notice(&mut self, level: Level, origin: Origin<'_>, message: fmt::Arguments<'_>) {
         self.emit(level, origin, EventKind::Notice { message });
     }
+}
+
+/// Fuel and the host's wording are not gameplay.
+#[inline]
+fn is_gameplay(kind: &EventKind<'_>) -> bool {
+    use EventKind::{HookFinished, HookStarted, Notice};
+    !matches!(kind, HookStarted { .. } | HookFinished { .. } | Notice { .. })
+}
+
+/// What the transcript of this one event would be, if it is in transcripts.
+pub(crate) fn hash_of(event: &Event<'_>) -> Option<u64> {
+    is_gameplay(&event.kind).then(|| {
+        let mut alone = Transcript::default();
+        alone.add(event);
+        alone.hash()
+    })
 }
 
 #[derive(Default)]

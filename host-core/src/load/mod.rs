@@ -12,6 +12,7 @@ use memory::Part;
 
 use crate::catalog::{Catalog, ModId};
 use crate::content::{Installed, enable, list_mods};
+use crate::journal::{Pen, recording};
 use crate::platform::{Change, NoRoom, Platform, Services, ensure_room};
 use crate::session::State;
 use crate::text::Escaped;
@@ -156,8 +157,16 @@ impl Loader {
     /// Does one piece, and gives the session after the last. After an error the platform is as
     /// [`cancel`](Self::cancel) leaves it.
     pub fn step(&mut self, platform: &mut dyn Platform) -> Result<Option<Session>, LoadError> {
+        let begin = |loader: &mut Self, pen: &Pen<'_>| {
+            if loader.done == 0 {
+                pen.begin(&loader.draft.options);
+            }
+        };
+        recording(platform, self, begin, Self::load_piece)
+    }
+
+    fn load_piece(&mut self, services: &mut Services<'_>) -> Result<Option<Session>, LoadError> {
         let piece = self.pieces.pop_front().ok_or(LoadError::Finished)?;
-        let services = &mut platform.services();
         let bytes_max = self.draft.options.limits.memory_bytes_max;
         // Stopping at once keeps the pool's bytes free for the next piece's scratch work.
         let outcome = self.perform(piece, services).and_then(|()| match services.heap {

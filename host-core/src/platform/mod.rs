@@ -7,6 +7,7 @@ mod audio;
 mod contact_room;
 mod content;
 mod heap;
+mod journal;
 mod log;
 mod physics;
 mod scenes;
@@ -16,6 +17,7 @@ pub use audio::{Audio, Bus, Play, SoundId};
 pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
 pub use heap::Heap;
+pub use journal::Journal;
 #[cfg(feature = "defmt")]
 pub use log::DefmtFacade;
 pub use log::Log;
@@ -63,6 +65,8 @@ pub struct Services<'a> {
     pub ui: &'a mut dyn Ui,
     /// The allocator's count, without which a session's memory is not summed.
     pub heap: Option<&'a dyn Heap>,
+    /// Where the session is recorded, if it is.
+    pub journal: Option<&'a mut dyn Journal>,
 }
 
 impl<'a> Services<'a> {
@@ -74,11 +78,16 @@ impl<'a> Services<'a> {
         audio: &'a mut dyn Audio,
         ui: &'a mut dyn Ui,
     ) -> Self {
-        Self { content, log, physics, audio, ui, heap: None }
+        Self { content, log, physics, audio, ui, heap: None, journal: None }
     }
 
     /// The same parts, and a way to measure memory.
     pub fn with_heap(self, heap: &'a dyn Heap) -> Self {
         Self { heap: Some(heap), ..self }
+    }
+
+    /// The same parts, and somewhere to record the session.
+    pub fn with_journal(self, journal: &'a mut dyn Journal) -> Self {
+        Self { journal: Some(journal), ..self }
     }
 }

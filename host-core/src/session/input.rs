@@ -6,6 +6,7 @@ use super::host::Host;
 use super::inbox::InputEdge;
 use super::roster::Seat;
 use crate::control::Controls;
+use crate::journal::{Call, points_of};
 use crate::math::Vec3;
 use crate::platform::{EntityId, Platform, body};
 use crate::{Control, EventKind, Level, PlayerId, Queue, Side};
@@ -46,7 +47,8 @@ impl Session {
     ) {
         let Some(seat) = self.state.seat_of(player) else { return };
         self.state[seat].controls_down.set(control, is_down);
-        self.host(&mut platform.services()).queue_edges(seat);
+        let call = Call::SetControl { player: player.0, control: control.name(), is_down };
+        self.serve(platform, call, |session, services| session.host(services).queue_edges(seat));
     }
 
     /// Binds an input hook, named as in `ada:door/hook/knock`, to other controls for one player.
@@ -65,9 +67,10 @@ impl Session {
         let (Some(seat), Some((index, input))) = (self.state.seat_of(player), found) else {
             return false;
         };
-        self.state[HalfId { realm: seat.into(), index }].bindings[input].controls =
-            controls.iter().copied().collect();
-        self.host(&mut platform.services()).queue_edges(seat);
+        let controls: Controls = controls.iter().copied().collect();
+        self.state[HalfId { realm: seat.into(), index }].bindings[input].controls = controls;
+        let call = Call::Rebind { player: player.0, hook, controls: controls.0 };
+        self.serve(platform, call, |session, services| session.host(services).queue_edges(seat));
         true
     }
 
@@ -93,7 +96,8 @@ impl Session {
             return None;
         }
         *last_press = Some(now);
-        self.host(&mut platform.services()).press(seat, aim)
+        let call = Call::PressUse { player: player.0, aim: points_of(aim) };
+        self.serve(platform, call, |session, services| session.host(services).press(seat, aim))
     }
 
     /// Has a player's body walk from now on. `direction` is level, and length one is full speed.
@@ -110,7 +114,11 @@ impl Session {
     /// Puts the feet of a player's body at a point. Gives whether they have a body to put there.
     pub fn place(&mut self, platform: &mut dyn Platform, player: PlayerId, feet: Vec3) -> bool {
         let Some(body) = self.body(player).filter(|_| feet.is_finite()) else { return false };
-        self.host(&mut platform.services()).teleport(body, feet + Vec3::UP * (body::HEIGHT / 2.0));
+        let centre = feet + Vec3::UP * (body::HEIGHT / 2.0);
+        let call = Call::Place { player: player.0, feet: feet.into() };
+        self.serve(platform, call, |session, services| {
+            session.host(services).teleport(body, centre)
+        });
         true
     }
 }

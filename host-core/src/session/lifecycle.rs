@@ -13,7 +13,7 @@ use super::roster::Player;
 use super::{HalfStatus, Session};
 use crate::platform::{Platform, Services};
 use crate::refusal::Fault;
-use crate::{EventKind, Hook, Level, Limits, Side};
+use crate::{EventKind, Hook, Level, Limits, Side, journal};
 
 /// A Rust mod starts at 17 pages, nearly all of them stack, unless it is linked with this.
 const SMALL_STACK_ADVICE: &str =
@@ -25,10 +25,14 @@ impl Session {
     /// [`tick`](Self::tick) begins with this, and one half restarts for each tick. Call it yourself
     /// first to keep every allocation out of `tick`.
     pub fn restart_failed(&mut self, platform: &mut dyn Platform) {
+        self.serve(platform, journal::Call::RestartFailed, Self::restart_next);
+    }
+
+    pub(super) fn restart_next(&mut self, services: &mut Services<'_>) {
         if self.may_restart
             && let Some(half) = self.state.restarts.pop_front()
         {
-            self.load_half(&mut platform.services(), half);
+            self.load_half(services, half);
         }
         self.may_restart = false;
     }

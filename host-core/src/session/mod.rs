@@ -30,6 +30,7 @@ pub use roster::{JoinError, LeaveReason, PlayerId};
 pub use schedule::Spent;
 
 use crate::catalog::Catalog;
+use crate::journal::{self, Pen, recording};
 use crate::platform::{EntityId, Platform, Services};
 use crate::transcript::{Emitter, Transcript};
 use crate::{Limits, MemorySum, Value};
@@ -81,12 +82,14 @@ impl Session {
 
     /// Advances the world by one tick, and queues what mods should hear of it. No hook runs.
     pub fn tick(&mut self, platform: &mut dyn Platform) {
-        if self.is_over() {
-            return;
+        if !self.is_over() {
+            recording(platform, self, Self::note_tick, Self::advance);
         }
-        self.restart_failed(platform);
+    }
+
+    fn advance(&mut self, services: &mut Services<'_>) {
+        self.restart_next(services);
         (self.tick, self.may_restart) = (self.tick + 1, true);
-        let services = &mut platform.services();
         let host = &mut self.host(services);
         host.change_roster();
         host.step_world();
@@ -100,12 +103,19 @@ impl Session {
     /// It passes `fuel` by at most [`Limits::overdraft_fuel_max`], and only for work that cannot be
     /// paused.
     pub fn run(&mut self, platform: &mut dyn Platform, fuel: u64) -> Spent {
-        self.host(&mut platform.services()).run(fuel)
+        self.serve(platform, journal::Call::Run { fuel }, |session, services| {
+            session.host(services).run(fuel)
+        })
     }
 
     /// Ends the session: unloads every half, and clears the platform for the next one.
-    pub fn end(self, platform: &mut dyn Platform) {
-        crate::load::clear(&mut platform.services());
+    pub fn end(mut self, platform: &mut dyn Platform) {
+        recording(
+            platform,
+            &mut self,
+            |_, pen| pen.end(),
+            |_, services| crate::load::clear(services),
+        );
     }
 
     /// The number of the latest tick. It is 0 before the first.
@@ -172,6 +182,25 @@ impl Session {
     /// The value of a field such as `transform.translation`, if the entity has that row.
     pub fn field(&self, entity: EntityId, field: &str) -> Option<Value<'_>> {
         self.state.world.entities.get(entity)?.field(crate::world::Field::named(field)?)
+    }
+
+    /// Does what the port has called for, and tells the journal first if there is one.
+    #[inline]
+    fn serve<T>(
+        &mut self,
+        platform: &mut dyn Platform,
+        call: journal::Call<'_>,
+        work: impl FnOnce(&mut Self, &mut Services<'_>) -> T,
+    ) -> T {
+        recording(platform, self, |_, pen| pen.call(call), work)
+    }
+
+    /// Aims and leaves come with no platform, and so with no journal. Both wait for a tick anyway.
+    fn note_tick(&mut self, pen: &Pen<'_>) {
+        for player in self.state.seats.iter_mut().flatten() {
+            player.note_changes(pen);
+        }
+        pen.call(journal::Call::Tick);
     }
 
     fn host<'a>(&'a mut self, services: &'a mut Services<'_>) -> Host<'a> {

@@ -8,7 +8,8 @@ use super::host::{Host, State};
 use super::inbox::RosterEvent;
 use super::{Aim, Session};
 use crate::control::Controls;
-use crate::platform::{EntityId, NoRoom, Platform};
+use crate::journal::{Call, Pen, points_of};
+use crate::platform::{EntityId, NoRoom, Platform, Services};
 use crate::refusal::Fault;
 use crate::text::{is_unsafe, is_visible};
 use crate::{EventKind, Level, Limits, Side};
@@ -87,8 +88,23 @@ pub(crate) struct Player {
     pub(crate) body: Option<EntityId>,
     pub(super) controls_down: Controls,
     pub(super) aim: Option<Aim>,
+    recorded_aim: Option<Aim>,
     pub(super) hint: Option<EntityId>,
     pub(super) last_press: Option<u64>,
+}
+
+impl Player {
+    pub(super) fn note_changes(&mut self, pen: &Pen<'_>) {
+        let player = self.member.id.0;
+        // By bits, since a ray towards -0 is another question than one towards 0.
+        let bits = |aim: Option<Aim>| aim.map(|aim| points_of(aim).map(|it| it.map(f32::to_bits)));
+        if bits(core::mem::replace(&mut self.recorded_aim, self.aim)) != bits(self.aim) {
+            pen.call(Call::SetAim { player, aim: self.aim.map(points_of) });
+        }
+        if let Some(reason) = self.leaving {
+            pen.call(Call::Leave { player, reason: reason as u8 });
+        }
+    }
 }
 
 impl Session {
@@ -99,6 +115,17 @@ impl Session {
     pub fn join(
         &mut self,
         platform: &mut dyn Platform,
+        name: &str,
+        user: Option<u128>,
+    ) -> Result<PlayerId, JoinError> {
+        self.serve(platform, Call::Join { name, user }, |session, services| {
+            session.seat(services, name, user)
+        })
+    }
+
+    fn seat(
+        &mut self,
+        services: &mut Services<'_>,
         name: &str,
         user: Option<u128>,
     ) -> Result<PlayerId, JoinError> {
@@ -125,12 +152,13 @@ impl Session {
             body: None,
             controls_down: Controls::default(),
             aim: None,
+            recorded_aim: None,
             hint: None,
             last_press: None,
         }));
         state.roster.push(seat);
         for index in 0..self.catalog.programs(Side::Client).len() as u16 {
-            self.load_half(&mut platform.services(), HalfId { realm: seat.into(), index });
+            self.load_half(services, HalfId { realm: seat.into(), index });
         }
         Ok(id)
     }

@@ -1,6 +1,8 @@
 //! The parts, put together as one platform.
 
-use pipit_core::platform::{Content, Heap, Log, Platform, Services};
+use alloc::boxed::Box;
+
+use pipit_core::platform::{Content, Heap, Journal, Log, Platform, Services};
 use pipit_core::{Event, EventKind, Level, Limits};
 
 use crate::scenario::Watch;
@@ -18,6 +20,8 @@ pub struct Reference<C, L> {
     pub ui: RecordedUi,
     /// Set this to have a session's memory summed, and held to its limit.
     pub heap: Option<&'static (dyn Heap + Sync)>,
+    /// Set this before a session loads to have it recorded.
+    pub journal: Option<Box<dyn Journal + Send>>,
     pub(crate) watch: Watch<L>,
 }
 
@@ -25,7 +29,15 @@ impl<C: Content, L: Log> Reference<C, L> {
     /// A platform for sessions under `limits`.
     pub fn new(content: C, log: L, limits: &Limits) -> Self {
         let (audio, ui) = (RecordedAudio::default(), RecordedUi::new(limits.players_max));
-        Self { content, world: World::default(), audio, ui, heap: None, watch: Watch::new(log) }
+        Self {
+            content,
+            world: World::default(),
+            audio,
+            ui,
+            heap: None,
+            journal: None,
+            watch: Watch::new(log),
+        }
     }
 
     /// The log that it was made with.
@@ -36,17 +48,16 @@ impl<C: Content, L: Log> Reference<C, L> {
 
 impl<C: Content, L: Log> Platform for Reference<C, L> {
     fn services(&mut self) -> Services<'_> {
-        let services = Services::new(
+        let mut services = Services::new(
             &self.content,
             &mut self.watch,
             &mut self.world,
             &mut self.audio,
             &mut self.ui,
         );
-        match self.heap {
-            Some(heap) => services.with_heap(heap),
-            None => services,
-        }
+        services.heap = self.heap.map(|heap| heap as _);
+        services.journal = self.journal.as_deref_mut().map(|journal| journal as _);
+        services
     }
 }
 

@@ -1,0 +1,123 @@
+//! Recording a session, and reading the recording. `docs/recordings.md` has the format.
+
+mod answers;
+mod entry;
+mod files;
+mod record;
+mod replay;
+mod settings;
+
+use entry::Entry;
+pub(crate) use entry::{Call, points_of};
+pub(crate) use record::{Pen, recording};
+pub use replay::{ReplayError, Replayed};
+
+use crate::cost::FUEL_MODEL;
+
+const MAGIC: [u8; 8] = *b"PIPITREC";
+const VERSION: u32 = 1;
+/// The magic number, the version and the fuel model.
+const HEADER_BYTES: usize = 16;
+/// Settings and files are kept in memory for a replay, unlike the other entries.
+const KEPT_ENTRIES_MAX: usize = 1 << 20;
+
+/// A checked view of the bytes that a [`Journal`](crate::platform::Journal) was given: a session's
+/// options, content, inputs, budgets and platform answers.
+///
+/// ```
+/// use pipit_core::{Recording, platform::Log};
+///
+/// fn replay(bytes: &[u8], log: &mut dyn Log) -> Result<u64, Box<dyn std::error::Error>> {
+///     Ok(Recording::open(bytes)?.replay(None, log, None)?.session.transcript())
+/// }
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Recording<'a> {
+    fuel_model: u32,
+    /// Whole entries only.
+    body: &'a [u8],
+    is_whole: bool,
+}
+
+/// Why some bytes are not a recording.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordingError {
+    /// They do not start with the magic number.
+    #[error("it is not a recording; make one with `pipit run --record FILE`")]
+    NotARecording,
+    /// A later release wrote it.
+    #[error(
+        "it is a recording of version {0}, and this release reads version {VERSION}; update Pipit"
+    )]
+    Version(u32),
+    /// There is no entry at this offset.
+    #[error(
+        "the recording is damaged at byte {0}; what comes before that replays if you cut it there"
+    )]
+    Damaged(usize),
+    /// It has too many settings and files.
+    #[error("the recording is past the limit of {KEPT_ENTRIES_MAX} settings and pieces of content")]
+    TooMuchContent,
+}
+
+impl<'a> Recording<'a> {
+    /// Checks every entry. The bytes may stop anywhere after the header, and blank flash may follow.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, RecordingError> {
+        let (header, body) = bytes
+            .split_first_chunk::<HEADER_BYTES>()
+            .filter(|(header, _)| header.starts_with(&MAGIC))
+            .ok_or(RecordingError::NotARecording)?;
+        let word = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
+        if word(2) != VERSION {
+            return Err(RecordingError::Version(word(2)));
+        }
+
+        let written =
+            body.iter().rposition(|byte| !matches!(byte, 0 | 0xff)).map_or(0, |at| at + 1);
+        let (mut length, mut kept, mut is_whole) = (0, 0, false);
+        while !is_whole {
+            let (entry, rest) = match postcard::take_from_bytes(&body[length..written]) {
+                Ok(taken) => taken,
+                Err(postcard::Error::DeserializeUnexpectedEnd) => break,
+                Err(_) => return Err(RecordingError::Damaged(HEADER_BYTES + length)),
+            };
+            kept += usize::from(matches!(entry, Entry::Setting(_) | Entry::File(..)));
+            (length, is_whole) = (written - rest.len(), matches!(entry, Entry::End));
+        }
+        if is_whole && length < written {
+            return Err(RecordingError::Damaged(HEADER_BYTES + length));
+        } else if kept > KEPT_ENTRIES_MAX {
+            return Err(RecordingError::TooMuchContent);
+        }
+        Ok(Self { fuel_model: word(3), body: &body[..length], is_whole })
+    }
+
+    /// Whether it goes on to [`Session::end`](crate::Session::end), and was not cut short.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// Whether this release charges the same fuel as the one that recorded it. If not, a hook that
+    /// was paused may end in another tick, and the replay differs from there.
+    pub fn has_same_fuel_model(&self) -> bool {
+        self.fuel_model == FUEL_MODEL
+    }
+
+    fn entries(&self) -> Entries<'a> {
+        Entries(self.body)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entries<'a>(&'a [u8]);
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = Entry<'a>;
+
+    fn next(&mut self) -> Option<Entry<'a>> {
+        let entry;
+        (entry, self.0) = postcard::take_from_bytes(self.0).ok()?;
+        Some(entry)
+    }
+}

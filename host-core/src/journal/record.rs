@@ -1,0 +1,304 @@
+//! Stands between a session and its platform, and writes down what passes.
+
+use alloc::string::String;
+use core::cell::RefCell;
+use core::ops::ControlFlow;
+
+use postcard::ser_flavors::Flavor;
+
+use super::entry::{self, Answer, Call, Entry, File, thing_of};
+use super::{MAGIC, VERSION, settings};
+use crate::cost::FUEL_MODEL;
+use crate::math::{Pose, Shape, Vec3};
+use crate::platform::{
+    Audio, Capacity, Collider, Content, ContentError, EntityId, EntryKind, Heap, Journal, Log,
+    Object, Part, PartId, Physics, Platform, Play, Ray, RayHit, Report, SceneId, Scenes, Services,
+    SoundId, SoundInfo, Ui,
+};
+use crate::{Event, Options, transcript};
+
+/// Does `work` on the platform's services. If there is a journal, `note` first says what for.
+#[inline]
+pub(crate) fn recording<C, T>(
+    platform: &mut dyn Platform,
+    subject: &mut C,
+    note: impl FnOnce(&mut C, &Pen<'_>),
+    work: impl FnOnce(&mut C, &mut Services<'_>) -> T,
+) -> T {
+    let mut services = platform.services();
+    let Some(journal) = services.journal.take() else { return work(subject, &mut services) };
+    let pen = &Pen(RefCell::new(journal));
+    note(subject, pen);
+    work(subject, &mut Taps::new(pen, services).services())
+}
+
+struct Taps<'a, 'j> {
+    content: Tap<'a, 'j, &'a dyn Content>,
+    log: Tap<'a, 'j, &'a mut dyn Log>,
+    physics: Loading<'a, 'j, &'a mut dyn Physics>,
+    audio: Loading<'a, 'j, &'a mut dyn Audio>,
+    ui: &'a mut dyn Ui,
+    heap: Option<&'a dyn Heap>,
+}
+
+impl<'a, 'j> Taps<'a, 'j> {
+    #[cold]
+    fn new(pen: &'a Pen<'j>, services: Services<'j>) -> Self {
+        pen.0.borrow_mut().flush();
+        let Services { content, log, physics, audio, ui, heap, .. } = services;
+        Self {
+            content: Tap { pen, inner: content },
+            log: Tap { pen, inner: log },
+            physics: Loading { tap: Tap { pen, inner: physics }, content },
+            audio: Loading { tap: Tap { pen, inner: audio }, content },
+            ui,
+            heap: heap.map(|heap| heap as _),
+        }
+    }
+}
+
+impl Platform for Taps<'_, '_> {
+    fn services(&mut self) -> Services<'_> {
+        let Self { content, log, physics, audio, ui, heap } = self;
+        Services { heap: *heap, ..Services::new(content, log, physics, audio, *ui) }
+    }
+}
+
+/// Writes entries. Several taps share it, since the physics reports while the core logs.
+pub(crate) struct Pen<'a>(RefCell<&'a mut dyn Journal>);
+
+impl Pen<'_> {
+    pub(crate) fn begin(&self, options: &Options) {
+        for bytes in [&MAGIC[..], &VERSION.to_le_bytes(), &FUEL_MODEL.to_le_bytes()] {
+            self.0.borrow_mut().write(bytes);
+        }
+        settings::each(options, |setting| self.write(&Entry::Setting(setting)));
+    }
+
+    pub(crate) fn call(&self, call: Call<'_>) {
+        self.write(&Entry::Call(call));
+    }
+
+    pub(crate) fn end(&self) {
+        self.write(&Entry::End);
+    }
+
+    fn answer(&self, answer: Answer) {
+        self.write(&Entry::Answer(answer));
+    }
+
+    fn write(&self, entry: &Entry<'_>) {
+        // Only a flavor can fail, and this one does not.
+        let _ = postcard::serialize_with_flavor(entry, self);
+    }
+}
+
+impl Flavor for &Pen<'_> {
+    type Output = ();
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.borrow_mut().write(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+struct Tap<'p, 'j, T> {
+    pen: &'p Pen<'j>,
+    inner: T,
+}
+
+/// A tap on a part that loads files. Its answers are recorded, so what it reads need not be.
+struct Loading<'p, 'j, T> {
+    tap: Tap<'p, 'j, T>,
+    content: &'p dyn Content,
+}
+
+impl<T> Loading<'_, '_, T> {
+    fn load(
+        &mut self,
+        path: &str,
+        load: impl FnOnce(&mut T, &dyn Content) -> Result<(), String>,
+    ) -> Result<(), String> {
+        load(&mut self.tap.inner, self.content)
+            .inspect_err(|cause| self.tap.pen.write(&Entry::File(path, File::Refused(cause))))
+    }
+}
+
+impl Log for Tap<'_, '_, &mut dyn Log> {
+    fn event(&mut self, event: &Event<'_>) {
+        if let Some(hash) = transcript::hash_of(event) {
+            self.pen.write(&Entry::Event(entry::digest(hash)));
+        }
+        self.inner.event(event);
+    }
+}
+
+impl Tap<'_, '_, &dyn Content> {
+    fn failed(&self, path: &str, error: &ContentError) {
+        if let ContentError::Unreadable(cause) = error {
+            self.pen.write(&Entry::File(path, File::Unreadable(cause)));
+        }
+    }
+}
+
+impl Content for Tap<'_, '_, &dyn Content> {
+    fn list(
+        &self,
+        folder: &str,
+        visit: &mut dyn FnMut(&str, EntryKind),
+    ) -> Result<(), ContentError> {
+        let listed = self.inner.list(folder, &mut |name, kind| {
+            let is_folder = kind == EntryKind::Folder;
+            self.pen.write(&Entry::File(folder, File::Holds { name, is_folder }));
+            visit(name, kind);
+        });
+        listed.inspect_err(|error| self.failed(folder, error))
+    }
+
+    fn size(&self, path: &str) -> Result<u64, ContentError> {
+        let size = self.inner.size(path).inspect_err(|error| self.failed(path, error))?;
+        self.pen.write(&Entry::File(path, File::Size(size)));
+        Ok(size)
+    }
+
+    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
+        self.inner.read(path, offset, into).inspect_err(|error| self.failed(path, error))?;
+        self.pen.write(&Entry::File(path, File::Bytes { offset, bytes: into }));
+        Ok(())
+    }
+
+    fn lend(&self, path: &str) -> Option<&[u8]> {
+        let bytes = self.inner.lend(path)?;
+        self.pen.write(&Entry::File(path, File::Bytes { offset: 0, bytes }));
+        Some(bytes)
+    }
+
+    fn modified(&self, path: &str) -> Option<u64> {
+        self.inner.modified(path)
+    }
+}
+
+impl Audio for Loading<'_, '_, &mut dyn Audio> {
+    fn load(
+        &mut self,
+        sound: SoundId,
+        path: &str,
+        info: &SoundInfo,
+        _: &dyn Content,
+    ) -> Result<(), String> {
+        Loading::load(self, path, |audio, content| audio.load(sound, path, info, content))
+    }
+
+    fn play(&mut self, play: &Play) {
+        self.tap.inner.play(play);
+    }
+
+    fn clear(&mut self) {
+        self.tap.inner.clear();
+    }
+}
+
+impl Scenes for Loading<'_, '_, &mut dyn Physics> {
+    fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), String> {
+        self.load(path.unwrap_or_default(), |physics, content| physics.load_map(path, content))
+    }
+
+    fn load_scene(&mut self, scene: SceneId, path: &str, _: &dyn Content) -> Result<(), String> {
+        self.load(path, |physics, content| physics.load_scene(scene, path, content))
+    }
+
+    fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
+        let (part, question) =
+            (self.tap.inner.part(scene, from, path), entry::part_question(scene, from, path));
+        self.tap.pen.answer(Answer::Part { question, part: part.map(Into::into) });
+        part
+    }
+}
+
+impl Physics for Loading<'_, '_, &mut dyn Physics> {
+    fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
+        self.tap.inner.open(capacity)
+    }
+
+    fn close(&mut self) {
+        self.tap.inner.close();
+    }
+
+    fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
+        self.tap.inner.add_collider(entity, collider, pose);
+    }
+
+    fn add_body(&mut self, entity: EntityId, position: Vec3) {
+        self.tap.inner.add_body(entity, position);
+    }
+
+    fn set_pose(&mut self, entity: EntityId, pose: Pose) {
+        self.tap.inner.set_pose(entity, pose);
+    }
+
+    fn steer(&mut self, entity: EntityId, velocity: Vec3) {
+        self.tap.inner.steer(entity, velocity);
+    }
+
+    fn remove(&mut self, entity: EntityId) {
+        self.tap.inner.remove(entity);
+    }
+
+    fn step(&mut self, seconds: f32, report: &mut dyn Report) {
+        let Tap { pen, inner } = &mut self.tap;
+        inner.step(seconds, &mut Tap { pen, inner: report });
+        pen.answer(Answer::Stepped);
+    }
+
+    fn raycast(&mut self, ray: &Ray) -> Option<RayHit> {
+        let found = self.tap.inner.raycast(ray);
+        let hit = found.map(|it| (thing_of(it.object), it.distance, it.normal.into()));
+        let (question, fuel) = (entry::ray_question(ray), self.last_query_fuel());
+        self.tap.pen.answer(Answer::Ray { question, hit, fuel });
+        found
+    }
+
+    fn overlap(
+        &mut self,
+        shape: &Shape,
+        pose: Pose,
+        found: &mut dyn FnMut(Object) -> ControlFlow<()>,
+    ) {
+        let pen = self.tap.pen;
+        self.tap.inner.overlap(shape, pose, &mut |object| {
+            pen.answer(Answer::Found(thing_of(object)));
+            found(object)
+        });
+        let (question, fuel) = (entry::overlap_question(pose), self.last_query_fuel());
+        pen.answer(Answer::Overlapped { question, fuel });
+    }
+
+    fn last_query_fuel(&self) -> u64 {
+        self.tap.inner.last_query_fuel()
+    }
+}
+
+impl Report for Tap<'_, '_, &mut dyn Report> {
+    fn moved(&mut self, body: EntityId, position: Vec3) {
+        self.pen.answer(Answer::Moved { body: body.to_bits(), position: position.into() });
+        self.inner.moved(body, position);
+    }
+
+    fn touched(&mut self, a: Object, b: Object, point: Vec3) {
+        self.pen.answer(Answer::Touched { a: thing_of(a), b: thing_of(b), point: point.into() });
+        self.inner.touched(a, b, point);
+    }
+
+    fn parted(&mut self, a: Object, b: Object) {
+        self.pen.answer(Answer::Parted { a: thing_of(a), b: thing_of(b) });
+        self.inner.parted(a, b);
+    }
+}
