@@ -37,6 +37,12 @@ Exit status:
     /// It holds each mod without its sources and build folders, with its halves unchanged and its
     /// schema compiled, and `config/server.toml`. The same content always gives the same bytes.
     Pack(PackArgs),
+
+    /// Play a recording again, and name the first event that differs
+    ///
+    /// A recording holds its mods, inputs, budgets and physics, so it needs no other file. The exit
+    /// status is 1 if an event differs. One that a crash has cut short replays up to its end.
+    Replay(crate::replay::ReplayArgs),
 }
 
 #[derive(Parser)]
@@ -95,6 +101,10 @@ pub(crate) struct RunArgs {
     /// Exit with 1 if a mod is skipped or a half fails
     #[arg(long)]
     pub(crate) strict: bool,
+
+    /// Write a recording of the session, for `pipit replay`
+    #[arg(long, value_name = "FILE")]
+    pub(crate) record: Option<PathBuf>,
 }
 
 fn profile() -> impl TypedValueParser<Value = Limits> {

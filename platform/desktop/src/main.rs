@@ -5,8 +5,11 @@ mod demo;
 mod error;
 mod folder;
 mod heap;
+mod outfile;
 mod output;
 mod pack;
+mod record;
+mod replay;
 mod run;
 mod schemas;
 mod setup;
@@ -23,6 +26,7 @@ fn main() -> ExitCode {
         None => run::run(&RunArgs::parse_from(["run"])),
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Pack(args)) => pack::pack(&args),
+        Some(Command::Replay(args)) => replay::replay(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

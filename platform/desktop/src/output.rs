@@ -39,12 +39,18 @@ impl Printer {
         self.error.is_some()
     }
 
-    /// A reader that has seen enough, as `head` has, is no error.
     pub(crate) fn finish(&mut self, summary: &Summary<'_>) -> io::Result<()> {
+        self.close_with(&summary.as_json(), |out| summary.write_text(out))
+    }
+
+    /// Ends with one of the two. A reader that has seen enough, as `head` has, is no error.
+    pub(crate) fn close_with(
+        &mut self,
+        json: &impl Serialize,
+        text: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
+    ) -> io::Result<()> {
         let is_json = self.is_json;
-        self.write(|out| {
-            if is_json { json_line(out, &summary.as_json()) } else { summary.write_text(out) }
-        });
+        self.write(|out| if is_json { json_line(out, json) } else { text(out) });
         self.flush();
         self.error.take().filter(|error| error.kind() != ErrorKind::BrokenPipe).map_or(Ok(()), Err)
     }

@@ -11,6 +11,7 @@ use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::{self, Peak, ProcessHeap};
 use crate::output::{Printer, Summary};
+use crate::record::{self, Receipt};
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
@@ -29,6 +30,8 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
     platform.heap = Some(&ProcessHeap);
+    let receipt;
+    (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
     let driver = Driver::new(scenario.unwrap_or_default(), &mut platform);
     // Without a handler Ctrl-C still ends the process, only with no summary.
     let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
@@ -54,6 +57,7 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
         session.reports().iter().filter(|half| half.failures > 0).count(),
     );
     session.end(&mut platform);
+    receipt.map_or(Ok(()), Receipt::check)?;
     played?;
     if args.strict && skipped + failed > 0 {
         Err(Error::Strict { skipped, failed })

@@ -100,3 +100,14 @@ fn a_mod_queues_32_requests_and_the_next_caller_is_refused() {
         assert_lines(&game.said_in(realm, A), &["* -> ok 16 answered"]);
     }
 }
+
+#[test]
+fn a_client_half_has_48_requests_open_at_once_and_the_next_is_code_4() {
+    for (count, outcome) in [(48, "48 answered"), (49, "48 answered, error 4 *limit is 48*")] {
+        // Short slices let the server half empty its queue while the client half still asks.
+        let asker = asking("init: log up", &format!("tick@2: gather {count} ask _"));
+        let mut game = unhurried([asker]).limits(|it| it.slice_fuel = 1000).start();
+        game.join("ada");
+        assert_lines(&game.steps(1).said_in("client:ada", A), &[&format!("* -> ok {outcome}")]);
+    }
+}

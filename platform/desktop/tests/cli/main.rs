@@ -7,5 +7,6 @@ mod flags;
 mod no_jit;
 mod output;
 mod packs;
+mod recordings;
 mod schemas;
 mod support;

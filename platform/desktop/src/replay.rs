@@ -1,0 +1,63 @@
+//! `pipit replay`: plays a recording again.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Parser;
+use pipit_core::platform::Content;
+use pipit_core::{Diagnostic, Limits, Recording};
+
+use crate::args::host_level;
+use crate::error::Error;
+use crate::folder::read_named;
+use crate::heap::ProcessHeap;
+use crate::output::Printer;
+use crate::schemas::WithSchemas;
+use crate::setup::open_content;
+
+#[derive(Parser)]
+pub(crate) struct ReplayArgs {
+    /// What `--record`, or a device's journal, has written
+    file: PathBuf,
+
+    /// Play the recorded inputs on these mods, instead of on those in the recording
+    #[arg(long, value_name = "DIR")]
+    content: Option<PathBuf>,
+
+    /// Print JSON Lines. The last is the summary
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
+    let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
+    let name = args.file.to_string_lossy();
+    let bytes = read_named(&args.file, u32::MAX).map_err(|cause| Diagnostic::new(&name, cause))?;
+    let recording = Recording::open(&bytes).map_err(|cause| Diagnostic::new(&name, cause))?;
+    for (is_sound, warning) in [
+        (recording.is_whole(), "it is cut short, and replays up to its end"),
+        (recording.has_same_fuel_model(), "it has another fuel model, so timing may differ"),
+    ] {
+        if !is_sound {
+            writeln!(io::stderr(), "warning: {}", Diagnostic::new(&name, warning))?;
+        }
+    }
+    let content = args.content.as_deref().map(open_content).transpose()?;
+    let content = content.map(|content| WithSchemas::new(content, &Limits::DESKTOP));
+    let content = content.as_ref().map(|content| content as &dyn Content);
+
+    let outcome = recording.replay(content, &mut printer, Some(&ProcessHeap));
+    let session = outcome.as_ref().ok().map(|it| &it.session);
+    let transcript = session.map(|it| format!("{:016x}", it.transcript()));
+    let summary = serde_json::json!({
+        "transcript": transcript,
+        "ticks": session.map(|it| it.now()),
+        "whole": recording.is_whole(),
+        "error": outcome.as_ref().err().map(ToString::to_string),
+    });
+    let text = session.zip(transcript).map(|(session, transcript)| {
+        format!("every event is as recorded\n{} ticks, transcript {transcript}\n", session.now())
+    });
+    printer.close_with(&summary, |out| out.write_all(text.unwrap_or_default().as_bytes()))?;
+    outcome.map(drop).map_err(|cause| Diagnostic::new(&name, cause).into())
+}

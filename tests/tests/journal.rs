@@ -1,0 +1,126 @@
+//! A recording replays as its session went, wherever it is cut and whatever is done to it.
+
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+use pipit_core::math::Vec3;
+use pipit_core::platform::{Journal, Log};
+use pipit_core::{Aim, Event, LeaveReason, Limits, Loader, Recording, ReplayError, Side};
+use pipit_reference::Reference;
+use pipit_tests::{Mod, Record, Workshop, random_mods, raw_server};
+
+#[derive(Clone, Default)]
+struct Tape(Arc<Mutex<Vec<u8>>>);
+
+impl Journal for Tape {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.lock().unwrap().extend(bytes);
+    }
+}
+
+struct Quiet;
+
+impl Log for Quiet {
+    fn event(&mut self, _: &Event<'_>) {}
+}
+
+/// Gives the recording of random inputs and budgets, and the session's events.
+fn record(workshop: Workshop, rng: &mut Rng, steps: u32) -> (Vec<u8>, Record) {
+    let tape = Tape::default();
+    let mut reference =
+        Reference::new(workshop.content, Record::default(), &workshop.options.limits);
+    reference.journal = Some(Box::new(tape.clone()));
+    let platform = &mut reference;
+    let mut session = Loader::new(workshop.options).finish(platform).unwrap();
+    let mut player = session.join(platform, "ada", Some(7)).unwrap();
+    let keys = ["key:f", "key:g"].map(|name| name.parse().unwrap());
+    for _ in 0..steps {
+        let near = Vec3::new(rng.f32() * 6.0 - 3.0, 0.0, rng.f32() * 6.0 - 3.0);
+        let aim = Aim { eye: near + Vec3::UP * 3.0, direction: Vec3::UP * -1.0 };
+        match rng.u32(..20) {
+            0..5 => session.set_control(platform, player, keys[rng.usize(..2)], rng.bool()),
+            5..7 => _ = session.place(platform, player, near),
+            7..9 => session.steer(platform, player, near),
+            9..12 => session.set_aim(player, rng.bool().then_some(aim)),
+            12..15 => _ = session.press_use(platform, player, aim),
+            15 => _ = session.rebind(platform, player, "sim:m0/hook/first", &keys[1..]),
+            16 => session.restart_failed(platform),
+            17 if rng.bool() => {
+                session.leave(player, LeaveReason::Kicked);
+                player = session.join(platform, "bo", None).unwrap();
+            }
+            _ => {}
+        }
+        session.step(platform, 4_000_000 >> rng.u32(..6));
+    }
+    session.end(platform);
+    let bytes = tape.0.lock().unwrap().clone();
+    (bytes, std::mem::take(reference.log()))
+}
+
+fn replay(bytes: &[u8]) -> Result<Record, ReplayError> {
+    let mut log = Record::default();
+    Recording::open(bytes).unwrap().replay(None, &mut log, None).map(|_| log)
+}
+
+/// A small mod that asks the physics each kind of question, so that many replays are quick.
+fn short_recording() -> (Vec<u8>, Record) {
+    let tick = "(call $overlap (f32.const 20)) (call $move (i32.wrap_i64 (local.get 3)))";
+    let shape = r#"shape = { kind = "box", size = [3, 1, 3] }; interact = true"#;
+    let half = raw_server("(call $scatter (i32.const 2))", tick);
+    let it = Mod::new("test:a").archetype("crate", shape).hooks(Side::Server, &["on_tick"]);
+    let workshop = Workshop::of([it.half(Side::Server, half)]).limits(|it| *it = Limits::HANDHELD);
+    record(workshop, &mut Rng::with_seed(1), 12)
+}
+
+#[test]
+fn random_sessions_replay_event_for_event() {
+    let config = r#"
+        session.mods = ["sim:m1", "sim:m0"]
+        audio = { muted_mods = ["sim:m1"], gain.effects = 0.5 }
+        mods."sim:m1".disabled-hooks = ["second"]
+        grants.rule = [{ to = "sim:m1", verbs = ["write"], over = "owner:*" }]"#;
+    for seed in 0..4 {
+        let mut workshop = Workshop::of(random_mods(seed)).config(config).limits(|limits| {
+            (*limits, limits.call_fuel_max) = (Limits::HANDHELD, 3_000_000);
+        });
+        workshop.options.seed = seed;
+        let (bytes, events) = record(workshop, &mut Rng::with_seed(seed), 120);
+        assert!(events.0.len() > 20 && Recording::open(&bytes).unwrap().is_whole());
+        assert!(replay(&bytes).unwrap().0 == events.0, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_recording_that_is_cut_anywhere_replays_up_to_there() {
+    let (whole, events) = short_recording();
+    let mut counts = Vec::new();
+    for length in (16..whole.len()).rev().step_by(5) {
+        // Erased flash may follow it.
+        let bytes = [&whole[..length], &[0xff; 9][..length % 2 * 9]].concat();
+        match replay(&bytes) {
+            Err(ReplayError::NothingPlayed) => break,
+            replayed => {
+                let replayed = replayed.unwrap().0;
+                assert!(events.0.starts_with(&replayed), "cut at {length}");
+                counts.push(replayed.len());
+            }
+        }
+    }
+    assert_eq!(counts[0], events.0.len());
+    assert!(counts.len() > 50 && counts.is_sorted_by(|a, b| a >= b), "{counts:?}");
+}
+
+#[test]
+fn a_damaged_recording_is_refused_differs_or_replays_but_never_panics() {
+    let ((whole, _), rng, mut noticed) = (short_recording(), &mut Rng::with_seed(2), 0);
+    for _ in 0..300 {
+        let mut bytes = whole.clone();
+        // The settings come first, and the play last.
+        let at = if rng.bool() { rng.usize(..600) } else { whole.len() - rng.usize(1..900) };
+        bytes[at] ^= 1 << rng.u32(..8);
+        let opened = Recording::open(&bytes).ok();
+        noticed += u32::from(opened.is_none_or(|it| it.replay(None, &mut Quiet, None).is_err()));
+    }
+    assert!(noticed > 50, "{noticed}");
+}
