@@ -42,6 +42,7 @@ pub mod document;
 mod event;
 mod hook;
 mod interfaces;
+mod journal;
 mod limits;
 mod load;
 pub mod math;
@@ -58,6 +59,7 @@ pub use control::{Control, UnknownControl};
 pub use diagnostic::{Diagnostic, Position};
 pub use event::{Event, EventKind, Level, Queue, Realm};
 pub use hook::{Hook, Side};
+pub use journal::{Recording, RecordingError, ReplayError, Replayed};
 pub use limits::Limits;
 #[doc(hidden)]
 pub use load::inspect;

@@ -9,6 +9,8 @@ mod heap;
 mod outfile;
 mod output;
 mod pack;
+mod record;
+mod replay;
 mod run;
 mod schemas;
 mod setup;
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Author(command)) => command.run(),
         Some(Command::Pack(args)) => pack::pack(&args),
+        Some(Command::Replay(args)) => replay::replay(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
