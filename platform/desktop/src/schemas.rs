@@ -3,7 +3,7 @@
 //! The result stays in memory: content may be read-only, and running a mod should not change it.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use miette::Diagnostic as _;
@@ -30,7 +30,8 @@ pub(crate) struct WithSchemas {
 impl WithSchemas {
     pub(crate) fn new(inner: Rc<dyn Content>, limits: &Limits) -> Self {
         let inside = |folder: String, wanted| {
-            let mut paths = Vec::new();
+            // A listing may name a folder once for each file in it.
+            let mut paths = BTreeSet::new();
             // The loader lists the same folders, and reports what cannot be listed.
             let _ = inner.list(&folder, &mut |name, kind| {
                 paths.extend((kind == wanted).then(|| format!("{folder}/{name}")))
