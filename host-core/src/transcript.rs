@@ -49,8 +49,15 @@ impl Emitter<'_> {
 /// Fuel and the host's wording are not gameplay.
 #[inline]
 fn is_gameplay(kind: &EventKind<'_>) -> bool {
-    use EventKind::{HookFinished, HookStarted, Notice};
-    !matches!(kind, HookStarted { .. } | HookFinished { .. } | Notice { .. })
+    use EventKind::{HookFinished, HookPaused, HookStarted, Notice, Queued};
+    !matches!(
+        kind,
+        HookStarted { .. }
+            | HookPaused { .. }
+            | HookFinished { .. }
+            | Queued { .. }
+            | Notice { .. }
+    )
 }
 
 /// What the transcript of this one event would be, if it is in transcripts.
@@ -124,8 +131,6 @@ impl Transcript {
             EventKind::Ended => self.numbers([21]),
             EventKind::Notice { .. }
             | EventKind::HookStarted { .. }
-            | EventKind::HookPaused { .. }
-            | EventKind::Queued { .. }
             | EventKind::HookPaused { .. }
             | EventKind::Queued { .. }
             | EventKind::HookFinished { .. } => self,

@@ -1,8 +1,14 @@
 //! The `pipit` binary, run as its users run it.
 
 mod boards;
+#[cfg(unix)]
+mod build;
+mod check;
 mod demo;
+#[cfg(unix)]
+mod docs;
 mod flags;
+mod new;
 #[cfg(target_os = "linux")]
 mod no_jit;
 mod output;
@@ -10,3 +16,7 @@ mod packs;
 mod recordings;
 mod schemas;
 mod support;
+mod test;
+mod trace;
+#[cfg(unix)]
+mod watch;

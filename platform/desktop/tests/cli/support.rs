@@ -1,8 +1,10 @@
 //! A folder to run `pipit` in, and what came of a run.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use pipit_tests::{Mod, assert_has};
 use serde_json::Value;
@@ -48,6 +50,14 @@ impl Desk {
         self
     }
 
+    /// Writes a file as if some time had passed, however coarse the file system's clock is.
+    pub(crate) fn edit(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        let mut file = tempfile::Builder::new().tempfile_in(&self.0).unwrap();
+        file.write_all(bytes.as_ref()).unwrap();
+        file.as_file().set_modified(SystemTime::now() + Duration::from_secs(10)).unwrap();
+        file.persist(self.path(path)).unwrap();
+    }
+
     pub(crate) fn read(&self, path: &str) -> Vec<u8> {
         fs::read(self.path(path)).unwrap()
     }
@@ -55,7 +65,11 @@ impl Desk {
     /// A command with these words for arguments.
     pub(crate) fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("PIPIT_LOG");
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0)
+            .env_remove("PIPIT_LOG")
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 

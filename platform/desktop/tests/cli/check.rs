@@ -1,0 +1,118 @@
+//! `pipit check`.
+
+use pipit_core::Side;
+use pipit_tests::{Mod, assert_lacks, puppet};
+use serde_json::json;
+
+use crate::support::{Desk, Outcome, PIPIT};
+
+const FAULTY_MANIFEST: &str = r#"[mod]
+version = "one"
+[needs]
+"Door" = "^1"
+"test:b" = "newest"
+[declares]
+sound = []
+sounds = ["gone", "noise"]
+archetype = [{ id = "a" }, { id = "b", scene = "b.glb" }]
+[declares.server]
+hooks = ["on_tik", "init"]
+[declares.client]
+"#;
+
+fn faulty() -> Mod {
+    Mod::new("test:a")
+        .half(Side::Client, puppet(Side::Server, ""))
+        .file("mod.toml", FAULTY_MANIFEST)
+        .file("noise.wav", "not a sound")
+        .file("b.glb", "not a scene")
+        .file("protocol.proto", "syntax = \"proto3\";\nmessage M { strin name = 1; }")
+        .file("map.toml", "[map]\ngltf = 'yard.glb'\nspawn = []")
+}
+
+#[test]
+fn every_problem_of_every_mod_is_found_at_once_and_only_once() {
+    let desk =
+        Desk::with([faulty(), Mod::new("test:b").needs("test:c", "^1"), Mod::new("test:Bad")]);
+    let mut lines = desk.pipit("check --json").exits(1).json_lines();
+    assert_eq!(lines.pop().unwrap()["errors"], lines.len());
+    let places = lines.iter().map(|it| {
+        let file = it["path"].as_str().and_then(|path| path.rsplit('/').next());
+        format!("{}:{}", file.unwrap_or(""), it["line"]).replace(":null", "")
+    });
+    let (imports, places): (Vec<_>, Vec<_>) = places.partition(|it| it == "a_client.wasm");
+    let expected = "Bad mod.toml:2 mod.toml:4 mod.toml:5 mod.toml:7 mod.toml:9 mod.toml:11 mod.toml:11 \
+        protocol.proto:2 map.toml:3 mod.toml noise.wav b.glb a_server.wasm ";
+    assert_eq!(places.join(" "), expected);
+    assert!(imports.len() > 5, "each of the server's own interfaces is one: {lines:#?}");
+    assert!(lines.last().unwrap()["text"].as_str().unwrap().contains("`test:b` needs `test:c`"));
+    let facts = ["level", "mod", "path", "line", "column"].map(|key| &lines[1][key]);
+    assert_eq!(json!(facts), json!(["error", "test:a", "workshop/test/a/mod.toml", 2, 11]));
+}
+
+#[test]
+fn a_problem_is_shown_in_its_line_which_cannot_drive_the_terminal() {
+    let manifest =
+        "[mod]\r\nversion = '0.1.0'\r\n[declares]\r\nsounds = ['é\u{9b}\u{202e}', 'Slam']";
+    let desk = Desk::with([Mod::new("test:a").file("mod.toml", manifest)]);
+    let text = desk.pipit("check").exits(1).stdout;
+    assert!(!text.contains(['\u{9b}', '\u{202e}', '\x1b']), "{text}");
+    let shown = "mod.toml:4:18\n  |\n4 | sounds = ['é\u{fffd}\u{fffd}', 'Slam']\n  |                  ^^^^^^\n";
+    assert!(text.contains(shown), "{text}");
+
+    let forced =
+        Outcome::of(desk.command(PIPIT, "check").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"));
+    assert!(forced.stdout.contains("\x1b["));
+}
+
+#[test]
+fn the_table_is_the_sum_that_a_run_has_and_no_hook_runs() {
+    let desk = Desk::with_demo();
+    let text = desk.pipit("check --profile micro").exits(0).says(&["pipit:door", "KiB", "%"]);
+    assert_lacks(&[text.stdout], "\x1b");
+
+    let memory = &desk.pipit("check --profile micro --json").exits(0).summary()["memory"];
+    let run = desk.pipit("run --profile micro --json --ticks 0").summary();
+    let bytes = |value: &serde_json::Value| value.as_u64().unwrap();
+    assert!(bytes(&memory["sum_bytes"]).abs_diff(bytes(&run["memory_sum_bytes"])) < 1024);
+    let [door, hud, yard] =
+        ["door", "hud", "yard"].map(|it| &memory["mods"][format!("pipit:{it}")]);
+    assert!(bytes(&door["host_bytes"]) > 100 << 10 && bytes(&yard["host_bytes"]) > 4 << 10);
+    assert!(bytes(&door["server_guest_bytes"]) >= 64 << 10 && door["client_guest_bytes"] == 0);
+    assert!(bytes(&hud["client_guest_bytes"]) >= 64 << 10 && hud["server_guest_bytes"] == 0);
+
+    Desk::with([Mod::new("test:a").server("init: panic")]).pipit("check").exits(0);
+}
+
+#[test]
+fn a_session_that_does_not_fit_still_gets_its_whole_table() {
+    let desk = Desk::with_demo();
+    for name in ["x", "y"] {
+        let half = desk.read("workshop/pipit/door/door_server.wasm");
+        let extra = Mod::new(&format!("test:{name}")).half(Side::Server, half);
+        extra.files().for_each(|(path, bytes)| _ = desk.write(&path, bytes));
+    }
+    desk.pipit("check --profile handheld").exits(0);
+    desk.pipit("check --profile micro")
+        .exits(1)
+        .says(&["needs", "2097152"])
+        .says(&["test:y", "KiB"]);
+}
+
+#[test]
+fn a_warning_is_no_failure() {
+    let desk = Desk::with([Mod::new("test:a").file("a_server.wasm", "stray")]);
+    let lines = desk.pipit("check --json").exits(0).json_lines();
+    assert_eq!(json!([lines[0]["level"], lines[1]["warnings"]]), json!(["warn", 1]));
+}
+
+#[test]
+fn a_flood_of_faults_is_cut_and_too_many_mods_are_one_error() {
+    let manifest = format!("[mod]\nversion = '1.0.0'\n[declares]\nsounds = [{}]", "1,".repeat(200));
+    let desk = Desk::with([Mod::new("test:a").file("mod.toml", manifest)]);
+    assert_eq!(desk.pipit("check --json").exits(1).summary()["errors"], 101);
+
+    let desk = Desk::with((0..17).map(|number| Mod::new(&format!("test:m{number}"))));
+    let summary = desk.pipit("check --profile micro --json").exits(1).says(&["16 mods"]).summary();
+    assert_eq!(json!([summary["errors"], summary["memory"]]), json!([1, null]));
+}
