@@ -111,7 +111,7 @@ int main(int argc, char **argv) {
         size_t middle = (too_small + enough) / 2;
         *(plays_on(middle) ? &enough : &too_small) = middle;
     }
-    EXPECT(enough <= 2 << 20);
+    EXPECT(enough < roomy.memory_bytes + roomy.memory_bytes / 10);
     printf("%u heaps: the demo's sum is %zu bytes, and it loads and plays in %zu\n", heap_count,
            (size_t)roomy.memory_bytes, enough);
     free(pack);
