@@ -43,8 +43,8 @@ static const char *audio_load(void *user, const PipitSound *sound, const PipitFi
     clip->seconds = (float)sound->frames / (float)sound->sample_rate;
     clip->file = realloc(clip->file, (size_t)bytes);
     if (!clip->file) return "the engine has no memory for it";
-    if (pipit_files_read(files, sound->path, 0, clip->file, (size_t)bytes)) return "it is unreadable";
-    return NULL;
+    PipitStatus status = pipit_files_read(files, sound->path, 0, clip->file, (size_t)bytes);
+    return status ? "its file cannot be read" : NULL;
 }
 
 static void audio_play(void *user, const PipitPlay *play) {
@@ -71,7 +71,7 @@ static void ui_use_hint(void *user, PipitPlayer player, const PipitEntity *targe
 }
 
 static void ui_labelled(void *user, PipitEntity entity, uint32_t part, const PipitLabel *label) {
-    show(user, "     [entity %" PRIu32 ", part %" PRIu32 "] \"%s\"\n", entity.index, part, label->text);
+    show(user, "     [label %" PRIu32 ".%" PRIu32 "] %s\n", entity.index, part, label->text);
 }
 
 void engine_init(Engine *engine, const void *pack, size_t pack_bytes, FILE *console) {
@@ -115,7 +115,9 @@ void engine_frame(Engine *engine, float seconds) {
 
 void engine_playing(void *user, const PipitVoices *voices) {
     Engine *engine = (Engine *)user;
-    for (size_t i = 0; i < engine->voice_count; i++) pipit_voices_add(voices, &engine->voices[i].play);
+    for (size_t i = 0; i < engine->voice_count; i++) {
+        pipit_voices_add(voices, &engine->voices[i].play);
+    }
 }
 
 void *engine_read_file(const char *path, size_t *bytes) {

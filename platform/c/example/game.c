@@ -1,8 +1,8 @@
 #include "game.h"
 
-#define TRY(call)                                    \
-    do {                                             \
-        PipitStatus status = (call);                 \
+#define TRY(call)                                     \
+    do {                                              \
+        PipitStatus status = (call);                  \
         if (status != PIPIT_STATUS_OK) return status; \
     } while (0)
 

@@ -303,8 +303,8 @@ typedef struct PipitRuntime {
     size_t size;
     // The first argument of each callback, here and in every other group.
     void *user;
-    // Gives `bytes`, never 0, at a multiple of `align`, or null. Pipit tries large blocks and
-    // releases them at once to learn what is free, so null is an ordinary answer.
+    // Gives `bytes`, never 0, at a multiple of `align`, which can be more than malloc's. Pipit tries
+    // large blocks and releases them at once to learn what is free, so null is an ordinary answer.
     void *(*allocate)(void *user, size_t bytes, size_t align);
     // Takes back a block, with the numbers that it was allocated with.
     void (*release)(void *user, void *block, size_t bytes, size_t align);
@@ -425,8 +425,11 @@ typedef struct PipitCapacity {
     uint32_t entities;
     // How many of them can be bodies.
     uint32_t bodies;
-    // How many pairs can touch at once. Further ones may go unreported.
+    // How many pairs can touch at once. Pipit shares these out among the owners. An engine that
+    // cannot report every pair should too, or one mod can crowd out another.
     uint32_t contacts;
+    // Every collider's `owner` is below this.
+    uint32_t owners;
     // The largest file of a map or scene.
     uint32_t scene_bytes;
     // In the map and all scenes together.
@@ -461,6 +464,8 @@ typedef struct PipitModel {
 typedef struct PipitCollider {
     size_t size;
     struct PipitModel model;
+    // A number for the mod that spawned it, whose share its contacts count against.
+    uint16_t owner;
     bool blocks_bodies;
     bool blocks_rays;
     // Pipit wants to hear when it touches a body, the map or any other collider.

@@ -104,6 +104,7 @@ pub(crate) enum Error {
     #[error("{0}")]
     BadAnswer(&'static str),
     #[error("Pipit has panicked, which is a bug in it: {0}")]
+    #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "nothing unwinds"))]
     Panic(heapless::String<96>),
 }
 

@@ -137,7 +137,9 @@ fn answer(result: Result<(), String>) -> *const c_char {
 }
 
 extern "C" fn open(user: *mut c_void, it: &PipitCapacity) -> *const c_char {
-    answer(world(user).open(&Capacity::new(it.entities, it.bodies, it.contacts)))
+    let mut capacity = Capacity::new(it.entities, it.bodies, it.contacts);
+    capacity.owners = it.owners;
+    answer(world(user).open(&capacity))
 }
 
 extern "C" fn close(user: *mut c_void) {
@@ -164,7 +166,7 @@ extern "C" fn load_scene(
 extern "C" fn add_collider(user: *mut c_void, id: PipitEntity, it: &PipitCollider, at: &PipitPose) {
     let mut collider = Collider::solid(model(&it.model));
     (collider.blocks_bodies, collider.blocks_rays) = (it.blocks_bodies, it.blocks_rays);
-    collider.reports_contacts = it.reports_contacts;
+    (collider.reports_contacts, collider.owner) = (it.reports_contacts, it.owner);
     world(user).add_collider(id.into(), &collider, (*at).into());
 }
 

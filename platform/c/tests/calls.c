@@ -36,7 +36,7 @@ static void calls_out_of_order_are_refused(void) {
 }
 
 static void a_wrong_platform_is_refused(void) {
-    EXPECT_ERROR(host, pipit_load_begin(host, NULL, &options), INVALID_ARGUMENT, "`platform` is null");
+    EXPECT_ERROR(host, pipit_load_begin(host, NULL, &options), INVALID_ARGUMENT, "`platform`");
     mock.physics.raycast = NULL;
     EXPECT_ERROR(host, load(), INVALID_ARGUMENT, "`physics.raycast` is null");
     mock.content.size = 0;

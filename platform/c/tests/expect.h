@@ -15,7 +15,8 @@
     expect_status(host, call, PIPIT_STATUS_##status, words, #call, __FILE__, __LINE__)
 #define EXPECT_OK(host, call) EXPECT_ERROR(host, call, OK, "")
 
-static inline void expect(bool holds, const char *what, const char *got, const char *file, int line) {
+static inline void expect(bool holds, const char *what, const char *got, const char *file,
+                          int line) {
     if (holds) return;
     fprintf(stderr, "%s:%d: failed: %s\n%s\n", file, line, what, got);
     exit(1);

@@ -41,7 +41,8 @@ static void play_on_one_bus(void *user, const PipitPlay *play) {
     right.engine.audio.play(user, &wrong);
 }
 
-static const char *read_from_start(void *user, const char *path, uint64_t offset, void *into, size_t bytes) {
+static const char *read_from_start(void *user, const char *path, uint64_t offset, void *into,
+                                   size_t bytes) {
     return right.content.read(user, path, 0, into, bytes);
 }
 

@@ -28,7 +28,8 @@ static bool file_size(void *user, const char *path, uint64_t *bytes) {
     return strcmp(path, PATH) == 0;
 }
 
-static const char *read_range(void *user, const char *path, uint64_t offset, void *into, size_t bytes) {
+static const char *read_range(void *user, const char *path, uint64_t offset, void *into,
+                              size_t bytes) {
     memcpy(into, MANIFEST + offset, bytes);
     return NULL;
 }
@@ -41,7 +42,7 @@ static const char *load_map(void *user, const char *path, const PipitFiles *file
     return path ? "there is only flat ground" : NULL;
 }
 
-static const char *load_scene(void *user, uint32_t scene, const char *path, const PipitFiles *files) {
+static const char *load_scene(void *user, uint32_t id, const char *path, const PipitFiles *files) {
     return "there are no scenes";
 }
 
@@ -52,12 +53,12 @@ static bool raycast(void *user, const PipitRay *ray, PipitRayHit *hit) {
 
 // The tests rely on the kit naming what these leave undone.
 static void close_world(void *user) {}
-static void add_collider(void *user, PipitEntity id, const PipitCollider *form, const PipitPose *pose) {}
+static void add_collider(void *user, PipitEntity id, const PipitCollider *c, const PipitPose *at) {}
 static void add_body(void *user, PipitEntity id, PipitVec3 centre) {}
 static void set_pose(void *user, PipitEntity id, const PipitPose *pose) {}
 static void remove_entity(void *user, PipitEntity id) {}
 static void step(void *user, float seconds, const PipitReport *report) {}
-static void overlap(void *user, const PipitModel *shape, const PipitPose *pose, const PipitFound *found) {}
+static void overlap(void *user, const PipitModel *m, const PipitPose *at, const PipitFound *f) {}
 
 void mock_init(Mock *mock) {
     engine_init(&mock->engine, NULL, 0, NULL);

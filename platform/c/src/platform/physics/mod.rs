@@ -42,9 +42,10 @@ impl EnginePhysics {
 
 impl Physics for EnginePhysics {
     fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
-        let Capacity { entities, bodies, contacts, scene_bytes, triangles, .. } = *capacity;
+        let Capacity { entities, bodies, contacts, owners, scene_bytes, triangles, .. } = *capacity;
         let size = size_of::<PipitCapacity>();
-        let capacity = PipitCapacity { size, entities, bodies, contacts, scene_bytes, triangles };
+        let capacity =
+            PipitCapacity { size, entities, bodies, contacts, owners, scene_bytes, triangles };
         abi::verdict(call!(self.table, open(&capacity)))
     }
 
@@ -53,9 +54,10 @@ impl Physics for EnginePhysics {
     }
 
     fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
-        let Collider { model, blocks_bodies, blocks_rays, reports_contacts, .. } = *collider;
+        let Collider { model, owner, blocks_bodies, blocks_rays, reports_contacts, .. } = *collider;
         let (size, model) = (size_of::<PipitCollider>(), model.into());
-        let collider = PipitCollider { size, model, blocks_bodies, blocks_rays, reports_contacts };
+        let collider =
+            PipitCollider { size, model, owner, blocks_bodies, blocks_rays, reports_contacts };
         call!(self.table, add_collider(entity.into(), &collider, &pose.into()));
     }
 

@@ -17,8 +17,11 @@ pub(crate) struct PipitCapacity {
     pub(crate) entities: u32,
     /// How many of them can be bodies.
     pub(crate) bodies: u32,
-    /// How many pairs can touch at once. Further ones may go unreported.
+    /// How many pairs can touch at once. Pipit shares these out among the owners. An engine that
+    /// cannot report every pair should too, or one mod can crowd out another.
     pub(crate) contacts: u32,
+    /// Every collider's `owner` is below this.
+    pub(crate) owners: u32,
     /// The largest file of a map or scene.
     pub(crate) scene_bytes: u32,
     /// In the map and all scenes together.
@@ -30,6 +33,8 @@ pub(crate) struct PipitCapacity {
 pub(crate) struct PipitCollider {
     pub(crate) size: usize,
     pub(crate) model: PipitModel,
+    /// A number for the mod that spawned it, whose share its contacts count against.
+    pub(crate) owner: u16,
     pub(crate) blocks_bodies: bool,
     pub(crate) blocks_rays: bool,
     /// Pipit wants to hear when it touches a body, the map or any other collider.
