@@ -32,7 +32,6 @@ struct Inside {
 }
 
 #[derive(Default)]
-#[expect(clippy::large_enum_variant, reason = "a host has one, on the heap")]
 pub(crate) enum Stage {
     #[default]
     Idle,
