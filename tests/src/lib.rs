@@ -19,3 +19,7 @@ pub use mods::{Mod, compile_schema, puppet, wav};
 pub use random::random_mods;
 pub use raw::{RUNAWAYS, Runaway, raw_server};
 pub use record::{Line, Record, assert_has, assert_lacks};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/porting.md")]
+struct PortingGuide;

@@ -1,6 +1,7 @@
 //! Plays a pack and a scenario on a board with no operating system, and logs through `defmt`.
 //!
-//! The debugger gives it one argument, the profile. `run` builds it and starts it under QEMU.
+//! The debugger gives it one argument: the profile, with `+record` to have it write `board.recording`.
+//! `run` builds it and starts it under QEMU.
 #![no_std]
 #![no_main]
 
@@ -8,6 +9,7 @@ extern crate alloc;
 
 mod board;
 mod heap;
+mod journal;
 mod regions;
 
 use alloc::boxed::Box;
@@ -21,6 +23,7 @@ use pipit_reference::{Driver, Reference, Scenario, is_shown};
 use semihosting::process::exit;
 
 use heap::HEAP;
+use journal::DebuggerFile;
 
 /// The same lines as `pipit run` prints.
 struct Console;
@@ -35,31 +38,38 @@ impl Log for Console {
 
 fn main() -> ! {
     regions::paint_stack();
-    let Some(limits) = chosen_profile() else {
+    let Some((limits, is_recorded)) = argument() else {
         defmt::error!("the argument must be `micro` or `handheld`");
         exit(2)
     };
     HEAP.claim(regions::heap_for(&limits));
-    let outcome = play(limits).inspect_err(|error| defmt::error!("{}", Display2Format(error)));
+    let outcome =
+        play(limits, is_recorded).inspect_err(|error| defmt::error!("{}", Display2Format(error)));
     defmt::println!("stack: {=usize} bytes at most", regions::stack_high_water());
     exit(outcome.is_err().into())
 }
 
-fn chosen_profile() -> Option<Limits> {
+fn argument() -> Option<(Limits, bool)> {
     let arguments = semihosting::experimental::env::args::<64>().ok()?;
-    match (&arguments).last()?.ok()? {
-        "micro" => Some(Limits::MICRO),
-        "handheld" => Some(Limits::HANDHELD),
-        _ => None,
-    }
+    let argument = (&arguments).last()?.ok()?;
+    let profile = argument.trim_end_matches("+record");
+    let limits = match profile {
+        "micro" => Limits::MICRO,
+        "handheld" => Limits::HANDHELD,
+        _ => return None,
+    };
+    Some((limits, profile != argument))
 }
 
-fn play(limits: Limits) -> Result<(), Box<dyn Error>> {
+fn play(limits: Limits, is_recorded: bool) -> Result<(), Box<dyn Error>> {
     let pack = Pack::open(regions::pack())?;
     let mut options = Options::new(limits);
     options.config = Config::parse(Config::PATH, pack.lend(Config::PATH).unwrap_or_default())?;
     let platform = &mut Box::new(Reference::new(pack, Console, &limits));
     platform.heap = Some(&HEAP);
+    if is_recorded {
+        platform.journal = Some(Box::new(DebuggerFile::create(c"board.recording")?));
+    }
     let mut driver = Driver::new(Scenario::parse("scenario", regions::scenario())?, platform);
 
     let mut session = Loader::new(options).finish(&mut **platform)?;
@@ -76,6 +86,7 @@ fn play(limits: Limits) -> Result<(), Box<dyn Error>> {
         loading_peak,
     );
     defmt::println!("{=u64} ticks, transcript {=u64:016x}", session.now(), session.transcript());
+    session.end(&mut **platform);
     Ok(())
 }
 

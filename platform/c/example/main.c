@@ -37,10 +37,15 @@ static PipitStatus run_kit(PipitHost *host, Engine *engine) {
     return pipit_run_kit(host, &engine->platform, &kit);
 }
 
+static void append(void *file, const void *data, size_t bytes) {
+    if (!ferror((FILE *)file)) fwrite(data, 1, bytes, (FILE *)file);
+}
+
 int main(int argc, char **argv) {
     bool is_kit = argc == 3 && strcmp(argv[2], "--kit") == 0;
-    if (argc != 2 && !is_kit) {
-        fputs("usage: example PACK [--kit]\n", stderr);
+    bool is_recorded = argc == 4 && strcmp(argv[2], "--record") == 0;
+    if (argc != 2 && !is_kit && !is_recorded) {
+        fputs("usage: example PACK [--kit | --record FILE]\n", stderr);
         return 2;
     }
     size_t pack_bytes = 0;
@@ -52,6 +57,11 @@ int main(int argc, char **argv) {
     Engine engine;
     engine_init(&engine, pack, pack_bytes, stdout);
 
+    FILE *recording = is_recorded ? fopen(argv[3], "wb") : NULL;
+    PipitJournal journal = {sizeof journal, recording, append};
+    if (recording) engine.platform.journal = &journal;
+    else if (is_recorded) perror(argv[3]);
+
     PipitHost *host = NULL;
     PipitStatus status = pipit_init(&ENGINE_RUNTIME);
     if (!status) status = pipit_create(&host);
@@ -59,6 +69,7 @@ int main(int argc, char **argv) {
     if (status) fprintf(stderr, "error: %s\n", pipit_error_text(host, status));
 
     pipit_destroy(host);
+    if (recording) fclose(recording);
     free(pack);
     return status || failed_checks ? 1 : 0;
 }

@@ -2,6 +2,7 @@
 
 use alloc::{boxed::Box, vec::Vec};
 use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
 
 use pipit_core::platform::{Platform, Play, Services, ensure_room};
 use pipit_kit::{Kit, Verdict};
@@ -133,6 +134,23 @@ pub(crate) unsafe extern "C" fn pipit_voices_add(
         }
         // SAFETY: the header's terms.
         voices.push(unsafe { abi::read(play, "play") }?.checked()?);
+        Ok(())
+    })
+}
+
+/// Runs plain arithmetic for a tenth of a second by `microseconds`, a clock that only goes up, and
+/// gives the fuel that a millisecond burns. Other work can take three times as long for its fuel.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn pipit_measure_fuel(
+    host: Option<&PipitHost>,
+    microseconds: Option<extern "C" fn(user: *mut c_void) -> u64>,
+    user: *mut c_void,
+    fuel_per_millisecond: Option<&mut MaybeUninit<u64>>,
+) -> PipitStatus {
+    enter(host, |_| {
+        let clock = microseconds.ok_or(Error::Null("microseconds"))?;
+        let out = fuel_per_millisecond.ok_or(Error::Null("fuel_per_millisecond"))?;
+        out.write(pipit_kit::fuel_per_millisecond(&mut || clock(user))?);
         Ok(())
     })
 }

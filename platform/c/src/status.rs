@@ -4,6 +4,7 @@ use core::ffi::{CStr, c_char};
 
 use pipit_core::platform::NoRoom;
 use pipit_core::{Diagnostic, JoinError, LoadError, MemorySum, PackError};
+use pipit_kit::MeasureError;
 
 use crate::host::PipitHost;
 
@@ -97,6 +98,8 @@ pub(crate) enum Error {
     Load(#[from] LoadError),
     #[error(transparent)]
     Join(#[from] JoinError),
+    #[error(transparent)]
+    Measure(#[from] MeasureError),
     #[error("the file cannot be read")]
     Unreadable,
     #[error("{0}")]
@@ -127,12 +130,14 @@ impl Error {
             | Self::HeapRanOut
             | Self::HeapBelowSum(_)
             | Self::Load(LoadError::Heap(_) | LoadError::Memory { .. })
+            | Self::Measure(MeasureError::Heap(_))
             | Self::Join(JoinError::Heap(_)) => PipitStatus::OutOfMemory,
             Self::Pack(_) | Self::Config(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {
                 PipitStatus::Refused
             }
             Self::NotFound(_) => PipitStatus::NotFound,
-            Self::BadAnswer(_) => PipitStatus::BadAnswer,
+            Self::BadAnswer(_) | Self::Measure(MeasureError::Clock) => PipitStatus::BadAnswer,
+            Self::Measure(_) => PipitStatus::Unsupported,
             Self::Panic(_) => PipitStatus::Panic,
         }
     }

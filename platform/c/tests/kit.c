@@ -69,6 +69,15 @@ static void wrong_answers_are_named(void) {
     EXPECT_SAID("ok      content.read");
 }
 
+static uint64_t ten_milliseconds_later(void *now) { return *(uint64_t *)now += 10000; }
+
+static void fuel_is_measured_by_the_engines_clock(void) {
+    uint64_t now = 0, rate = 0;
+    EXPECT_OK(host, pipit_measure_fuel(host, ten_milliseconds_later, &now, &rate));
+    EXPECT(rate > 4900 && rate < 5100);
+    EXPECT_ERROR(host, pipit_measure_fuel(host, NULL, NULL, &rate), INVALID_ARGUMENT, "microseconds");
+}
+
 static void a_hit_that_is_not_finite_is_a_status_too(void) {
     mock.physics.raycast = raycast_of_nan;
     EXPECT_ERROR(host, run((PipitKit){0}), BAD_ANSWER, "`physics.raycast`");
@@ -91,6 +100,7 @@ int main(void) {
         wrong_answers_are_named,
         a_hit_that_is_not_finite_is_a_status_too,
         an_engine_can_say_what_does_not_apply,
+        fuel_is_measured_by_the_engines_clock,
     };
     host = mock_start();
     mock_init(&right);

@@ -24,6 +24,7 @@ extern crate alloc;
 mod bench;
 mod checks;
 mod fixtures;
+mod fuel;
 mod ledger;
 mod outcome;
 mod words;
@@ -34,6 +35,7 @@ use pipit_core::platform::{Platform, Play, Services};
 
 use bench::{Bench, Subject};
 use checks::{Check, Need};
+pub use fuel::{MeasureError, fuel_per_millisecond};
 pub use outcome::{Fault, Outcome, Verdict};
 
 /// What the kit must know about a platform of type `P`. The default skips as little as it can.

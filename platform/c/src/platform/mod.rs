@@ -2,6 +2,7 @@
 
 mod audio;
 pub(crate) mod content;
+mod journal;
 mod log;
 pub(crate) mod physics;
 mod ui;
@@ -18,6 +19,7 @@ use crate::status::{Error, Result};
 use audio::PipitAudio;
 pub(crate) use audio::PipitPlay;
 use content::PipitContent;
+use journal::PipitJournal;
 use log::{Logger, PipitLog};
 use physics::{EnginePhysics, PipitPhysics};
 use ui::PipitUi;
@@ -37,6 +39,7 @@ pub(crate) struct PipitPlatform {
     pub(crate) physics: *const PipitPhysics,
     pub(crate) audio: *const PipitAudio,
     pub(crate) ui: *const PipitUi,
+    pub(crate) journal: *const PipitJournal,
 }
 
 // SAFETY: it starts with its size, and zero is null.
@@ -50,6 +53,7 @@ pub(crate) struct Port {
     physics: World,
     audio: PipitAudio,
     ui: PipitUi,
+    journal: PipitJournal,
 }
 
 #[allow(clippy::large_enum_variant, reason = "a port has one, on the heap")]
@@ -74,10 +78,14 @@ impl Port {
             if !platform.content.is_null() {
                 require!(content: list, file_size, read);
             }
+            let journal = abi::read_or_zero(platform.journal, "journal")?;
+            if !platform.journal.is_null() {
+                require!(journal: write);
+            }
             let pack = platform.open_pack()?;
             ensure_room(size_of::<Self>() + log::LINE_BYTES_MAX)?;
             let (log, physics) = (Logger::new(log)?, World::new(platform.physics)?);
-            Ok(Box::new(Self { pack, content, log, physics, audio, ui }))
+            Ok(Box::new(Self { pack, content, log, physics, audio, ui, journal }))
         }
     }
 
@@ -142,7 +150,9 @@ impl Platform for Port {
             #[cfg(feature = "reference-physics")]
             World::Reference(world) => world,
         };
-        Services::new(content, &mut self.log, physics, &mut self.audio, &mut self.ui)
-            .with_heap(&ENGINE)
+        let mut services =
+            Services::new(content, &mut self.log, physics, &mut self.audio, &mut self.ui);
+        services.journal = self.journal.write.map(|_| &mut self.journal as _);
+        services.with_heap(&ENGINE)
     }
 }

@@ -25,10 +25,11 @@ fn assert_same_everywhere(desk: &Desk, profile: &str) {
     assert_eq!(Outcome::of(&mut desk.command(release, &words)).exits(0).transcript(), expected);
     for board in ["cortex-m", "cortex-a"] {
         let script = Path::new(REPOSITORY).join("platform/bare-metal/run");
-        let words = format!("{board} content.pack scenario.toml {profile}");
+        let words = format!("{board} content.pack scenario.toml {profile}+record");
         let run = Outcome::of(&mut desk.command(script, &words)).exits(0);
         assert_eq!(run.transcript(), expected, "{board}: {}", run.stdout);
         run.says(&["heap:", "peak"]).says(&["stack:"]);
+        assert_eq!(desk.pipit("replay board.recording").exits(0).transcript(), expected);
     }
 }
 

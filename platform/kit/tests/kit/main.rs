@@ -1,6 +1,7 @@
 //! The kit passes platforms that are right, and names the fault of each that is wrong.
 
 mod faults;
+mod fuel;
 mod rig;
 
 use pipit_core::Limits;
