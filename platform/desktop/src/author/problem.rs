@@ -74,7 +74,8 @@ impl Problem {
         let file = document::decode(&bytes);
         let line = file.split('\n').nth(self.line?.checked_sub(1)? as usize)?;
         // One character for one, so that the column stays true.
-        let is_unsafe = |it: char| it != '\t' && !Escaped(it).to_string().chars().eq([it]);
+        let is_unsafe =
+            |it: char| !matches!(it, '\t' | ' '..='~') && !Escaped(it).to_string().chars().eq([it]);
         let line = line.replace(is_unsafe, "\u{fffd}");
 
         let span = match self.column {

@@ -1,4 +1,4 @@
-//! Writes the JSON trace event format, which Perfetto opens even if the file is cut short.
+//! Writes the JSON trace event format, an entry at a time. Its closing bracket is optional.
 
 use std::fmt::Display;
 use std::fs::File;
