@@ -30,6 +30,7 @@ pub fn read<T>(
             Some(line) if line.contains(['“', '”', '‘', '’']) => {
                 "; use straight quotes, not curly ones"
             }
+            _ if text.lines().any(|line| line.starts_with("```")) => "; remove the Markdown fence",
             _ => "",
         };
         let message = match error.message() {

@@ -64,6 +64,7 @@ fn broken_toml_is_refused_at_its_line() {
         &[
             ("[declares", "not valid TOML"),
             ("version = '0.2.0'", "not valid TOML: duplicate key"),
+            ("```", "remove the Markdown fence"),
             ("description = “A door”", "use straight quotes"),
             ("[declares.server]\nhooks = 'on_tick'", "must be a list in [brackets]"),
         ],
