@@ -8,6 +8,9 @@ use pipit_core::platform::{Content, read_file};
 use pipit_core::{Diagnostic, Escaped, Limits, document};
 use serde::Serialize;
 
+/// A longer line is named and not shown. It would be cut anyway, and takes long to lay out.
+const EXCERPT_BYTES_MAX: usize = 1000;
+
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Severity {
@@ -61,10 +64,17 @@ impl Problem {
                     let snippet = Snippet::source(text).path(path).line_start(line as usize);
                     group.element(snippet.annotation(AnnotationKind::Primary.span(span)))
                 }
-                None => group.element(Origin::path(path)),
+                None => group.element(Origin::path(self.place(&path).to_string())),
             };
         }
         Renderer::styled().render(&[group])
+    }
+
+    fn place(&self, path: &str) -> impl Display {
+        fmt::from_fn(move |f| {
+            Escaped(path).fmt(f)?;
+            self.line.iter().chain(&self.column).try_for_each(|number| write!(f, ":{number}"))
+        })
     }
 
     /// The line, and the word in it that the problem starts at, or else all of it.
@@ -73,9 +83,9 @@ impl Problem {
         let bytes = read_file(content, self.path.as_ref()?, bytes_max).ok()?;
         let file = document::decode(&bytes);
         let line = file.split('\n').nth(self.line?.checked_sub(1)? as usize)?;
+        let line = Some(line).filter(|line| line.len() <= EXCERPT_BYTES_MAX)?;
         // One character for one, so that the column stays true.
-        let is_unsafe =
-            |it: char| !matches!(it, '\t' | ' '..='~') && !Escaped(it).to_string().chars().eq([it]);
+        let is_unsafe = |it: char| it != '\t' && !Escaped(it).to_string().chars().eq([it]);
         let line = line.replace(is_unsafe, "\u{fffd}");
 
         let span = match self.column {
@@ -102,9 +112,7 @@ fn word_bytes(text: &str) -> usize {
 impl Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(path) = &self.path {
-            write!(f, "{}:", Escaped(path))?;
-            self.line.iter().chain(&self.column).try_for_each(|number| write!(f, "{number}:"))?;
-            f.write_str(" ")?;
+            write!(f, "{}: ", self.place(path))?;
         }
         Escaped(&self.text).fmt(f)
     }

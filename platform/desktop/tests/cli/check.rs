@@ -108,9 +108,11 @@ fn a_warning_is_no_failure() {
 
 #[test]
 fn a_flood_of_faults_is_cut_and_too_many_mods_are_one_error() {
-    let manifest = format!("[mod]\nversion = '1.0.0'\n[declares]\nsounds = [{}]", "1,".repeat(200));
+    let manifest =
+        format!("[mod]\nversion = '1.0.0'\n[declares]\nsounds = [{}]", "12345,".repeat(200));
     let desk = Desk::with([Mod::new("test:a").file("mod.toml", manifest)]);
     assert_eq!(desk.pipit("check --json").exits(1).summary()["errors"], 101);
+    assert_lacks(&[desk.pipit("check").says(&["mod.toml:4:11"]).stdout], "12345,");
 
     let desk = Desk::with((0..17).map(|number| Mod::new(&format!("test:m{number}"))));
     let summary = desk.pipit("check --profile micro --json").exits(1).says(&["16 mods"]).summary();
