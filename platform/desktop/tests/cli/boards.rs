@@ -2,13 +2,12 @@
 //!
 //! `PIPIT_RELEASE` is the release binary, and `FIRMWARE` the firmware's target folder.
 
-use std::io::Write;
 use std::path::Path;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use pipit_tests::{Mod, random_mods};
 
-use crate::support::{Desk, Outcome, PIPIT, REPOSITORY};
+use crate::support::{Desk, Outcome, PIPIT, REPOSITORY, skip};
 
 #[track_caller]
 fn assert_same_everywhere(desk: &Desk, profile: &str) {
@@ -18,9 +17,8 @@ fn assert_same_everywhere(desk: &Desk, profile: &str) {
 
     let (Some(release), Some(_)) = (env::var_os("PIPIT_RELEASE"), env::var_os("FIRMWARE")) else {
         assert!(env::var("CI").as_deref() != Ok("true"), "CI must run the boards");
-        // The harness would swallow `eprintln!`.
         let why = "the boards, since PIPIT_RELEASE and FIRMWARE are not set; see docs/porting.md";
-        return writeln!(io::stderr(), "SKIPPED: {why}").unwrap();
+        return skip(why);
     };
     assert_eq!(Outcome::of(&mut desk.command(release, &words)).exits(0).transcript(), expected);
     for board in ["cortex-m", "cortex-a"] {

@@ -4,12 +4,11 @@
 //! block, `…` stands for any lines, and large numbers may differ. A `yaml` block's `pipit` steps run.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::support::{Desk, Outcome, PIPIT, REPOSITORY};
+use crate::support::{Desk, Outcome, PIPIT, REPOSITORY, skip};
 
 struct Reader {
     desk: Desk,
@@ -133,10 +132,9 @@ fn the_guide_to_testing_mods() {
         _ if env::var_os("PIPIT_TRIAL").is_some() => "mods/wasip2 env -0",
         Ok("true") => "source .ci/toolchain >&2 && cross mods/wasip2 env -0",
         _ => {
-            // The harness would swallow `eprintln!`.
             let why =
                 "the guide, which builds a mod; add the wasm32-wasip2 target and set PIPIT_TRIAL";
-            return writeln!(io::stderr(), "SKIPPED: {why}").unwrap();
+            return skip(why);
         }
     };
     let mut shell = Command::new("bash");

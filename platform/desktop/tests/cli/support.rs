@@ -1,7 +1,7 @@
 //! A folder to run `pipit` in, and what came of a run.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
@@ -121,6 +121,11 @@ impl Outcome {
         let (_, rest) = self.stdout.rsplit_once(" ticks, transcript ").expect(&self.stdout);
         rest[..16].into()
     }
+}
+
+/// Says aloud that a test is not run. The harness would swallow `eprintln!`.
+pub(crate) fn skip(why: &str) {
+    io::stderr().write_all(format!("SKIPPED: {why}\n").as_bytes()).unwrap();
 }
 
 /// Sorted, and relative to `root`.
