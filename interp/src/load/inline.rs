@@ -278,20 +278,14 @@ impl<'a> Inliner<'a> {
     ) -> Result<(), LoadError> {
         let scope = &self.scopes[id.0 as usize];
         let items = match instance {
-            ComponentInstance::FromExports(exports) => exports
-                .iter()
-                .map(|export| Ok((export.name.name, scope.item(export.kind, export.index)?)))
-                .collect::<Result<_, LoadError>>()?,
+            ComponentInstance::FromExports(exports) => by_name(exports, |it| Ok((it.name.name, scope.item(it.kind, it.index)?)))?,
             ComponentInstance::Instantiate { component_index, args } => {
                 let Item::Component(body, outer) = scope.item(Sort::Component, *component_index)?
                 else {
                     return Err(inconsistent());
                 };
                 self.budget.spend(args.len())?;
-                let arguments = args
-                    .iter()
-                    .map(|arg| Ok((arg.name, scope.item(arg.kind, arg.index)?)))
-                    .collect::<Result<_, LoadError>>()?;
+                let arguments = by_name(args, |arg| Ok((arg.name, scope.item(arg.kind, arg.index)?)))?;
                 self.instantiate(body, Some(Nesting { parent: id, outer, arguments }), depth + 1)?
             }
         };
@@ -318,8 +312,8 @@ impl<'a> Inliner<'a> {
             Instance::FromExports(exports) => {
                 self.budget.spend(exports.len())?;
                 let items =
-                    exports.iter().map(|it| Ok((it.name, scope.core_item(it.kind, it.index)?)));
-                CoreInstance::Bundle(items.collect::<Result<_, LoadError>>()?)
+                    by_name(exports, |it| Ok((it.name, scope.core_item(it.kind, it.index)?)));
+                CoreInstance::Bundle(items?)
             }
             Instance::Instantiate { module_index, args } => {
                 let max = self.plan.limits.modules_max;
@@ -329,7 +323,7 @@ impl<'a> Inliner<'a> {
                 let Item::Module(module) = scope.item(Sort::Module, *module_index)? else {
                     return Err(inconsistent());
                 };
-                let args: BTreeMap<_, _> = args.iter().map(|arg| (arg.name, arg.index)).collect();
+                let args = by_name(args, |arg| Ok((arg.name, arg.index)))?;
                 let survey = &self.parsed.modules[module.0 as usize];
                 self.budget.spend(args.len() + survey.interface_size)?;
                 // The first instance is in proportion to the file.
@@ -385,4 +379,16 @@ impl<'a> Inliner<'a> {
         };
         self.define(id, item)
     }
+}
+
+/// Collecting a map would put another copy of the standard sort into flash for each use.
+fn by_name<'a, T, V>(
+    items: &'a [T],
+    entry: impl Fn(&'a T) -> Result<(&'a str, V), LoadError>,
+) -> Result<BTreeMap<&'a str, V>, LoadError> {
+    let mut map = BTreeMap::new();
+    for item in items {
+        map.extend([entry(item)?]);
+    }
+    Ok(map)
 }
