@@ -1,6 +1,7 @@
 //! The `pipit` command.
 
 mod args;
+mod author;
 mod demo;
 mod error;
 mod folder;
@@ -13,6 +14,7 @@ mod replay;
 mod run;
 mod schemas;
 mod setup;
+mod trace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         None => run::run(&RunArgs::parse_from(["run"])),
         Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Author(command)) => command.run(),
         Some(Command::Pack(args)) => pack::pack(&args),
         Some(Command::Replay(args)) => replay::replay(&args),
     };

@@ -3,7 +3,7 @@
 //! The result stays in memory: content may be read-only, and running a mod should not change it.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use miette::Diagnostic as _;
@@ -20,6 +20,7 @@ const FILES_MAX: u32 = 64;
 const NESTING_MAX: u32 = 32;
 
 /// Content in which every schema is up to date.
+#[derive(Clone)]
 pub(crate) struct WithSchemas {
     inner: Rc<dyn Content>,
     /// By the path of a `protocol.pb`.
@@ -29,7 +30,8 @@ pub(crate) struct WithSchemas {
 impl WithSchemas {
     pub(crate) fn new(inner: Rc<dyn Content>, limits: &Limits) -> Self {
         let inside = |folder: String, wanted| {
-            let mut paths = Vec::new();
+            // A listing may name a folder once for each file in it.
+            let mut paths = BTreeSet::new();
             // The loader lists the same folders, and reports what cannot be listed.
             let _ = inner.list(&folder, &mut |name, kind| {
                 paths.extend((kind == wanted).then(|| format!("{folder}/{name}")))
@@ -55,6 +57,17 @@ impl WithSchemas {
             }
         }
         Self { inner, compiled }
+    }
+
+    /// The fault in the source, if `fault` only says that a `protocol.pb` could not be compiled.
+    pub(crate) fn cause_of<'a>(&'a self, fault: &'a Diagnostic) -> &'a Diagnostic {
+        self.compiled.get(&fault.path).and_then(|set| set.as_ref().err()).unwrap_or(fault)
+    }
+
+    /// The schema of the mod in `folder`, compiled now, if it has a source.
+    pub(crate) fn recompile(&self, folder: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+        let source = self.inner.size(&format!("{folder}/{SOURCE}")).ok();
+        source.map(|_| compile(&self.inner, folder.into())).transpose()
     }
 }
 
