@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 use pipit_interp::{Export, Linked};
 
-use crate::content::{Audience, Grant, SpawnPoint};
+use crate::content::{Audience, Grant, Replication, SpawnPoint};
 use crate::control::Controls;
 use crate::hook::Hooks;
 use crate::interfaces::Handler;
@@ -25,6 +25,8 @@ pub(crate) struct ModId(pub(crate) u16);
 pub(crate) struct Catalog {
     pub(crate) limits: Limits,
     pub(crate) seed: u64,
+    /// How many players can have their client realm on this machine.
+    pub(crate) realms_max: u32,
     pub(crate) mods: Vec<Mod>,
     /// The halves that loaded, by [`Side`], in load order.
     pub(crate) programs: [Vec<Program>; 2],
@@ -98,7 +100,8 @@ pub(crate) struct Signal {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sound {
-    pub(crate) id: SoundId,
+    /// `None` on a joiner that could not load it.
+    pub(crate) id: Option<SoundId>,
     /// How long it plays.
     pub(crate) ticks: u64,
 }
@@ -110,6 +113,8 @@ pub(crate) struct Archetype {
     pub(crate) color: Option<Rgba>,
     pub(crate) collider: Option<Collider>,
     pub(crate) is_pressable: bool,
+    #[cfg_attr(not(feature = "net"), expect(dead_code))]
+    pub(crate) replication: Replication,
 }
 
 /// The kinds of name that a mod can ask for.

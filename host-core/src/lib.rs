@@ -45,6 +45,8 @@ mod interfaces;
 mod limits;
 mod load;
 pub mod math;
+#[cfg(feature = "net")]
+pub mod net;
 mod pack;
 pub mod platform;
 mod refusal;

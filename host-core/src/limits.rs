@@ -72,6 +72,8 @@ pub struct Limits {
     pub fields_per_mod_max: u32,
     /// Pairs of things that touch at once.
     pub contacts_max: u32,
+    /// The messages that wait for another machine, and never less than two of the longest.
+    pub peer_backlog_bytes: u32,
 }
 
 impl Limits {
@@ -104,6 +106,7 @@ impl Limits {
         bodies_per_mod_max: 128,
         fields_per_mod_max: 64,
         contacts_max: 4096,
+        peer_backlog_bytes: MIB,
     };
 
     /// A device that gives mods 32 MiB in all.
@@ -131,6 +134,7 @@ impl Limits {
         bodies_per_mod_max: 16,
         fields_per_mod_max: 16,
         contacts_max: 512,
+        peer_backlog_bytes: 128 * KIB,
         ..Self::DESKTOP
     };
 
@@ -159,6 +163,7 @@ impl Limits {
         bodies_per_mod_max: 4,
         fields_per_mod_max: 4,
         contacts_max: 64,
+        peer_backlog_bytes: 8 * KIB,
         ..Self::DESKTOP
     };
 

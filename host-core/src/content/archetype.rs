@@ -16,6 +16,15 @@ pub(crate) struct Archetype {
     pub(crate) interact: bool,
     pub(crate) contact: bool,
     pub(crate) solid: bool,
+    pub(crate) replication: Replication,
+}
+
+/// How often other machines are told where an instance is. A local player sees every change at once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replication {
+    Static,
+    Dynamic,
+    HighFrequency,
 }
 
 pub(crate) enum Form {
@@ -30,9 +39,12 @@ impl Archetype {
         let name = names::name(table.table(KEYS)?.require("id")?)?;
         let flag =
             |key, default| table.optional(key, Node::bool).map(|flag| flag.unwrap_or(default));
-        // A local player sees every change at once, whichever class it is of.
-        table.optional("replication", |it| {
-            it.choice(&[("static", ()), ("dynamic", ()), ("high-frequency", ())])
+        let replication = table.optional("replication", |it| {
+            it.choice(&[
+                ("static", Replication::Static),
+                ("dynamic", Replication::Dynamic),
+                ("high-frequency", Replication::HighFrequency),
+            ])
         })?;
         let form = match (table.get("scene"), table.get("shape")) {
             (Some(scene), None) => match table.get("visible").or(table.get("material")) {
@@ -64,6 +76,7 @@ impl Archetype {
             interact: flag("interact", false)?,
             contact: flag("contact", false)?,
             solid: flag("solid", true)?,
+            replication: replication.unwrap_or(Replication::Dynamic),
         })
     }
 }

@@ -10,7 +10,7 @@ mod protocol;
 mod scan;
 mod sound;
 
-pub(crate) use archetype::{Archetype, Form};
+pub(crate) use archetype::{Archetype, Form, Replication};
 pub use config::Config;
 pub(crate) use config::{Grant, Verb};
 pub(crate) use manifest::{HalfDeclaration, Manifest};

@@ -181,7 +181,7 @@ fn part(
     let buffer = &mut [0; _];
     let path = read_name(host, path, buffer)?;
     require_handles(host, caller, 1)?;
-    Ok(handle_to(host.part(caller.owner, entity(&handle), path)?))
+    Ok(handle_to(host.part(Some(caller.owner), entity(&handle), path)?))
 }
 
 fn set_id(

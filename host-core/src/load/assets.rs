@@ -38,6 +38,7 @@ impl Draft {
                     if !map.spawn_points.is_empty() {
                         self.catalog.spawn_points = map.spawn_points.clone();
                     }
+                    self.map = Some(installed.id.clone());
                     return Ok(());
                 }
                 Err(cause) if chosen.is_some() => return Err(LoadError::Content(cause)),
@@ -103,21 +104,39 @@ impl Draft {
         services: &mut Services<'_>,
         index: usize,
     ) -> Result<Vec<catalog::Sound>, Diagnostic> {
-        let (installed, tick_rate) = (&self.mods[index], self.catalog.limits.tick_rate);
-        let load = |name: &String| {
-            let (path, info) = find_sound(services.content, &installed.folder, name)?;
-            let id = SoundId(self.sound_count);
-            services
-                .audio
-                .load(id, &path, &info, services.content)
-                .map_err(|cause| Diagnostic::new(&path, cause))?;
-            self.sound_count += 1;
-            Ok(catalog::Sound {
-                id,
-                ticks: (info.frames * u64::from(tick_rate)).div_ceil(info.sample_rate.into()),
-            })
+        let count = self.mods[index].manifest.sounds.len();
+        let load = |sound| match self.load_sound(services, index, sound) {
+            Err(cause) if self.is_joiner() => {
+                self.warn(
+                    services,
+                    format_args!("a sound will be silent on this machine: {cause}"),
+                );
+                Ok(catalog::Sound { id: None, ticks: 0 })
+            }
+            loaded => loaded,
         };
-        installed.manifest.sounds.iter().map(load).collect()
+        (0..count).map(load).collect()
+    }
+
+    fn load_sound(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+        sound: usize,
+    ) -> Result<catalog::Sound, Diagnostic> {
+        let (installed, tick_rate) = (&self.mods[index], self.catalog.limits.tick_rate);
+        let (path, info) =
+            find_sound(services.content, &installed.folder, &installed.manifest.sounds[sound])?;
+        let id = SoundId(self.sound_count);
+        services
+            .audio
+            .load(id, &path, &info, services.content)
+            .map_err(|cause| Diagnostic::new(&path, cause))?;
+        self.sound_count += 1;
+        Ok(catalog::Sound {
+            id: Some(id),
+            ticks: (info.frames * u64::from(tick_rate)).div_ceil(info.sample_rate.into()),
+        })
     }
 
     fn load_archetypes(
@@ -224,5 +243,6 @@ fn index_archetype(declared: &Archetype, model: Model, color: Option<Rgba>) -> c
         color,
         collider: (declared.interact || declared.contact).then_some(collider),
         is_pressable: declared.interact,
+        replication: declared.replication,
     }
 }

@@ -17,9 +17,11 @@ pub(super) enum Part {
     Clients,
     Scratch,
     Pool,
+    #[cfg(feature = "net")]
+    Network,
 }
 
-const PART_NAMES: [&str; 8] = [
+const PART_NAMES: [&str; 9] = [
     "manifests and names",
     "maps, scenes and sounds",
     "compiled code and stacks",
@@ -28,6 +30,7 @@ const PART_NAMES: [&str; 8] = [
     "client realms",
     "loading a half",
     "guest memory pool",
+    "links to other machines",
 ];
 
 /// The most memory that a session will take, by part, with every seat taken and the pool full.
@@ -51,7 +54,9 @@ impl MemorySum {
 
     /// Each part's name and bytes.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, u64)> {
-        PART_NAMES.into_iter().zip(self.0.map(|bytes| bytes.max(0) as u64))
+        // The last is only for a session that hosts or joins.
+        let count = PART_NAMES.len() - usize::from(self.0.last() == Some(&0));
+        PART_NAMES.into_iter().zip(self.0.map(|bytes| bytes.max(0) as u64)).take(count)
     }
 
     /// All parts together.

@@ -3,6 +3,8 @@
 mod assets;
 mod memory;
 mod program;
+#[cfg(feature = "net")]
+mod remote;
 
 use alloc::{boxed::Box, collections::VecDeque, string::String, vec, vec::Vec};
 use core::fmt;
@@ -30,13 +32,23 @@ pub struct Options {
     pub seed: u64,
     /// The mods that load first, whatever the configuration lists, if they are installed.
     pub baseline: Vec<String>,
+    /// Whether it hosts or joins. A joiner takes its mods, map and seed from its host.
+    #[cfg(feature = "net")]
+    pub role: crate::net::Role,
 }
 
 impl Options {
     /// Every installed mod, Ironlark's own baseline, and seed 0.
     pub fn new(limits: Limits) -> Self {
         let baseline = vec!["ironlark:badgrass".into(), "ironlark:freeroam".into()];
-        Self { limits, config: Config::default(), seed: 0, baseline }
+        Self {
+            limits,
+            config: Config::default(),
+            seed: 0,
+            baseline,
+            #[cfg(feature = "net")]
+            role: Default::default(),
+        }
     }
 }
 
@@ -53,6 +65,9 @@ pub enum LoadError {
     /// The mods do not make a session. Every violation is listed.
     #[error("the mods do not make a session: {}", Escaped(.0.join("; ")))]
     Violations(Vec<String>),
+    /// A joiner lacks something that its host has. Every difference is listed.
+    #[error("this machine cannot join: {}", Escaped(.0.join("; ")))]
+    Differences(Vec<String>),
     /// The session does not fit. The sum is as far as loading came.
     #[error("the session needs more than the {} bytes of its profile; enable fewer mods, or raise the limits\n{sum}", .bytes_max)]
     Memory {
@@ -96,6 +111,8 @@ enum Piece {
     Boot(u16),
     Weigh(u16),
     WeighRealm,
+    #[cfg(feature = "net")]
+    Connect,
 }
 
 /// Reads, checks and compiles a session's content. No hook runs until the session does.
@@ -114,6 +131,8 @@ struct Draft {
     mods: Vec<Installed>,
     skipped: Vec<String>,
     gamemode: Option<String>,
+    /// The mod whose map has loaded.
+    map: Option<String>,
     /// Which of `mods` were admitted, by [`ModId`].
     admitted: Vec<usize>,
     /// In all the mods that have been read.
@@ -123,6 +142,8 @@ struct Draft {
     catalog: Catalog,
     reports: Vec<HalfReport>,
     transcript: Transcript,
+    #[cfg(feature = "net")]
+    remote: remote::Remote,
 }
 
 impl Loader {
@@ -132,6 +153,7 @@ impl Loader {
         *ceiling = options.config.memory_bytes_max.map_or(*ceiling, |chosen| chosen.min(*ceiling));
         let mut catalog = Catalog::default();
         (catalog.limits, catalog.seed) = (options.limits, options.seed);
+        catalog.realms_max = options.limits.players_max;
         Self {
             pieces: [Piece::Scan].into(),
             done: 0,
@@ -142,6 +164,7 @@ impl Loader {
                 mods: Vec::new(),
                 skipped: Vec::new(),
                 gamemode: None,
+                map: None,
                 admitted: Vec::new(),
                 declarations: 0,
                 scene_count: 0,
@@ -149,6 +172,8 @@ impl Loader {
                 catalog,
                 reports: Vec::new(),
                 transcript: Transcript::default(),
+                #[cfg(feature = "net")]
+                remote: Default::default(),
             }),
         }
     }
@@ -232,6 +257,8 @@ impl Loader {
             (Piece::Map, _) => draft.load_map(services).map(|()| Part::Assets)?,
             (Piece::Assets(index), _) => {
                 draft.admit(services, index);
+                #[cfg(feature = "net")]
+                draft.offer(services.content, index);
                 Part::Assets
             }
             (Piece::Number, _) => {
@@ -239,6 +266,7 @@ impl Loader {
                 let mods = 0..draft.admitted.len() as u16;
                 let halves = Side::BOTH
                     .into_iter()
+                    .filter(|&side| side == Side::Client || !draft.is_joiner())
                     .flat_map(|side| mods.clone().map(move |id| Piece::Compile(ModId(id), side)));
                 self.pieces.extend(halves.chain([Piece::Build]));
                 Part::Content
@@ -253,6 +281,8 @@ impl Loader {
                     .map(Piece::Boot)
                     .chain(count(Side::Client).map(Piece::Weigh));
                 self.pieces.extend(halves.chain([Piece::WeighRealm]));
+                #[cfg(feature = "net")]
+                self.pieces.extend(draft.is_networked().then_some(Piece::Connect));
                 self.session = Some(draft.build()?);
                 Part::World
             }
@@ -269,6 +299,8 @@ impl Loader {
                 self.sum.add(Part::Clients, session.weigh_client_realm(&used)?);
                 return Ok(());
             }
+            #[cfg(feature = "net")]
+            (Piece::Connect, Some(session)) => draft.connect(session).map(|()| Part::Network)?,
             (_, None) => return Err(LoadError::Finished),
         };
         self.sum.add(part, used() - before);
@@ -292,6 +324,13 @@ impl Draft {
             Piece::Scan => self.options.limits.pool_bytes.min(1 << 20) as usize,
             Piece::Boot(_) | Piece::Weigh(_) | Piece::WeighRealm => 0,
             _ => self.mods.len() * PER_MOD + self.declarations * PER_DECLARATION,
+        }
+    }
+
+    fn is_joiner(&self) -> bool {
+        cfg_select! {
+        feature = "net" => self.announcement().is_some(),
+        _ => false,
         }
     }
 
@@ -326,6 +365,10 @@ impl Draft {
     }
 
     fn read(&mut self, services: &mut Services<'_>, id: &str) {
+        #[cfg(feature = "net")]
+        if self.is_joiner() {
+            return self.read_announced(services.content, id);
+        }
         match Installed::read(services.content, id, &self.options.limits) {
             Ok(installed) => {
                 self.declarations += installed.declarations();
@@ -336,28 +379,35 @@ impl Draft {
     }
 
     fn enable(&mut self, services: &mut Services<'_>) -> Result<(), LoadError> {
+        #[cfg(feature = "net")]
+        if self.is_joiner() {
+            return self.adopt(services);
+        }
         let mut installed = core::mem::take(&mut self.mods);
         installed.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         let enabled =
             enable(installed, &self.skipped, &self.options.config, &self.options.baseline)
                 .map_err(LoadError::Violations)?;
-        let out = &mut self.out(services);
-        let order: Vec<_> = enabled
-            .mods
-            .iter()
-            .map(|it| alloc::format!("{}@{}", it.id, it.manifest.version))
-            .collect();
-        let order = if order.is_empty() { "no mods".into() } else { order.join(", ") };
-        out.notice(Level::Info, Origin::HOST, format_args!("load order: {order}"));
+        (self.mods, self.gamemode) = (enabled.mods, enabled.gamemode);
+        self.log_order(services);
         for id in &enabled.passed_over {
-            out.notice(
+            self.out(services).notice(
                 Level::Info,
                 Origin::server(id),
                 format_args!("{id} is not loaded, because another mod is the gamemode"),
             );
         }
-        (self.mods, self.gamemode) = (enabled.mods, enabled.gamemode);
         Ok(())
+    }
+
+    fn log_order(&mut self, services: &mut Services<'_>) {
+        let order: Vec<_> = self
+            .mods
+            .iter()
+            .map(|it| alloc::format!("{}@{}", it.id, it.manifest.version))
+            .collect();
+        let order = if order.is_empty() { "no mods".into() } else { order.join(", ") };
+        self.out(services).notice(Level::Info, Origin::HOST, format_args!("load order: {order}"));
     }
 
     fn server_count(&self) -> u32 {

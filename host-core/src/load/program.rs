@@ -5,13 +5,13 @@ use alloc::{format, string::ToString, vec::Vec};
 use pipit_interp::{Component, LinkError, LoadError};
 
 use super::Draft;
-use crate::catalog::{InputHook, ModId, Program};
+use crate::catalog::{Catalog, InputHook, ModId, Program};
 use crate::content::{HalfDeclaration, Installed, find_half};
 use crate::hook::Hooks;
 use crate::interfaces;
 use crate::platform::{ContentError, NoRoom, Services, read_file};
 use crate::transcript::Origin;
-use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Limits, Side};
+use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Side};
 
 /// Why a half has no program.
 enum Unfit {
@@ -92,16 +92,17 @@ impl Draft {
                     _ => Diagnostic::new(path, cause).into(),
                 }
             })?;
-        let component = Component::load(&bytes, &interp_limits(limits, side)).map_err(|cause| {
-            let advice = match cause {
-                LoadError::NotWasm | LoadError::CoreModule => {
-                    "; build it with `cargo build --release --target wasm32-wasip2`"
-                }
-                LoadError::Heap(no_room) => return Unfit::Heap(no_room),
-                _ => "",
-            };
-            Diagnostic::new(path, format_args!("{cause}{advice}")).into()
-        })?;
+        let component =
+            Component::load(&bytes, &interp_limits(&self.catalog, side)).map_err(|cause| {
+                let advice = match cause {
+                    LoadError::NotWasm | LoadError::CoreModule => {
+                        "; build it with `cargo build --release --target wasm32-wasip2`"
+                    }
+                    LoadError::Heap(no_room) => return Unfit::Heap(no_room),
+                    _ => "",
+                };
+                Diagnostic::new(path, format_args!("{cause}{advice}")).into()
+            })?;
         let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
         let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;
 
@@ -144,15 +145,15 @@ fn routed_hooks(
     hooks
 }
 
-fn interp_limits(limits: &Limits, side: Side) -> pipit_interp::Limits {
-    let mut interp = pipit_interp::Limits::default();
+fn interp_limits(catalog: &Catalog, side: Side) -> pipit_interp::Limits {
+    let (limits, mut interp) = (&catalog.limits, pipit_interp::Limits::default());
     interp.memory_bytes_max = limits.half_memory_bytes_max;
     interp.stack_bytes = limits.stack_bytes;
     interp.call_depth_max = limits.call_depth_max;
     interp.handles_max = limits.handles_max + interfaces::HANDLES_KEPT_FREE;
     interp.definitions_max = limits.definitions_max;
     interp.piece_fuel_max = limits.piece_fuel_max;
-    interp.instances_max = if side == Side::Server { 1 } else { limits.players_max.max(1) };
+    interp.instances_max = if side == Side::Server { 1 } else { catalog.realms_max.max(1) };
     interp
 }
 

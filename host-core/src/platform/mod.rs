@@ -9,6 +9,8 @@ mod heap;
 mod log;
 mod physics;
 mod scenes;
+#[cfg(feature = "net")]
+mod transport;
 mod ui;
 
 pub use audio::{Audio, Bus, Play, SoundId};
@@ -23,6 +25,8 @@ pub use physics::{
     Capacity, Collider, EntityId, Model, Object, Physics, Ray, RayHit, Report, body,
 };
 pub use scenes::{Part, PartId, SceneId, Scenes};
+#[cfg(feature = "net")]
+pub use transport::{Datagram, Incoming, PeerId, Transport};
 pub use ui::{Asset, Change, Label, Look, Node, Ui};
 
 pub use crate::content::{Environment, SoundFormat, SoundInfo};
@@ -61,6 +65,9 @@ pub struct Services<'a> {
     pub ui: &'a mut dyn Ui,
     /// The allocator's count, without which a session's memory is not summed.
     pub heap: Option<&'a dyn Heap>,
+    /// The way to other machines, which a session that hosts or joins needs in every call.
+    #[cfg(feature = "net")]
+    pub transport: Option<&'a mut dyn Transport>,
 }
 
 impl<'a> Services<'a> {
@@ -72,11 +79,26 @@ impl<'a> Services<'a> {
         audio: &'a mut dyn Audio,
         ui: &'a mut dyn Ui,
     ) -> Self {
-        Self { content, log, physics, audio, ui, heap: None }
+        Self {
+            content,
+            log,
+            physics,
+            audio,
+            ui,
+            heap: None,
+            #[cfg(feature = "net")]
+            transport: None,
+        }
     }
 
     /// The same parts, and a way to measure memory.
     pub fn with_heap(self, heap: &'a dyn Heap) -> Self {
         Self { heap: Some(heap), ..self }
+    }
+
+    /// The same parts, and a way to other machines.
+    #[cfg(feature = "net")]
+    pub fn with_transport(self, transport: &'a mut dyn Transport) -> Self {
+        Self { transport: Some(transport), ..self }
     }
 }

@@ -36,7 +36,8 @@ pub trait Physics: Scenes {
     fn remove(&mut self, entity: EntityId);
 
     /// Called once a tick: advances the world by `seconds` and reports what changed. An engine that
-    /// steps on its own clock only reports what has changed since the last call.
+    /// steps on its own clock only reports what has changed since the last call. A machine that has
+    /// joined another's session never calls it.
     fn step(&mut self, seconds: f32, report: &mut dyn Report);
 
     /// The nearest surface of the map or of a collider that [blocks rays](Collider::blocks_rays).

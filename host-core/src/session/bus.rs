@@ -47,6 +47,11 @@ impl Bus {
         })
     }
 
+    #[cfg(feature = "net")]
+    pub(super) fn unheard(arena: Arena) -> Self {
+        Self { arena, subscribers: Vec::new(), words_per_signal: 0, held: None }
+    }
+
     pub(super) fn is_open(&self) -> bool {
         self.held.is_none()
     }
@@ -90,6 +95,20 @@ impl<'a> Host<'a> {
         Ok(())
     }
 
+    pub(super) fn check_payload(
+        &self,
+        signal: &Declared<Signal>,
+        bytes: &[u8],
+    ) -> Result<(), Refusal> {
+        let limits = &self.catalog.limits;
+        let bytes_max = if signal.facts.keeps_newest {
+            limits.newest_payload_bytes_max
+        } else {
+            limits.payload_bytes_max
+        };
+        check_size(&signal.name, bytes, bytes_max)
+    }
+
     pub(crate) fn raise(
         &mut self,
         half: HalfId,
@@ -98,25 +117,14 @@ impl<'a> Host<'a> {
         to: Option<PlayerId>,
     ) -> Result<(), Refusal> {
         let (limits, now) = (&self.catalog.limits, self.now());
-        let Declared { name, facts, .. } = self.signal(half.realm.side(), id)?;
+        let signal @ Declared { name, facts, .. } = self.signal(half.realm.side(), id)?;
         let crosses = facts.audience == Audience::Clients;
         if crosses && half.realm != RealmId::SERVER {
             refuse!(Refused, "`{name}` is for CLIENTS, and a client half raises only CLIENT_MODS");
         } else if to.is_some() && !crosses {
             refuse!(Refused, "`{name}` is not for CLIENTS, so it cannot go to one player");
         }
-        let bytes_max = if facts.keeps_newest {
-            limits.newest_payload_bytes_max
-        } else {
-            limits.payload_bytes_max
-        };
-        if bytes.len() > bytes_max as usize {
-            refuse!(
-                TooLarge,
-                "the payload of `{name}` is {} bytes, and the limit is {bytes_max}",
-                bytes.len()
-            );
-        }
+        self.check_payload(signal, bytes)?;
 
         let realm = &mut self.state[half.realm];
         let raiser = &mut realm.halves[usize::from(half.index)];
@@ -153,6 +161,10 @@ impl<'a> Host<'a> {
                 self.warn(half, EventKind::Notice { message });
             }
         }
+        #[cfg(feature = "net")]
+        if crosses {
+            self.forward_signal(raise, bytes, to);
+        }
         self.release(raise);
         Ok(())
     }
@@ -176,7 +188,7 @@ impl<'a> Host<'a> {
         self.state[raise.home].bus.arena.release(raise.payload);
     }
 
-    fn publish(&mut self, realm: RealmId, raise: Raise, to: Option<PlayerId>) {
+    pub(super) fn publish(&mut self, realm: RealmId, raise: Raise, to: Option<PlayerId>) {
         self.forget_outdated(realm, raise.signal, to);
         if let Some(held) = &mut self.state[realm].bus.held {
             match held.push_back((raise, to)) {
@@ -253,6 +265,14 @@ impl<'a> Host<'a> {
         }
         self.wake(half);
     }
+}
+
+pub(super) fn check_size(name: &str, payload: &[u8], bytes_max: u32) -> Result<(), Refusal> {
+    let bytes = payload.len();
+    if bytes > bytes_max as usize {
+        refuse!(TooLarge, "the payload of `{name}` is {bytes} bytes, and the limit is {bytes_max}");
+    }
+    Ok(())
 }
 
 pub(super) fn arena_is_full(limits: &Limits) -> Refusal {

@@ -67,6 +67,13 @@ impl Realm {
         let bus = Bus::new(catalog, programs.len(), shares.start)?;
         Ok(Self { halves, bus, tickers, started: 0 })
     }
+
+    /// Stands for a realm on another machine, so it has no halves and nothing to wait for.
+    #[cfg(feature = "net")]
+    pub(super) fn elsewhere(shares: u32, limits: &Limits) -> Result<Self, NoRoom> {
+        let bus = Bus::unheard(super::arena::Arena::new(shares, limits.arena_share_bytes)?);
+        Ok(Self { halves: Vec::new(), bus, tickers: Vec::new(), started: 0 })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -201,13 +208,13 @@ pub(crate) struct Stamp {
 
 /// A token bucket, kept as the moment at which it will be full again.
 #[derive(Default)]
-pub(super) struct Rate {
+pub(crate) struct Rate {
     /// In ticks times tokens per second, so that nothing is rounded.
     full_at: u64,
 }
 
 impl Rate {
-    pub(super) fn take(&mut self, now: u64, tick_rate: u32, per_second: u32, burst: u32) -> bool {
+    pub(crate) fn take(&mut self, now: u64, tick_rate: u32, per_second: u32, burst: u32) -> bool {
         let (now, token) = (now * u64::from(per_second), u64::from(tick_rate));
         let full_at = self.full_at.max(now) + token;
         let has_token = full_at <= now + u64::from(burst) * token;

@@ -37,7 +37,9 @@ pub(crate) struct State {
     pub(super) reports: Vec<HalfReport>,
     /// Room to convert one log line in. It is taken out while it is in use.
     pub(crate) line_buffer: Vec<u8>,
-    events_raised: u64,
+    pub(super) events_raised: u64,
+    #[cfg(feature = "net")]
+    pub(super) net: super::remote::Net,
 }
 
 impl State {
@@ -64,7 +66,18 @@ impl State {
             reports,
             line_buffer: filled(0, Limits::LOG_LINE_BYTES_MAX)?,
             events_raised: 0,
+            #[cfg(feature = "net")]
+            net: Default::default(),
         })
+    }
+
+    /// Whether another machine runs the server halves and moves the world.
+    #[inline]
+    pub(super) fn is_joiner(&self) -> bool {
+        cfg_select! {
+        feature = "net" => self.net.is_joiner(),
+        _ => false,
+        }
     }
 
     /// The server's realm, then each player's.

@@ -34,7 +34,8 @@ impl Binding {
     }
 }
 
-/// Each of these ignores a player who is not in the session.
+/// Each of these ignores a player who is not in the session, and all but `place` one who is on
+/// another machine.
 impl Session {
     /// Says that a key or button has gone down or up. A repeat changes nothing.
     pub fn set_control(
@@ -44,7 +45,7 @@ impl Session {
         control: Control,
         is_down: bool,
     ) {
-        let Some(seat) = self.state.seat_of(player) else { return };
+        let Some(seat) = self.state.local_seat(player) else { return };
         self.state[seat].controls_down.set(control, is_down);
         self.host(&mut platform.services()).queue_edges(seat);
     }
@@ -62,7 +63,7 @@ impl Session {
         let found = programs.find_map(|(index, it)| {
             Some((index, it.inputs.iter().position(|input| input.name == hook)?))
         });
-        let (Some(seat), Some((index, input))) = (self.state.seat_of(player), found) else {
+        let (Some(seat), Some((index, input))) = (self.state.local_seat(player), found) else {
             return false;
         };
         self.state[HalfId { realm: seat.into(), index }].bindings[input].controls =
@@ -73,49 +74,71 @@ impl Session {
 
     /// Says where a player is looking from now on. Each tick then casts a ray for their use hint.
     pub fn set_aim(&mut self, player: PlayerId, aim: Option<Aim>) {
-        if let Some(seat) = self.state.seat_of(player) {
+        if let Some(seat) = self.state.local_seat(player) {
             self.state[seat].aim = aim;
         }
     }
 
-    /// Says that a player has pressed the use key, and gives the entity if the press is accepted.
+    /// Says that a player has pressed the use key, and gives the entity if the press is accepted. On a
+    /// joiner that is only a forecast, and the host decides.
     pub fn press_use(
         &mut self,
         platform: &mut dyn Platform,
         player: PlayerId,
         aim: Aim,
     ) -> Option<EntityId> {
-        let (seat, now) = (self.state.participant(player)?, self.tick);
-        let interval =
-            (PRESS_INTERVAL_MS * u64::from(self.catalog.limits.tick_rate)).div_ceil(1000);
-        let last_press = &mut self.state[seat].last_press;
-        if last_press.is_some_and(|last| now - last < interval) {
-            return None;
-        }
-        *last_press = Some(now);
-        self.host(&mut platform.services()).press(seat, aim)
+        let seat = self.state.participant(player).and(self.state.local_seat(player))?;
+        self.host(&mut platform.services()).press_use(seat, aim)
     }
 
     /// Has a player's body walk from now on. `direction` is level, and length one is full speed.
     pub fn steer(&mut self, platform: &mut dyn Platform, player: PlayerId, direction: Vec3) {
-        let level = Vec3 { y: 0.0, ..direction };
-        let velocity = level
-            .normalized()
-            .map_or(Vec3::ZERO, |way| way * (level.length().min(1.0) * body::WALK_SPEED));
-        if let Some(body) = self.body(player) {
-            platform.services().physics.steer(body, velocity);
+        if let Some(seat) = self.state.local_seat(player) {
+            self.host(&mut platform.services()).steer(seat, direction);
         }
     }
 
     /// Puts the feet of a player's body at a point. Gives whether they have a body to put there.
+    /// A joiner can place nobody.
     pub fn place(&mut self, platform: &mut dyn Platform, player: PlayerId, feet: Vec3) -> bool {
-        let Some(body) = self.body(player).filter(|_| feet.is_finite()) else { return false };
+        let Some(body) = self.body(player).filter(|_| feet.is_finite() && !self.state.is_joiner())
+        else {
+            return false;
+        };
         self.host(&mut platform.services()).teleport(body, feet + Vec3::UP * (body::HEIGHT / 2.0));
         true
     }
 }
 
 impl Host<'_> {
+    pub(super) fn press_use(&mut self, seat: Seat, aim: Aim) -> Option<EntityId> {
+        let interval =
+            (PRESS_INTERVAL_MS * u64::from(self.catalog.limits.tick_rate)).div_ceil(1000);
+        let (now, last_press) = (self.now(), &mut self.state[seat].last_press);
+        if last_press.is_some_and(|last| now - last < interval) {
+            return None;
+        }
+        *last_press = Some(now);
+        #[cfg(feature = "net")]
+        if self.state.is_joiner() {
+            self.state.net.forward_press(aim);
+            return self.pressable(seat, aim).map(|target| target.entity);
+        }
+        self.press(seat, aim)
+    }
+
+    pub(super) fn steer(&mut self, seat: Seat, direction: Vec3) {
+        let level = Vec3 { y: 0.0, ..direction };
+        let velocity = level
+            .normalized()
+            .map_or(Vec3::ZERO, |way| way * (level.length().min(1.0) * body::WALK_SPEED));
+        #[cfg(feature = "net")]
+        self.state.net.forward_steering(velocity * (1.0 / body::WALK_SPEED));
+        if let Some(body) = self.state[seat].body.filter(|_| !self.state.is_joiner()) {
+            self.physics.steer(body, velocity);
+        }
+    }
+
     /// A hook is held while any of its controls is down, so two controls make one pair of edges.
     fn queue_edges(&mut self, seat: Seat) {
         let down = self.state[seat].controls_down;

@@ -72,7 +72,7 @@ impl Session {
             Ok(used() - before - guest.memory_reserved() as i64)
         });
         match weight {
-            Ok(each) => Ok(each * i64::from(limits.players_max)),
+            Ok(each) => Ok(each * i64::from(self.catalog.realms_max)),
             Err(Trap::Heap(no_room)) => Err(no_room),
             Err(trap) => {
                 let host = &mut self.host(services);
@@ -96,7 +96,7 @@ impl Session {
         let realm = core::hint::black_box(Realm::new(&self.catalog, Side::Client)?);
         let bytes = used() - before + size_of::<Player>() as i64;
         drop(realm);
-        Ok(bytes * i64::from(self.catalog.limits.players_max))
+        Ok(bytes * i64::from(self.catalog.realms_max))
     }
 
     fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
@@ -105,13 +105,17 @@ impl Session {
 }
 
 impl Host<'_> {
-    /// Sets a new instance up, which runs its start functions.
-    fn boot(&mut self, id: HalfId, guest: Result<Box<Instance>, Trap>) -> Result<(), Fault> {
+    pub(super) fn seed_random(&mut self, id: HalfId) {
         let player = id.realm.seat().map_or(0, |seat| self.state[seat].member.id.0);
         let half = &mut self.state[id];
         let seed = xxh64(self.catalog[self.catalog[id].owner].id.as_bytes(), self.catalog.seed);
         half.random = xxh64(&(player << 1 | u64::from(half.has_failed)).to_le_bytes(), seed);
-        half.call = Some(Call::new(Hook::Init, None, None, 0));
+    }
+
+    /// Sets a new instance up, which runs its start functions.
+    fn boot(&mut self, id: HalfId, guest: Result<Box<Instance>, Trap>) -> Result<(), Fault> {
+        self.seed_random(id);
+        self.state[id].call = Some(Call::new(Hook::Init, None, None, 0));
 
         let outcome = guest.map_err(Fault::from).and_then(|mut guest| {
             let outcome =

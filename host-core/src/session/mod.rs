@@ -1,5 +1,6 @@
 //! A running session, and the methods that a port calls on it.
 
+mod answer;
 mod arena;
 mod audit;
 mod bus;
@@ -10,6 +11,8 @@ mod inbox;
 mod input;
 mod lifecycle;
 mod output;
+#[cfg(feature = "net")]
+mod remote;
 mod report;
 mod requests;
 mod roster;
@@ -18,7 +21,11 @@ mod sounds;
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
+#[cfg(feature = "net")]
+pub use answer::Answer;
 pub(crate) use arena::Stored;
+#[cfg(feature = "net")]
+pub(crate) use half::Rate;
 pub(crate) use half::{Call, Cause, HalfId, RealmId, Stamp};
 pub(crate) use host::{Host, State};
 pub(crate) use inbox::{Toucher, WorldEvent};
@@ -87,9 +94,13 @@ impl Session {
         self.restart_failed(platform);
         (self.tick, self.may_restart) = (self.tick + 1, true);
         let services = &mut platform.services();
+        #[cfg(feature = "net")]
+        self.receive(services);
         let host = &mut self.host(services);
         host.change_roster();
-        host.step_world();
+        if !host.state.is_joiner() {
+            host.step_world();
+        }
         host.update_hints();
         host.fire_timers();
         host.queue_ticks();
@@ -100,11 +111,17 @@ impl Session {
     /// It passes `fuel` by at most [`Limits::overdraft_fuel_max`], and only for work that cannot be
     /// paused.
     pub fn run(&mut self, platform: &mut dyn Platform, fuel: u64) -> Spent {
-        self.host(&mut platform.services()).run(fuel)
+        let services = &mut platform.services();
+        let spent = self.host(services).run(fuel);
+        #[cfg(feature = "net")]
+        self.send(services);
+        spent
     }
 
     /// Ends the session: unloads every half, and clears the platform for the next one.
     pub fn end(self, platform: &mut dyn Platform) {
+        #[cfg(feature = "net")]
+        Self::hang_up(&mut { self }, &mut platform.services());
         crate::load::clear(&mut platform.services());
     }
 
@@ -118,7 +135,8 @@ impl Session {
         self.state.server.bus.is_open()
     }
 
-    /// Whether the session has stopped by itself, having lost the gamemode that places its players.
+    /// Whether the session has stopped by itself, having lost the gamemode that places its players,
+    /// or its host.
     pub fn is_over(&self) -> bool {
         self.state.is_over
     }

@@ -5,8 +5,9 @@
 
 use pipit_interp::{Instance, Ticket};
 
+use super::answer::Answer;
 use super::arena::Payload;
-use super::bus::arena_is_full;
+use super::bus::{arena_is_full, check_size};
 use super::half::{Half, HalfId, RealmId, Stamp};
 use super::host::Host;
 use super::inbox::Due;
@@ -23,11 +24,14 @@ pub(super) struct Request {
     pub(super) payload: Payload,
 }
 
-/// Where an answer goes. By then the asker may be gone, and the stamp is what tells.
+/// Where an answer goes. By then the asker may be gone, and the serial is what tells.
 #[derive(Clone, Copy)]
 pub(super) struct Asker {
     pub(super) stamp: Stamp,
+    /// The serial that it has on the asker's machine.
+    pub(super) ask: u64,
     pub(super) request: u32,
+    /// Of a remote player's, only the realm means anything.
     pub(super) half: HalfId,
     pub(super) member: Member,
 }
@@ -37,26 +41,12 @@ pub(super) struct Ask {
     stamp: Stamp,
     request: u32,
     pub(super) ticket: Ticket,
-    answer: Option<Answer>,
-}
-
-#[derive(Clone, Copy)]
-enum Answer {
-    Given(Payload),
-    /// With the handler's message.
-    Declined(Payload),
-    TooLarge(usize),
-    NoRoom,
-    HalfFailed,
-    TimedOut,
+    answer: Option<Answer<Payload>>,
 }
 
 impl Ask {
     pub(super) fn stored_answer(&self) -> Option<Payload> {
-        match self.answer? {
-            Answer::Given(payload) | Answer::Declined(payload) => Some(payload),
-            _ => None,
-        }
+        self.answer?.payload()
     }
 }
 
@@ -76,22 +66,46 @@ impl Host<'_> {
         bytes: &[u8],
         can_defer: bool,
     ) -> Result<Stamp, Refusal> {
-        let (catalog, limits) = (self.catalog, &self.catalog.limits);
-        let request = catalog
-            .requests
-            .get(id as usize)
-            .ok_or_else(|| refusal!(Unresolved, "no request has the id {id}"))?;
-        let (name, owner) = (&request.name, &catalog[request.owner].id);
-        if bytes.len() > limits.payload_bytes_max as usize {
-            refuse!(
-                TooLarge,
-                "the payload of `{name}` is {} bytes, and the limit is {}",
-                bytes.len(),
-                limits.payload_bytes_max
-            );
-        }
-        let (Some(server), Some(seat)) = (self.server_half(request.owner), half.realm.seat())
-        else {
+        self.check_request(id, bytes)?;
+        let server = (!self.state.is_joiner()).then(|| self.answerer(id)).transpose()?;
+        let has_room = can_defer && self.state[half].asks.len() < Limits::OPEN_REQUESTS_MAX;
+        let Some(seat) = half.realm.seat().filter(|_| has_room) else {
+            refuse!(Overloaded, "the limit is {} requests open at once", Limits::OPEN_REQUESTS_MAX);
+        };
+        let Some(server) = server else {
+            cfg_select! {
+                feature = "net" => return self.forward_request(half, id, bytes),
+                _ => unreachable!("only a joiner has no server halves to ask"),
+            }
+        };
+        let share = self.state[half].share;
+        let payload = self.state[half.realm]
+            .bus
+            .arena
+            .store(share, bytes)
+            .ok_or_else(|| arena_is_full(&self.catalog.limits))?;
+
+        self.note_request(half, id, bytes);
+        let (stamp, member) = (self.stamp(), self.state[seat].member);
+        self.enqueue(
+            server,
+            Asker { stamp, ask: stamp.serial, request: id, half, member },
+            payload,
+        );
+        Ok(stamp)
+    }
+
+    pub(super) fn check_request(&self, id: u32, bytes: &[u8]) -> Result<(), Refusal> {
+        let request = self.catalog.requests.get(id as usize);
+        let request = request.ok_or_else(|| refusal!(Unresolved, "no request has the id {id}"))?;
+        check_size(&request.name, bytes, self.catalog.limits.payload_bytes_max)
+    }
+
+    /// The server half that a request goes to, if it has room for one more.
+    pub(super) fn answerer(&mut self, id: u32) -> Result<HalfId, Refusal> {
+        let request = &self.catalog.requests[id as usize];
+        let (name, owner) = (&request.name, &self.catalog[request.owner].id);
+        let Some(server) = self.server_half(request.owner) else {
             let is_declared = self
                 .state
                 .reports
@@ -110,25 +124,21 @@ impl Host<'_> {
                 "the request queue of {owner} is full, at its limit of {}",
                 Limits::REQUEST_QUEUE_MAX
             );
-        } else if !can_defer || self.state[half].asks.len() == Limits::OPEN_REQUESTS_MAX {
-            refuse!(Overloaded, "the limit is {} requests open at once", Limits::OPEN_REQUESTS_MAX);
         }
-        let share = self.state[half].share;
-        let payload = self.state[half.realm]
-            .bus
-            .arena
-            .store(share, bytes)
-            .ok_or_else(|| arena_is_full(limits))?;
+        Ok(server)
+    }
 
-        self.work += cost::EVENT + cost::DELIVERY + bytes.len() as u64 * cost::PAYLOAD_BYTE;
-        self.emit(Level::Debug, half, EventKind::Requested { request: name, payload: bytes });
-        let asker =
-            Asker { stamp: self.stamp(), request: id, half, member: self.state[seat].member };
+    pub(super) fn note_request(&mut self, half: HalfId, id: u32, payload: &[u8]) {
+        let request = &self.catalog.requests[id as usize].name;
+        self.work += cost::EVENT + cost::DELIVERY + payload.len() as u64 * cost::PAYLOAD_BYTE;
+        self.emit(Level::Debug, half, EventKind::Requested { request, payload });
+    }
+
+    pub(super) fn enqueue(&mut self, server: HalfId, asker: Asker, payload: Payload) {
         if let Some(queue) = &mut self.state[server].inbox.requests {
             let _has_room = queue.push_back(Request { asker, payload });
         }
         self.wake(server);
-        Ok(asker.stamp)
     }
 
     pub(crate) fn open_ask(&mut self, half: HalfId, request: u32, stamp: Stamp, ticket: Ticket) {
@@ -152,33 +162,43 @@ impl Host<'_> {
         self.work +=
             cost::EVENT + payload.map_or(0, |bytes| bytes.len() as u64 * cost::PAYLOAD_BYTE);
         self.emit(Level::Debug, server, EventKind::Answered { request, payload });
-        self.answer(asker, |host| {
-            let share = host.state[asker.half].share;
-            let arena = &mut host.state[asker.half.realm].bus.arena;
-            match result {
-                Ok(bytes) if payload.is_none() => Answer::TooLarge(bytes.len()),
-                Ok(bytes) => arena.store(share, bytes).map_or(Answer::NoRoom, Answer::Given),
-                Err(message) => {
-                    arena.store(share, message).map_or(Answer::NoRoom, Answer::Declined)
-                }
-            }
-        });
+        let answer = match result {
+            Ok(bytes) if payload.is_none() => Answer::TooLarge(bytes.len() as u32),
+            Ok(bytes) => Answer::Given(bytes),
+            Err(message) => Answer::Declined(message),
+        };
+        self.answer(asker, answer);
         Ok(())
     }
 
     /// Tells an asker that the half that had its request has failed.
     pub(super) fn abandon(&mut self, asker: Asker) {
-        self.answer(asker, |_| Answer::HalfFailed);
+        self.answer(asker, Answer::HalfFailed);
     }
 
-    /// Answers a request, unless it was withdrawn or answered before.
-    fn answer(&mut self, asker: Asker, answer: impl FnOnce(&mut Self) -> Answer) {
-        let is_open = |ask: &Ask| ask.stamp == asker.stamp && ask.answer.is_none();
-        if self.state.seat_of(asker.member.id).is_some()
-            && let Some(index) = self.state[asker.half].asks.iter().position(is_open)
-        {
-            self.state[asker.half].asks[index].answer = Some(answer(self));
-            self.wake(asker.half);
+    fn answer(&mut self, asker: Asker, answer: Answer<&[u8]>) {
+        match self.state.local_seat(asker.member.id) {
+            Some(_) => self.settle(asker.half, |ask| ask == asker.ask, answer),
+            #[cfg(feature = "net")]
+            None => self.forward_answer(asker, answer),
+            #[cfg(not(feature = "net"))]
+            None => {}
+        }
+    }
+
+    /// Answers the requests that `which` picks by number, unless they were withdrawn or answered before.
+    pub(super) fn settle(
+        &mut self,
+        half: HalfId,
+        which: impl Fn(u64) -> bool,
+        answer: Answer<&[u8]>,
+    ) {
+        let is_open = |ask: &Ask| which(ask.stamp.serial) && ask.answer.is_none();
+        while let Some(index) = self.state[half].asks.iter().position(is_open) {
+            let (share, arena) = (self.state[half].share, &mut self.state[half.realm].bus.arena);
+            let stored = answer.map(|bytes| arena.store(share, bytes));
+            self.state[half].asks[index].answer = Some(stored);
+            self.wake(half);
         }
     }
 
@@ -196,13 +216,19 @@ impl Host<'_> {
         };
         let (limits, request) = (&self.catalog.limits, &self.catalog.requests[request as usize]);
         let (name, arena) = (&request.name, &self.state[half.realm].bus.arena);
+        let text = |message| -> heapless::Vec<u8, MESSAGE_BYTES_MAX> {
+            arena.get(message).chunks().flat_map(|(_, bytes)| bytes).copied().collect()
+        };
         let result = match answer {
             Answer::Given(payload) => Ok(arena.get(payload)),
             Answer::Declined(message) => {
-                let message: heapless::Vec<u8, MESSAGE_BYTES_MAX> =
-                    arena.get(message).chunks().flat_map(|(_, bytes)| bytes).copied().collect();
-                Err(refusal!(Refused, "the handler refused: {}", Lossy(&message)))
+                Err(refusal!(Refused, "the handler refused: {}", Lossy(&text(message))))
             }
+            Answer::Unheard(message) => Err(refusal!(Refused, "{}", Lossy(&text(message)))),
+            Answer::HostGone => Err(refusal!(
+                Refused,
+                "the connection to the host ended before it answered `{name}`"
+            )),
             Answer::TooLarge(bytes) => Err(refusal!(
                 TooLarge,
                 "the answer to `{name}` is {bytes} bytes, and the limit is {}",

@@ -25,6 +25,7 @@ impl fmt::Display for PlayerId {
 
 /// Why a player left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "net", derive(serde::Serialize, serde::Deserialize))]
 pub enum LeaveReason {
     /// They chose to.
     Quit,
@@ -60,6 +61,9 @@ pub enum JoinError {
     /// The session has ended by itself.
     #[error("the session is over")]
     Over,
+    /// It takes another method on this machine.
+    #[error("a joiner has one player, who enters its host's session; every other player joins")]
+    Role,
     /// The heap is smaller than the session's sum, or too fragmented.
     #[error("their client realm cannot load: {0}")]
     Heap(#[from] NoRoom),
@@ -77,18 +81,42 @@ pub(crate) struct Member {
     pub(crate) user: Option<[u64; 2]>,
 }
 
+type Name = heapless::String<{ Limits::PLAYER_NAME_BYTES_MAX }>;
+
 pub(crate) struct Player {
     pub(crate) member: Member,
-    pub(crate) name: heapless::String<{ Limits::PLAYER_NAME_BYTES_MAX }>,
+    pub(crate) name: Name,
+    /// Their client halves run on another machine.
+    pub(super) is_remote: bool,
     /// The server halves have been told of them, or are being.
-    has_arrived: bool,
-    leaving: Option<LeaveReason>,
+    pub(super) has_arrived: bool,
+    pub(super) leaving: Option<LeaveReason>,
     pub(super) realm: Realm,
     pub(crate) body: Option<EntityId>,
     pub(super) controls_down: Controls,
     pub(super) aim: Option<Aim>,
     pub(super) hint: Option<EntityId>,
     pub(super) last_press: Option<u64>,
+}
+
+impl Player {
+    /// They have no id until they are enrolled.
+    pub(super) fn new(name: Name, user: Option<u128>, realm: Realm) -> Self {
+        let user = user.map(|uuid| [(uuid >> 64) as u64, uuid as u64]);
+        Self {
+            member: Member { id: PlayerId(0), user },
+            name,
+            is_remote: false,
+            has_arrived: false,
+            leaving: None,
+            realm,
+            body: None,
+            controls_down: Controls::default(),
+            aim: None,
+            hint: None,
+            last_press: None,
+        }
+    }
 }
 
 impl Session {
@@ -102,41 +130,36 @@ impl Session {
         name: &str,
         user: Option<u128>,
     ) -> Result<PlayerId, JoinError> {
-        let is_legible = name.contains(is_visible) && !name.contains(is_unsafe);
-        let name = name.try_into().ok().filter(|_| is_legible).ok_or(JoinError::Name)?;
-        let state = &mut *self.state;
-        let free = state
-            .seats
-            .iter()
-            .position(Option::is_none)
-            .ok_or(JoinError::Full(self.catalog.limits.players_max))?;
-        if state.is_over {
-            return Err(JoinError::Over);
+        if self.state.is_joiner() {
+            return Err(JoinError::Role);
         }
-        let realm = Realm::new(&self.catalog, Side::Client)?;
-        state.players_joined += 1;
-        let (id, seat) = (PlayerId(state.players_joined), Seat(free as u16));
-        state.seats[free] = Some(Box::new(Player {
-            member: Member { id, user: user.map(|uuid| [(uuid >> 64) as u64, uuid as u64]) },
-            name,
-            has_arrived: false,
-            leaving: None,
-            realm,
-            body: None,
-            controls_down: Controls::default(),
-            aim: None,
-            hint: None,
-            last_press: None,
-        }));
-        state.roster.push(seat);
-        for index in 0..self.catalog.programs(Side::Client).len() as u16 {
-            self.load_half(&mut platform.services(), HalfId { realm: seat.into(), index });
-        }
+        let seat = self.seat_local(name, user)?;
+        let id = self.state.enrol(seat);
+        self.load_realm(platform, seat);
         Ok(id)
     }
 
+    pub(super) fn seat_local(&mut self, name: &str, user: Option<u128>) -> Result<Seat, JoinError> {
+        let (seat, name) = self.state.vacancy(name)?;
+        let player = Player::new(name, user, Realm::new(&self.catalog, Side::Client)?);
+        self.state.seats[usize::from(seat.0)] = Some(Box::new(player));
+        Ok(seat)
+    }
+
+    pub(super) fn load_realm(&mut self, platform: &mut dyn Platform, seat: Seat) {
+        for index in 0..self.catalog.programs(Side::Client).len() as u16 {
+            self.load_half(&mut platform.services(), HalfId { realm: seat.into(), index });
+        }
+    }
+
     /// Has a player leave on the next tick, which frees their seat. A stranger is ignored.
+    ///
+    /// A host drops the machine of a remote player. A joiner can name only its own, and parts from its host.
     pub fn leave(&mut self, player: PlayerId, reason: LeaveReason) {
+        #[cfg(feature = "net")]
+        if self.state.is_joiner() {
+            return self.state.net.forward_leaving(player);
+        }
         if let Some(seat) = self.state.seat_of(player) {
             self.state[seat].leaving.get_or_insert(reason);
         }
@@ -144,6 +167,27 @@ impl Session {
 }
 
 impl State {
+    /// A free seat, if someone of this name may have it.
+    pub(super) fn vacancy(&self, name: &str) -> Result<(Seat, Name), JoinError> {
+        let is_legible = name.contains(is_visible) && !name.contains(is_unsafe);
+        let name = name.try_into().ok().filter(|_| is_legible).ok_or(JoinError::Name)?;
+        let free = self.seats.iter().position(Option::is_none);
+        let free = free.ok_or(JoinError::Full(self.seats.len() as u32))?;
+        if self.is_over { Err(JoinError::Over) } else { Ok((Seat(free as u16), name)) }
+    }
+
+    /// Gives the player in a seat the next id, and a place in the roster.
+    pub(super) fn enrol(&mut self, seat: Seat) -> PlayerId {
+        self.players_joined += 1;
+        self[seat].member.id = PlayerId(self.players_joined);
+        self.roster.push(seat);
+        self[seat].member.id
+    }
+
+    pub(super) fn local_seat(&self, player: PlayerId) -> Option<Seat> {
+        self.seat_of(player).filter(|&seat| !self[seat].is_remote)
+    }
+
     pub(crate) fn seat_of(&self, player: PlayerId) -> Option<Seat> {
         self.roster
             .binary_search_by_key(&player, |&seat| self[seat].member.id)
@@ -186,12 +230,14 @@ impl Host<'_> {
         }
     }
 
-    fn arrive(&mut self, seat: Seat) {
+    pub(super) fn arrive(&mut self, seat: Seat) {
         let previous = self.state.participants().last().map_or(0, |member| member.id.0);
         let player = &mut self.state[seat];
         player.has_arrived = true;
         let (member, name) = (player.member, player.name.clone());
         self.emit_about(Level::Info, None, EventKind::Joined { player: member.id, name: &name });
+        #[cfg(feature = "net")]
+        self.forward_arrival(seat);
         if self.state.is_placing {
             self.place_arrival(seat);
         }
@@ -206,7 +252,9 @@ impl Host<'_> {
         self.start_next(seat.into());
     }
 
-    fn depart(&mut self, seat: Seat, reason: LeaveReason) {
+    pub(super) fn depart(&mut self, seat: Seat, reason: LeaveReason) {
+        #[cfg(feature = "net")]
+        self.forward_departure(seat, reason);
         let realm = RealmId::from(seat);
         (0..self.state[realm].halves.len() as u16)
             .for_each(|index| self.unload(HalfId { realm, index }));
@@ -217,11 +265,15 @@ impl Host<'_> {
         self.state.restarts.retain(|half| half.realm != realm);
         self.state.roster.retain(|&other| other != seat);
 
-        let Some(player) =
-            self.state.seats[usize::from(seat.0)].take().filter(|player| player.has_arrived)
-        else {
-            return;
-        };
+        let Some(player) = self.state.seats[usize::from(seat.0)].take() else { return };
+        if player.has_arrived {
+            self.tell_leave(&player, reason);
+        }
+        #[cfg(feature = "net")]
+        self.state.recycle(player);
+    }
+
+    fn tell_leave(&mut self, player: &Player, reason: LeaveReason) {
         self.emit_about(
             Level::Info,
             None,

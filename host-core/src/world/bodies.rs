@@ -1,6 +1,6 @@
 //! Players' bodies: placing arrivals, and who controls which.
 
-use super::entities::Kind;
+use super::entities::{Aspect, Kind};
 use crate::math::Vec3;
 use crate::platform::{Change, EntityId};
 use crate::refusal::{Refusal, refusal, refuse};
@@ -78,6 +78,7 @@ impl Host<'_> {
 
     fn possess(&mut self, seat: Seat, body: EntityId) {
         self.state.world.entities[body].kind = Kind::Body(Some(self.state[seat].member.id));
+        self.state.world.entities.note(body, Aspect::Holder);
         self.set_body(seat, Some(body));
     }
 
@@ -85,6 +86,7 @@ impl Host<'_> {
     pub(super) fn dispossess(&mut self, body: EntityId) {
         let Kind::Body(Some(player)) = self.state.world.entities[body].kind else { return };
         self.state.world.entities[body].kind = Kind::Body(None);
+        self.state.world.entities.note(body, Aspect::Holder);
         self.physics.steer(body, Vec3::ZERO);
         self.reset_label(body);
         if let Some(seat) = self.state.seat_of(player) {

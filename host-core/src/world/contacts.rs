@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use pipit_interp::room::{NoRoom, reserved};
 
 use super::Entities;
-use super::entities::Kind;
+use super::entities::{Aspect, Kind};
 use crate::catalog::{Catalog, ModId};
 use crate::math::Vec3;
 use crate::platform::{Change, EntityId, Object, Report, Ui};
@@ -105,6 +105,7 @@ impl Report for Listener<'_, '_> {
         };
         if position.is_finite() && self.entities.get(body).filter(is_news).is_some() {
             self.entities[body].transform.translation = position;
+            self.entities.note(body, Aspect::Place);
             self.ui.draw(&Change::Moved {
                 node: self.entities.node(body),
                 transform: self.entities[body].transform,

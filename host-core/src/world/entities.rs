@@ -63,6 +63,16 @@ impl Entity {
     }
 }
 
+/// What can change about an entity, in the order that another machine is told.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aspect {
+    Existence,
+    Holder,
+    Place,
+    Color,
+    Label,
+}
+
 struct Slot {
     generation: u32,
     entity: Option<Entity>,
@@ -71,7 +81,10 @@ struct Slot {
 pub(crate) struct Entities {
     slots: Vec<Slot>,
     free: Vec<u32>,
-    capacity: u32,
+    pub(super) capacity: u32,
+    /// On a host.
+    #[cfg(feature = "net")]
+    pub(super) ledger: Option<alloc::boxed::Box<super::ledger::Ledger>>,
 }
 
 impl Entities {
@@ -80,6 +93,8 @@ impl Entities {
             slots: reserved(capacity as usize)?,
             free: reserved(capacity as usize)?,
             capacity,
+            #[cfg(feature = "net")]
+            ledger: None,
         })
     }
 
@@ -91,7 +106,33 @@ impl Entities {
         let index = self.free.pop()?;
         let slot = &mut self.slots[index as usize];
         slot.entity = Some(entity);
-        Some(EntityId { index, generation: slot.generation })
+        let id = EntityId { index, generation: slot.generation };
+        self.note(id, Aspect::Existence);
+        Some(id)
+    }
+
+    /// Has the next insertion take this id, and gives whether it is free.
+    #[cfg(feature = "net")]
+    pub(super) fn claim(&mut self, id: EntityId) -> bool {
+        let is_free = id.index < self.capacity && self.at(id.index).is_none();
+        if is_free {
+            let span = self.span().max(id.index + 1) as usize;
+            self.slots.resize_with(span, || Slot { generation: 0, entity: None });
+            self.slots[id.index as usize].generation = id.generation;
+            self.free.clear();
+            self.free.push(id.index);
+        }
+        is_free
+    }
+
+    /// Records a change for a host's peers.
+    #[inline]
+    #[cfg_attr(not(feature = "net"), expect(unused_variables))]
+    pub(super) fn note(&mut self, id: EntityId, aspect: Aspect) {
+        #[cfg(feature = "net")]
+        if let Some(ledger) = &mut self.ledger {
+            ledger.note(id.index, aspect);
+        }
     }
 
     pub(super) fn remove(&mut self, id: EntityId) -> Option<Entity> {
@@ -104,6 +145,10 @@ impl Entities {
         if let Some(next) = slot.generation.checked_add(1) {
             slot.generation = next;
             self.free.push(id.index);
+        }
+        #[cfg(feature = "net")]
+        if let Some(ledger) = &mut self.ledger {
+            ledger.note_removal(id.index, matches!(entity.kind, Kind::Part { .. }));
         }
         Some(entity)
     }
@@ -122,7 +167,7 @@ impl Entities {
     }
 
     pub(super) fn at(&self, index: u32) -> Option<EntityId> {
-        let slot = &self.slots[index as usize];
+        let slot = self.slots.get(index as usize)?;
         slot.entity.is_some().then_some(EntityId { index, generation: slot.generation })
     }
 

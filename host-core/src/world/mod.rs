@@ -4,8 +4,14 @@ mod bodies;
 mod contacts;
 mod entities;
 mod ids;
+#[cfg(feature = "net")]
+mod ledger;
 mod press;
 mod reach;
+#[cfg(feature = "net")]
+mod replica;
+#[cfg(feature = "net")]
+mod replicate;
 mod rows;
 mod spawning;
 
@@ -15,6 +21,8 @@ use pipit_interp::room::{NoRoom, filled, reserved};
 
 pub(crate) use contacts::toucher;
 pub(crate) use entities::Entities;
+#[cfg(feature = "net")]
+pub(crate) use replica::Replica;
 pub use rows::Value;
 pub(crate) use rows::{Component, Field, Row};
 

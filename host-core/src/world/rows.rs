@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::entities::{Entity, Kind};
+use super::entities::{Aspect, Entity, Kind};
 use super::reach::Ground;
 use crate::catalog::ModId;
 use crate::math::{Quat, Rgba, Transform, Vec3};
@@ -378,12 +378,14 @@ impl Host<'_> {
                 entity.label_writer = writer.filter(|_| *label != Label::default());
                 entity.label = Some(label.clone());
                 self.ui.draw(&Change::Labelled { node, label });
+                self.state.world.entities.note(id, Aspect::Label);
             }
             Row::Transform(transform) => {
                 let pose = super::pose_of(&transform);
                 let has_moved =
                     pose != super::pose_of(&core::mem::replace(&mut entity.transform, transform));
                 self.ui.draw(&Change::Moved { node, transform });
+                self.state.world.entities.note(id, Aspect::Place);
                 if has_moved && self.is_physical(id) {
                     self.physics.set_pose(id, pose);
                     self.work += cost::COLLIDER;
@@ -401,8 +403,12 @@ impl Host<'_> {
             self.work += cost::DELIVERY;
             if entities.lineage(id).any(|above| above == target) {
                 let entity = &mut entities[id];
-                is_changed |= entity.color.is_some_and(|held| held != color || !entity.is_painted);
+                let differs = entity.color.is_some_and(|held| held != color || !entity.is_painted);
                 (entity.color, entity.is_painted) = (entity.color.and(Some(color)), true);
+                if differs {
+                    entities.note(id, Aspect::Color);
+                    is_changed = true;
+                }
             }
         }
         is_changed

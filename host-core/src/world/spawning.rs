@@ -106,7 +106,7 @@ impl Host<'_> {
     /// Each node on the way gets an entity, so that a colour can be passed down through them.
     pub(crate) fn part(
         &mut self,
-        caller: ModId,
+        maker: Option<ModId>,
         from: EntityId,
         path: &str,
     ) -> Result<EntityId, Refusal> {
@@ -149,10 +149,14 @@ impl Host<'_> {
                     let fresh = Entity {
                         is_painted: above.is_painted,
                         next_part,
-                        ..Entity::new(kind, Some(caller), part.transform, color)
+                        ..Entity::new(kind, maker, part.transform, color)
                     };
                     let id = self.insert(fresh)?;
                     self.state.world.entities[root].next_part = Some(id);
+                    #[cfg(feature = "net")]
+                    if let Some(ledger) = &mut self.state.world.entities.ledger {
+                        ledger.name_part(id.index, name);
+                    }
                     id
                 }
             };

@@ -1,0 +1,202 @@
+//! Loading across machines: a host announces what it has loaded, and a joiner loads just that.
+
+use alloc::{format, string::String, string::ToString, vec::Vec};
+
+use xxhash_rust::xxh64::Xxh64;
+
+use super::{Draft, LoadError};
+use crate::content::{Form, Installed, find_half};
+use crate::net::{Announcement, Fingerprint, Offer, Role, Sizes};
+use crate::platform::{Content, Services, ensure_room};
+use crate::text::Listed;
+use crate::{Session, Side};
+
+/// A file that is not lent is hashed in pieces of this size.
+const PIECE_BYTES: usize = 4 << 10;
+
+#[derive(Default)]
+pub(super) struct Remote {
+    /// On a host, its mods so far.
+    offers: Vec<Offer>,
+    /// On a joiner, how its content differs so far.
+    differences: Vec<String>,
+    /// On a joiner, whether each mod that is numbered has a server half.
+    raisers: Vec<bool>,
+    makers: u32,
+}
+
+impl Draft {
+    pub(super) fn is_networked(&self) -> bool {
+        !matches!(self.options.role, Role::Alone)
+    }
+
+    pub(super) fn announcement(&self) -> Option<&Announcement> {
+        if let Role::Joiner(announcement) = &self.options.role { Some(announcement) } else { None }
+    }
+
+    fn offer_of(&self, id: &str) -> Option<&Offer> {
+        self.announcement()?.mods.iter().find(|offer| offer.id == id)
+    }
+
+    /// A joiner reads only the mods that were announced, and compares each with the host's.
+    pub(super) fn read_announced(&mut self, content: &dyn Content, id: &str) {
+        let Some(offer) = self.offer_of(id) else { return };
+        let installed = match Installed::read(content, id, &self.options.limits) {
+            Ok(installed) => installed,
+            Err(cause) => {
+                self.skipped.push(id.into());
+                return self.remote.differences.push(format!("`{id}` cannot be read: {cause}"));
+            }
+        };
+        let (version, hosts) = (installed.manifest.version.to_string(), &offer.version);
+        let parts: Vec<_> =
+            fingerprint(content, &installed).differences(&offer.fingerprint).collect();
+        let difference = if version != *hosts {
+            Some(format!("`{id}` is {version} here and {hosts} on the host"))
+        } else {
+            (!parts.is_empty())
+                .then(|| format!("`{id}` differs from the host's in its {}", parts.join(", ")))
+        };
+        self.remote.differences.extend(difference);
+        self.declarations += installed.declarations();
+        self.mods.push(installed);
+    }
+
+    /// Takes the host's set, order, map and sizes in place of the configuration's.
+    pub(super) fn adopt(&mut self, services: &mut Services<'_>) -> Result<(), LoadError> {
+        let Role::Joiner(host) = &self.options.role else { return Ok(()) };
+        let (mut differences, mut found) =
+            (core::mem::take(&mut self.remote.differences), core::mem::take(&mut self.mods));
+        // The lines that name what is missing, and the error that joins them.
+        ensure_room(host.mods.iter().map(|it| 256 + 8 * (it.id.len() + it.version.len())).sum())?;
+        for Offer { id, version, .. } in &host.mods {
+            match found.iter().position(|installed| installed.id == *id) {
+                Some(index) => self.mods.push(found.swap_remove(index)),
+                None if self.skipped.contains(id) => {}
+                None => differences.push(format!("`{id}` {version} is not installed")),
+            }
+        }
+        let limits = &mut self.catalog.limits;
+        if host.tick_rate != limits.tick_rate {
+            let (own, hosts) = (limits.tick_rate, host.tick_rate);
+            differences.push(format!("`tick_rate` is {own} here and {hosts} on the host"));
+        }
+        differences.extend(host.sizes.adopt(limits).err());
+        if !differences.is_empty() {
+            return Err(LoadError::Differences(differences));
+        }
+
+        let config = &mut self.options.config;
+        (self.catalog.seed, self.catalog.realms_max) = (host.seed, 1);
+        (config.map, config.grants, config.disabled_hooks) =
+            (host.map.clone(), Vec::new(), Vec::new());
+        for (installed, offer) in self.mods.iter_mut().zip(&host.mods) {
+            installed.map.take_if(|_| host.map.as_ref() != Some(&offer.id));
+            config.disabled_hooks.push((offer.id.clone(), offer.disabled_hooks.clone()));
+            if offer.is_skipped {
+                self.skipped.push(offer.id.clone());
+            } else {
+                self.remote
+                    .raisers
+                    .push(installed.manifest.halves[Side::Server as usize].is_some());
+            }
+        }
+        self.remote.makers = self.server_count();
+        self.log_order(services);
+        Ok(())
+    }
+
+    /// A host notes a mod for its announcement, once it knows whether the mod is in.
+    pub(super) fn offer(&mut self, content: &dyn Content, index: usize) {
+        let installed = &self.mods[index];
+        let is_skipped = self.admitted.last() != Some(&index);
+        if !matches!(self.options.role, Role::Host)
+            || is_skipped && self.map.as_ref() != Some(&installed.id)
+        {
+            return;
+        }
+        let disabled = self.options.config.disabled_hooks.iter().filter(|it| it.0 == installed.id);
+        self.remote.offers.push(Offer {
+            id: installed.id.clone(),
+            version: installed.manifest.version.to_string(),
+            fingerprint: fingerprint(content, installed),
+            is_skipped,
+            disabled_hooks: disabled.flat_map(|it| it.1.clone()).collect(),
+        });
+    }
+
+    /// Takes the memory for every connection that the session can have.
+    pub(super) fn connect(&mut self, session: &mut Session) -> Result<(), LoadError> {
+        let (limits, remote) = (*session.limits(), core::mem::take(&mut self.remote));
+        match &self.options.role {
+            Role::Alone => {}
+            Role::Host => session.open_to_peers(&Announcement {
+                seed: self.options.seed,
+                tick_rate: limits.tick_rate,
+                sizes: Sizes::of(limits),
+                map: self.map.take(),
+                mods: remote.offers,
+            })?,
+            Role::Joiner(_) if self.admitted.len() != remote.raisers.len() => {
+                let skipped: Vec<_> = session.skipped().collect();
+                let cause = format!("the models of {} do not load here", Listed(skipped.iter()));
+                return Err(LoadError::Differences([cause].into()));
+            }
+            Role::Joiner(_) => {
+                let capacity = crate::world::capacity(&limits, remote.makers);
+                session.open_to_host(&capacity, &remote.raisers)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn fingerprint(content: &dyn Content, installed: &Installed) -> Fingerprint {
+    let Installed { folder, manifest, protocol, map, .. } = installed;
+    let inside = |file: &str| format!("{folder}/{file}");
+    let scenes = manifest.archetypes.iter().filter_map(|archetype| match &archetype.form {
+        Form::Scene(file) => Some(file),
+        Form::Shape(..) => None,
+    });
+    let mut models: Vec<_> = scenes.chain(map.as_ref().map(|map| &map.gltf)).collect();
+    models.sort_unstable();
+    models.dedup();
+
+    // Two compilers can write one schema as different bytes, so it is hashed as it was understood.
+    let mut declared = Xxh64::default();
+    for signal in &protocol.signals {
+        declared.update(signal.name.as_bytes());
+        declared.update(&[0, signal.audience as u8, signal.keeps_newest.into()]);
+    }
+    for request in &protocol.requests {
+        declared.update(request.as_bytes());
+        declared.update(&[1]);
+    }
+    let client_half = find_half(content, installed, Side::Client, &mut drop).ok().flatten();
+    Fingerprint {
+        manifest: hash_files(content, [inside("mod.toml")]),
+        protocol: Some(declared.digest()),
+        client_half: client_half.and_then(|path| hash_files(content, [path])),
+        map: hash_files(content, [inside("map.toml")]),
+        models: hash_files(content, models.into_iter().map(|file| inside(file))),
+    }
+}
+
+/// `None` if any cannot be read.
+fn hash_files(content: &dyn Content, paths: impl IntoIterator<Item = String>) -> Option<u64> {
+    let (mut hash, mut buffer) = (Xxh64::default(), [0; PIECE_BYTES]);
+    for path in paths {
+        let size = content.size(&path).ok()?;
+        hash.update(&size.to_le_bytes());
+        if let Some(file) = content.lend(&path) {
+            hash.update(file);
+            continue;
+        }
+        for offset in (0..size).step_by(PIECE_BYTES) {
+            let piece = &mut buffer[..(size - offset).min(PIECE_BYTES as u64) as usize];
+            content.read(&path, offset, piece).ok()?;
+            hash.update(piece);
+        }
+    }
+    Some(hash.digest())
+}

@@ -1,0 +1,50 @@
+//! The sizes and rates of the protocol.
+
+use crate::Limits;
+
+/// The limits of a session across machines.
+impl Limits {
+    /// One datagram. It fits the smallest path that IPv6 allows, with a transport's own header.
+    pub const DATAGRAM_BYTES_MAX: usize = 1200;
+    /// Machines connected to one host, if [`players_max`](Self::players_max) is no lower.
+    pub const PEERS_MAX: u32 = 64;
+    /// How often a machine sends, when it has something to say.
+    pub const SENDS_PER_SECOND: u32 = 30;
+    /// How often it sends when it has nothing.
+    pub const KEEPALIVES_PER_SECOND: u32 = 2;
+    /// How long a machine may be silent, or take nothing of what waits for it, in seconds of ticks.
+    pub const PEER_WAIT_SECONDS: u32 = 10;
+    /// How long a joiner may be silent while it loads, in seconds of ticks.
+    pub const PEER_LOAD_SECONDS: u32 = 60;
+    /// Datagrams that a peer may send each second, and half of what it may send in a burst.
+    pub const PEER_DATAGRAMS_PER_SECOND_MAX: u32 = 600;
+    /// Datagrams that one tick reads for each connection that there can be. The rest wait.
+    pub const DATAGRAMS_PER_TICK_MAX: usize = 64;
+    /// Presses and requests of one peer that a host takes in one tick. The rest wait.
+    pub const PEER_MESSAGES_PER_TICK_MAX: usize = 8;
+    /// Messages of its host that a joiner takes in one tick. The rest wait.
+    pub const HOST_MESSAGES_PER_TICK_MAX: usize = 512;
+    /// How many of the host's ticks a joiner delivers the signals of, in one of its own. What a
+    /// loss has held up must not overflow the inbox of a half that keeps up.
+    pub const CATCH_UP_TICKS_MAX: u32 = 2;
+    /// Bytes of messages, new and repeated, in one send to one machine.
+    pub const STREAM_BYTES_PER_SEND_MAX: usize = 8 << 10;
+    /// Moving entities in one send. More than these take turns.
+    pub const MOTIONS_PER_SEND_MAX: usize = 128;
+    /// How far a body can fall behind its remote player's steering. What is older is forgotten.
+    pub const WALK_LAG_MS_MAX: u32 = 500;
+
+    pub(crate) fn peers_max(&self) -> usize {
+        self.players_max.min(Self::PEERS_MAX) as usize
+    }
+
+    /// The longest message: a payload, or a label, and what goes before it.
+    pub(crate) fn message_bytes_max(&self) -> usize {
+        self.payload_bytes_max.max(self.newest_payload_bytes_max) as usize + 512
+    }
+
+    /// The whole ticks between things that are done this often.
+    pub(crate) fn ticks_between(&self, per_second: u32) -> u64 {
+        (self.tick_rate / per_second).max(1).into()
+    }
+}

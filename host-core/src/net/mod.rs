@@ -1,0 +1,65 @@
+//! Sessions across machines: one hosts, and the others join it.
+//!
+//! The protocol is Pipit's own, so Pipit peers talk only to Pipit peers. A port lends a
+//! [`Transport`](crate::platform::Transport) among its services, and steps its session as ever:
+//! [`tick`](crate::Session::tick) receives, and [`run`](crate::Session::run) sends.
+//!
+//! A host loads with [`Role::Host`], and needs nothing else. A joiner first fetches the host's
+//! [`Announcement`]:
+//!
+//! ```
+//! use pipit_core::net::{Greeting, Role};
+//! use pipit_core::{Limits, Loader, Options, platform::Platform};
+//!
+//! fn join(platform: &mut dyn Platform) -> Result<(), Box<dyn std::error::Error>> {
+//!     let mut options = Options::new(Limits::HANDHELD);
+//!     let mut greeting = Greeting::new(&options.limits);
+//!     options.role = loop {
+//!         match greeting.step(platform)? {
+//!             Some(announcement) => break Role::Joiner(announcement),
+//!             None => { /* wait for the next frame */ }
+//!         }
+//!     };
+//!     let mut session = Loader::new(options).finish(platform)?;
+//!     session.enter(platform, "ada")?;
+//!     while !session.is_over() {
+//!         session.step(platform, Limits::HANDHELD.step_fuel);
+//!     }
+//!     println!("{:?}", session.parting());
+//!     session.end(platform);
+//!     Ok(())
+//! }
+//! ```
+
+mod announcement;
+mod greeting;
+mod limits;
+mod link;
+mod newest;
+mod parting;
+mod peers;
+mod stream;
+mod walk;
+#[doc(hidden)]
+pub mod wire;
+
+pub use announcement::Announcement;
+pub(crate) use announcement::{Fingerprint, Offer, Sizes};
+pub use greeting::Greeting;
+pub(crate) use link::{Frame, Heard, Link, say_goodbye, take_incoming};
+pub use parting::Parting;
+pub(crate) use peers::{PeerSet, Peers};
+pub(crate) use walk::Walker;
+
+/// What a machine is to its session.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub enum Role {
+    /// The only one. It takes no memory for peers.
+    #[default]
+    Alone,
+    /// It runs the server halves, and others can join.
+    Host,
+    /// It runs one player's client halves, in the session that a host has announced.
+    Joiner(Announcement),
+}

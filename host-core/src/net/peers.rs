@@ -1,0 +1,217 @@
+//! A host's connections. Every buffer of every one is taken when the session loads.
+
+use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
+
+use pipit_interp::room::{NoRoom, filled, reserved};
+
+use super::link::say;
+use super::newest::Newest;
+use super::wire::{self, Bytes, Head, Message, Note, SEGMENT_BYTES_MAX};
+use super::{Announcement, Frame, Heard, Link, Parting, Walker, say_goodbye, take_incoming};
+use crate::platform::{PeerId, Transport};
+use crate::session::Rate;
+use crate::{Limits, PlayerId};
+
+/// A bit for each slot of [`Peers`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct PeerSet(pub(crate) u64);
+
+const _: () = assert!(Limits::PEERS_MAX <= u64::BITS);
+
+impl PeerSet {
+    pub(crate) fn only(slot: usize) -> Self {
+        Self(1 << slot)
+    }
+
+    pub(crate) fn slots(self) -> impl Iterator<Item = usize> {
+        let rests = core::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        rests.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
+    }
+}
+
+pub(crate) struct Peer {
+    pub(crate) link: Link,
+    newest: Newest,
+    pub(crate) visit: Visit,
+}
+
+/// What is known of the machine that has a slot now.
+#[derive(Default)]
+pub(crate) struct Visit {
+    pub(crate) player: Option<PlayerId>,
+    /// Why it is about to be dropped.
+    pub(crate) parting: Option<Parting>,
+    pub(crate) walker: Walker,
+    /// It should be told how far its body has walked.
+    pub(crate) is_walk_owed: bool,
+    pub(crate) cue_told: Option<u64>,
+    datagrams: Rate,
+}
+
+impl Peer {
+    pub(crate) fn judge(&mut self, outcome: Result<(), Parting>) {
+        self.visit.parting = self.visit.parting.or(outcome.err());
+    }
+
+    /// What waits as NEWEST goes first, which keeps the order of raises.
+    fn push(&mut self, frame: &[u8]) {
+        let fits = self.newest.take().chain([frame]).all(|it| self.link.outbound.push(it));
+        self.judge(if fits { Ok(()) } else { Err(Parting::Backlog) });
+    }
+
+    /// Lets the NEWEST raises go, unless they would only queue up.
+    pub(crate) fn release_newest(&mut self) {
+        if self.link.outbound.is_clear() {
+            self.push(&[]);
+        }
+    }
+}
+
+pub(crate) struct Peers {
+    slots: Vec<Peer>,
+    /// The slots that have a connection.
+    pub(crate) connected: PeerSet,
+    /// Those whose player has arrived. They are told what happens.
+    pub(crate) audience: PeerSet,
+    announcement: Vec<u8>,
+    frame: Frame,
+}
+
+impl Peers {
+    pub(crate) fn new(
+        limits: &Limits,
+        newest_signals: usize,
+        announcement: &Announcement,
+    ) -> Result<Self, NoRoom> {
+        let mut slots = reserved(limits.peers_max())?;
+        for _ in 0..limits.peers_max() {
+            let newest = Newest::new(newest_signals, limits.newest_payload_bytes_max)?;
+            slots.push(Peer { link: Link::new(limits)?, newest, visit: Visit::default() });
+        }
+        let size = postcard::ser_flavors::Size::default();
+        let size = postcard::serialize_with_flavor(announcement, size);
+        let mut bytes = filled(0, size.expect("counting cannot fail"))?;
+        wire::put(announcement, &mut bytes).expect("it was just measured");
+        let (connected, audience, frame) = (PeerSet(0), PeerSet(0), Frame::new(limits)?);
+        Ok(Self { slots, connected, audience, announcement: bytes, frame })
+    }
+
+    /// The connection of a player, if they are remote and still have one.
+    pub(crate) fn of(&self, player: PlayerId) -> PeerSet {
+        self.filter(self.connected, |peer| peer.visit.player == Some(player))
+    }
+
+    /// Those of `peers` that have room for news that could as well wait.
+    pub(crate) fn clear(&self, peers: PeerSet) -> PeerSet {
+        self.filter(peers, |peer| peer.link.outbound.is_clear())
+    }
+
+    fn filter(&self, peers: PeerSet, is_wanted: impl Fn(&Peer) -> bool) -> PeerSet {
+        PeerSet(peers.slots().filter(|&slot| is_wanted(&self[slot])).map(|slot| 1 << slot).sum())
+    }
+
+    pub(crate) fn tell(&mut self, peers: PeerSet, message: &Message<'_>) {
+        let frame = self.frame.of(message);
+        peers.slots().for_each(|slot| self.slots[slot].push(frame));
+    }
+
+    pub(crate) fn tell_newest(&mut self, peers: PeerSet, signal: u32, message: &Message<'_>) {
+        let frame = self.frame.of(message);
+        peers.slots().for_each(|slot| self.slots[slot].newest.put(signal, frame));
+    }
+
+    /// Reads a tick's worth of datagrams, and judges who has been silent or has stalled.
+    pub(crate) fn receive(&mut self, transport: &mut dyn Transport, now: u64, limits: &Limits) {
+        let buffer = &mut [0; _];
+        for _ in 0..Limits::DATAGRAMS_PER_TICK_MAX * self.slots.len().max(1) {
+            let Some((from, heard)) = take_incoming(transport, buffer) else { break };
+            let known = self.connected.slots().find(|&slot| self[slot].link.peer == from);
+            if known.is_none() && matches!(heard, Err(Parting::Closed)) {
+                continue;
+            }
+            let Some(slot) = known.or_else(|| self.open(from, now)) else {
+                say_goodbye(transport, from, Parting::Full);
+                continue;
+            };
+            if self[slot].visit.parting.is_none() {
+                let outcome = heard.and_then(|it| self.take(transport, slot, it, now, limits));
+                self[slot].judge(outcome);
+            }
+        }
+        for slot in self.connected.slots() {
+            let peer = &mut self[slot];
+            let seconds =
+                if peer.link.is_up { Limits::PEER_WAIT_SECONDS } else { Limits::PEER_LOAD_SECONDS };
+            peer.judge(peer.link.check(now, limits, seconds));
+        }
+    }
+
+    fn open(&mut self, id: PeerId, now: u64) -> Option<usize> {
+        let slot = self.connected.0.trailing_ones() as usize;
+        let peer = self.slots.get_mut(slot)?;
+        peer.link.reset(id, now);
+        peer.visit = Visit::default();
+        let _stale = peer.newest.take();
+        self.connected.0 |= 1 << slot;
+        Some(slot)
+    }
+
+    /// Frees a slot, and tells its machine why.
+    pub(crate) fn close(&mut self, transport: &mut dyn Transport, slot: usize, reason: Parting) {
+        say_goodbye(transport, self[slot].link.peer, reason);
+        self.connected.0 &= !(1 << slot);
+        self.audience.0 &= !(1 << slot);
+    }
+
+    fn take(
+        &mut self,
+        transport: &mut dyn Transport,
+        slot: usize,
+        heard: Heard<'_>,
+        now: u64,
+        limits: &Limits,
+    ) -> Result<(), Parting> {
+        let Peer { link, visit, .. } = &mut self.slots[slot];
+        let rate = Limits::PEER_DATAGRAMS_PER_SECOND_MAX;
+        if !visit.datagrams.take(now, limits.tick_rate, rate, 2 * rate) {
+            return Err(Parting::Flood);
+        }
+        match heard.head {
+            Head::Hello { offset } => {
+                let rest = self.announcement.get(offset as usize..).ok_or(Parting::Malformed)?;
+                let bytes = Bytes(&rest[..rest.len().min(SEGMENT_BYTES_MAX)]);
+                let total = self.announcement.len() as u32;
+                say(transport, link.peer, &Head::Announcement { total, offset, bytes });
+                link.heard_at = now;
+                Ok(())
+            }
+            // Its reason is only its own word, and mods must not be told that it was kicked.
+            Head::Bye(_) => Err(Parting::Quit),
+            _ => {
+                let take = |tick, note: Note<'_>| {
+                    let Note::Walk(asked) = note else { return Err(Parting::Forbidden) };
+                    if visit.walker.is_news(tick) {
+                        (visit.walker.asked, visit.is_walk_owed) = (asked, true);
+                    }
+                    Ok(())
+                };
+                link.receive(heard, now, take).map(drop)
+            }
+        }
+    }
+}
+
+impl Index<usize> for Peers {
+    type Output = Peer;
+
+    fn index(&self, slot: usize) -> &Peer {
+        &self.slots[slot]
+    }
+}
+
+impl IndexMut<usize> for Peers {
+    fn index_mut(&mut self, slot: usize) -> &mut Peer {
+        &mut self.slots[slot]
+    }
+}

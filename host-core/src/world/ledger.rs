@@ -1,0 +1,123 @@
+//! A host's record of what each peer has yet to be told of each entity.
+//!
+//! It holds bits and no values, so its size is fixed, and a peer that is behind is told only how
+//! things stand when its turn comes.
+
+use alloc::{collections::VecDeque, vec::Vec};
+
+use pipit_interp::room::{NoRoom, reserved};
+
+use super::entities::Aspect;
+use crate::Limits;
+use crate::net::PeerSet;
+
+impl Aspect {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Existence, Self::Holder, Self::Place, Self::Color, Self::Label];
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    /// The peers that still have an earlier entity at this index.
+    pub(super) owed_removal: PeerSet,
+    /// By [`Aspect`].
+    pub(super) owed: [PeerSet; Aspect::ALL.len()],
+    /// It is in `Ledger::owing`.
+    is_owing: bool,
+    /// It is in `Ledger::moving`.
+    pub(super) is_moving: bool,
+    /// Since the last send.
+    pub(super) has_moved: bool,
+    /// Since peers were last owed its place.
+    pub(super) is_unsettled: bool,
+}
+
+impl Record {
+    /// Everyone who is owed anything of the entity that is here now.
+    pub(super) fn creditors(&self) -> PeerSet {
+        PeerSet(self.owed.iter().fold(0, |all, peers| all | peers.0))
+    }
+}
+
+type PartName = heapless::String<{ Limits::NAME_BYTES_MAX }>;
+
+pub(super) struct Ledger {
+    /// By index, as far as any has been used.
+    pub(super) records: Vec<Record>,
+    /// The same, if any archetype has a scene.
+    pub(super) part_names: Vec<PartName>,
+    /// The indices with anything owed, oldest first.
+    pub(super) owing: Vec<u32>,
+    /// The indices that may be in the next send's motions.
+    pub(super) moving: VecDeque<u32>,
+    pub(super) audience: PeerSet,
+}
+
+impl Ledger {
+    pub(super) fn new(capacity: usize, has_parts: bool) -> Result<Self, NoRoom> {
+        Ok(Self {
+            records: reserved(capacity)?,
+            part_names: reserved(if has_parts { capacity } else { 0 })?,
+            owing: reserved(capacity)?,
+            moving: reserved(capacity)?.into(),
+            audience: PeerSet::default(),
+        })
+    }
+
+    /// A move is not owed until the entity comes to rest. Until then it goes out as a motion.
+    pub(super) fn note(&mut self, index: u32, aspect: Aspect) {
+        let record = grown(&mut self.records, index);
+        if matches!(aspect, Aspect::Existence | Aspect::Place) && !record.is_moving {
+            record.is_moving = true;
+            self.moving.push_back(index);
+        }
+        if aspect == Aspect::Place {
+            (record.has_moved, record.is_unsettled) = (true, true);
+        } else {
+            self.owe(index, aspect, self.audience);
+        }
+    }
+
+    pub(super) fn name_part(&mut self, index: u32, name: &str) {
+        *grown(&mut self.part_names, index) = name.try_into().unwrap_or_default();
+    }
+
+    /// A part goes with its instance, and a peer that never heard of an entity need not hear of its end.
+    pub(super) fn note_removal(&mut self, index: u32, is_part: bool) {
+        let record = &mut self.records[index as usize];
+        let unaware = core::mem::take(&mut record.owed)[Aspect::Existence as usize];
+        record.owed_removal.0 |= if is_part { 0 } else { self.audience.0 & !unaware.0 };
+        (record.has_moved, record.is_unsettled) = (false, false);
+        self.list(index);
+    }
+
+    pub(super) fn owe(&mut self, index: u32, aspect: Aspect, peers: PeerSet) {
+        self.records[index as usize].owed[aspect as usize].0 |= peers.0;
+        self.list(index);
+    }
+
+    fn list(&mut self, index: u32) {
+        if !core::mem::replace(&mut self.records[index as usize].is_owing, true) {
+            self.owing.push(index);
+        }
+    }
+
+    /// Cancels what is owed to peers that have gone, and unlists what is owed to nobody.
+    pub(super) fn tidy(&mut self) {
+        self.owing.retain(|&index| {
+            let record = &mut self.records[index as usize];
+            let debts = record.owed.iter_mut().chain([&mut record.owed_removal]);
+            debts.for_each(|peers| peers.0 &= self.audience.0);
+            record.is_owing = record.creditors().0 | record.owed_removal.0 != 0;
+            record.is_owing
+        });
+    }
+}
+
+/// The item at `index`, in a table that has the capacity for it.
+fn grown<T: Default + Clone>(table: &mut Vec<T>, index: u32) -> &mut T {
+    if table.len() <= index as usize {
+        table.resize(index as usize + 1, T::default());
+    }
+    &mut table[index as usize]
+}
