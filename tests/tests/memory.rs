@@ -4,8 +4,8 @@ use peak_alloc::PeakAlloc;
 use pipit_core::math::Vec3;
 use pipit_core::platform::{Heap, Log};
 use pipit_core::{Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, Session};
-use pipit_reference::{MemoryContent, Reference};
-use pipit_tests::{Mod, Workshop};
+use pipit_reference::{Conditions, MemoryContent, Reference};
+use pipit_tests::{Mod, Party, Workshop};
 use stats_alloc::StatsAlloc;
 
 #[global_allocator]
@@ -84,6 +84,7 @@ fn load(limits: Limits, content: MemoryContent) -> (Result<Session, LoadError>, 
 
 fn main() {
     busy_play_allocates_nothing_and_stays_inside_the_sum();
+    peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates();
     a_session_that_cannot_fit_is_refused_with_its_table();
     sessions_that_come_and_go_leave_the_heap_flat();
 }
@@ -133,6 +134,65 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
     for (kind, count) in KINDS.into_iter().zip(platform.log().0) {
         println!("{count} {kind}");
         assert!(count >= 500, "the play had only {count} {kind}");
+    }
+}
+
+fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
+    let workshop = Workshop { content: busy_content(), options: Options::new(Limits::HANDHELD) };
+    let mut conditions = Conditions::default();
+    (conditions.loss_percent, conditions.delay_ticks, conditions.jitter_ticks) = (20, 3, 3);
+    let mut party = Party::<Tally>::new(workshop, conditions, Some(&Meter));
+    let (key, aim) =
+        ("key:f".parse().unwrap(), Aim { eye: Vec3::UP * 3.0, direction: Vec3::UP * -1.0 });
+    for tick in 0..3000 {
+        // Three are in at once, so each slot and each spare seat is used again.
+        if tick % 300 == 0 {
+            party.connect(&format!("guest{tick}"), None);
+        }
+        party.host.restart_failed(&mut party.platform);
+        let others = |party: &Party<Tally>| {
+            let sessions = party.guests.iter().filter_map(|it| it.joiner.session.as_ref());
+            allocations()
+                - sessions.chain([&party.host]).map(Session::guest_allocations).sum::<u64>()
+        };
+        party
+            .guests
+            .iter_mut()
+            .for_each(|it| _ = it.act(|session, platform, _| session.restart_failed(platform)));
+        let is_loading = party.guests.iter().any(|it| it.joiner.session.is_none());
+
+        let before = others(&party);
+        party.step_host();
+        assert_eq!(others(&party), before, "the host's tick {tick} allocated");
+        for (since, guest) in (0..).step_by(300).zip(&mut party.guests) {
+            guest.act(|session, platform, player| {
+                session.set_aim(player, Some(aim));
+                session.set_control(platform, player, key, tick % 20 < 10);
+                session.steer(
+                    platform,
+                    player,
+                    Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0),
+                );
+                session.press_use(platform, player, aim);
+                if tick == since + 850 {
+                    session.leave(player, LeaveReason::Quit);
+                }
+            });
+        }
+        party.step_guests();
+        assert!(is_loading || others(&party) == before, "a joiner's tick {tick} allocated");
+    }
+
+    // Since no tick took anything, what loading measured is all that there is.
+    let links = |session: &Session| session.memory_sum().unwrap().parts().last().unwrap();
+    let (backlog, [host, joiner]) = (
+        u64::from(Limits::HANDHELD.peer_backlog_bytes),
+        [&party.host, party.guests[0].session()].map(links),
+    );
+    println!("on the host {host:?}, and on a joiner {joiner:?}");
+    assert!(host.0 == "links to other machines" && host.1 > 4 * backlog && joiner.1 > backlog);
+    for (kind, count) in KINDS.into_iter().zip(party.platform.log().0).take(7) {
+        assert!(count >= 8, "the play had only {count} {kind}");
     }
 }
 

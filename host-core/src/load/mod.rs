@@ -14,6 +14,7 @@ use memory::Part;
 
 use crate::catalog::{Catalog, ModId};
 use crate::content::{Installed, enable, list_mods};
+use crate::journal::{Pen, recording};
 use crate::platform::{Change, NoRoom, Platform, Services, ensure_room};
 use crate::session::State;
 use crate::text::Escaped;
@@ -82,6 +83,9 @@ pub enum LoadError {
     /// The physics could not open its world, and says why.
     #[error("the physics cannot start: {}", Escaped(.0))]
     Physics(String),
+    /// The platform has a journal, which would not hold what other machines send.
+    #[error("a session that hosts or joins cannot be recorded")]
+    Unrecordable,
     /// The loader has given its session, or an error, already.
     #[error("this loader has finished")]
     Finished,
@@ -181,8 +185,20 @@ impl Loader {
     /// Does one piece, and gives the session after the last. After an error the platform is as
     /// [`cancel`](Self::cancel) leaves it.
     pub fn step(&mut self, platform: &mut dyn Platform) -> Result<Option<Session>, LoadError> {
+        #[cfg(feature = "net")]
+        if self.draft.is_networked() && platform.services().journal.is_some() {
+            return Err(LoadError::Unrecordable);
+        }
+        let begin = |loader: &mut Self, pen: &Pen<'_>| {
+            if loader.done == 0 {
+                pen.begin(&loader.draft.options);
+            }
+        };
+        recording(platform, self, begin, Self::load_piece)
+    }
+
+    fn load_piece(&mut self, services: &mut Services<'_>) -> Result<Option<Session>, LoadError> {
         let piece = self.pieces.pop_front().ok_or(LoadError::Finished)?;
-        let services = &mut platform.services();
         let bytes_max = self.draft.options.limits.memory_bytes_max;
         // Stopping at once keeps the pool's bytes free for the next piece's scratch work.
         let outcome = self.perform(piece, services).and_then(|()| match services.heap {

@@ -8,7 +8,7 @@ use super::link::say;
 use super::wire::{self, Head, require};
 use super::{Announcement, Parting, say_goodbye, take_incoming};
 use crate::Limits;
-use crate::platform::{PeerId, Platform, Transport};
+use crate::platform::{PeerId, Transport};
 
 /// An announcement may take this for each mod that the joiner could load, and for one more.
 const BYTES_PER_MOD_MAX: usize = 1 << 10;
@@ -17,7 +17,7 @@ const GROWTH_MAX: usize = 64;
 /// How often a question is asked again.
 const HELLOS_PER_SECOND: u32 = 5;
 
-/// Asks the host at the other end of a platform's transport what its session is made of.
+/// Asks the host at the other end of a transport what its session is made of.
 pub struct Greeting {
     limits: Limits,
     bytes: Vec<u8>,
@@ -32,8 +32,7 @@ impl Greeting {
     }
 
     /// Call this once a tick, until it gives the announcement. After an error the connection is closed.
-    pub fn step(&mut self, platform: &mut dyn Platform) -> Result<Option<Announcement>, Parting> {
-        let transport = platform.services().transport.ok_or(Parting::Closed)?;
+    pub fn step(&mut self, transport: &mut dyn Transport) -> Result<Option<Announcement>, Parting> {
         self.listen(transport).inspect_err(|&reason| say_goodbye(transport, PeerId::HOST, reason))
     }
 

@@ -15,7 +15,7 @@
 //!     let mut options = Options::new(Limits::HANDHELD);
 //!     let mut greeting = Greeting::new(&options.limits);
 //!     options.role = loop {
-//!         match greeting.step(platform)? {
+//!         match greeting.step(platform.services().transport.ok_or("no transport")?)? {
 //!             Some(announcement) => break Role::Joiner(announcement),
 //!             None => { /* wait for the next frame */ }
 //!         }

@@ -177,9 +177,9 @@ impl Place {
     pub(crate) fn of(Transform { translation, rotation, scale }: Transform) -> Self {
         let Quat { x, y, z, w } = rotation;
         Self {
-            translation: triple(translation),
+            translation: translation.into(),
             rotation: (rotation != Quat::IDENTITY).then_some([x, y, z, w]),
-            scale: (scale != Vec3::ONE).then_some(triple(scale)),
+            scale: (scale != Vec3::ONE).then_some(scale.into()),
         }
     }
 
@@ -190,10 +190,6 @@ impl Place {
         require(translation.is_finite() && rotation.is_finite() && scale.is_finite())?;
         Ok(Transform { translation, rotation, scale })
     }
-}
-
-pub(crate) fn triple(Vec3 { x, y, z }: Vec3) -> [f32; 3] {
-    [x, y, z]
 }
 
 /// Bytes that are written in one piece, where serde would write a slice one by one.

@@ -7,6 +7,7 @@ mod audio;
 mod contact_room;
 mod content;
 mod heap;
+mod journal;
 mod log;
 mod physics;
 mod scenes;
@@ -18,6 +19,7 @@ pub use audio::{Audio, Bus, Play, SoundId};
 pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
 pub use heap::Heap;
+pub use journal::Journal;
 #[cfg(feature = "defmt")]
 pub use log::DefmtFacade;
 pub use log::Log;
@@ -67,6 +69,8 @@ pub struct Services<'a> {
     pub ui: &'a mut dyn Ui,
     /// The allocator's count, without which a session's memory is not summed.
     pub heap: Option<&'a dyn Heap>,
+    /// Where the session is recorded, if it is.
+    pub journal: Option<&'a mut dyn Journal>,
     /// The way to other machines, which a session that hosts or joins needs in every call.
     #[cfg(feature = "net")]
     pub transport: Option<&'a mut dyn Transport>,
@@ -88,6 +92,7 @@ impl<'a> Services<'a> {
             audio,
             ui,
             heap: None,
+            journal: None,
             #[cfg(feature = "net")]
             transport: None,
         }
@@ -96,6 +101,11 @@ impl<'a> Services<'a> {
     /// The same parts, and a way to measure memory.
     pub fn with_heap(self, heap: &'a dyn Heap) -> Self {
         Self { heap: Some(heap), ..self }
+    }
+
+    /// The same parts, and somewhere to record the session.
+    pub fn with_journal(self, journal: &'a mut dyn Journal) -> Self {
+        Self { journal: Some(journal), ..self }
     }
 
     /// The same parts, and a way to other machines.

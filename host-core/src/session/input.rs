@@ -4,11 +4,12 @@ use super::Session;
 use super::half::HalfId;
 use super::host::Host;
 use super::inbox::InputEdge;
-use super::roster::Seat;
+use super::roster::{Player, Seat};
 use crate::control::Controls;
+use crate::journal::{Call, points_of};
 use crate::math::Vec3;
 use crate::platform::{EntityId, Platform, body};
-use crate::{Control, EventKind, Level, PlayerId, Queue, Side};
+use crate::{Control, EventKind, Level, Limits, PlayerId, Queue, Side};
 
 /// The shortest time between two presses of one player that are considered.
 const PRESS_INTERVAL_MS: u64 = 100;
@@ -47,7 +48,8 @@ impl Session {
     ) {
         let Some(seat) = self.state.local_seat(player) else { return };
         self.state[seat].controls_down.set(control, is_down);
-        self.host(&mut platform.services()).queue_edges(seat);
+        let call = Call::SetControl { player: player.0, control: control.name(), is_down };
+        self.serve(platform, call, |session, services| session.host(services).queue_edges(seat));
     }
 
     /// Binds an input hook, named as in `ada:door/hook/knock`, to other controls for one player.
@@ -66,9 +68,10 @@ impl Session {
         let (Some(seat), Some((index, input))) = (self.state.local_seat(player), found) else {
             return false;
         };
-        self.state[HalfId { realm: seat.into(), index }].bindings[input].controls =
-            controls.iter().copied().collect();
-        self.host(&mut platform.services()).queue_edges(seat);
+        let controls: Controls = controls.iter().copied().collect();
+        self.state[HalfId { realm: seat.into(), index }].bindings[input].controls = controls;
+        let call = Call::Rebind { player: player.0, hook, controls: controls.0 };
+        self.serve(platform, call, |session, services| session.host(services).queue_edges(seat));
         true
     }
 
@@ -88,7 +91,19 @@ impl Session {
         aim: Aim,
     ) -> Option<EntityId> {
         let seat = self.state.participant(player).and(self.state.local_seat(player))?;
-        self.host(&mut platform.services()).press_use(seat, aim)
+        if !self.state[seat].may_press(self.tick, &self.catalog.limits) {
+            return None;
+        }
+        let call = Call::PressUse { player: player.0, aim: points_of(aim) };
+        self.serve(platform, call, |session, services| {
+            let host = &mut session.host(services);
+            #[cfg(feature = "net")]
+            if host.state.is_joiner() {
+                host.state.net.forward_press(aim);
+                return host.pressable(seat, aim).map(|target| target.entity);
+            }
+            host.press(seat, aim)
+        })
     }
 
     /// Has a player's body walk from now on. `direction` is level, and length one is full speed.
@@ -105,28 +120,28 @@ impl Session {
         else {
             return false;
         };
-        self.host(&mut platform.services()).teleport(body, feet + Vec3::UP * (body::HEIGHT / 2.0));
+        let centre = feet + Vec3::UP * (body::HEIGHT / 2.0);
+        let call = Call::Place { player: player.0, feet: feet.into() };
+        self.serve(platform, call, |session, services| {
+            session.host(services).teleport(body, centre)
+        });
         true
     }
 }
 
-impl Host<'_> {
-    pub(super) fn press_use(&mut self, seat: Seat, aim: Aim) -> Option<EntityId> {
-        let interval =
-            (PRESS_INTERVAL_MS * u64::from(self.catalog.limits.tick_rate)).div_ceil(1000);
-        let (now, last_press) = (self.now(), &mut self.state[seat].last_press);
-        if last_press.is_some_and(|last| now - last < interval) {
-            return None;
+impl Player {
+    /// Whether a press is considered, which starts the wait for the next.
+    pub(super) fn may_press(&mut self, now: u64, limits: &Limits) -> bool {
+        let interval = (PRESS_INTERVAL_MS * u64::from(limits.tick_rate)).div_ceil(1000);
+        let is_due = self.last_press.is_none_or(|last| now - last >= interval);
+        if is_due {
+            self.last_press = Some(now);
         }
-        *last_press = Some(now);
-        #[cfg(feature = "net")]
-        if self.state.is_joiner() {
-            self.state.net.forward_press(aim);
-            return self.pressable(seat, aim).map(|target| target.entity);
-        }
-        self.press(seat, aim)
+        is_due
     }
+}
 
+impl Host<'_> {
     pub(super) fn steer(&mut self, seat: Seat, direction: Vec3) {
         let level = Vec3 { y: 0.0, ..direction };
         let velocity = level

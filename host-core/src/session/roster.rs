@@ -8,7 +8,8 @@ use super::host::{Host, State};
 use super::inbox::RosterEvent;
 use super::{Aim, Session};
 use crate::control::Controls;
-use crate::platform::{EntityId, NoRoom, Platform};
+use crate::journal::{Call, Pen, points_of};
+use crate::platform::{EntityId, NoRoom, Platform, Services};
 use crate::refusal::Fault;
 use crate::text::{is_unsafe, is_visible};
 use crate::{EventKind, Level, Limits, Side};
@@ -95,6 +96,7 @@ pub(crate) struct Player {
     pub(crate) body: Option<EntityId>,
     pub(super) controls_down: Controls,
     pub(super) aim: Option<Aim>,
+    recorded_aim: Option<Aim>,
     pub(super) hint: Option<EntityId>,
     pub(super) last_press: Option<u64>,
 }
@@ -113,8 +115,21 @@ impl Player {
             body: None,
             controls_down: Controls::default(),
             aim: None,
+            recorded_aim: None,
             hint: None,
             last_press: None,
+        }
+    }
+
+    pub(super) fn note_changes(&mut self, pen: &Pen<'_>) {
+        let player = self.member.id.0;
+        // By bits, since a ray towards -0 is another question than one towards 0.
+        let bits = |aim: Option<Aim>| aim.map(|aim| points_of(aim).map(|it| it.map(f32::to_bits)));
+        if bits(core::mem::replace(&mut self.recorded_aim, self.aim)) != bits(self.aim) {
+            pen.call(Call::SetAim { player, aim: self.aim.map(points_of) });
+        }
+        if let Some(reason) = self.leaving {
+            pen.call(Call::Leave { player, reason: reason as u8 });
         }
     }
 }
@@ -130,12 +145,23 @@ impl Session {
         name: &str,
         user: Option<u128>,
     ) -> Result<PlayerId, JoinError> {
+        self.serve(platform, Call::Join { name, user }, |session, services| {
+            session.seat(services, name, user)
+        })
+    }
+
+    fn seat(
+        &mut self,
+        services: &mut Services<'_>,
+        name: &str,
+        user: Option<u128>,
+    ) -> Result<PlayerId, JoinError> {
         if self.state.is_joiner() {
             return Err(JoinError::Role);
         }
         let seat = self.seat_local(name, user)?;
         let id = self.state.enrol(seat);
-        self.load_realm(platform, seat);
+        self.load_realm(services, seat);
         Ok(id)
     }
 
@@ -146,9 +172,9 @@ impl Session {
         Ok(seat)
     }
 
-    pub(super) fn load_realm(&mut self, platform: &mut dyn Platform, seat: Seat) {
+    pub(super) fn load_realm(&mut self, services: &mut Services<'_>, seat: Seat) {
         for index in 0..self.catalog.programs(Side::Client).len() as u16 {
-            self.load_half(&mut platform.services(), HalfId { realm: seat.into(), index });
+            self.load_half(services, HalfId { realm: seat.into(), index });
         }
     }
 

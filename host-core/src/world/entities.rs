@@ -171,6 +171,10 @@ impl Entities {
         slot.entity.is_some().then_some(EntityId { index, generation: slot.generation })
     }
 
+    pub(crate) fn ids(&self) -> impl Iterator<Item = EntityId> {
+        (0..self.span()).filter_map(|index| self.at(index))
+    }
+
     /// A live entity as a platform knows it: the instance, and the part of it.
     pub(super) fn node(&self, id: EntityId) -> Node {
         match self[id].kind {

@@ -11,7 +11,7 @@ use crate::Limits;
 use crate::catalog::Catalog;
 use crate::content::Replication;
 use crate::math::Rgba;
-use crate::net::wire::{Form, Message, Motion, News, Place, triple};
+use crate::net::wire::{Form, Message, Motion, News, Place};
 use crate::net::{PeerSet, Peers};
 use crate::platform::EntityId;
 
@@ -19,11 +19,10 @@ impl Entities {
     /// Has every change from now on recorded for peers.
     pub(crate) fn keep_ledger(&mut self, catalog: &Catalog) -> Result<(), NoRoom> {
         let has_parts = catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
-        self.ledger = Some(Ledger::new(self.capacity as usize, has_parts)?.into());
+        let mut ledger = Ledger::new(self.capacity as usize, has_parts)?;
         // A half's start functions may have spawned already.
-        for id in (0..self.span()).filter_map(|index| self.at(index)).collect::<Vec<_>>() {
-            self.note(id, Aspect::Existence);
-        }
+        self.ids().for_each(|id| ledger.note(id.index, Aspect::Existence));
+        self.ledger = Some(ledger.into());
         Ok(())
     }
 
@@ -35,7 +34,7 @@ impl Entities {
         if newcomers == PeerSet::default() {
             ledger.tidy();
         } else {
-            for index in (0..self.span()).filter(|&index| self.at(index).is_some()) {
+            for EntityId { index, .. } in self.ids() {
                 let aspects = Aspect::ALL.into_iter().filter(|&it| it != Aspect::Place);
                 aspects.for_each(|aspect| ledger.owe(index, aspect, newcomers));
             }
@@ -182,7 +181,7 @@ fn describe<'a>(
         }
         Aspect::Label => entity.label.as_ref().map(|label| News::Labelled {
             text: label.text(),
-            offset: triple(label.offset),
+            offset: label.offset.into(),
             max_distance: label.max_distance,
             fade: label.fade,
             through_walls: label.through_walls,

@@ -6,6 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use pipit_core::{Level, Limits};
 
+use crate::net::{HostArgs, JoinArgs, NetworkArgs};
+
 /// Runs Ironlark mods on an interpreter, as they would run on a device that forbids a JIT.
 ///
 /// With no command, it does `pipit run`.
@@ -30,7 +32,24 @@ Exit status:
   0  The session ran, even if a half failed
   1  It was refused, or an expectation failed
   2  The command line is wrong")]
-    Run(Box<RunArgs>),
+    Run {
+        #[command(flatten)]
+        args: Box<RunArgs>,
+        #[command(flatten)]
+        network: NetworkArgs,
+    },
+
+    /// Play a session that other machines can join, over UDP
+    ///
+    /// It keeps real time. Only `pipit join` can join it. Off loopback it prints a join token, or
+    /// uses the one in PIPIT_TOKEN.
+    Host(Box<HostArgs>),
+
+    /// Join the session of a `pipit host`, with one player
+    ///
+    /// This machine needs the host's mods at the same versions, and runs only their client halves.
+    /// A host off loopback needs its join token in PIPIT_TOKEN.
+    Join(Box<JoinArgs>),
 
     /// Write a content root as one file, which a device reads in place from flash
     ///

@@ -5,6 +5,7 @@ mod demo;
 mod error;
 mod folder;
 mod heap;
+mod net;
 mod output;
 mod pack;
 mod run;
@@ -21,7 +22,9 @@ use args::{Cli, Command, RunArgs};
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         None => run::run(&RunArgs::parse_from(["run"])),
-        Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Run { args, network }) => net::run(&args, &network),
+        Some(Command::Host(args)) => net::host(&args),
+        Some(Command::Join(args)) => net::join(&args),
         Some(Command::Pack(args)) => pack::pack(&args),
     };
     match outcome {

@@ -20,6 +20,7 @@ const FILES_MAX: u32 = 64;
 const NESTING_MAX: u32 = 32;
 
 /// Content in which every schema is up to date.
+#[derive(Clone)]
 pub(crate) struct WithSchemas {
     inner: Rc<dyn Content>,
     /// By the path of a `protocol.pb`.

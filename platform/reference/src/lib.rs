@@ -35,6 +35,8 @@ extern crate alloc;
 mod audio;
 mod content;
 mod gltf;
+#[cfg(feature = "net")]
+mod net;
 mod physics;
 mod platform;
 mod scenario;
@@ -42,6 +44,8 @@ mod ui;
 
 pub use audio::RecordedAudio;
 pub use content::MemoryContent;
+#[cfg(feature = "net")]
+pub use net::{Conditions, Connected, Joiner, JoinerError, Network, Port, Traffic};
 pub use physics::World;
 pub use platform::{Reference, is_shown};
 pub use scenario::{Driver, Failure, Scenario};

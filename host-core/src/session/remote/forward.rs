@@ -3,7 +3,7 @@
 use crate::catalog::ModId;
 use crate::math::Vec3;
 use crate::net::Parting;
-use crate::net::wire::{Bytes, Message, triple};
+use crate::net::wire::{Bytes, Message};
 use crate::platform::Bus;
 use crate::refusal::{Refusal, refuse};
 use crate::session::answer::Answer;
@@ -92,7 +92,7 @@ impl Host<'_> {
 impl Net {
     pub(in crate::session) fn forward_press(&mut self, aim: Aim) {
         if let Some(joined) = &mut self.joined {
-            joined.tell(&Message::Press { eye: triple(aim.eye), direction: triple(aim.direction) });
+            joined.tell(&Message::Press { eye: aim.eye.into(), direction: aim.direction.into() });
         }
     }
 

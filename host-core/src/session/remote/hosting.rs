@@ -84,7 +84,10 @@ impl Host<'_> {
                 return self.admit(slot, name, user);
             }
             (Message::Press { eye, direction }, Some(seat)) => {
-                self.press_use(seat, Aim { eye: eye.into(), direction: direction.into() });
+                let now = self.now();
+                if self.state[seat].may_press(now, &self.catalog.limits) {
+                    self.press(seat, Aim { eye: eye.into(), direction: direction.into() });
+                }
             }
             (Message::Request { ask, request, payload }, Some(seat)) => {
                 self.take_request(seat, ask, request, payload.0)?;

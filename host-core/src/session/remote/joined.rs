@@ -63,7 +63,7 @@ impl Session {
             joined.seat = Some(seat);
             joined.tell(&Message::Enter { name });
         }
-        self.load_realm(platform, seat);
+        self.load_realm(&mut platform.services(), seat);
         Ok(())
     }
 

@@ -38,7 +38,8 @@ impl State {
         let (seat, name) = self.vacancy(name)?;
         let mut player =
             self.net.spare_players.pop().ok_or(JoinError::Full(self.seats.len() as u32))?;
-        *player = Player { is_remote: true, ..Player::new(name, user, player.realm) };
+        *player = Player::new(name, user, player.realm);
+        player.is_remote = true;
         self.seats[usize::from(seat.0)] = Some(player);
         Ok(seat)
     }

@@ -3,6 +3,7 @@
 mod boards;
 mod demo;
 mod flags;
+mod net;
 #[cfg(target_os = "linux")]
 mod no_jit;
 mod output;

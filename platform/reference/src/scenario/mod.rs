@@ -3,6 +3,8 @@
 mod driver;
 mod expect;
 mod parse;
+#[cfg(feature = "net")]
+mod shared;
 mod watch;
 
 use alloc::{string::String, vec::Vec};

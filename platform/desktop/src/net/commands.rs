@@ -1,0 +1,75 @@
+//! `pipit host`, `pipit join`, and `pipit run` over a simulated network.
+
+use pipit_core::net::Role;
+use pipit_reference::{Driver, Scenario};
+
+use super::simulated::Simulated;
+use super::{HostArgs, JoinArgs, NetworkArgs, Token, UdpHost, UdpJoiner};
+use crate::args::RunArgs;
+use crate::error::Error;
+use crate::run::{self, Cast};
+use crate::setup::Setup;
+
+pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
+    let mut setup = setup(&args.run)?;
+    args.remote
+        .iter()
+        .try_for_each(|name| require_player(setup.scenario.as_ref(), "--remote", name))?;
+    let token = Token::to_host(args.listen, Token::from_environment()?);
+    let mut others = UdpHost::listen(args.listen, token, &setup.options.limits)?;
+    setup.options.role = Role::Host;
+    let share = |driver: &mut Driver| {
+        if !args.remote.is_empty() {
+            driver.leave_parts(args.remote.iter().map(String::as_str));
+        }
+    };
+    run::play(&args.run, setup, &mut others, Cast::Local(args.run.players), share)
+}
+
+pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
+    let RunArgs { map, gamemode, seed, players, .. } = &args.run;
+    let flags = [
+        ("--map", map.is_some()),
+        ("--gamemode", gamemode.is_some()),
+        ("--seed", *seed != 0),
+        ("--players", *players != 0),
+    ];
+    if let Some((flag, _)) = flags.iter().find(|flag| flag.1) {
+        return Err(Error::Usage(format!("{flag} is for the host to choose")));
+    }
+    let mut setup = setup(&args.run)?;
+    let scripted = setup.scenario.as_ref().and_then(|it| it.players().next()).map(String::from);
+    let name =
+        args.name.clone().or(scripted).unwrap_or_else(|| format!("guest{}", std::process::id()));
+    require_player(setup.scenario.as_ref(), "--name", &name)?;
+
+    let token = Token::to_join(args.address, Token::from_environment()?)?;
+    let mut others = UdpJoiner::connect(args.address, token)?;
+    setup.options.role = Role::Joiner(others.greet(&setup.options.limits)?);
+    let cast = if setup.scenario.is_some() { Cast::Local(0) } else { Cast::Entering(&name) };
+    run::play(&args.run, setup, &mut others, cast, |driver| driver.play_part(&name))
+}
+
+pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
+    let Some(conditions) = network.conditions(&args.profile) else { return run::run(args) };
+    let mut setup = Setup::new(args)?;
+    let scenario = setup.scenario.clone().unwrap_or_default();
+    let mut others = Simulated::new(args, &setup, conditions)?;
+    setup.options.role = Role::Host;
+    run::play(args, setup, &mut others, Cast::Local(0), |driver| {
+        driver.leave_parts(scenario.players())
+    })
+}
+
+/// The demo's own scenario would end the session before anyone could join.
+fn setup(args: &RunArgs) -> Result<Setup, Error> {
+    let setup = Setup::new(args)?;
+    Ok(Setup { scenario: setup.scenario.filter(|_| args.scenario.is_some()), ..setup })
+}
+
+fn require_player(scenario: Option<&Scenario>, flag: &str, name: &str) -> Result<(), Error> {
+    if scenario.is_none_or(|it| it.players().any(|player| player == name)) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!("{flag}: the scenario has no step `join = {name:?}`")))
+}

@@ -1,0 +1,140 @@
+//! What both ends of a UDP connection share: the join token, and the way to the socket.
+//!
+//! `renetcode` makes the connections, and encrypts and signs each datagram. The channels of `renet`
+//! are not used on top of it, since the core orders and repeats by itself, inside its memory sum.
+
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::{env, fmt, io};
+
+use pipit_core::platform::{Datagram, Incoming};
+use renetcode::{NETCODE_KEY_BYTES, NETCODE_MAX_PACKET_BYTES};
+
+use crate::error::Error;
+
+pub(super) const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"pipit\0\0\0");
+/// A host cannot know by what address it is reached, so this stands for it in netcode's own tokens.
+pub(super) const ANY_HOST: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
+/// The most that is read from a socket between two steps.
+pub(super) const READS_PER_STEP_MAX: usize = 8192;
+const VARIABLE: &str = "PIPIT_TOKEN";
+
+pub(super) type Packet = [u8; NETCODE_MAX_PACKET_BYTES];
+
+/// The secret that lets a machine join. It is the key of netcode's tokens, which joiners make themselves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Token(pub(super) [u8; NETCODE_KEY_BYTES]);
+
+impl Token {
+    /// Known to all, and so only for loopback.
+    pub(super) const OPEN: Self = Self([0; _]);
+
+    /// Other users of a machine can read its command lines, so it is no flag.
+    pub(crate) fn from_environment() -> Result<Option<Self>, Error> {
+        let Some(text) = env::var_os(VARIABLE).filter(|text| !text.is_empty()) else {
+            return Ok(None);
+        };
+        let advice =
+            || format!("{VARIABLE} must be the 64 hexadecimal digits that `pipit host` printed");
+        text.to_str().and_then(Self::parse).map(Some).ok_or_else(|| Error::Usage(advice()))
+    }
+
+    pub(crate) fn to_host(address: SocketAddr, given: Option<Self>) -> Self {
+        Self::to_join(address, given).unwrap_or_else(|_| Self(renetcode::generate_random_bytes()))
+    }
+
+    pub(crate) fn to_join(address: SocketAddr, given: Option<Self>) -> Result<Self, Error> {
+        given.or(address.ip().is_loopback().then_some(Self::OPEN)).ok_or_else(|| {
+            Error::Usage(format!("a host off loopback needs a join token; set {VARIABLE} to the one that `pipit host` printed"))
+        })
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let digits: Vec<_> =
+            text.trim().chars().map(|it| it.to_digit(16)).collect::<Option<_>>()?;
+        let (pairs, []) = digits.as_chunks() else { return None };
+        let bytes: Vec<_> = pairs.iter().map(|[high, low]| (high << 4 | low) as u8).collect();
+        bytes.try_into().ok().map(Self).filter(|&token| token != Self::OPEN)
+    }
+
+    /// What a host prints, for its operator to pass on.
+    pub(super) fn invitation(self, address: SocketAddr) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            write!(f, "listening on {address}; ")?;
+            if self == Self::OPEN {
+                return write!(f, "join from this machine with:\n  pipit join {address}");
+            }
+            write!(
+                f,
+                "whoever has the token can join, so pass this line on privately:\n  {VARIABLE}="
+            )?;
+            self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+            match address.ip().is_unspecified() {
+                true => write!(f, " pipit join THIS-MACHINE:{}", address.port()),
+                false => write!(f, " pipit join {address}"),
+            }
+        })
+    }
+}
+
+pub(super) fn bind(address: SocketAddr) -> Result<(UdpSocket, SocketAddr), Error> {
+    let bound = UdpSocket::bind(address).and_then(|socket| {
+        socket.set_nonblocking(true)?;
+        socket.local_addr().map(|address| (socket, address))
+    });
+    bound.map_err(|cause| Error::Network(format!("cannot listen on {address}: {cause}")))
+}
+
+/// The next packet that is safe to give to `renetcode`, unless `reads_left` runs out first.
+pub(super) fn read(
+    socket: &UdpSocket,
+    into: &mut Packet,
+    reads_left: &mut usize,
+) -> Option<(usize, SocketAddr)> {
+    loop {
+        *reads_left = reads_left.checked_sub(1)?;
+        match socket.recv_from(into) {
+            Ok((bytes, from)) if is_whole(&into[..bytes]) => return Some((bytes, from)),
+            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return None,
+            // Some systems report here that an earlier datagram found nobody.
+            _ => {}
+        }
+    }
+}
+
+/// A payload that is too long keeps its length, so that the core refuses it.
+pub(super) fn deliver(payload: &[u8], into: &mut Datagram) -> Incoming {
+    let fitting = payload.len().min(into.len());
+    into[..fitting].copy_from_slice(&payload[..fitting]);
+    Incoming::Datagram { bytes: payload.len() }
+}
+
+/// `renetcode` 2.0 slices by the sequence length in a packet's first byte before it has checked
+/// the packet, and panics if that is too long.
+fn is_whole(packet: &[u8]) -> bool {
+    const SIGNATURE_BYTES: usize = 16;
+    let sequence_bytes = packet.first().map_or(0, |first| usize::from(first >> 4));
+    sequence_bytes < size_of::<u64>() && packet.len() > sequence_bytes + SIGNATURE_BYTES
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No socket is opened: the rules are functions of the address.
+    #[test]
+    fn off_loopback_a_host_makes_a_token_and_a_joiner_needs_it() {
+        let [near, far] = ["127.0.0.1:9", "0.0.0.0:9"].map(|it| it.parse().unwrap());
+        assert_eq!(Token::to_host(near, None), Token::OPEN);
+        let token = Token::to_host(far, None);
+        assert!(token != Token::OPEN && token != Token::to_host(far, None));
+        assert!(Token::to_join(far, None).unwrap_err().to_string().contains("PIPIT_TOKEN"));
+
+        let invitation = token.invitation(far).to_string();
+        let (digits, command) = invitation.split_once("PIPIT_TOKEN=").unwrap().1.split_at(64);
+        assert_eq!((Token::parse(digits), command), (Some(token), " pipit join THIS-MACHINE:9"));
+        for wrong in [&digits[1..], &digits[2..], &"0".repeat(64), &"é".repeat(32)] {
+            assert_eq!(Token::parse(wrong), None);
+        }
+    }
+}
