@@ -6,8 +6,11 @@ mod error;
 mod folder;
 mod heap;
 mod net;
+mod outfile;
 mod output;
 mod pack;
+mod record;
+mod replay;
 mod run;
 mod schemas;
 mod setup;
@@ -26,6 +29,7 @@ fn main() -> ExitCode {
         Some(Command::Host(args)) => net::host(&args),
         Some(Command::Join(args)) => net::join(&args),
         Some(Command::Pack(args)) => pack::pack(&args),
+        Some(Command::Replay(args)) => replay::replay(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::heap::{self, Peak, ProcessHeap};
 use crate::net::{Nobody, Others};
 use crate::output::{Printer, Summary};
+use crate::record::{self, Receipt};
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
@@ -51,6 +52,8 @@ pub(crate) fn play(
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
     platform.heap = Some(&ProcessHeap);
+    let receipt;
+    (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
     let mut driver = Driver::new(scenario.unwrap_or_default(), &mut platform);
     share(&mut driver);
     // Without a handler Ctrl-C still ends the process, only with no summary.
@@ -81,6 +84,7 @@ pub(crate) fn play(
     others.lend(&mut platform, &mut |platform| {
         session.take().into_iter().for_each(|it| it.end(platform))
     });
+    receipt.map_or(Ok(()), Receipt::check)?;
     played?;
     if args.strict && skipped + failed > 0 {
         Err(Error::Strict { skipped, failed })

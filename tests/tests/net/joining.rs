@@ -125,7 +125,7 @@ fn a_larger_machine_joins_a_smaller_over_a_bad_network_with_a_long_announcement(
 fn a_taken_name_and_a_full_session_are_refused_and_a_joiner_has_one_player() {
     let mut party = with_ada([]);
     assert_eq!(refusal(&mut party, "ada"), Parting::Name.into());
-    party.steps(2).host.join(&mut party.platform, "hal", None).unwrap();
+    party.host.join(&mut party.platform, "hal", None).unwrap();
     for name in ["bo", "cy"] {
         party.join(name);
     }

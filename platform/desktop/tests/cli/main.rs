@@ -8,5 +8,6 @@ mod net;
 mod no_jit;
 mod output;
 mod packs;
+mod recordings;
 mod schemas;
 mod support;
