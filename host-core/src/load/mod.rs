@@ -296,9 +296,9 @@ impl Loader {
                 let halves = count(Side::Server)
                     .map(Piece::Boot)
                     .chain(count(Side::Client).map(Piece::Weigh));
-                self.pieces.extend(halves.chain([Piece::WeighRealm]));
                 #[cfg(feature = "net")]
                 self.pieces.extend(draft.is_networked().then_some(Piece::Connect));
+                self.pieces.extend(halves.chain([Piece::WeighRealm]));
                 self.session = Some(draft.build()?);
                 Part::World
             }

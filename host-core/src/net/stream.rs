@@ -77,20 +77,22 @@ impl Outbound {
     pub(super) fn acknowledge(&mut self, ack: Ack, now: u64) -> Result<(), Parting> {
         require(ack.next <= self.first.0 + self.flights.len() as u64)?;
         self.limit = self.limit.max(ack.limit);
+        let mut sample = None;
         for (number, flight) in (self.first.0..).zip(&mut self.flights) {
             let bit = number.checked_sub(ack.next);
             if !flight.has_arrived
                 && bit.is_none_or(|bit| bit < WINDOW as u64 && ack.beyond >> bit & 1 == 1)
             {
                 flight.has_arrived = true;
-                // A loss only ever makes a sample too long, so short ones count for more.
-                let sample = 16 * (now - flight.first_sent_at);
-                self.round_trip = Some(match self.round_trip {
-                    Some(held) if sample > held => held + (sample - held) / 16,
-                    held => (held.unwrap_or(sample) + sample) / 2,
-                });
+                sample = Some(16 * (now - flight.first_sent_at));
             }
         }
+        // A loss only ever makes a sample too long, so a long one counts for little.
+        self.round_trip = match (self.round_trip, sample) {
+            (Some(held), Some(sample)) if sample > held => Some(sample.min(held + held / 16 + 1)),
+            (Some(held), Some(sample)) => Some((held + sample) / 2),
+            (held, sample) => held.or(sample),
+        };
         while let Some(flight) = self.flights.pop_front_if(|flight| flight.has_arrived) {
             self.bytes.drain(..flight.bytes);
             self.flying_bytes -= flight.bytes;

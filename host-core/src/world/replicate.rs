@@ -16,13 +16,10 @@ use crate::net::{PeerSet, Peers};
 use crate::platform::EntityId;
 
 impl Entities {
-    /// Has every change from now on recorded for peers.
+    /// Has every change to a world that is still empty recorded for peers.
     pub(crate) fn keep_ledger(&mut self, catalog: &Catalog) -> Result<(), NoRoom> {
         let has_parts = catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
-        let mut ledger = Ledger::new(self.capacity as usize, has_parts)?;
-        // A half's start functions may have spawned already.
-        self.ids().for_each(|id| ledger.note(id.index, Aspect::Existence));
-        self.ledger = Some(ledger.into());
+        self.ledger = Some(Ledger::new(self.capacity as usize, has_parts)?.into());
         Ok(())
     }
 

@@ -4,7 +4,6 @@
 //! sent as they are, or as the notes of a sound datagram, or as a message in a sound stream.
 #![no_main]
 
-use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use pipit_core::net::wire::{self, Ack, Bytes, Head, Message, Note, VERSION};
@@ -33,12 +32,14 @@ static ANNOUNCEMENT: LazyLock<Announcement> = LazyLock::new(|| {
     let mut pipe = Pipe::default();
     pipe.put(&Head::Hello { offset: 0 }, &[]);
     session.step(&mut Connected(&mut platform, &mut pipe), 0);
-    pipe.incoming.push_back(pipe.last_sent.0[..pipe.last_sent.1].into());
+    pipe.incoming.push(pipe.last_sent.0[..pipe.last_sent.1].into());
     Greeting::new(&Limits::MICRO).step(&mut pipe).unwrap().unwrap()
 });
 
 struct Pipe {
-    incoming: VecDeque<Vec<u8>>,
+    incoming: Vec<Vec<u8>>,
+    /// Those that were taken are kept, so that a tick frees nothing that it could allocate again.
+    taken: usize,
     last_sent: (Datagram, usize),
     /// The number and the offset of the next segment.
     next: (u64, u64),
@@ -46,14 +47,15 @@ struct Pipe {
 
 impl Default for Pipe {
     fn default() -> Self {
-        Self { incoming: VecDeque::new(), last_sent: ([0; _], 0), next: (0, 0) }
+        Self { incoming: Vec::new(), taken: 0, last_sent: ([0; _], 0), next: (0, 0) }
     }
 }
 
 impl Transport for Pipe {
     fn receive(&mut self, into: &mut Datagram) -> Option<(PeerId, Incoming)> {
-        let datagram = self.incoming.pop_front()?;
-        into[..datagram.len()].copy_from_slice(&datagram);
+        let datagram = self.incoming.get(self.taken)?;
+        self.taken += 1;
+        into[..datagram.len()].copy_from_slice(datagram);
         Some((PeerId::HOST, Incoming::Datagram { bytes: datagram.len() }))
     }
 
@@ -75,7 +77,7 @@ macro_rules! encoded {
 
 impl Pipe {
     fn put(&mut self, head: &Head<'_>, notes: &[u8]) {
-        self.incoming.push_back([&encoded!((VERSION, head)), notes].concat());
+        self.incoming.push([&encoded!((VERSION, head)), notes].concat());
     }
 
     fn put_notes(&mut self, notes: &[u8]) {
@@ -90,11 +92,17 @@ impl Pipe {
 }
 
 fn load(role: Role) -> Option<(Session, Reference<MemoryContent, OneLineEach>)> {
-    let files = [("mod.toml", MANIFEST.as_bytes()), ("robot.gltf", SCENE.as_bytes()), ("protocol.pb", PROTOCOL)];
-    let (mut platform, mut options) = (pipit_fuzz::content::platform(&files), Options::new(Limits::MICRO));
+    let files = [
+        ("mod.toml", MANIFEST.as_bytes()),
+        ("robot.gltf", SCENE.as_bytes()),
+        ("protocol.pb", PROTOCOL),
+    ];
+    let (mut platform, mut options) =
+        (pipit_fuzz::content::platform(&files), Options::new(Limits::MICRO));
     options.role = role;
     let session = Loader::new(options).finish(&mut platform);
-    let session = session.inspect_err(|cause| assert!(!cause.to_string().contains(char::is_control)));
+    let session =
+        session.inspect_err(|cause| assert!(!cause.to_string().contains(char::is_control)));
     Some((session.ok()?, platform))
 }
 
@@ -113,21 +121,22 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         _ => {
             let bytes = Bytes(&std::mem::take(&mut rest)[..(input.len() - 1).min(1000)]);
             pipe.put(&Head::Announcement { total: bytes.0.len() as u32, offset: 0, bytes }, &[]);
-            let Ok(Some(announcement)) = Greeting::new(&Limits::MICRO).step(&mut pipe) else { return };
+            let Ok(Some(announcement)) = Greeting::new(&Limits::MICRO).step(&mut pipe) else {
+                return;
+            };
             Role::Joiner(announcement)
         }
     };
     let Some((mut session, mut platform)) = load(role) else { return };
     _ = session.enter(&mut platform, "ada");
     loop {
-        let platform = &mut Connected(&mut platform, &mut pipe);
-        let allocations = allocation_counter::measure(|| _ = session.step(platform, 0));
-        assert_eq!((allocations.count_total, session.audit()), (0, Ok(())));
+        pipit_fuzz::heap::shut(|| session.step(&mut Connected(&mut platform, &mut pipe), 0));
+        assert_eq!(session.audit(), Ok(()));
         let [length, kind, tail @ ..] = rest else { return };
         let piece;
         (piece, rest) = tail.split_at(tail.len().min((*length).into()));
         match kind % 4 {
-            0 => pipe.incoming.push_back(piece.into()),
+            0 => pipe.incoming.push(piece.into()),
             1 => pipe.put_notes(piece),
             _ => pipe.put_message(piece),
         }

@@ -14,6 +14,15 @@ pub fn tight<T>(input: impl Hash, work: impl FnOnce() -> T) -> T {
     input.hash(&mut hasher);
     let hash = hasher.finish() as usize;
     let bytes = ((32 << 10) + hash % (32 << 10)) << ((hash >> 32) % 9);
+    with_room(bytes, work)
+}
+
+/// Any allocation aborts, unless as much was freed before it.
+pub fn shut<T>(work: impl FnOnce() -> T) -> T {
+    with_room(0, work)
+}
+
+fn with_room<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     HEAP.set_limit(HEAP.allocated() + bytes).unwrap();
     let outcome = work();
     HEAP.set_limit(usize::MAX).unwrap();

@@ -17,8 +17,8 @@ fn it_takes_the_hosts_set_order_and_numbering_and_loads_no_server_half() {
     let first = Mod::new("test:z").signal("One", "CLIENTS");
     let second = Mod::new(A)
         .signal("Two", "CLIENTS")
-        .server("join: user; raise two hi")
-        .client("init: subscribe two; participants; facts 1\nsignal: trace\ninput: trace")
+        .server("join: user; -raise two hi")
+        .client("init: -subscribe two; participants; facts 1\nsignal: trace\ninput: trace")
         .input("off", &["key:f"]);
     let config = "session.mods = ['test:z', 'test:a']\nmods.'test:a'.disabled-hooks = ['off']";
     let mut party: Party = Party::new(
@@ -96,7 +96,7 @@ fn it_loads_the_hosts_map_and_refuses_a_scene_that_does_not_load_here() {
         Conditions::default(),
         None,
     );
-    party.workshop = handheld([mods[0].clone(), mods[1].clone().without("robot.bin")]);
+    party.workshop = handheld([mods[0].clone(), mods[1].clone().without("robot.gltf")]);
     assert!(
         matches!(refusal(&mut party, "ada"), JoinerError::Load(pipit_core::LoadError::Content(it)) if it.path == "workshop/test/b/robot.gltf")
     );

@@ -15,9 +15,9 @@ const EVE: PlayerId = PlayerId(2);
 
 /// Ada plays honestly, and hears a signal in every tick.
 fn arena() -> Party {
-    let server = "init: subscribe inner; spawn button 0 1 -2; spawn button 50 1 -2
+    let server = "init: -subscribe inner; -spawn button 0 1 -2; -spawn button 50 1 -2
         join@1: log ready
-        tick: raise wide _
+        tick: -raise wide _
         signal: trace
         request: trace
         interact: trace";
@@ -28,7 +28,7 @@ fn arena() -> Party {
         .sound("bell", 0.1)
         .archetype("button", &format!("{CUBE}; interact = true"))
         .server(server)
-        .client("init: subscribe wide\nsignal: trace")])
+        .client("init: -subscribe wide\nsignal: trace")])
 }
 
 /// Ada is still in, has the host's world, and has heard each raise since she came and no other.

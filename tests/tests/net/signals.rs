@@ -12,13 +12,13 @@ fn raising(server: &str, client: &str) -> Mod {
         .signal("Near", "CLIENT_MODS")
         .signal("Inner", "SERVER_MODS")
         .server(server)
-        .client(&format!("init: subscribe wide; subscribe latest; subscribe near\n{client}"))
+        .client(&format!("init: -subscribe wide; -subscribe latest; -subscribe near\n{client}"))
 }
 
 #[test]
 fn each_audience_reaches_its_own_machines_and_signal_to_one_player() {
-    let server = "tick@40: raise inner x; raise wide all; raise-to 2 wide bo; raise latest 1; raise latest 2; raise wide #16384";
-    let it = raising(server, "signal: trace\ninput@0: raise near mine; raise wide forged")
+    let server = "tick@40: -raise inner x; -raise wide all; -raise-to 2 wide bo; -raise latest 1; -raise latest 2; -raise wide #16384";
+    let it = raising(server, "signal: trace\ninput@0: -raise near mine; -raise wide forged")
         .input("go", &["key:f"]);
     let mut party = host([it]);
     party.join("ada");
@@ -38,7 +38,7 @@ fn each_audience_reaches_its_own_machines_and_signal_to_one_player() {
 #[test]
 fn a_peer_that_is_behind_is_sent_only_the_newest_and_is_not_dropped() {
     let mut party = with_ada([raising(
-        "tick: raise latest #1000\ntick@300: raise latest last",
+        "tick: -raise latest #1000\ntick@300: -raise latest last",
         "signal: trace",
     )]);
     party.network.conditions.loss_percent = 100;
@@ -52,7 +52,7 @@ fn a_peer_that_is_behind_is_sent_only_the_newest_and_is_not_dropped() {
 
 #[test]
 fn what_an_outage_held_up_comes_without_overflowing_an_inbox() {
-    let mut party = with_ada([raising("tick: x3 raise wide $i", "signal: trace")]);
+    let mut party = with_ada([raising("tick: -x3 raise wide $i", "signal: trace")]);
     party.network.conditions.loss_percent = 100;
     party.steps(SECOND).network.conditions.loss_percent = 0;
     let raised = party.host.now() as usize;
@@ -66,7 +66,7 @@ fn what_an_outage_held_up_comes_without_overflowing_an_inbox() {
 
 #[test]
 fn a_half_that_is_stuck_loses_its_own_deliveries_and_holds_up_nothing_else() {
-    let server = "tick: raise wide #8000\ntick@30: spawn crate 1 2 3";
+    let server = "tick: -raise wide #8000\ntick@30: -spawn crate 1 2 3";
     let mut party = host([raising(server, "signal: sleep 9000").archetype("crate", CUBE)]);
     party.fuel = 0;
     party.join("ada");

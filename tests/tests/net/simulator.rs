@@ -62,34 +62,34 @@ const BUSY_TICKS: u32 = 400;
 /// A mod that raises, and changes its world in every way that there is.
 fn busy_mod(rng: &mut Rng) -> Mod {
     const CHANGES: [&str; 10] = [
-        "spawn robot % 0 %; set-id r%",
-        "spawn mover % 3 %; set material base_color=rgba:0,0,%,1",
+        "-spawn robot % 0 %; set-id r%",
+        "-spawn mover % 3 %; set material base_color=rgba:0,0,%,1",
         "by-id r%; set transform translation=%,1,% scale=1,%,1",
         "by-id r%; set material base_color=rgba:%,0,0,1",
         "by-id r%; part body; set material base_color=rgba:0,%,0,1",
         "by-id r%; part body/skin; set material base_color=rgba:0,0,%,1; set transform rotation=quat:0,%,0,1",
         "by-id r%; part hat; set label text=text:hat% fade=%",
-        "by-id r%; despawn; spawn robot % 0 0; set-id r%",
-        "spawn character % 2 %; control %; set label text=text:body",
-        "x9 raise wide #%00; raise latest v%; raise wide #%000",
+        "by-id r%; despawn; -spawn robot % 0 0; set-id r%",
+        "-spawn character % 2 %; control %; set label text=text:body",
+        "-x9 raise wide #%00; -raise latest v%; -raise wide #%000",
     ];
     let mut script = String::from(
-        "init: spawn robot 0 0 0; set-id r1; spawn robot 0 0 0; set-id r2; spawn robot 0 0 0; set-id r3\n",
+        "init: -spawn robot 0 0 0; set-id r1; -spawn robot 0 0 0; set-id r2; -spawn robot 0 0 0; set-id r3\n",
     );
-    script += "tick: raise latest _\n";
+    script += "tick: -raise latest _\n";
     for tick in (100..BUSY_TICKS).step_by(4) {
         // A robot that is despawned is replaced under the same id, so that `by-id` always finds one.
         let change = rng.choice(CHANGES).unwrap().replace("r%", &format!("r{}", rng.u32(1..=3)));
         let change: String =
             change.chars().map(|it| if it == '%' { rng.char('1'..='4') } else { it }).collect();
-        writeln!(script, "tick@{tick}: {change}; raise wide {tick}").unwrap();
+        writeln!(script, "tick@{tick}: {change}; -raise wide {tick}").unwrap();
     }
     with_robot(Mod::new(A).gamemode())
         .archetype("mover", &format!("{CUBE}; replication = 'high-frequency'; interact = true"))
         .signal("Wide", "CLIENTS")
         .signal("Latest", "CLIENTS NEWEST")
-        .server(&format!("{script}tick@{BUSY_TICKS}: raise latest last"))
-        .client("init: subscribe wide; subscribe latest\nsignal: trace; context")
+        .server(&format!("{script}tick@{BUSY_TICKS}: -raise latest last"))
+        .client("init: -subscribe wide; -subscribe latest\nsignal: trace; context")
 }
 
 fn act(party: &mut Party<Diary>, rng: &mut Rng) {
@@ -149,12 +149,9 @@ fn every_machine_hears_what_a_local_player_does_and_ends_with_the_hosts_world() 
             };
             let remote = guest.joiner.platform.log();
             assert_eq!(remote.heard(0), since_arrival(0), "KEEP_ALL, once each and in order");
-            let (newest, mut all) = (remote.heard(1), since_arrival(1).into_iter());
-            assert!(
-                newest.iter().all(|it| all.any(|raise| raise == *it)),
-                "NEWEST keeps its order"
-            );
-            assert!(arrival > BUSY_TICKS.into() || newest.last().unwrap().1.ends_with("last"));
+            let newest = remote.heard(1);
+            assert!(newest.is_sorted_by(|a, b| a < b), "NEWEST never repeats or goes back");
+            assert!(newest.last().unwrap().1.ends_with("last"));
             assert_eq!((remote.troubles, &guest.outcome), (0, &None));
         }
     }
