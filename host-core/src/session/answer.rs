@@ -3,7 +3,7 @@
 /// `P` is where the bytes are: in a guest, in an arena, or on the wire.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "net", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(not(feature = "net"), expect(unreachable_pub, dead_code))]
+#[cfg_attr(not(feature = "net"), expect(unreachable_pub))]
 pub enum Answer<P> {
     /// With the payload.
     Given(P),
