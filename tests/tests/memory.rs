@@ -3,7 +3,9 @@
 use peak_alloc::PeakAlloc;
 use pipit_core::math::Vec3;
 use pipit_core::platform::{Heap, Log};
-use pipit_core::{Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, Session};
+use pipit_core::{
+    Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, PlayerId, Session,
+};
 use pipit_reference::{Conditions, MemoryContent, Reference};
 use pipit_tests::{Mod, Party, Workshop};
 use stats_alloc::StatsAlloc;
@@ -82,6 +84,17 @@ fn load(limits: Limits, content: MemoryContent) -> (Result<Session, LoadError>, 
     (session, platform, floor)
 }
 
+/// Aims, presses keys and walks to and fro.
+fn act(session: &mut Session, platform: &mut Platform, player: PlayerId, tick: u64) {
+    let aim = Aim { eye: Vec3::new(1.0, 2.0, 1.0), direction: Vec3::UP * -1.0 };
+    session.set_aim(player, Some(aim));
+    session.set_control(platform, player, "key:f".parse().unwrap(), tick % 20 < 10);
+    session.steer(platform, player, Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0));
+    if tick.is_multiple_of(9) {
+        session.press_use(platform, player, aim);
+    }
+}
+
 fn main() {
     busy_play_allocates_nothing_and_stays_inside_the_sum();
     peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates();
@@ -94,7 +107,7 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
     let (session, mut platform, floor) = load(limits, busy_content());
     let (mut session, platform) = (session.unwrap(), &mut platform);
     let sum = session.memory_sum().unwrap().total_bytes();
-    let (key, mut players, mut host_peak) = ("key:f".parse().unwrap(), [None; 4], 0);
+    let (mut players, mut host_peak) = ([None; 4], 0);
     for tick in 0..BUSY_TICKS {
         let turn = (tick / 100) as usize % players.len();
         if tick % 100 == 1 {
@@ -109,17 +122,7 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
             .into_iter()
             .for_each(|it| session.leave(it, LeaveReason::Quit));
         if let Some(player) = players[tick as usize % players.len()] {
-            let aim = Aim { eye: Vec3::new(1.0, 2.0, 1.0), direction: Vec3::UP * -1.0 };
-            session.set_aim(player, Some(aim));
-            session.set_control(platform, player, key, tick % 20 < 10);
-            session.steer(
-                platform,
-                player,
-                Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0),
-            );
-            if tick % 9 == 0 {
-                session.press_use(platform, player, aim);
-            }
+            act(&mut session, platform, player, tick);
         }
         session.step(platform, limits.step_fuel);
         assert_eq!(others(&session), before, "tick {tick} allocated");
@@ -142,8 +145,6 @@ fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
     let mut conditions = Conditions::default();
     (conditions.loss_percent, conditions.delay_ticks, conditions.jitter_ticks) = (20, 3, 3);
     let mut party = Party::<Tally>::new(workshop, conditions, Some(&Meter));
-    let (key, aim) =
-        ("key:f".parse().unwrap(), Aim { eye: Vec3::UP * 3.0, direction: Vec3::UP * -1.0 });
     for tick in 0..3000 {
         // Three are in at once, so each slot and each spare seat is used again.
         if tick % 300 == 0 {
@@ -166,14 +167,7 @@ fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
         assert_eq!(others(&party), before, "the host's tick {tick} allocated");
         for (since, guest) in (0..).step_by(300).zip(&mut party.guests) {
             guest.act(|session, platform, player| {
-                session.set_aim(player, Some(aim));
-                session.set_control(platform, player, key, tick % 20 < 10);
-                session.steer(
-                    platform,
-                    player,
-                    Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0),
-                );
-                session.press_use(platform, player, aim);
+                act(session, platform, player, tick);
                 if tick == since + 850 {
                     session.leave(player, LeaveReason::Quit);
                 }

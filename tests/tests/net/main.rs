@@ -3,6 +3,7 @@
 mod joining;
 mod leaving;
 mod modified;
+mod noise;
 mod requests;
 mod rogue;
 mod scenarios;

@@ -12,7 +12,7 @@ use pipit_tests::{Mod, Party, random_mods};
 
 use crate::support::*;
 
-fn seeds(quick: u64) -> impl Iterator<Item = u64> {
+pub(crate) fn seeds(quick: u64) -> impl Iterator<Item = u64> {
     let seeds = std::env::var("SIMULATOR_SEEDS").map_or(0..quick, |range| {
         let (start, end) =
             range.split_once("..").expect("SIMULATOR_SEEDS is a range such as 100..500");

@@ -102,13 +102,14 @@ impl Driver {
         while let Some(step) = self.scenario.steps.get(self.next) {
             let turn = if session.is_ready() || session.is_over() {
                 cfg_select! {
-                    feature = "net" => match &mut self.shared {
-                        Some(shared) => {
-                            let due = (&*self.scenario.steps, self.next);
-                            shared.play(&mut self.cast, due, session, platform)
+                    feature = "net" => {{
+                        let (index, cast) = (self.next, &mut self.cast);
+                        let due = &mut super::shared::Due { step, index, cast, session, platform };
+                        match &mut self.shared {
+                            Some(shared) => shared.play(due),
+                            None => due.play(),
                         }
-                        None => self.cast.play(step, self.next, session, platform),
-                    },
+                    }}
                     _ => self.cast.play(step, self.next, session, platform),
                 }
             } else {

@@ -96,65 +96,113 @@ impl Shared {
 
     pub(super) fn play<C: Content, L: Log>(
         &mut self,
-        cast: &mut Cast,
-        (steps, index): (&[Step], usize),
-        session: &mut Session,
-        platform: &mut Reference<C, L>,
+        due: &mut Due<'_, C, L>,
     ) -> Result<Turn, String> {
-        cast.slack = SLACK_SECONDS * u64::from(session.limits().tick_rate);
-        let turn = match self.is_host {
-            true => self.lead(cast, (steps, index), session, platform)?,
-            false => self.follow(cast, (steps, index), session, platform)?,
-        };
+        due.cast.slack = SLACK_SECONDS * u64::from(due.session.limits().tick_rate);
+        let turn = if self.is_host { self.lead(due)? } else { self.follow(due)? };
         if turn != Turn::Waiting {
-            platform.watch.close(index);
+            due.platform.watch.close(due.index);
         }
         Ok(turn)
     }
 
-    fn lead<C: Content, L: Log>(
-        &mut self,
-        cast: &mut Cast,
-        (steps, index): (&[Step], usize),
-        session: &mut Session,
-        platform: &mut Reference<C, L>,
-    ) -> Result<Turn, String> {
-        let (step, tick_rate) = (&steps[index], session.limits().tick_rate);
-        let is_cued = session.cue() == Some(self.first_cue + index as u64 + 1);
-        let name = match self.whose(step) {
-            _ if session.now() < self.paused_until && !session.is_over() => {
-                return Ok(Turn::Waiting);
-            }
-            Whose::Player(name) => name,
-            Whose::Anyone if is_cued => return Ok(Turn::Passed),
-            _ => {
-                let turn = cast.play(step, index, session, platform)?;
-                if turn == Turn::Acted && matches!(step.kind, StepKind::Place(_)) {
-                    self.paused_until =
-                        session.now() + u64::from(tick_rate / PLACE_PAUSES_PER_SECOND);
+    fn lead<C: Content, L: Log>(&mut self, due: &mut Due<'_, C, L>) -> Result<Turn, String> {
+        let (step, now, tick_rate) = (due.step, due.session.now(), due.session.limits().tick_rate);
+        let is_cued = due.session.cue() == Some(self.first_cue + due.index as u64 + 1);
+        match self.whose(step) {
+            _ if now < self.paused_until && !due.session.is_over() => Ok(Turn::Waiting),
+            Whose::Player(name) => due.wait_for(name, is_cued),
+            Whose::Anyone if is_cued => Ok(Turn::Passed),
+            _ => due.play().inspect(|turn| {
+                if *turn == Turn::Acted && matches!(step.kind, StepKind::Place(_)) {
+                    self.paused_until = now + u64::from(tick_rate / PLACE_PAUSES_PER_SECOND);
                 }
-                return Ok(turn);
+            }),
+        }
+    }
+
+    fn follow<C: Content, L: Log>(&mut self, due: &mut Due<'_, C, L>) -> Result<Turn, String> {
+        let (whose, own_cue) = (self.whose(due.step), self.first_cue + due.index as u64);
+        let is_own = matches!(whose, Whose::Player(_));
+        let turn = match (due.session.cue(), due.session.parting()) {
+            (Some(0), _) => return due.play_on_joiner(),
+            (Some(cue), _) if cue >> 32 != own_cue >> 32 => {
+                return Err("the host plays another scenario than this".into());
             }
+            (Some(cue), _) if cue > own_cue => return Ok(Turn::Passed),
+            _ if self.has_left => return Ok(Turn::Passed),
+            (_, Some(reason)) if is_own => {
+                return Err(format!("this step was never done: {reason}"));
+            }
+            (_, Some(_)) => return Ok(Turn::Passed),
+            (cue, _) if cue != Some(own_cue) => Turn::Waiting,
+            _ if is_own => due.play_on_joiner()?,
+            _ if whose == Whose::Anyone && due.platform.watch.is_met(due.index) => Turn::Passed,
+            _ => Turn::Waiting,
         };
+        if turn != Turn::Waiting {
+            self.has_left = matches!(due.step.kind, StepKind::Leave);
+            due.session.set_cue(own_cue + 1);
+        }
+        Ok(turn)
+    }
+}
+
+/// The step that is due, and what this machine has to do it with.
+pub(super) struct Due<'a, C, L> {
+    pub(super) step: &'a Step,
+    pub(super) index: usize,
+    pub(super) cast: &'a mut Cast,
+    pub(super) session: &'a mut Session,
+    pub(super) platform: &'a mut Reference<C, L>,
+}
+
+impl<C: Content, L: Log> Due<'_, C, L> {
+    pub(super) fn play(&mut self) -> Result<Turn, String> {
+        self.cast.play(self.step, self.index, self.session, self.platform)
+    }
+
+    /// There a player enters instead of joining, and nobody can be placed.
+    fn play_on_joiner(&mut self) -> Result<Turn, String> {
+        let name = self.step.player.as_deref().unwrap_or_default();
+        match (&self.step.kind, self.session.own_player(), self.session.parting()) {
+            (StepKind::Place(_), ..) => Err("only the host can place a player; use `walk`".into()),
+            (StepKind::Join { .. }, ..) if self.cast.ticks == 0 => {
+                self.cast.ticks += 1;
+                self.session.enter(self.platform, name).map_err(|cause| cause.to_string())?;
+                Ok(Turn::Waiting)
+            }
+            (StepKind::Join { .. }, Some(id), _) => {
+                self.cast.actors.push(Actor::new(name, id));
+                Ok(Turn::Acted)
+            }
+            (StepKind::Join { .. }, None, Some(reason)) => {
+                Err(format!("{name} cannot join: {reason}"))
+            }
+            (StepKind::Join { .. }, None, None) => Ok(Turn::Waiting),
+            _ => self.play(),
+        }
+    }
+
+    /// A host waits for a remote player's machine to do the step.
+    fn wait_for(&mut self, name: &str, is_cued: bool) -> Result<Turn, String> {
+        let Self { step, cast, session, .. } = self;
         let player = session.players().find(|player| player.1 == name).map(|player| player.0);
         let has_joined = cast.actors.iter().any(|actor| actor.name == name);
+        let patience = PATIENCE_SECONDS * u64::from(session.limits().tick_rate);
         cast.ticks += 1;
         match (&step.kind, player) {
             // These are the errors of a player who joins twice, or acts without having joined.
-            (kind, _) if has_joined == matches!(kind, StepKind::Join { .. }) => {
-                return cast.play(step, index, session, platform);
-            }
+            (kind, _) if has_joined == matches!(kind, StepKind::Join { .. }) => return self.play(),
             (StepKind::Join { .. }, Some(id)) if is_cued => cast.actors.push(Actor::new(name, id)),
             (StepKind::Leave, None) => cast.actors.retain(|actor| actor.name != name),
-            _ if is_cued => {}
+            (kind, _) if is_cued && !matches!(kind, StepKind::Leave) => {}
             _ if session.is_over() => return Err("the session has ended before this step".into()),
             (_, None) if has_joined => {
                 return Err(format!("the machine of {name} left during this step"));
             }
             (StepKind::Walk(_), _) => return Ok(Turn::Waiting),
-            _ if cast.ticks
-                > step.within + cast.slack + PATIENCE_SECONDS * u64::from(tick_rate) =>
-            {
+            _ if cast.ticks > step.within + cast.slack + patience => {
                 return Err(format!(
                     "after {} ticks, no machine has done this step for {name}",
                     cast.ticks
@@ -163,62 +211,5 @@ impl Shared {
             _ => return Ok(Turn::Waiting),
         }
         Ok(Turn::Passed)
-    }
-
-    fn follow<C: Content, L: Log>(
-        &mut self,
-        cast: &mut Cast,
-        (steps, index): (&[Step], usize),
-        session: &mut Session,
-        platform: &mut Reference<C, L>,
-    ) -> Result<Turn, String> {
-        let (step, own_cue) = (&steps[index], self.first_cue + index as u64);
-        let is_own = |step: &Step| matches!(self.whose(step), Whose::Player(_));
-        let turn = match (session.cue(), session.parting()) {
-            (Some(0), _) => return act(cast, step, index, session, platform),
-            (Some(cue), _) if cue >> 32 != own_cue >> 32 => {
-                return Err("the host plays another scenario than this".into());
-            }
-            (Some(cue), _) if cue > own_cue => return Ok(Turn::Passed),
-            _ if self.has_left => return Ok(Turn::Passed),
-            (_, Some(reason)) if is_own(step) => {
-                return Err(format!("this step was never done: {reason}"));
-            }
-            (_, Some(_)) => return Ok(Turn::Passed),
-            (cue, _) if cue != Some(own_cue) => Turn::Waiting,
-            _ if is_own(step) => act(cast, step, index, session, platform)?,
-            _ if self.whose(step) == Whose::Anyone && platform.watch.is_met(index) => Turn::Passed,
-            _ => Turn::Waiting,
-        };
-        if turn != Turn::Waiting {
-            self.has_left = matches!(step.kind, StepKind::Leave);
-            session.set_cue(own_cue + 1);
-        }
-        Ok(turn)
-    }
-}
-
-/// Does a step on a joiner, where a player enters and nobody can be placed.
-fn act<C: Content, L: Log>(
-    cast: &mut Cast,
-    step: &Step,
-    index: usize,
-    session: &mut Session,
-    platform: &mut Reference<C, L>,
-) -> Result<Turn, String> {
-    let name = step.player.as_deref().unwrap_or_default();
-    match (&step.kind, session.own_player(), session.parting()) {
-        (StepKind::Place(_), ..) => Err("only the host can place a player; use `walk`".into()),
-        (StepKind::Join { .. }, ..) if cast.ticks == 0 => {
-            cast.ticks += 1;
-            session.enter(platform, name).map(|()| Turn::Waiting).map_err(|cause| cause.to_string())
-        }
-        (StepKind::Join { .. }, Some(id), _) => {
-            cast.actors.push(Actor::new(name, id));
-            Ok(Turn::Acted)
-        }
-        (StepKind::Join { .. }, None, Some(reason)) => Err(format!("{name} cannot join: {reason}")),
-        (StepKind::Join { .. }, None, None) => Ok(Turn::Waiting),
-        _ => cast.play(step, index, session, platform),
     }
 }

@@ -2,15 +2,14 @@
 //!
 //! The first byte picks which. Each piece after it is a length, a kind and that many bytes, which are
 //! sent as they are, or as the notes of a sound datagram, or as a message in a sound stream.
-#![no_main]
+//! `tests/tests/net/noise.rs` plays seeded inputs through this file too.
 
 use std::sync::LazyLock;
 
 use pipit_core::net::wire::{self, Ack, Bytes, Head, Message, Note, VERSION};
 use pipit_core::net::{Announcement, Greeting, Role};
-use pipit_core::platform::{Datagram, Incoming, PeerId, Transport};
-use pipit_core::{Limits, Loader, Options, Session};
-use pipit_fuzz::content::OneLineEach;
+use pipit_core::platform::{Datagram, Incoming, Log, PeerId, Transport};
+use pipit_core::{Event, Limits, Loader, Options, Session};
 use pipit_reference::{Connected, MemoryContent, Reference};
 
 const MANIFEST: &str = r#"mod.version = "0.1.0"
@@ -91,14 +90,19 @@ impl Pipe {
     }
 }
 
-fn load(role: Role) -> Option<(Session, Reference<MemoryContent, OneLineEach>)> {
-    let files = [
-        ("mod.toml", MANIFEST.as_bytes()),
-        ("robot.gltf", SCENE.as_bytes()),
-        ("protocol.pb", PROTOCOL),
-    ];
+struct Quiet;
+
+impl Log for Quiet {
+    fn event(&mut self, _: &Event<'_>) {}
+}
+
+fn load(role: Role) -> Option<(Session, Reference<MemoryContent, Quiet>)> {
+    let mut content = MemoryContent::default();
+    content.insert("workshop/a/b/mod.toml", MANIFEST.as_bytes());
+    content.insert("workshop/a/b/robot.gltf", SCENE.as_bytes());
+    content.insert("workshop/a/b/protocol.pb", PROTOCOL);
     let (mut platform, mut options) =
-        (pipit_fuzz::content::platform(&files), Options::new(Limits::MICRO));
+        (Reference::new(content, Quiet, &Limits::MICRO), Options::new(Limits::MICRO));
     options.role = role;
     let session = Loader::new(options).finish(&mut platform);
     let session =
@@ -106,8 +110,9 @@ fn load(role: Role) -> Option<(Session, Reference<MemoryContent, OneLineEach>)> 
     Some((session.ok()?, platform))
 }
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some((mode, mut rest)) = input.split_first() else { return };
+/// Gives the session, if one loaded. `without_allocating` must call a step, and fail if that allocates.
+pub(crate) fn play(input: &[u8], without_allocating: fn(&mut dyn FnMut())) -> Option<Session> {
+    let (mode, mut rest) = input.split_first()?;
     let mut pipe = Pipe::default();
     let role = match mode % 3 {
         0 => {
@@ -121,18 +126,15 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         _ => {
             let bytes = Bytes(&std::mem::take(&mut rest)[..(input.len() - 1).min(1000)]);
             pipe.put(&Head::Announcement { total: bytes.0.len() as u32, offset: 0, bytes }, &[]);
-            let Ok(Some(announcement)) = Greeting::new(&Limits::MICRO).step(&mut pipe) else {
-                return;
-            };
-            Role::Joiner(announcement)
+            Role::Joiner(Greeting::new(&Limits::MICRO).step(&mut pipe).ok()??)
         }
     };
-    let Some((mut session, mut platform)) = load(role) else { return };
+    let (mut session, mut platform) = load(role)?;
     _ = session.enter(&mut platform, "ada");
     loop {
-        pipit_fuzz::heap::shut(|| session.step(&mut Connected(&mut platform, &mut pipe), 0));
+        without_allocating(&mut || _ = session.step(&mut Connected(&mut platform, &mut pipe), 0));
         assert_eq!(session.audit(), Ok(()));
-        let [length, kind, tail @ ..] = rest else { return };
+        let [length, kind, tail @ ..] = rest else { return Some(session) };
         let piece;
         (piece, rest) = tail.split_at(tail.len().min((*length).into()));
         match kind % 4 {
@@ -141,4 +143,4 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             _ => pipe.put_message(piece),
         }
     }
-});
+}
