@@ -107,7 +107,7 @@ fn linking(
     faults: &mut Faults,
 ) -> Parsed<()> {
     let Some(path) = find_half(content, installed, side, &mut drop)? else { return Ok(()) };
-    let component = load_component(content, limits, side, &path).map_err(|unfit| match unfit {
+    let component = load_component(content, limits, 1, &path).map_err(|unfit| match unfit {
         Unfit::File(cause) => cause,
         Unfit::Heap(no_room) => Diagnostic::new(&path, no_room),
     })?;

@@ -85,7 +85,8 @@ impl Draft {
     ) -> Result<Program, Unfit> {
         let (installed, limits) =
             (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
-        let component = load_component(services.content, limits, side, path)?;
+        let instances = if side == Side::Server { 1 } else { self.catalog.realms_max.max(1) };
+        let component = load_component(services.content, limits, instances, path)?;
         let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
         let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;
 
@@ -110,7 +111,7 @@ impl Draft {
 pub(super) fn load_component(
     content: &dyn Content,
     limits: &Limits,
-    side: Side,
+    instances: u32,
     path: &str,
 ) -> Result<Component, Unfit> {
     let bytes =
@@ -118,7 +119,7 @@ pub(super) fn load_component(
             ContentError::Heap(no_room) => Unfit::Heap(no_room),
             _ => Diagnostic::new(path, cause).into(),
         })?;
-    Component::load(&bytes, &interp_limits(limits, side)).map_err(|cause| {
+    Component::load(&bytes, &interp_limits(limits, instances)).map_err(|cause| {
         let advice = match cause {
             LoadError::NotWasm | LoadError::CoreModule => {
                 "; build it with `cargo build --release --target wasm32-wasip2`"
@@ -151,7 +152,7 @@ pub(super) fn routed_hooks(
     hooks
 }
 
-fn interp_limits(limits: &Limits, side: Side) -> pipit_interp::Limits {
+fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
     let mut interp = pipit_interp::Limits::default();
     interp.memory_bytes_max = limits.half_memory_bytes_max;
     interp.stack_bytes = limits.stack_bytes;
@@ -159,7 +160,7 @@ fn interp_limits(limits: &Limits, side: Side) -> pipit_interp::Limits {
     interp.handles_max = limits.handles_max + interfaces::HANDLES_KEPT_FREE;
     interp.definitions_max = limits.definitions_max;
     interp.piece_fuel_max = limits.piece_fuel_max;
-    interp.instances_max = if side == Side::Server { 1 } else { limits.players_max.max(1) };
+    interp.instances_max = instances;
     interp
 }
 

@@ -63,6 +63,12 @@ impl Session {
         )
     }
 
+    /// Every live entity and part, for comparing two machines' worlds. It is no part of the stable interface.
+    #[doc(hidden)]
+    pub fn entities(&self) -> impl Iterator<Item = crate::platform::EntityId> {
+        self.state.world.entities.ids()
+    }
+
     fn audit_half(&self, id: HalfId, half: &Half) -> Result<(), &'static str> {
         let is_stopped = matches!(half.phase, Phase::Down | Phase::Out);
         check(

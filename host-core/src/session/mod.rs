@@ -1,5 +1,6 @@
 //! A running session, and the methods that a port calls on it.
 
+mod answer;
 mod arena;
 mod audit;
 mod backlog;
@@ -11,6 +12,8 @@ mod inbox;
 mod input;
 mod lifecycle;
 mod output;
+#[cfg(feature = "net")]
+mod remote;
 mod report;
 mod requests;
 mod roster;
@@ -19,8 +22,12 @@ mod sounds;
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
+#[cfg(feature = "net")]
+pub use answer::Answer;
 pub(crate) use arena::Stored;
 pub use backlog::Backlog;
+#[cfg(feature = "net")]
+pub(crate) use half::Rate;
 pub(crate) use half::{Call, Cause, HalfId, RealmId, Stamp};
 pub(crate) use host::{Host, State};
 pub(crate) use inbox::{Toucher, WorldEvent};
@@ -92,9 +99,13 @@ impl Session {
     fn advance(&mut self, services: &mut Services<'_>) {
         self.restart_next(services);
         (self.tick, self.may_restart) = (self.tick + 1, true);
+        #[cfg(feature = "net")]
+        self.receive(services);
         let host = &mut self.host(services);
         host.change_roster();
-        host.step_world();
+        if !host.state.is_joiner() {
+            host.step_world();
+        }
         host.update_hints();
         host.fire_timers();
         host.queue_ticks();
@@ -106,12 +117,17 @@ impl Session {
     /// paused.
     pub fn run(&mut self, platform: &mut dyn Platform, fuel: u64) -> Spent {
         self.serve(platform, journal::Call::Run { fuel }, |session, services| {
-            session.host(services).run(fuel)
+            let spent = session.host(services).run(fuel);
+            #[cfg(feature = "net")]
+            session.send(services);
+            spent
         })
     }
 
     /// Ends the session: unloads every half, and clears the platform for the next one.
     pub fn end(mut self, platform: &mut dyn Platform) {
+        #[cfg(feature = "net")]
+        self.hang_up(&mut platform.services());
         recording(
             platform,
             &mut self,
@@ -130,7 +146,8 @@ impl Session {
         self.state.server.bus.is_open()
     }
 
-    /// Whether the session has stopped by itself, having lost the gamemode that places its players.
+    /// Whether the session has stopped by itself, having lost the gamemode that places its players,
+    /// or its host.
     pub fn is_over(&self) -> bool {
         self.state.is_over
     }

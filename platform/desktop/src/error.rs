@@ -17,6 +17,10 @@ pub(crate) enum Error {
     Players(#[from] JoinError),
     #[error("{0}{last_lines}", last_lines = last_lines(.0))]
     Scenario(#[from] Failure),
+    #[error("{0}")]
+    Network(String),
+    #[error("parted from the host: {0}")]
+    Parted(#[from] pipit_core::net::Parting),
     #[error("the run was interrupted before its scenario ended")]
     Interrupted,
     #[error("--strict: {skipped} mods were skipped, and {failed} halves failed")]

@@ -6,6 +6,7 @@ mod demo;
 mod error;
 mod folder;
 mod heap;
+mod net;
 mod outfile;
 mod output;
 mod pack;
@@ -26,7 +27,9 @@ use args::{Cli, Command, RunArgs};
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         None => run::run(&RunArgs::parse_from(["run"])),
-        Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Run { args, network }) => net::run(&args, &network),
+        Some(Command::Host(args)) => net::host(&args),
+        Some(Command::Join(args)) => net::join(&args),
         Some(Command::Author(command)) => command.run(),
         Some(Command::Pack(args)) => pack::pack(&args),
         Some(Command::Replay(args)) => replay::replay(&args),

@@ -4,6 +4,8 @@ mod budget;
 mod driver;
 mod expect;
 mod parse;
+#[cfg(feature = "net")]
+mod shared;
 mod watch;
 
 use alloc::{string::String, vec::Vec};

@@ -66,6 +66,12 @@ impl<L> Watch<L> {
         self.open.binary_search_by_key(&step, |&(index, _)| index).is_err()
     }
 
+    /// Stops waiting for an expectation that another machine has met.
+    #[cfg(feature = "net")]
+    pub(super) fn close(&mut self, step: usize) {
+        self.open.retain(|&(index, _)| index != step);
+    }
+
     pub(super) fn last_lines(&self) -> Vec<String> {
         self.last_lines.iter().filter(|line| !line.is_empty()).cloned().collect()
     }

@@ -1,0 +1,215 @@
+//! One scenario, played by several machines.
+//!
+//! Each has the whole file. The host's cue names the step that is due, and the machine that does
+//! it cues the next. A remote player's steps are their machine's, a line or a sound can be met on
+//! any, and the rest is the host's.
+
+use alloc::{format, string::String, string::ToString, vec::Vec};
+
+use pipit_core::Session;
+use pipit_core::platform::{Content, Log};
+
+use super::driver::{Actor, Cast, Driver, Turn, account_of};
+use super::{Expectation, Scenario, Step, StepKind};
+use crate::Reference;
+
+/// How much longer every step may wait, for the network.
+const SLACK_SECONDS: u64 = 5;
+/// How much longer than that a host waits for another machine to do a step.
+const PATIENCE_SECONDS: u64 = 60;
+/// A host's cue for the step after `place` waits this part of a second, so that it follows the news.
+const PLACE_PAUSES_PER_SECOND: u32 = 5;
+
+pub(super) struct Shared {
+    /// The cue of the first step. It differs between scenarios, and is never 0.
+    first_cue: u64,
+    /// A host's remote players, or a joiner's own.
+    names: Vec<String>,
+    is_host: bool,
+    /// The tick before which no further step is due.
+    paused_until: u64,
+    has_left: bool,
+}
+
+#[derive(PartialEq)]
+enum Whose<'a> {
+    Host,
+    Player(&'a str),
+    Anyone,
+}
+
+impl Scenario {
+    /// The name in each `join` step, in order.
+    pub fn players(&self) -> impl Iterator<Item = &str> {
+        let joins = self.steps.iter().filter(|step| matches!(step.kind, StepKind::Join { .. }));
+        joins.filter_map(|step| step.player.as_deref())
+    }
+}
+
+impl Driver {
+    /// On a host: leaves the steps of these players to the machines that they join from.
+    pub fn leave_parts<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
+        self.share(names.into_iter().map(String::from).collect(), true);
+    }
+
+    /// On a joiner: plays one player's steps of the scenario that the host plays. If the host has
+    /// left no parts to others, it plays every step by itself.
+    pub fn play_part(&mut self, name: &str) {
+        self.share([name.into()].into(), false);
+    }
+
+    /// On a host: if the step that is due waits for a player's machine to join, that step's number,
+    /// the player's name, and the account that they would have had here.
+    pub fn awaited(&self) -> Option<(usize, &str, Option<u128>)> {
+        let step = self.scenario.steps.get(self.next)?;
+        match (&step.kind, self.shared.as_ref()?.whose(step)) {
+            (StepKind::Join { is_bot }, Whose::Player(name)) => {
+                Some((self.next, name, (!is_bot).then(|| account_of(name))))
+            }
+            _ => None,
+        }
+    }
+
+    fn share(&mut self, names: Vec<String>, is_host: bool) {
+        let hash = (account_of(&format!("{:?}", self.scenario.steps)) >> 96) as u64;
+        let first_cue = (hash | 1) << 32;
+        self.shared = Some(Shared { first_cue, names, is_host, paused_until: 0, has_left: false });
+    }
+}
+
+impl Shared {
+    fn whose<'a>(&self, step: &'a Step) -> Whose<'a> {
+        let name = step.player.as_deref().filter(|name| self.names.iter().any(|it| it == name));
+        match (&step.kind, name) {
+            (StepKind::Expect(Expectation::Log(_) | Expectation::Sound(_)), _) => Whose::Anyone,
+            (StepKind::Place(_), _) | (_, None) => Whose::Host,
+            (_, Some(name)) => Whose::Player(name),
+        }
+    }
+
+    /// A host says which step is due.
+    pub(super) fn cue(&self, next: usize, session: &mut Session) {
+        if self.is_host && session.now() >= self.paused_until {
+            session.set_cue(self.first_cue + next as u64);
+        }
+    }
+
+    pub(super) fn play<C: Content, L: Log>(
+        &mut self,
+        due: &mut Due<'_, C, L>,
+    ) -> Result<Turn, String> {
+        due.cast.slack = SLACK_SECONDS * u64::from(due.session.limits().tick_rate);
+        let turn = if self.is_host { self.lead(due)? } else { self.follow(due)? };
+        if turn != Turn::Waiting {
+            due.platform.watch.close(due.index);
+        }
+        Ok(turn)
+    }
+
+    fn lead<C: Content, L: Log>(&mut self, due: &mut Due<'_, C, L>) -> Result<Turn, String> {
+        let (step, now, tick_rate) = (due.step, due.session.now(), due.session.limits().tick_rate);
+        let is_cued = due.session.cue() == Some(self.first_cue + due.index as u64 + 1);
+        match self.whose(step) {
+            _ if now < self.paused_until && !due.session.is_over() => Ok(Turn::Waiting),
+            Whose::Player(name) => due.wait_for(name, is_cued),
+            Whose::Anyone if is_cued => Ok(Turn::Passed),
+            _ => due.play().inspect(|turn| {
+                if *turn == Turn::Acted && matches!(step.kind, StepKind::Place(_)) {
+                    self.paused_until = now + u64::from(tick_rate / PLACE_PAUSES_PER_SECOND);
+                }
+            }),
+        }
+    }
+
+    fn follow<C: Content, L: Log>(&mut self, due: &mut Due<'_, C, L>) -> Result<Turn, String> {
+        let (whose, own_cue) = (self.whose(due.step), self.first_cue + due.index as u64);
+        let is_own = matches!(whose, Whose::Player(_));
+        let turn = match (due.session.cue(), due.session.parting()) {
+            (Some(0), _) => return due.play_on_joiner(),
+            (Some(cue), _) if cue >> 32 != own_cue >> 32 => {
+                return Err("the host plays another scenario than this".into());
+            }
+            (Some(cue), _) if cue > own_cue => return Ok(Turn::Passed),
+            _ if self.has_left => return Ok(Turn::Passed),
+            (_, Some(reason)) if is_own => {
+                return Err(format!("this step was never done: {reason}"));
+            }
+            (_, Some(_)) => return Ok(Turn::Passed),
+            (cue, _) if cue != Some(own_cue) => Turn::Waiting,
+            _ if is_own => due.play_on_joiner()?,
+            _ if whose == Whose::Anyone && due.platform.watch.is_met(due.index) => Turn::Passed,
+            _ => Turn::Waiting,
+        };
+        if turn != Turn::Waiting {
+            self.has_left = matches!(due.step.kind, StepKind::Leave);
+            due.session.set_cue(own_cue + 1);
+        }
+        Ok(turn)
+    }
+}
+
+/// The step that is due, and what this machine has to do it with.
+pub(super) struct Due<'a, C, L> {
+    pub(super) step: &'a Step,
+    pub(super) index: usize,
+    pub(super) cast: &'a mut Cast,
+    pub(super) session: &'a mut Session,
+    pub(super) platform: &'a mut Reference<C, L>,
+}
+
+impl<C: Content, L: Log> Due<'_, C, L> {
+    pub(super) fn play(&mut self) -> Result<Turn, String> {
+        self.cast.play(self.step, self.index, self.session, self.platform)
+    }
+
+    /// There a player enters instead of joining, and nobody can be placed.
+    fn play_on_joiner(&mut self) -> Result<Turn, String> {
+        let name = self.step.player.as_deref().unwrap_or_default();
+        match (&self.step.kind, self.session.own_player(), self.session.parting()) {
+            (StepKind::Place(_), ..) => Err("only the host can place a player; use `walk`".into()),
+            (StepKind::Join { .. }, ..) if self.cast.ticks == 0 => {
+                self.cast.ticks += 1;
+                self.session.enter(self.platform, name).map_err(|cause| cause.to_string())?;
+                Ok(Turn::Waiting)
+            }
+            (StepKind::Join { .. }, Some(id), _) => {
+                self.cast.actors.push(Actor::new(name, id));
+                Ok(Turn::Acted)
+            }
+            (StepKind::Join { .. }, None, Some(reason)) => {
+                Err(format!("{name} cannot join: {reason}"))
+            }
+            (StepKind::Join { .. }, None, None) => Ok(Turn::Waiting),
+            _ => self.play(),
+        }
+    }
+
+    /// A host waits for a remote player's machine to do the step.
+    fn wait_for(&mut self, name: &str, is_cued: bool) -> Result<Turn, String> {
+        let Self { step, cast, session, .. } = self;
+        let player = session.players().find(|player| player.1 == name).map(|player| player.0);
+        let has_joined = cast.actors.iter().any(|actor| actor.name == name);
+        let patience = PATIENCE_SECONDS * u64::from(session.limits().tick_rate);
+        cast.ticks += 1;
+        match (&step.kind, player) {
+            // These are the errors of a player who joins twice, or acts without having joined.
+            (kind, _) if has_joined == matches!(kind, StepKind::Join { .. }) => return self.play(),
+            (StepKind::Join { .. }, Some(id)) if is_cued => cast.actors.push(Actor::new(name, id)),
+            (StepKind::Leave, None) => cast.actors.retain(|actor| actor.name != name),
+            (kind, _) if is_cued && !matches!(kind, StepKind::Leave) => {}
+            _ if session.is_over() => return Err("the session has ended before this step".into()),
+            (_, None) if has_joined => {
+                return Err(format!("the machine of {name} left during this step"));
+            }
+            (StepKind::Walk(_), _) => return Ok(Turn::Waiting),
+            _ if cast.ticks > step.within + cast.slack + patience => {
+                return Err(format!(
+                    "after {} ticks, no machine has done this step for {name}",
+                    cast.ticks
+                ));
+            }
+            _ => return Ok(Turn::Waiting),
+        }
+        Ok(Turn::Passed)
+    }
+}
