@@ -46,6 +46,8 @@ mod journal;
 mod limits;
 mod load;
 pub mod math;
+#[cfg(feature = "net")]
+pub mod net;
 mod pack;
 pub mod platform;
 mod refusal;

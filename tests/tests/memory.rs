@@ -3,9 +3,11 @@
 use peak_alloc::PeakAlloc;
 use pipit_core::math::Vec3;
 use pipit_core::platform::{Heap, Log};
-use pipit_core::{Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, Session};
-use pipit_reference::{MemoryContent, Reference};
-use pipit_tests::{Mod, Workshop};
+use pipit_core::{
+    Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, PlayerId, Session,
+};
+use pipit_reference::{Conditions, MemoryContent, Reference};
+use pipit_tests::{Mod, Party, Workshop};
 use stats_alloc::StatsAlloc;
 
 #[global_allocator]
@@ -82,8 +84,20 @@ fn load(limits: Limits, content: MemoryContent) -> (Result<Session, LoadError>, 
     (session, platform, floor)
 }
 
+/// Aims, presses keys and walks to and fro.
+fn act(session: &mut Session, platform: &mut Platform, player: PlayerId, tick: u64) {
+    let aim = Aim { eye: Vec3::new(1.0, 2.0, 1.0), direction: Vec3::UP * -1.0 };
+    session.set_aim(player, Some(aim));
+    session.set_control(platform, player, "key:f".parse().unwrap(), tick % 20 < 10);
+    session.steer(platform, player, Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0));
+    if tick.is_multiple_of(9) {
+        session.press_use(platform, player, aim);
+    }
+}
+
 fn main() {
     busy_play_allocates_nothing_and_stays_inside_the_sum();
+    peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates();
     a_session_that_cannot_fit_is_refused_with_its_table();
     sessions_that_come_and_go_leave_the_heap_flat();
 }
@@ -93,7 +107,7 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
     let (session, mut platform, floor) = load(limits, busy_content());
     let (mut session, platform) = (session.unwrap(), &mut platform);
     let sum = session.memory_sum().unwrap().total_bytes();
-    let (key, mut players, mut host_peak) = ("key:f".parse().unwrap(), [None; 4], 0);
+    let (mut players, mut host_peak) = ([None; 4], 0);
     for tick in 0..BUSY_TICKS {
         let turn = (tick / 100) as usize % players.len();
         if tick % 100 == 1 {
@@ -108,17 +122,7 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
             .into_iter()
             .for_each(|it| session.leave(it, LeaveReason::Quit));
         if let Some(player) = players[tick as usize % players.len()] {
-            let aim = Aim { eye: Vec3::new(1.0, 2.0, 1.0), direction: Vec3::UP * -1.0 };
-            session.set_aim(player, Some(aim));
-            session.set_control(platform, player, key, tick % 20 < 10);
-            session.steer(
-                platform,
-                player,
-                Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0),
-            );
-            if tick % 9 == 0 {
-                session.press_use(platform, player, aim);
-            }
+            act(&mut session, platform, player, tick);
         }
         session.step(platform, limits.step_fuel);
         assert_eq!(others(&session), before, "tick {tick} allocated");
@@ -133,6 +137,56 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
     for (kind, count) in KINDS.into_iter().zip(platform.log().0) {
         println!("{count} {kind}");
         assert!(count >= 500, "the play had only {count} {kind}");
+    }
+}
+
+fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
+    let workshop = Workshop { content: busy_content(), options: Options::new(Limits::HANDHELD) };
+    let mut conditions = Conditions::default();
+    (conditions.loss_percent, conditions.delay_ticks, conditions.jitter_ticks) = (20, 3, 3);
+    let mut party = Party::<Tally>::new(workshop, conditions, Some(&Meter));
+    for tick in 0..3000 {
+        // Three are in at once, so each slot and each spare seat is used again.
+        if tick % 300 == 0 {
+            party.connect(&format!("guest{tick}"), None);
+        }
+        party.host.restart_failed(&mut party.platform);
+        let others = |party: &Party<Tally>| {
+            let sessions = party.guests.iter().filter_map(|it| it.joiner.session.as_ref());
+            allocations()
+                - sessions.chain([&party.host]).map(Session::guest_allocations).sum::<u64>()
+        };
+        party
+            .guests
+            .iter_mut()
+            .for_each(|it| _ = it.act(|session, platform, _| session.restart_failed(platform)));
+        let is_loading = party.guests.iter().any(|it| it.joiner.session.is_none());
+
+        let before = others(&party);
+        party.step_host();
+        assert_eq!(others(&party), before, "the host's tick {tick} allocated");
+        for (since, guest) in (0..).step_by(300).zip(&mut party.guests) {
+            guest.act(|session, platform, player| {
+                act(session, platform, player, tick);
+                if tick == since + 850 {
+                    session.leave(player, LeaveReason::Quit);
+                }
+            });
+        }
+        party.step_guests();
+        assert!(is_loading || others(&party) == before, "a joiner's tick {tick} allocated");
+    }
+
+    // Since no tick took anything, what loading measured is all that there is.
+    let links = |session: &Session| session.memory_sum().unwrap().parts().last().unwrap();
+    let (backlog, [host, joiner]) = (
+        u64::from(Limits::HANDHELD.peer_backlog_bytes),
+        [&party.host, party.guests[0].session()].map(links),
+    );
+    println!("on the host {host:?}, and on a joiner {joiner:?}");
+    assert!(host.0 == "links to other machines" && host.1 > 4 * backlog && joiner.1 > backlog);
+    for (kind, count) in KINDS.into_iter().zip(party.platform.log().0).take(7) {
+        assert!(count >= 8, "the play had only {count} {kind}");
     }
 }
 

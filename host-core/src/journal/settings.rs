@@ -30,12 +30,21 @@ limits_by_name! {
     half_memory_bytes_max, stack_bytes, call_depth_max, players_max, mods_max, component_bytes_max,
     definitions_max, text_file_bytes_max, schema_bytes_max, scene_bytes_max, triangles_max,
     payload_bytes_max, newest_payload_bytes_max, arena_share_bytes, handles_max, entities_max,
-    entities_per_mod_max, bodies_per_mod_max, fields_per_mod_max, contacts_max
+    entities_per_mod_max, bodies_per_mod_max, fields_per_mod_max, contacts_max,
+    peer_backlog_bytes
 }
 
 /// All that bears on gameplay. `memory_mb` is in the limits by now.
 pub(super) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
-    let Options { limits, config, seed, baseline } = options;
+    let Options {
+        limits,
+        config,
+        seed,
+        baseline,
+        // Only a session that is alone is recorded.
+        #[cfg(feature = "net")]
+            role: _,
+    } = options;
     each_limit(limits, |name, value| visit(Setting::Limit(name, value)));
     visit(Setting::Seed(*seed));
     baseline.iter().for_each(|id| visit(Setting::Baseline(id)));

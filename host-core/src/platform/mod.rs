@@ -11,6 +11,8 @@ mod journal;
 mod log;
 mod physics;
 mod scenes;
+#[cfg(feature = "net")]
+mod transport;
 mod ui;
 
 pub use audio::{Audio, Bus, Play, SoundId};
@@ -27,6 +29,8 @@ pub use physics::{
     Capacity, Collider, EntityId, Model, Object, Physics, Ray, RayHit, Report, body,
 };
 pub use scenes::{Part, PartId, SceneId, Scenes};
+#[cfg(feature = "net")]
+pub use transport::{Datagram, Incoming, PeerId, Transport};
 pub use ui::{Asset, Change, Label, Look, Node, Ui};
 
 pub use crate::content::{Environment, SoundFormat, SoundInfo};
@@ -67,6 +71,9 @@ pub struct Services<'a> {
     pub heap: Option<&'a dyn Heap>,
     /// Where the session is recorded, if it is.
     pub journal: Option<&'a mut dyn Journal>,
+    /// The way to other machines, which a session that hosts or joins needs in every call.
+    #[cfg(feature = "net")]
+    pub transport: Option<&'a mut dyn Transport>,
 }
 
 impl<'a> Services<'a> {
@@ -78,7 +85,17 @@ impl<'a> Services<'a> {
         audio: &'a mut dyn Audio,
         ui: &'a mut dyn Ui,
     ) -> Self {
-        Self { content, log, physics, audio, ui, heap: None, journal: None }
+        Self {
+            content,
+            log,
+            physics,
+            audio,
+            ui,
+            heap: None,
+            journal: None,
+            #[cfg(feature = "net")]
+            transport: None,
+        }
     }
 
     /// The same parts, and a way to measure memory.
@@ -89,5 +106,11 @@ impl<'a> Services<'a> {
     /// The same parts, and somewhere to record the session.
     pub fn with_journal(self, journal: &'a mut dyn Journal) -> Self {
         Self { journal: Some(journal), ..self }
+    }
+
+    /// The same parts, and a way to other machines.
+    #[cfg(feature = "net")]
+    pub fn with_transport(self, transport: &'a mut dyn Transport) -> Self {
+        Self { transport: Some(transport), ..self }
     }
 }

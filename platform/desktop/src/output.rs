@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use pipit_core::platform::Log;
-use pipit_core::{Event, Level, MemorySum, Session};
+use pipit_core::{Event, HalfReport, Level, MemorySum, Session};
 use pipit_reference::is_shown;
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
@@ -24,6 +24,7 @@ pub(crate) struct Printer {
 
 pub(crate) struct Summary<'a> {
     pub(crate) session: &'a Session,
+    pub(crate) halves: &'a [HalfReport],
     pub(crate) loading_peak_bytes: u64,
     pub(crate) peak_bytes: u64,
     pub(crate) tick_allocations: u64,
@@ -107,7 +108,7 @@ impl Summary<'_> {
     }
 
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let halves = self.session.reports();
+        let halves = self.halves;
         let width = halves.iter().map(|half| half.mod_id.len()).max().unwrap_or(0).max("mod".len());
         let mut row = |cells: [&dyn Display; 10]| {
             let [id, side, status, calls, fuel, memory, failures, refusals, sheds, dropped] = cells;
@@ -154,7 +155,7 @@ impl Summary<'_> {
     }
 
     fn as_json(&self) -> impl Serialize {
-        let halves = self.session.reports().iter().map(|half| {
+        let halves = self.halves.iter().map(|half| {
             serde_json::json!({
                 "mod": half.mod_id,
                 "half": half.side.name(),

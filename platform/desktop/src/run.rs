@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use pipit_core::platform::Platform;
 use pipit_core::{Loader, Session};
 use pipit_reference::{Driver, Reference};
 
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::{self, Peak, ProcessHeap};
+use crate::net::{Nobody, Others};
 use crate::output::{Printer, Summary};
 use crate::record::{self, Receipt};
 use crate::schemas::WithSchemas;
@@ -18,7 +20,16 @@ use crate::trace::Trace;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-struct Run {
+/// The players that this machine adds, besides its scenario's.
+pub(crate) enum Cast<'a> {
+    /// This many idle ones.
+    Local(u32),
+    /// A joiner's one.
+    Entering(&'a str),
+}
+
+struct Run<'a> {
+    others: &'a mut dyn Others,
     platform: Reference<WithSchemas, Printer>,
     session: Session,
     driver: Driver,
@@ -26,15 +37,27 @@ struct Run {
 }
 
 pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
+    play(args, Setup::new(args)?, &mut Nobody, Cast::Local(args.players), |_| {})
+}
+
+/// `share` says which parts of the scenario are this machine's.
+pub(crate) fn play(
+    args: &RunArgs,
+    setup: Setup,
+    others: &mut dyn Others,
+    cast: Cast<'_>,
+    share: impl FnOnce(&mut Driver),
+) -> Result<(), Error> {
     let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
-    let Setup { content, options, scenario } = Setup::new(args)?;
+    let Setup { content, options, scenario } = setup;
     printer.trace = Trace::create(args.trace.as_deref(), &options.limits)?;
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
     platform.heap = Some(&ProcessHeap);
     let receipt;
     (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
-    let driver = Driver::new(scenario.unwrap_or_default(), &mut platform);
+    let mut driver = Driver::new(scenario.unwrap_or_default(), &mut platform);
+    share(&mut driver);
     // Without a handler Ctrl-C still ends the process, only with no summary.
     let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
 
@@ -42,12 +65,15 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
     let session =
         Loader::new(options).finish(&mut platform).inspect_err(|_| platform.log().flush())?;
     let loading_peak_bytes = peak.take();
-    let mut run = Run { platform, session, driver, tick_allocations: 0 };
-    let played = run.play(args.players, last_tick);
+    let mut run = Run { others, platform, session, driver, tick_allocations: 0 };
+    let played = run.play(cast, last_tick);
 
     let Run { mut platform, session, tick_allocations, .. } = run;
+    let mut halves = session.reports().to_vec();
+    others.add_reports(&mut halves);
     let summary = Summary {
         session: &session,
+        halves: &halves,
         loading_peak_bytes,
         peak_bytes: peak.take(),
         tick_allocations,
@@ -55,11 +81,12 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
     };
     platform.log().finish(&summary)?;
     platform.log().trace.take().map_or(Ok(()), Trace::finish)?;
-    let (skipped, failed) = (
-        session.skipped().len(),
-        session.reports().iter().filter(|half| half.failures > 0).count(),
-    );
-    session.end(&mut platform);
+    let (skipped, failed) =
+        (session.skipped().len(), halves.iter().filter(|half| half.failures > 0).count());
+    let mut session = Some(session);
+    others.lend(&mut platform, &mut |platform| {
+        session.take().into_iter().for_each(|it| it.end(platform))
+    });
     receipt.map_or(Ok(()), Receipt::check)?;
     played?;
     if args.strict && skipped + failed > 0 {
@@ -69,18 +96,31 @@ pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
     }
 }
 
-impl Run {
+impl Run<'_> {
     /// With no last tick it keeps real time.
-    fn play(&mut self, players: u32, last_tick: Option<u64>) -> Result<(), Error> {
-        for number in 1..=players {
-            self.driver.join(&mut self.session, &mut self.platform, &format!("player{number}"))?;
+    fn play(&mut self, cast: Cast<'_>, last_tick: Option<u64>) -> Result<(), Error> {
+        match cast {
+            Cast::Local(players) => (1..=players).try_for_each(|number| {
+                self.driver
+                    .join(&mut self.session, &mut self.platform, &format!("player{number}"))
+                    .map(drop)
+            })?,
+            Cast::Entering(name) => self
+                .session
+                .enter(&mut self.platform, name)
+                .map_err(|cause| Error::Usage(format!("--name: {cause}")))?,
         }
         let limits = *self.session.limits();
         self.counting(|session, platform| _ = session.run(platform, limits.step_fuel));
 
         let (period, mut due) = (Duration::from_secs(1) / limits.tick_rate, Instant::now());
         loop {
-            let is_scripted = self.driver.advance(&mut self.session, &mut self.platform)?;
+            // Other machines may print too, and lines should keep their order.
+            if self.others.print() {
+                self.platform.log().flush();
+            }
+            let is_scripted = !self.others.pump(&self.session, &self.driver)?
+                || self.driver.advance(&mut self.session, &mut self.platform)?;
             let is_interrupted = IS_INTERRUPTED.load(Ordering::Relaxed);
             let is_done = !is_scripted && last_tick.is_some_and(|last| self.session.now() >= last);
             if is_scripted && is_interrupted {
@@ -90,12 +130,13 @@ impl Run {
                 || self.session.is_over() && !is_scripted
                 || self.platform.log().is_closed() && !is_scripted
             {
-                return Ok(());
+                let fault = self.session.parting().filter(|reason| !reason.is_orderly());
+                return fault.map_or(Ok(()), |reason| Err(reason.into()));
             }
             self.session.restart_failed(&mut self.platform);
             self.counting(|session, platform| _ = session.step(platform, limits.step_fuel));
 
-            if last_tick.is_none() {
+            if last_tick.is_none() || self.others.keep_real_time() {
                 self.platform.log().flush();
                 // After a stall the clock goes on from now, instead of racing to catch up.
                 due = (due + period).max(Instant::now());
@@ -105,10 +146,10 @@ impl Run {
     }
 
     /// Counts the allocations in a step, other than those that grew a guest's memory.
-    fn counting(&mut self, step: impl FnOnce(&mut Session, &mut Reference<WithSchemas, Printer>)) {
+    fn counting(&mut self, step: impl Fn(&mut Session, &mut dyn Platform)) {
         let others = |session: &Session| heap::allocations() - session.guest_allocations();
         let before = others(&self.session);
-        step(&mut self.session, &mut self.platform);
+        self.others.lend(&mut self.platform, &mut |platform| step(&mut self.session, platform));
         self.tick_allocations += others(&self.session).saturating_sub(before);
     }
 }

@@ -8,6 +8,7 @@ mod demo;
 #[cfg(unix)]
 mod docs;
 mod flags;
+mod net;
 mod new;
 #[cfg(target_os = "linux")]
 mod no_jit;

@@ -14,35 +14,48 @@ use crate::Reference;
 const ARRIVAL_METRES: f32 = 0.02;
 /// A walk that has come no nearer for this many ticks is blocked.
 const BLOCKED_TICKS: u64 = 10;
+/// On a joiner, a walk waits for the host once it is this far ahead of the body, in metres.
+const LEAD_METRES_MAX: f32 = 1.8;
 
 /// The players of a scenario, and how far they have come.
 pub struct Driver {
-    scenario: Scenario,
+    pub(super) scenario: Scenario,
     cast: Cast,
-    next: usize,
+    pub(super) next: usize,
+    #[cfg(feature = "net")]
+    pub(super) shared: Option<super::shared::Shared>,
     /// The step that the latest tick was for.
     acting: usize,
 }
 
 #[derive(Default)]
-struct Cast {
-    actors: Vec<Actor>,
+pub(super) struct Cast {
+    pub(super) actors: Vec<Actor>,
     /// The control that went down on the last tick.
     held: Option<(PlayerId, Control)>,
     /// Ticks that the current step has taken, or has gone without progress.
-    ticks: u64,
+    pub(super) ticks: u64,
+    /// Ticks that every step may wait beyond its own.
+    pub(super) slack: u64,
     /// The nearest that the current walk has come.
     nearest: Option<f32>,
 }
 
-struct Actor {
-    name: String,
+pub(super) struct Actor {
+    pub(super) name: String,
     id: PlayerId,
     gaze: Option<Gaze>,
 }
 
+impl Actor {
+    pub(super) fn new(name: &str, id: PlayerId) -> Self {
+        Self { name: name.into(), id, gaze: None }
+    }
+}
+
 /// What came of trying a step.
-enum Turn {
+#[derive(PartialEq)]
+pub(super) enum Turn {
     /// It is done, and the next one can go in the same tick.
     Passed,
     /// It is done, and has taken this tick.
@@ -54,15 +67,29 @@ enum Turn {
 impl Driver {
     /// Make it before the session loads, so that it sees what is logged then.
     pub fn new<C, L>(scenario: Scenario, platform: &mut Reference<C, L>) -> Self {
-        platform.watch.follow(&scenario, false);
-        Self { scenario, cast: Cast::default(), next: 0, acting: 0 }
+        Self::following(scenario, platform, false)
     }
 
     /// The same, but the scenario also fails if a half fails, or a mod is skipped, and no
     /// `expect-failure` step is for that.
     pub fn strict<C, L>(scenario: Scenario, platform: &mut Reference<C, L>) -> Self {
-        platform.watch.follow(&scenario, true);
-        Self { scenario, cast: Cast::default(), next: 0, acting: 0 }
+        Self::following(scenario, platform, true)
+    }
+
+    fn following<C, L>(
+        scenario: Scenario,
+        platform: &mut Reference<C, L>,
+        is_strict: bool,
+    ) -> Self {
+        platform.watch.follow(&scenario, is_strict);
+        Self {
+            scenario,
+            cast: Cast::default(),
+            next: 0,
+            acting: 0,
+            #[cfg(feature = "net")]
+            shared: None,
+        }
     }
 
     /// Fails if a hook has passed its budget, or something has failed that a strict driver did not
@@ -104,7 +131,17 @@ impl Driver {
         let mut needs_tick = released.is_some();
         while let Some(step) = self.scenario.steps.get(self.next) {
             let turn = if session.is_ready() || session.is_over() {
-                self.cast.play(step, self.next, session, platform)
+                cfg_select! {
+                    feature = "net" => {{
+                        let (index, cast) = (self.next, &mut self.cast);
+                        let due = &mut super::shared::Due { step, index, cast, session, platform };
+                        match &mut self.shared {
+                            Some(shared) => shared.play(due),
+                            None => due.play(),
+                        }
+                    }}
+                    _ => self.cast.play(step, self.next, session, platform),
+                }
             } else {
                 Ok(Turn::Waiting)
             };
@@ -128,6 +165,8 @@ impl Driver {
                 break;
             }
         }
+        #[cfg(feature = "net")]
+        self.shared.iter().for_each(|shared| shared.cue(self.next, session));
         for actor in &self.cast.actors {
             session.set_aim(actor.id, actor.gaze.and_then(|gaze| aim(session, actor.id, gaze)));
         }
@@ -146,11 +185,11 @@ impl Cast {
         is_bot: bool,
     ) -> Result<PlayerId, JoinError> {
         let id = session.join(platform, name, (!is_bot).then(|| account_of(name)))?;
-        self.actors.push(Actor { name: name.into(), id, gaze: None });
+        self.actors.push(Actor::new(name, id));
         Ok(id)
     }
 
-    fn play<C: Content, L: Log>(
+    pub(super) fn play<C: Content, L: Log>(
         &mut self,
         step: &Step,
         index: usize,
@@ -172,7 +211,7 @@ impl Cast {
         };
         let (waited, is_over) = (self.ticks, session.is_over());
         self.ticks += 1;
-        let is_late = waited >= step.within || is_over;
+        let is_late = waited >= step.within + self.slack || is_over;
         match step.kind {
             StepKind::Expect(ref expectation) => {
                 let view = View { session, platform, step: index, player };
@@ -227,12 +266,21 @@ impl Cast {
 
     /// Where to steer, slowing so as not to overshoot, or `None` once the walk is over.
     fn heading(&mut self, session: &Session, player: PlayerId, goal: Vec3) -> Option<Vec3> {
-        let way = Vec3 { y: 0.0, ..goal - centre(session, player)? };
+        let lead = cfg_select! {
+            feature = "net" => session.walk_lead(),
+            _ => Vec3::ZERO,
+        };
+        if lead.length() > LEAD_METRES_MAX {
+            self.ticks -= 1;
+            return Some(Vec3::ZERO);
+        }
+        let way = Vec3 { y: 0.0, ..goal - centre(session, player)? - lead };
         let stride = body::WALK_SPEED / session.limits().tick_rate as f32;
         if self.nearest.is_none_or(|nearest| way.length() < nearest - stride / 10.0) {
             (self.nearest, self.ticks) = (Some(way.length()), 0);
         }
-        (way.length() > ARRIVAL_METRES && self.ticks < BLOCKED_TICKS).then(|| way * (1.0 / stride))
+        let goes_on = way.length() > ARRIVAL_METRES && self.ticks < BLOCKED_TICKS;
+        goes_on.then(|| way * (1.0 / stride)).or((lead != Vec3::ZERO).then_some(Vec3::ZERO))
     }
 }
 
@@ -251,7 +299,7 @@ fn aim(session: &Session, player: PlayerId, gaze: Gaze) -> Option<Aim> {
 }
 
 /// The same name has the same account in every run: its 128-bit FNV-1a hash.
-fn account_of(name: &str) -> u128 {
+pub(super) fn account_of(name: &str) -> u128 {
     const BASIS: u128 = 0x6c62272e_07bb0142_62b82175_6295c58d;
     const PRIME: u128 = (1 << 88) + 0x13b;
     name.bytes().fold(BASIS, |hash, byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME))

@@ -1,0 +1,56 @@
+//! Sessions across machines: UDP for real ones, and a simulated network for `pipit run`.
+//!
+//! Whatever plays a session can host with [`UdpHost::listen`] or join with [`UdpJoiner::connect`]
+//! and [`UdpJoiner::greet`]. Either is [`Others`], to be lent to the session for each step.
+
+mod args;
+mod commands;
+mod netcode;
+mod simulated;
+mod udp_host;
+mod udp_joiner;
+
+use pipit_core::platform::Platform;
+use pipit_core::{HalfReport, Session};
+use pipit_reference::Driver;
+
+pub(crate) use args::{HostArgs, JoinArgs, NetworkArgs};
+pub(crate) use commands::{host, join, run};
+pub(crate) use netcode::Token;
+pub(crate) use udp_host::UdpHost;
+pub(crate) use udp_joiner::UdpJoiner;
+
+use crate::error::Error;
+
+/// The other machines of a session, as the loop that plays it sees them.
+pub(crate) trait Others {
+    /// Calls `call` with the platform, and the way to them if there is one.
+    fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform));
+
+    /// Does whatever may allocate, before each step. Gives whether a scenario may begin.
+    fn pump(&mut self, _session: &Session, _driver: &Driver) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    /// Whether they go by the clock, so that this machine must too.
+    fn keep_real_time(&self) -> bool {
+        false
+    }
+
+    /// Whether they print to this process's standard output.
+    fn print(&self) -> bool {
+        false
+    }
+
+    /// Adds what halves have done on them, if that is known here.
+    fn add_reports(&self, _reports: &mut [HalfReport]) {}
+}
+
+/// For a session on one machine.
+pub(crate) struct Nobody;
+
+impl Others for Nobody {
+    fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform)) {
+        call(platform);
+    }
+}
