@@ -36,10 +36,11 @@ impl Draft {
                         &Asset::Map { path: Some(&path), environment: map.environment },
                         services.content,
                     );
+                    let id = installed.id.clone();
                     if !map.spawn_points.is_empty() {
                         self.catalog.spawn_points = map.spawn_points.clone();
                     }
-                    self.map = Some(installed.id.clone());
+                    self.map = Some(id);
                     return Ok(());
                 }
                 Err(cause) if is_named => return Err(LoadError::Content(cause)),

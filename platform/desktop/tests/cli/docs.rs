@@ -113,12 +113,18 @@ fn scenarios() {
 #[test]
 fn every_flag_of_these_commands_has_a_row_in_the_reference() {
     let page = read_page("command-line.md");
-    for command in ["run", "new", "build", "check", "test", "pack", "replay"] {
-        let section = page.split("\n## ").find(|it| it.starts_with(&format!("`pipit {command}")));
+    let section = |command: &str| {
+        let found = page.split("\n## ").find(|it| it.starts_with(&format!("`pipit {command}")));
+        found.unwrap_or_else(|| panic!("`pipit {command}` has no section"))
+    };
+    for command in ["run", "host", "join", "new", "build", "check", "test", "pack", "replay"] {
+        let own = section(command);
+        let rows =
+            if own.contains("flags of `pipit run`") { [own, section("run")] } else { [own, ""] };
         let help = Desk::empty().pipit(&format!("{command} -h")).exits(0).stdout;
         let flags = help.lines().filter_map(|line| line.split_whitespace().next());
         for flag in flags.filter(|word| word.starts_with("--")) {
-            assert!(section.unwrap().contains(&format!("| `{flag}")), "{command} {flag}");
+            assert!(rows.concat().contains(&format!("| `{flag}")), "{command} {flag}");
         }
     }
 }

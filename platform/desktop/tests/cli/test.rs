@@ -192,6 +192,19 @@ fn a_run_holds_a_scenario_to_its_budgets_too_and_no_tick_allocates_for_them() {
 }
 
 #[test]
+fn across_machines_a_client_half_keeps_its_budget_and_its_expected_failure() {
+    let desk = Desk::with([server("").client("tick/3: panic")]);
+    let run = |fuel| {
+        let steps = "steps = [{ join = 'ada' }, { expect-failure = 'test:a' }]";
+        let budgets = format!("budgets = [{{ half = 'client', hook = 'on_tick', fuel = {fuel} }}]");
+        desk.write("s.toml", format!("{steps}\n{budgets}"))
+            .pipit("run --scenario s.toml --delay 20")
+    };
+    run(10_000_000).exits(0);
+    run(10).exits(1).says(&["client half", "its budget is 10"]);
+}
+
+#[test]
 fn junit_is_well_formed_whatever_a_mod_says() {
     let said = "]]></failure>&\"\\e[2J\u{ffff}";
     let it = server(&format!("init: log {said}\ntick: panic {said}"))

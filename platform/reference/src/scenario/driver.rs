@@ -170,7 +170,9 @@ impl Driver {
         for actor in &self.cast.actors {
             session.set_aim(actor.id, actor.gaze.and_then(|gaze| aim(session, actor.id, gaze)));
         }
-        let mut budgets = platform.watch.budgets.iter().filter(|_| !needs_tick);
+        // With several machines, the calls that a budget covers may all be on another.
+        let is_whole = !needs_tick && self.shared.is_none();
+        let mut budgets = platform.watch.budgets.iter().filter(|_| is_whole);
         let idle = budgets.find_map(|budget| Some(self.failure(budget.line, budget.idleness()?)));
         idle.map_or(Ok(needs_tick), Err)
     }
