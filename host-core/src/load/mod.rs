@@ -1,10 +1,12 @@
 //! Loading a session, one bounded piece at a time.
 
 mod assets;
+pub mod inspect;
 mod memory;
 mod program;
 #[cfg(feature = "net")]
 mod remote;
+mod subject;
 
 use alloc::{boxed::Box, collections::VecDeque, string::String, vec, vec::Vec};
 use core::fmt;

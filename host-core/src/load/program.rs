@@ -5,16 +5,16 @@ use alloc::{format, string::ToString, vec::Vec};
 use pipit_interp::{Component, LinkError, LoadError};
 
 use super::Draft;
-use crate::catalog::{Catalog, InputHook, ModId, Program};
+use crate::catalog::{InputHook, ModId, Program};
 use crate::content::{HalfDeclaration, Installed, find_half};
 use crate::hook::Hooks;
 use crate::interfaces;
-use crate::platform::{ContentError, NoRoom, Services, read_file};
+use crate::platform::{Content, ContentError, NoRoom, Services, read_file};
 use crate::transcript::Origin;
-use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Side};
+use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Limits, Side};
 
 /// Why a half has no program.
-enum Unfit {
+pub(super) enum Unfit {
     File(Diagnostic),
     /// Not the mod's fault, and not the same on every machine, so it refuses the whole session.
     Heap(NoRoom),
@@ -85,24 +85,8 @@ impl Draft {
     ) -> Result<Program, Unfit> {
         let (installed, limits) =
             (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
-        let bytes =
-            read_file(services.content, path, limits.component_bytes_max).map_err(|cause| {
-                match cause {
-                    ContentError::Heap(no_room) => Unfit::Heap(no_room),
-                    _ => Diagnostic::new(path, cause).into(),
-                }
-            })?;
-        let component =
-            Component::load(&bytes, &interp_limits(&self.catalog, side)).map_err(|cause| {
-                let advice = match cause {
-                    LoadError::NotWasm | LoadError::CoreModule => {
-                        "; build it with `cargo build --release --target wasm32-wasip2`"
-                    }
-                    LoadError::Heap(no_room) => return Unfit::Heap(no_room),
-                    _ => "",
-                };
-                Diagnostic::new(path, format_args!("{cause}{advice}")).into()
-            })?;
+        let instances = if side == Side::Server { 1 } else { self.catalog.realms_max.max(1) };
+        let component = load_component(services.content, limits, instances, path)?;
         let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
         let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;
 
@@ -124,8 +108,31 @@ impl Draft {
     }
 }
 
+pub(super) fn load_component(
+    content: &dyn Content,
+    limits: &Limits,
+    instances: u32,
+    path: &str,
+) -> Result<Component, Unfit> {
+    let bytes =
+        read_file(content, path, limits.component_bytes_max).map_err(|cause| match cause {
+            ContentError::Heap(no_room) => Unfit::Heap(no_room),
+            _ => Diagnostic::new(path, cause).into(),
+        })?;
+    Component::load(&bytes, &interp_limits(limits, instances)).map_err(|cause| {
+        let advice = match cause {
+            LoadError::NotWasm | LoadError::CoreModule => {
+                "; build it with `cargo build --release --target wasm32-wasip2`"
+            }
+            LoadError::Heap(no_room) => return Unfit::Heap(no_room),
+            _ => "",
+        };
+        Diagnostic::new(path, format_args!("{cause}{advice}")).into()
+    })
+}
+
 /// The hooks that are listed, and those that follow from what the mod declares or imports.
-fn routed_hooks(
+pub(super) fn routed_hooks(
     installed: &Installed,
     declared: &HalfDeclaration,
     side: Side,
@@ -145,19 +152,19 @@ fn routed_hooks(
     hooks
 }
 
-fn interp_limits(catalog: &Catalog, side: Side) -> pipit_interp::Limits {
-    let (limits, mut interp) = (&catalog.limits, pipit_interp::Limits::default());
+fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
+    let mut interp = pipit_interp::Limits::default();
     interp.memory_bytes_max = limits.half_memory_bytes_max;
     interp.stack_bytes = limits.stack_bytes;
     interp.call_depth_max = limits.call_depth_max;
     interp.handles_max = limits.handles_max + interfaces::HANDLES_KEPT_FREE;
     interp.definitions_max = limits.definitions_max;
     interp.piece_fuel_max = limits.piece_fuel_max;
-    interp.instances_max = if side == Side::Server { 1 } else { catalog.realms_max.max(1) };
+    interp.instances_max = instances;
     interp
 }
 
-fn explain(cause: &LinkError, side: Side) -> alloc::string::String {
+pub(super) fn explain(cause: &LinkError, side: Side) -> alloc::string::String {
     let other = if side == Side::Server { Side::Client } else { Side::Server };
     match cause {
         LinkError::UnknownInterface { interface }

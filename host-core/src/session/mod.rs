@@ -3,6 +3,7 @@
 mod answer;
 mod arena;
 mod audit;
+mod backlog;
 mod bus;
 mod dispatch;
 mod half;
@@ -24,6 +25,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 #[cfg(feature = "net")]
 pub use answer::Answer;
 pub(crate) use arena::Stored;
+pub use backlog::Backlog;
 #[cfg(feature = "net")]
 pub(crate) use half::Rate;
 pub(crate) use half::{Call, Cause, HalfId, RealmId, Stamp};
@@ -40,7 +42,7 @@ use crate::catalog::Catalog;
 use crate::journal::{self, Pen, recording};
 use crate::platform::{EntityId, Platform, Services};
 use crate::transcript::{Emitter, Transcript};
-use crate::{Limits, MemorySum, Value};
+use crate::{Limits, MemorySum, Side, Value};
 
 /// One game, from its [`Loader`](crate::Loader) to its [`end`](Self::end).
 ///
@@ -199,6 +201,11 @@ impl Session {
     /// The value of a field such as `transform.translation`, if the entity has that row.
     pub fn field(&self, entity: EntityId, field: &str) -> Option<Value<'_>> {
         self.state.world.entities.get(entity)?.field(crate::world::Field::named(field)?)
+    }
+
+    /// The id of the mod that a program is a half of.
+    pub(crate) fn owner_of(&self, side: Side, index: u16) -> &str {
+        &self.catalog[self.catalog.programs(side)[usize::from(index)].owner].id
     }
 
     /// Does what the port has called for, and tells the journal first if there is one.

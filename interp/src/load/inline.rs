@@ -278,14 +278,17 @@ impl<'a> Inliner<'a> {
     ) -> Result<(), LoadError> {
         let scope = &self.scopes[id.0 as usize];
         let items = match instance {
-            ComponentInstance::FromExports(exports) => by_name(exports, |it| Ok((it.name.name, scope.item(it.kind, it.index)?)))?,
+            ComponentInstance::FromExports(exports) => {
+                by_name(exports, |it| Ok((it.name.name, scope.item(it.kind, it.index)?)))?
+            }
             ComponentInstance::Instantiate { component_index, args } => {
                 let Item::Component(body, outer) = scope.item(Sort::Component, *component_index)?
                 else {
                     return Err(inconsistent());
                 };
                 self.budget.spend(args.len())?;
-                let arguments = by_name(args, |arg| Ok((arg.name, scope.item(arg.kind, arg.index)?)))?;
+                let arguments =
+                    by_name(args, |arg| Ok((arg.name, scope.item(arg.kind, arg.index)?)))?;
                 self.instantiate(body, Some(Nesting { parent: id, outer, arguments }), depth + 1)?
             }
         };

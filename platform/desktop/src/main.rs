@@ -1,6 +1,7 @@
 //! The `pipit` command.
 
 mod args;
+mod author;
 mod demo;
 mod error;
 mod folder;
@@ -14,6 +15,7 @@ mod replay;
 mod run;
 mod schemas;
 mod setup;
+mod trace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
         Some(Command::Run { args, network }) => net::run(&args, &network),
         Some(Command::Host(args)) => net::host(&args),
         Some(Command::Join(args)) => net::join(&args),
+        Some(Command::Author(command)) => command.run(),
         Some(Command::Pack(args)) => pack::pack(&args),
         Some(Command::Replay(args)) => replay::replay(&args),
     };

@@ -1,9 +1,15 @@
 //! The `pipit` binary, run as its users run it.
 
 mod boards;
+#[cfg(unix)]
+mod build;
+mod check;
 mod demo;
+#[cfg(unix)]
+mod docs;
 mod flags;
 mod net;
+mod new;
 #[cfg(target_os = "linux")]
 mod no_jit;
 mod output;
@@ -11,3 +17,7 @@ mod packs;
 mod recordings;
 mod schemas;
 mod support;
+mod test;
+mod trace;
+#[cfg(unix)]
+mod watch;
