@@ -19,7 +19,7 @@ impl ServerMod for Floats {
     async fn init() {
         // x86 and ARM give these NaNs different signs, and pass on different payloads.
         let [zero, one, signalling] = black_box([0.0, 1.0, f32::from_bits(0xff80_1234)]);
-        let nans = [zero / zero, (-one).sqrt(), signalling + one, signalling.floor()];
+        let nans = [zero / black_box(zero), (-one).sqrt(), signalling + one, signalling.floor()];
         log::info!("nans {:08x?}", nans.map(f32::to_bits));
         log::info!("wide nan {:016x}", f64::from(black_box(signalling)).to_bits());
 
