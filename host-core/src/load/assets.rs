@@ -39,7 +39,7 @@ impl Draft {
                     if !map.spawn_points.is_empty() {
                         self.catalog.spawn_points = map.spawn_points.clone();
                     }
-                    self.map = Some(installed.id.clone());
+                    self.map = Some(self.mods[index].id.clone());
                     return Ok(());
                 }
                 Err(cause) if is_named => return Err(LoadError::Content(cause)),

@@ -7,7 +7,9 @@ use pipit_tests::{Mod, Party, assert_has};
 use crate::support::*;
 
 fn parse(steps: &str) -> Scenario {
-    Scenario::parse("scenario.toml", format!("steps = [{steps}]").as_bytes()).unwrap()
+    // It covers no call on a joiner, and none at all where there is no mod.
+    let budget = r#"budgets = [{ hook = "on_interact", fuel = 9000000 }]"#;
+    Scenario::parse("scenario.toml", format!("{budget}\nsteps = [{steps}]").as_bytes()).unwrap()
 }
 
 /// Plays until the host's part is over. Each of its joins is a machine that has the steps `theirs`.

@@ -170,6 +170,11 @@ impl Driver {
         for actor in &self.cast.actors {
             session.set_aim(actor.id, actor.gaze.and_then(|gaze| aim(session, actor.id, gaze)));
         }
+        // A budget that covers no call here may cover one on another machine.
+        #[cfg(feature = "net")]
+        if self.shared.is_some() {
+            return Ok(needs_tick);
+        }
         let mut budgets = platform.watch.budgets.iter().filter(|_| !needs_tick);
         let idle = budgets.find_map(|budget| Some(self.failure(budget.line, budget.idleness()?)));
         idle.map_or(Ok(needs_tick), Err)

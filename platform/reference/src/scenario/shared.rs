@@ -1,8 +1,8 @@
 //! One scenario, played by several machines.
 //!
 //! Each has the whole file. The host's cue names the step that is due, and the machine that does
-//! it cues the next. A remote player's steps are their machine's, a line or a sound can be met on
-//! any, and the rest is the host's.
+//! it cues the next. A remote player's steps are their machine's, a line, a sound or a failure can
+//! be met on any, and the rest is the host's.
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
@@ -81,7 +81,12 @@ impl Shared {
     fn whose<'a>(&self, step: &'a Step) -> Whose<'a> {
         let name = step.player.as_deref().filter(|name| self.names.iter().any(|it| it == name));
         match (&step.kind, name) {
-            (StepKind::Expect(Expectation::Log(_) | Expectation::Sound(_)), _) => Whose::Anyone,
+            (
+                StepKind::Expect(
+                    Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. },
+                ),
+                _,
+            ) => Whose::Anyone,
             (StepKind::Place(_), _) | (_, None) => Whose::Host,
             (_, Some(name)) => Whose::Player(name),
         }
