@@ -4,12 +4,11 @@
 //! block, `…` stands for any lines, and large numbers may differ. A `yaml` block's `pipit` steps run.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::support::{Desk, Outcome, PIPIT, REPOSITORY};
+use crate::support::{Desk, Outcome, PIPIT, REPOSITORY, skip};
 
 struct Reader {
     desk: Desk,
@@ -114,12 +113,18 @@ fn scenarios() {
 #[test]
 fn every_flag_of_these_commands_has_a_row_in_the_reference() {
     let page = read_page("command-line.md");
-    for command in ["run", "new", "build", "check", "test", "pack", "replay"] {
-        let section = page.split("\n## ").find(|it| it.starts_with(&format!("`pipit {command}")));
+    let section = |command: &str| {
+        let found = page.split("\n## ").find(|it| it.starts_with(&format!("`pipit {command}")));
+        found.unwrap_or_else(|| panic!("`pipit {command}` has no section"))
+    };
+    for command in ["run", "host", "join", "new", "build", "check", "test", "pack", "replay"] {
+        let own = section(command);
+        let rows =
+            if own.contains("flags of `pipit run`") { [own, section("run")] } else { [own, ""] };
         let help = Desk::empty().pipit(&format!("{command} -h")).exits(0).stdout;
         let flags = help.lines().filter_map(|line| line.split_whitespace().next());
         for flag in flags.filter(|word| word.starts_with("--")) {
-            assert!(section.unwrap().contains(&format!("| `{flag}")), "{command} {flag}");
+            assert!(rows.concat().contains(&format!("| `{flag}")), "{command} {flag}");
         }
     }
 }
@@ -133,10 +138,9 @@ fn the_guide_to_testing_mods() {
         _ if env::var_os("PIPIT_TRIAL").is_some() => "mods/wasip2 env -0",
         Ok("true") => "source .ci/toolchain >&2 && cross mods/wasip2 env -0",
         _ => {
-            // The harness would swallow `eprintln!`.
             let why =
                 "the guide, which builds a mod; add the wasm32-wasip2 target and set PIPIT_TRIAL";
-            return writeln!(io::stderr(), "SKIPPED: {why}").unwrap();
+            return skip(why);
         }
     };
     let mut shell = Command::new("bash");

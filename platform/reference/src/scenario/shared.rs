@@ -1,8 +1,8 @@
 //! One scenario, played by several machines.
 //!
 //! Each has the whole file. The host's cue names the step that is due, and the machine that does
-//! it cues the next. A remote player's steps are their machine's, a line, a sound or a failure can
-//! be met on any, and the rest is the host's.
+//! it cues the next. A remote player's steps are their machine's, a line, a sound or a failure can be
+//! met on any, and the rest is the host's.
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
