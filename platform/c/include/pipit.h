@@ -709,6 +709,16 @@ typedef struct PipitUi {
                      const struct PipitLabel *label);
 } PipitUi;
 
+// Takes a recording of the session, which `pipit replay` plays again.
+typedef struct PipitJournal {
+    size_t size;
+    void *user;
+    // Appends some bytes. Once it has lost any, it must drop all that follow.
+    void (*write)(void *user, const void *data, size_t bytes);
+    // May be null. What has been written by now is enough to replay a crash in the current call.
+    void (*flush)(void *user);
+} PipitJournal;
+
 // Everything that a session needs from the engine. Each of these may be null.
 typedef struct PipitPlatform {
     size_t size;
@@ -723,6 +733,7 @@ typedef struct PipitPlatform {
     const struct PipitPhysics *physics;
     const struct PipitAudio *audio;
     const struct PipitUi *ui;
+    const struct PipitJournal *journal;
 } PipitPlatform;
 
 // What a session is loaded from, besides its content and the `config/server.toml` in that.
@@ -972,6 +983,13 @@ PipitStatus pipit_run_kit(struct PipitHost *host,
 
 // Names one sound that is playing, from inside `playing`.
 PipitStatus pipit_voices_add(const struct PipitVoices *voices, const struct PipitPlay *play);
+
+// Runs plain arithmetic for a tenth of a second by `microseconds`, a clock that only goes up, and
+// gives the fuel that a millisecond burns. Other work can take three times as long for its fuel.
+PipitStatus pipit_measure_fuel(struct PipitHost *host,
+                               uint64_t (*microseconds)(void *user),
+                               void *user,
+                               uint64_t *fuel_per_millisecond);
 
 // Names one entry of a PipitEntryKind, from inside `list`.
 PipitStatus pipit_listing_add(const struct PipitListing *listing, const char *name, uint32_t kind);

@@ -3,6 +3,7 @@
 use aarch64_rt::{
     ExceptionHandlers, InitialPagetable, entry, exception_handlers, initial_pagetable,
 };
+use critical_section::RawRestoreState;
 
 const GIB: usize = 1 << 30;
 const STACK_PAGES: usize = 32;
@@ -42,6 +43,9 @@ critical_section::set_impl!(OneCoreWithoutInterrupts);
 
 // SAFETY: no other core is started and no interrupt is unmasked, so nothing can intervene.
 unsafe impl critical_section::Impl for OneCoreWithoutInterrupts {
-    unsafe fn acquire() {}
-    unsafe fn release((): ()) {}
+    unsafe fn acquire() -> RawRestoreState {
+        RawRestoreState::default()
+    }
+
+    unsafe fn release(_: RawRestoreState) {}
 }

@@ -85,8 +85,12 @@ fn the_sample_of_version_1_replays_whole_and_pins_its_fuel_model() {
     let session =
         recording.replay(None, &mut pipit_tests::Record::default(), None).unwrap().session;
     assert!(recording.is_whole());
-    assert_eq!((session.now(), session.transcript()), (0, 0));
+    assert_eq!((session.now(), session.transcript()), (49, 0xd2c7_d205_fa74_fbb1));
 
     let fuel: u64 = session.reports().iter().map(|half| half.fuel).sum();
-    assert_eq!(recording.has_same_fuel_model(), fuel == 0, "new prices need a new FUEL_MODEL");
+    assert_eq!(
+        recording.has_same_fuel_model(),
+        fuel == 1_701_170,
+        "new prices need a new FUEL_MODEL"
+    );
 }

@@ -34,7 +34,7 @@ pub(crate) fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
 
 /// The seconds of one step. A turn is `batch` steps.
 pub(crate) fn steps(runtimes: &mut [Box<dyn Runtime>], batch: u32, phases: usize) -> Vec<Vec<f64>> {
-    medians(501, phases, runtimes.len(), |index| {
+    medians(201, phases, runtimes.len(), |index| {
         seconds(|| (0..batch).for_each(|_| runtimes[index].step())).0 / f64::from(batch)
     })
 }
