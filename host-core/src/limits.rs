@@ -143,7 +143,7 @@ impl Limits {
         step_fuel: 400_000,
         piece_fuel_max: 1 << 17,
         memory_bytes_max: 2 << 20,
-        pool_bytes: 768 << 10,
+        pool_bytes: 704 << 10,
         half_memory_bytes_max: 512 << 10,
         stack_bytes: 8 * KIB,
         call_depth_max: 128,
