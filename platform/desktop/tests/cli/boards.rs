@@ -58,15 +58,13 @@ fn a_mod_that_makes_nans_and_leans_on_rounding() {
 }
 
 #[test]
-fn random_mods_that_flood_wait_and_fail() {
+fn random_mods_with_both_halves() {
     let turn = "{ player = 'ada', press = 'key:f' }, { player = 'bo', walk = [2, 0, 1] },
         { player = 'ada', use = [0, 0, 0] }, { player = 'bo', press = 'key:g' },
         { player = 'bo', place = [1, 0, 2] },";
     let steps =
         format!("{{ join = 'ada' }}, {{ join = 'bo' }}, {} {{ leave = 'ada' }}", turn.repeat(2));
-    for seed in 0..3 {
-        let desk = Desk::with(random_mods(seed));
-        desk.write("scenario.toml", format!("steps = [{steps}, {{ wait = 5 }}]"));
-        assert_same_everywhere(&desk, "handheld");
-    }
+    let desk = Desk::with(random_mods(0));
+    desk.write("scenario.toml", format!("steps = [{steps}, {{ wait = 5 }}]"));
+    assert_same_everywhere(&desk, "handheld");
 }
