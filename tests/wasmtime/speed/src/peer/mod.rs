@@ -48,13 +48,14 @@ impl Backend {
     }
 }
 
+type OnSignal = TypedFunc<(Context, u32, u32, Arc<[u8]>), ()>;
 type OnRequest = TypedFunc<(Context, Resource<Player>, u32, Vec<u8>), (Answer,)>;
 
 struct Half {
     store: Store<Data>,
     code_bytes: usize,
     on_tick: Option<TypedFunc<(Context, f32), ()>>,
-    on_signal: TypedFunc<(Context, u32, u32, Arc<[u8]>), ()>,
+    on_signal: OnSignal,
     on_request: Option<OnRequest>,
 }
 
