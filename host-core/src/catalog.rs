@@ -14,11 +14,12 @@ use crate::hook::Hooks;
 use crate::interfaces::Handler;
 use crate::math::Rgba;
 use crate::platform::{Collider, Look, SceneId, SoundId};
+use crate::revision::Revision;
 use crate::text::append;
 use crate::{Hook, Limits, Side};
 
 /// A mod's place in the load order, which is also its source id.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ModId(pub(crate) u16);
 
 #[derive(Default)]
@@ -32,10 +33,11 @@ pub(crate) struct Catalog {
     pub(crate) programs: [Vec<Program>; 2],
     /// Indices of the client programs, by mod id.
     pub(crate) overlay_order: Vec<u16>,
-    /// A full name to its index in the table of its kind, and a mod's id to its own.
+    mod_ids: HashMap<String, ModId, FixedState>,
+    /// A full name to its index in the table of its kind.
     names: HashMap<String, u32, FixedState>,
     pub(crate) signals: Vec<Declared<Signal>>,
-    pub(crate) requests: Vec<Declared<()>>,
+    pub(crate) requests: Vec<Declared<Request>>,
     pub(crate) sounds: Vec<Declared<Sound>>,
     pub(crate) archetypes: Vec<Declared<Archetype>>,
     pub(crate) gamemode: Option<ModId>,
@@ -57,6 +59,7 @@ pub(crate) struct Mod {
 /// A half's code, which each realm that runs it instantiates.
 pub(crate) struct Program {
     pub(crate) owner: ModId,
+    pub(crate) revision: &'static dyn Revision,
     pub(crate) linked: Linked<Handler>,
     /// By [`Hook`], for those that can be called.
     pub(crate) exports: [Option<Export>; Hook::ALL.len()],
@@ -89,7 +92,14 @@ pub(crate) struct Declared<T> {
     /// `author:mod/kind/name`.
     pub(crate) name: String,
     pub(crate) owner: ModId,
+    /// What a payload may have beyond the limit, for a name that travels with it.
+    pub(crate) envelope_bytes: u32,
     pub(crate) facts: T,
+}
+
+pub(crate) struct Request {
+    /// The mods that are asked, in load order, until one says yes.
+    pub(crate) answerers: Vec<ModId>,
 }
 
 #[derive(Clone, Copy)]
@@ -139,10 +149,10 @@ impl NameKind {
 
 impl Catalog {
     pub(crate) fn add_mod(&mut self, id: String, is_muted: bool) -> ModId {
-        let index = self.mods.len() as u16;
-        self.names.insert(id.clone(), index.into());
+        let index = ModId(self.mods.len() as u16);
+        self.mod_ids.insert(id.clone(), index);
         self.mods.push(Mod { id, server: None, is_muted });
-        ModId(index)
+        index
     }
 
     /// Numbers a name, for an entry that the caller appends to the table of its kind.
@@ -161,7 +171,7 @@ impl Catalog {
         };
         let name = format!("{}/{}/{name}", self[owner].id, kind.word());
         self.names.insert(name.clone(), index as u32);
-        Declared { name, owner, facts }
+        Declared { name, owner, envelope_bytes: 0, facts }
     }
 
     /// A name without `:` is the caller's own.
@@ -171,7 +181,7 @@ impl Catalog {
                 .names
                 .get(name)
                 .copied()
-                .filter(|_| name.split('/').nth(1) == Some(kind.word()));
+                .filter(|_| name.rsplit('/').nth(1) == Some(kind.word()));
         }
         let mut full = heapless::String::<{ 2 * Limits::NAME_BYTES_MAX }>::new();
         append(&mut full, format_args!("{}/{}/{name}", self[caller].id, kind.word()));
@@ -179,7 +189,7 @@ impl Catalog {
     }
 
     pub(crate) fn find_mod(&self, id: &str) -> Option<ModId> {
-        self.names.get(id).filter(|_| !id.contains('/')).map(|&index| ModId(index as u16))
+        self.mod_ids.get(id).copied()
     }
 
     pub(crate) fn programs(&self, side: Side) -> &[Program] {

@@ -43,6 +43,8 @@ mod event;
 mod hook;
 mod interfaces;
 mod journal;
+#[cfg_attr(not(feature = "legacy"), path = "legacy/absent.rs")]
+mod legacy;
 mod limits;
 mod load;
 pub mod math;
@@ -51,6 +53,7 @@ pub mod net;
 mod pack;
 pub mod platform;
 mod refusal;
+mod revision;
 mod session;
 mod text;
 mod transcript;

@@ -88,6 +88,21 @@ impl Component {
         Ok(Linked { plan: Arc::new(plan), gates, functions: functions.into(), instances_made: 0 })
     }
 
+    /// Whether it imports this function.
+    pub fn imports(&self, interface: &str, name: &str) -> bool {
+        self.plan.imports.iter().any(|import| import.item.is(interface, name))
+    }
+
+    /// [`Linked::export`], for a host that chooses what to link by what is exported.
+    pub fn export(
+        &self,
+        interface: &str,
+        name: &str,
+        signature: &Signature,
+    ) -> Result<Export, LinkError> {
+        find_export(&self.plan, interface, name, signature)
+    }
+
     /// Every reason for which [`link`](Self::link) would fail, of which that gives the first.
     pub fn link_errors<H: 'static>(
         &self,
@@ -135,11 +150,6 @@ impl<H> Linked<H> {
         self.functions[import.0.0 as usize]
     }
 
-    /// Whether the component imports this function.
-    pub fn imports(&self, interface: &str, name: &str) -> bool {
-        self.plan.imports.iter().any(|import| import.item.is(interface, name))
-    }
-
     /// Finds an exported function and checks its type. `interface` is empty for the top level.
     pub fn export(
         &self,
@@ -147,13 +157,7 @@ impl<H> Linked<H> {
         name: &str,
         signature: &Signature,
     ) -> Result<Export, LinkError> {
-        let found = self.plan.exports.iter().find(|(item, _)| item.is(interface, name));
-        let (item, lifted) = found.ok_or_else(|| LinkError::MissingExport {
-            interface: interface.into(),
-            name: name.into(),
-        })?;
-        signature.check(&self.plan[*lifted].ty, &self.plan).map_err(|how| wrong_type(item, how))?;
-        Ok(Export(*lifted))
+        find_export(&self.plan, interface, name, signature)
     }
 
     /// Makes an instance and reserves all that it will need, bar its memory. Its first
@@ -169,6 +173,21 @@ impl ItemName {
     fn is(&self, interface: &str, name: &str) -> bool {
         *self.name == *name && names_agree(&self.interface, interface)
     }
+}
+
+fn find_export(
+    plan: &Plan,
+    interface: &str,
+    name: &str,
+    signature: &Signature,
+) -> Result<Export, LinkError> {
+    let found = plan.exports.iter().find(|(item, _)| item.is(interface, name));
+    let (item, lifted) = found.ok_or_else(|| LinkError::MissingExport {
+        interface: interface.into(),
+        name: name.into(),
+    })?;
+    signature.check(&plan[*lifted].ty, plan).map_err(|how| wrong_type(item, how))?;
+    Ok(Export(*lifted))
 }
 
 fn unknown(item: &ItemName) -> LinkError {

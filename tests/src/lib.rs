@@ -16,7 +16,7 @@ mod raw;
 mod record;
 
 pub use game::{Game, Workshop};
-pub use mods::{Mod, compile_schema, puppet, wav};
+pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};
 pub use random::random_mods;
 pub use raw::{RUNAWAYS, Runaway, raw_server};

@@ -14,6 +14,7 @@ const SCRIPT_BYTES_MAX: usize = 8192 - MARKER.len();
 #[derive(Clone, Default)]
 pub struct Mod {
     id: String,
+    is_in_addon: bool,
     version: String,
     needs: String,
     declares: String,
@@ -31,6 +32,21 @@ impl Mod {
     /// A mod at version 0.1.0 that declares nothing.
     pub fn new(id: &str) -> Self {
         Self { id: id.into(), version: "0.1.0".into(), ..Self::default() }
+    }
+
+    /// The same in the layout of the earlier contract. Its id may be `author:addon/mod`.
+    pub fn in_addon(id: &str) -> Self {
+        Self { is_in_addon: true, ..Self::new(id) }
+    }
+
+    /// Gives it a relic for a server half: a puppet of the earlier contract.
+    pub fn old_server(self, script: &str) -> Self {
+        self.half(Side::Server, relic(Side::Server, script))
+    }
+
+    /// Gives it a relic for a client half.
+    pub fn old_client(self, script: &str) -> Self {
+        self.half(Side::Client, relic(Side::Client, script))
     }
 
     /// Sets its version.
@@ -110,7 +126,7 @@ impl Mod {
     /// Declares a half that is made of these bytes.
     pub fn half(mut self, side: Side, bytes: impl Into<Vec<u8>>) -> Self {
         self.hooks[side as usize].get_or_insert_default();
-        let file = format!("{}_{side}.wasm", self.id.rsplit(':').next().unwrap_or_default());
+        let file = format!("{}_{side}.wasm", self.id.rsplit([':', '/']).next().unwrap_or_default());
         self.file(&file, bytes)
     }
 
@@ -139,10 +155,12 @@ impl Mod {
             files.insert("protocol.pb".into(), Some(compile_schema(&[("protocol.proto", &body)])));
         }
         files.extend(self.files.clone());
-        let folder = self.id.replace(':', "/");
-        files
-            .into_iter()
-            .filter_map(move |(path, bytes)| Some((format!("workshop/{folder}/{path}"), bytes?)))
+        let path = format!("workshop/{}", self.id.replace(':', "/"));
+        let (above, name) = path.rsplit_once('/').unwrap_or_default();
+        let marker = self.is_in_addon.then(|| (format!("{above}/addon.toml"), Vec::new()));
+        let folder = if self.is_in_addon { format!("{above}/mods/{name}") } else { path };
+        let own = move |(path, bytes): (_, Option<_>)| Some((format!("{folder}/{path}"), bytes?));
+        files.into_iter().filter_map(own).chain(marker)
     }
 
     /// Puts its files into some content.
@@ -160,6 +178,10 @@ impl Mod {
 
     fn manifest(&self) -> String {
         let Self { version, needs, declares, sounds, tables, .. } = self;
+        if self.is_in_addon {
+            let tables = tables.replace("declares.", "provides.");
+            return format!("[mod]\nversion = {version:?}\n[provides]\n{declares}{tables}");
+        }
         let mut manifest = format!(
             "[mod]\nversion = {version:?}\n[needs]\n{needs}[declares]\nsounds = {sounds:?}\n{declares}{tables}"
         );
@@ -174,10 +196,22 @@ impl Mod {
 
 /// One half of the puppet, with a script written into it.
 pub fn puppet(side: Side, script: &str) -> Vec<u8> {
-    let mut bytes = match side {
-        Side::Server => include_bytes!("../guests/puppet_server.wasm").to_vec(),
-        Side::Client => include_bytes!("../guests/puppet_client.wasm").to_vec(),
-    };
+    match side {
+        Side::Server => scripted(include_bytes!("../guests/puppet_server.wasm"), script),
+        Side::Client => scripted(include_bytes!("../guests/puppet_client.wasm"), script),
+    }
+}
+
+/// One half of the relic, with a script written into it.
+pub fn relic(side: Side, script: &str) -> Vec<u8> {
+    match side {
+        Side::Server => scripted(include_bytes!("../guests/relic_server.wasm"), script),
+        Side::Client => scripted(include_bytes!("../guests/relic_client.wasm"), script),
+    }
+}
+
+fn scripted(half: &[u8], script: &str) -> Vec<u8> {
+    let mut bytes = half.to_vec();
     // The blank is so long that a coarse search cannot miss it, and this one is quick unoptimised.
     let blank = bytes
         .chunks(1024)

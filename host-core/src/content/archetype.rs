@@ -35,7 +35,7 @@ pub(crate) enum Form {
 }
 
 impl Archetype {
-    pub(super) fn parse(table: Node<'_>) -> Parsed<Self> {
+    pub(crate) fn parse(table: Node<'_>) -> Parsed<Self> {
         let name = names::name(table.table(KEYS)?.require("id")?)?;
         let flag =
             |key, default| table.optional(key, Node::bool).map(|flag| flag.unwrap_or(default));

@@ -39,17 +39,16 @@ pub(crate) struct Manifest {
     pub(crate) halves: [Option<HalfDeclaration>; 2],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct HalfDeclaration {
     pub(crate) hooks: Hooks,
     /// An input hook's id is its index here.
     pub(crate) inputs: Vec<(String, Controls)>,
 }
 
-impl Manifest {
-    /// What `faults` lets it go past is left out of the result.
-    pub(crate) fn parse(id: &str, path: &str, bytes: &[u8], faults: &mut Faults) -> Parsed<Self> {
-        let mut manifest = Self {
+impl Default for Manifest {
+    fn default() -> Self {
+        Self {
             version: Version::new(0, 0, 0),
             is_pack: false,
             needs: Vec::new(),
@@ -58,10 +57,22 @@ impl Manifest {
             sounds: Vec::new(),
             archetypes: Vec::new(),
             halves: [None, None],
-        };
+        }
+    }
+}
+
+impl Manifest {
+    /// What `faults` lets it go past is left out of the result.
+    pub(crate) fn parse(id: &str, path: &str, bytes: &[u8], faults: &mut Faults) -> Parsed<Self> {
+        let mut manifest = Self::default();
         let read = document::read(path, bytes, |file| {
             for entry in file.entries()? {
-                faults.past(file.admit(entry, &["mod", "needs", "declares"]))?;
+                faults.past(match entry.key {
+                    "provides" => Err(entry.key_error(
+                        "`provides` is for a mod in an addon, beneath an `addon.toml`; here it is `declares`",
+                    )),
+                    _ => file.admit(entry, &["mod", "needs", "declares"]),
+                })?;
             }
             faults.past(file.require("mod").and_then(|about| manifest.describe(about)))?;
             let needs = file.optional("needs", |it| needs(it, id, manifest.is_pack, faults));
@@ -72,7 +83,7 @@ impl Manifest {
         Ok(manifest)
     }
 
-    fn describe(&mut self, about: Node<'_>) -> Parsed<()> {
+    pub(crate) fn describe(&mut self, about: Node<'_>) -> Parsed<()> {
         about.optional("description", Node::text)?;
         self.is_pack = about.optional("kind", |kind| kind.choice(&[("pack", ())]))?.is_some();
         self.version = version(about.require("version")?)?;
@@ -94,12 +105,8 @@ impl Manifest {
                 entry.key_error("a pack declares nothing; remove this, or `kind = \"pack\"`")
             );
         }
-        let mut lists = |key, word| {
-            names::distinct(declares, key, |node| node.choice(&[(word, word)]), |it| it, faults)
-                .map(|words| !words.is_empty())
-        };
-        self.is_gamemode = lists("roles", "gamemode")?;
-        self.wants_body_label = lists("body-rows", "label")?;
+        self.is_gamemode = names::lists(declares, "roles", "gamemode", faults)?;
+        self.wants_body_label = names::lists(declares, "body-rows", "label", faults)?;
         self.sounds = names::distinct(declares, "sounds", names::name, |name| name, faults)?;
         self.archetypes =
             names::distinct(declares, "archetype", Archetype::parse, |it| &it.name, faults)?;

@@ -1,14 +1,14 @@
 //! The files of a content root, read into plain data. Nothing here runs a mod.
 
-mod archetype;
+pub(crate) mod archetype;
 mod config;
 mod faults;
 mod manifest;
 mod map;
-mod names;
+pub(crate) mod names;
 mod order;
 mod protocol;
-mod scan;
+pub(crate) mod scan;
 mod sound;
 
 pub(crate) use archetype::{Archetype, Form, Replication};
@@ -21,7 +21,7 @@ pub(crate) use map::{MapFile, SpawnPoint};
 pub use names::{check_mod_id, mod_id};
 pub(crate) use order::enable;
 pub(crate) use protocol::{Audience, Protocol};
-pub use scan::list_mods;
 pub(crate) use scan::{Installed, entries, find_half};
+pub use scan::{folder_of, list_mods};
 pub(crate) use sound::find_sound;
 pub use sound::{SoundFormat, SoundInfo};

@@ -3,24 +3,36 @@
 use alloc::{format, string::String, vec::Vec};
 
 use super::Faults;
+use crate::Diagnostic;
 use crate::document::{Node, Parsed};
 
 /// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
 pub(super) const NAME_BYTES_MAX: usize = 64;
 const PATH_BYTES_MAX: usize = 256;
 
-pub(super) const NAME_RULE: &str =
+const NAME_RULE: &str =
     "use up to 64 lowercase letters, digits and `-`, and start with a letter or a digit";
 
-pub(super) fn is_name(name: &str) -> bool {
+fn is_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     (1..=NAME_BYTES_MAX).contains(&name.len())
         && !name.starts_with('-')
         && name.bytes().all(is_allowed)
 }
 
+/// `author:mod`, or `author:addon/mod`.
 pub(super) fn is_mod_id(id: &str) -> bool {
-    id.split_once(':').is_some_and(|(author, name)| is_name(author) && is_name(name))
+    id.split_once(':')
+        .is_some_and(|(author, path)| is_name(author) && path.splitn(2, '/').all(is_name))
+}
+
+/// Refuses a folder whose name cannot be part of an id.
+pub(crate) fn check_folder(folder: &str) -> Parsed<()> {
+    let Some(part) = folder.split('/').find(|part| !is_name(part)) else { return Ok(()) };
+    Err(Diagnostic::new(
+        folder,
+        format_args!("`{part}` cannot name an author or a mod; {NAME_RULE}"),
+    ))
 }
 
 /// Says why some text is not `author:mod`, if it is not.
@@ -48,7 +60,7 @@ pub fn mod_id(node: Node<'_>) -> Parsed<String> {
 }
 
 /// Reads the list under `key`, in which no two entries may have one name.
-pub(super) fn distinct<'a, T>(
+pub(crate) fn distinct<'a, T>(
     table: Node<'a>,
     key: &str,
     read: impl Fn(Node<'a>) -> Parsed<T>,
@@ -67,6 +79,17 @@ pub(super) fn distinct<'a, T>(
         entries.extend(faults.past(entry)?);
     }
     Ok(entries)
+}
+
+/// Whether the list under `key` has `word`, which is all that it may have.
+pub(crate) fn lists(
+    table: Node<'_>,
+    key: &str,
+    word: &'static str,
+    faults: &mut Faults,
+) -> Parsed<bool> {
+    let words = distinct(table, key, |node| node.choice(&[(word, word)]), |it| it, faults)?;
+    Ok(!words.is_empty())
 }
 
 /// The path of a glTF file inside the mod's folder, with its `.` and `..` steps resolved.

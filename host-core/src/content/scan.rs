@@ -2,14 +2,19 @@
 
 use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec};
 
-use super::names::{NAME_RULE, is_name};
+use super::names::check_folder;
 use super::{Faults, Manifest, MapFile, Protocol};
+use crate::interfaces::Current;
 use crate::platform::{Content, ContentError, EntryKind, ensure_room, read_file};
+use crate::revision::Revision;
 use crate::text::closest;
-use crate::{Diagnostic, Limits, Side};
+use crate::{Diagnostic, Limits, Side, legacy};
 
 /// Names in one folder that are looked at.
 const FOLDER_ENTRIES_MAX: usize = 16_384;
+
+/// It makes its folder an addon, which is how the earlier contract lays mods out.
+pub(crate) const ADDON_FILE: &str = "addon.toml";
 
 const BUILD_COMMAND: &str = "cargo build --release --target wasm32-wasip2";
 const BUILD_FOLDER: &str = "target/wasm32-wasip2/release";
@@ -24,78 +29,109 @@ const OTHER_BUILD_FOLDERS: [&str; 3] = [
 pub(crate) struct Installed {
     pub(crate) id: String,
     pub(crate) folder: String,
+    /// The revision that its folders and its manifest follow. Its halves may be of another.
+    pub(crate) layout: &'static dyn Revision,
+    /// The file outside its folder that it cannot be found without.
+    pub(crate) addon_file: Option<String>,
     pub(crate) manifest: Manifest,
     pub(crate) protocol: Protocol,
     pub(crate) map: Option<MapFile>,
 }
 
-/// The id of each folder that holds a manifest, in order, or why something that looks like a mod
-/// is not one.
-pub fn list_mods(
-    content: &dyn Content,
-    limits: &Limits,
-) -> Result<Vec<Result<String, Diagnostic>>, Diagnostic> {
+/// The id of a mod, or why something that looks like one is not.
+pub(crate) type Found = Result<String, Diagnostic>;
+
+/// Each folder that holds a manifest, in order.
+pub fn list_mods(content: &dyn Content, limits: &Limits) -> Result<Vec<Found>, Diagnostic> {
     let mut found = Vec::new();
+    let mut add = |one: Found| {
+        found.push(one);
+        let max = limits.mods_max;
+        let too_many = || format!("it holds more than the limit of {max} mods");
+        if found.len() > max as usize {
+            Err(Diagnostic::new("workshop", too_many()))
+        } else {
+            Ok(())
+        }
+    };
     for author in folders(&entries(content, "workshop")?) {
         let folder = format!("workshop/{author}");
-        let inside = match entries(content, &folder) {
-            Ok(inside) if has_manifest(&inside) => Err(Diagnostic::new(
+        match entries(content, &folder) {
+            Err(fault) => add(Err(fault))?,
+            Ok(inside) if has_file(&inside, "mod.toml") => add(Err(Diagnostic::new(
                 &folder,
                 "this mod is one folder too shallow; move it to `workshop/<author>/<mod>/`",
-            )),
-            other => other,
-        };
-        match inside {
-            Ok(inside) => found.extend(
-                folders(&inside).filter_map(|name| mod_id(content, author, name).transpose()),
-            ),
-            Err(fault) => found.push(Err(fault)),
-        }
-        if found.len() > limits.mods_max as usize {
-            return Err(Diagnostic::new(
-                "workshop",
-                format_args!("it holds more than the limit of {} mods", limits.mods_max),
-            ));
+            )))?,
+            Ok(inside) if has_file(&inside, ADDON_FILE) => {
+                legacy::list_addon(content, &folder, &inside, &mut add)?
+            }
+            Ok(inside) => {
+                for name in folders(&inside) {
+                    let folder = format!("{folder}/{name}");
+                    match entries(content, &folder) {
+                        Err(fault) => add(Err(fault))?,
+                        Ok(inside) if has_file(&inside, ADDON_FILE) => {
+                            legacy::list_addon(content, &folder, &inside, &mut add)?
+                        }
+                        Ok(inside) => match is_mod(content, &folder, &inside, "mod.toml") {
+                            Ok(false) => {}
+                            checked => add(checked.map(|_| format!("{author}:{name}")))?,
+                        },
+                    }
+                }
+            }
         }
     }
     Ok(found)
 }
 
-fn mod_id(content: &dyn Content, author: &str, name: &str) -> Result<Option<String>, Diagnostic> {
-    let folder = format!("workshop/{author}/{name}");
-    let inside = entries(content, &folder)?;
-    if has_manifest(&inside) {
-        return match [author, name].into_iter().find(|part| !is_name(part)) {
-            Some(part) => Err(Diagnostic::new(
-                &folder,
-                format_args!("`{part}` cannot name an author or a mod; {NAME_RULE}"),
-            )),
-            None => Ok(Some(format!("{author}:{name}"))),
-        };
+/// Where the mod with this id is, from the content root.
+pub fn folder_of(content: &dyn Content, id: &str) -> String {
+    let in_addon = legacy::locate(content, id).map(|place| place.folder);
+    in_addon.unwrap_or_else(|| format!("workshop/{}", id.replace(':', "/")))
+}
+
+/// Whether a folder with these entries has its manifest. A near miss is an error.
+pub(crate) fn is_mod(
+    content: &dyn Content,
+    folder: &str,
+    inside: &Entries,
+    manifest: &str,
+) -> Result<bool, Diagnostic> {
+    if has_file(inside, manifest) {
+        return check_folder(folder).map(|()| true);
     }
     // A lone `map.toml` is near enough to count.
     let is_misnamed = |file: &str| {
-        file.to_ascii_lowercase().starts_with("mod.toml") || closest(file, ["mod.toml"]).is_some()
+        file.to_ascii_lowercase().starts_with(manifest) || closest(file, [manifest]).is_some()
     };
     if let Some((file, _)) = inside.iter().find(|(file, _)| is_misnamed(file)) {
         return Err(Diagnostic::new(
-            &folder,
+            folder,
             format_args!(
-                "it has `{file}` but no `mod.toml`; a mod needs a manifest of exactly that name"
+                "it has `{file}` but no `{manifest}`; a mod needs a manifest of exactly that name"
             ),
         ));
     }
-    match folders(&inside).find(|inner| content.size(&format!("{folder}/{inner}/mod.toml")).is_ok())
-    {
+    let is_deeper = |inner: &&str| content.size(&format!("{folder}/{inner}/{manifest}")).is_ok();
+    match folders(inside).find(is_deeper) {
+        Some(_) if folder.ends_with("/mods") => Err(Diagnostic::new(
+            folder,
+            format_args!("these mods are in no addon; put an `{ADDON_FILE}` beside this folder"),
+        )),
         Some(inner) => Err(Diagnostic::new(
             &format!("{folder}/{inner}"),
             "this mod is one folder too deep; move it to `workshop/<author>/<mod>/`",
         )),
-        None => Ok(None),
+        None if folders(inside).any(|inner| inner == "mods") => Err(Diagnostic::new(
+            folder,
+            format_args!("it has `mods` but no `{ADDON_FILE}`; add one, which may be empty"),
+        )),
+        None => Ok(false),
     }
 }
 
-type Entries = BTreeSet<(String, EntryKind)>;
+pub(crate) type Entries = BTreeSet<(String, EntryKind)>;
 
 /// Names are compared from a listing, since a file system may ignore case where a device does not.
 pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Diagnostic> {
@@ -118,12 +154,12 @@ pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Di
     }
 }
 
-fn folders(entries: &Entries) -> impl Iterator<Item = &str> {
+pub(crate) fn folders(entries: &Entries) -> impl Iterator<Item = &str> {
     entries.iter().filter(|(_, kind)| *kind == EntryKind::Folder).map(|(name, _)| name.as_str())
 }
 
-fn has_manifest(entries: &Entries) -> bool {
-    entries.iter().any(|(name, kind)| name == "mod.toml" && *kind == EntryKind::File)
+fn has_file(entries: &Entries, file: &str) -> bool {
+    entries.iter().any(|(name, kind)| name == file && *kind == EntryKind::File)
 }
 
 /// Such a file would load on one machine and be passed over on another.
@@ -162,7 +198,10 @@ impl Installed {
         limits: &Limits,
         faults: &mut Faults,
     ) -> Result<Self, Diagnostic> {
-        let folder = format!("workshop/{}", id.replace(':', "/"));
+        if let Some(place) = legacy::locate(content, id) {
+            return place.read(content, id, limits, faults);
+        }
+        let folder = folder_of(content, id);
         faults.past(refuse_wrong_case(content, &folder))?;
         let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
             match read_file(content, path, bytes_max) {
@@ -204,7 +243,8 @@ impl Installed {
                 "a pack declares nothing; remove its map and its protocol",
             ));
         }
-        Ok(Self { id: id.into(), folder, manifest, protocol, map })
+        let (id, layout) = (id.into(), &Current);
+        Ok(Self { id, folder, layout, addon_file: None, manifest, protocol, map })
     }
 }
 

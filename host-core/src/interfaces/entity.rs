@@ -8,7 +8,7 @@ use pipit_interp::{
 };
 
 use super::types::FieldValue;
-use super::{Caller, HANDLES_KEPT_FREE, Interface, Refusable, import, read_name};
+use super::{Caller, Interface, Refusable, import, read_name};
 use crate::content::SpawnPoint;
 use crate::platform::EntityId;
 use crate::refusal::{Refusal, refuse};
@@ -16,7 +16,7 @@ use crate::session::Host;
 use crate::world::{Component, Field, Row};
 use crate::{ErrorCode, EventKind, Limits, PlayerId, cost};
 
-pub(super) const NAME: &str = "ironlark:host/entity@0.1.0";
+pub(crate) const NAME: &str = "ironlark:host/entity@0.1.0";
 pub(super) const ENTITY: Interface = Interface::new(
     NAME,
     &[
@@ -50,12 +50,12 @@ struct ComponentField<'a> {
 record!(ComponentField<'a> { "field" field: u32, "value" value: FieldValue<'a> });
 
 /// Checked before a verb acts, so that nothing is made that its caller cannot be given.
-pub(super) fn require_handles(
+pub(crate) fn require_handles(
     host: &Host<'_>,
     caller: Caller,
     count: usize,
 ) -> Result<(), Refusal> {
-    if count > caller.handles_free.saturating_sub(HANDLES_KEPT_FREE) as usize {
+    if count > caller.entity_handles_free {
         refuse!(
             Overloaded,
             "the limit is {} handles for one half; drop some",
@@ -65,7 +65,7 @@ pub(super) fn require_handles(
     Ok(())
 }
 
-pub(super) fn handle_to(entity: EntityId) -> Own<Handle> {
+pub(crate) fn handle_to(entity: EntityId) -> Own<Handle> {
     Own::new(entity.to_bits())
 }
 
@@ -84,7 +84,7 @@ fn spawn(
     Ok(handle_to(host.spawn(caller.owner, archetype, at)?))
 }
 
-fn control(
+pub(crate) fn control(
     host: &mut Host<'_>,
     caller: Caller,
     (player, body): (u64, Borrow<Handle>),
@@ -93,60 +93,96 @@ fn control(
     Ok(host.control(PlayerId(player), entity(&body))?)
 }
 
-fn release(host: &mut Host<'_>, caller: Caller, (body,): (Borrow<Handle>,)) -> Refusable<()> {
+pub(crate) fn release(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (body,): (Borrow<Handle>,),
+) -> Refusable<()> {
     host.require_gamemode(caller.owner, ErrorCode::Declined)?;
     Ok(host.release_body(entity(&body))?)
 }
 
-fn despawn(host: &mut Host<'_>, caller: Caller, (handle,): (Own<Handle>,)) -> Refusable<()> {
+pub(crate) fn despawn(
+    host: &mut Host<'_>,
+    caller: Caller,
+    (handle,): (Own<Handle>,),
+) -> Refusable<()> {
     Ok(host.despawn(caller.owner, EntityId::from_bits(handle.rep))?)
 }
 
 type Fields = heapless::Vec<Field, { Limits::BATCH_MAX }>;
 
+/// How a mod says which field it means.
+pub(crate) trait FieldKey {
+    fn field(self, host: &mut Host<'_>, component: Component) -> Refusable<Field>;
+}
+
+impl FieldKey for u32 {
+    fn field(self, host: &mut Host<'_>, component: Component) -> Refusable<Field> {
+        Ok(host.field(component, self)?)
+    }
+}
+
 fn add_field(
     host: &mut Host<'_>,
     fields: &mut Fields,
     component: Component,
-    id: u32,
+    key: impl FieldKey,
 ) -> Refusable<Field> {
     host.work += cost::DELIVERY;
-    let field = host.field(component, id)?;
+    let field = key.field(host, component)?;
     if fields.push(field).is_err() {
         refuse!(TooLarge, "the limit is {} fields in one call", Limits::BATCH_MAX);
     }
     Ok(field)
 }
 
-/// The batch is applied to a copy of the row, so a refusal leaves the entity as it was.
 fn set_component(
     host: &mut Host<'_>,
     caller: Caller,
     (handle, component, batch): (Borrow<Handle>, u32, List<'_, ComponentField<'_>>),
 ) -> Refusable<()> {
-    let component = Component::with_id(component)?;
+    let batch = batch.map(|entry| entry.map(|it| (it.field, it.value)));
+    write_fields(host, caller, &handle, Component::with_id(component)?, batch)
+}
+
+/// The batch is applied to a copy of the row, so a refusal leaves the entity as it was.
+pub(crate) fn write_fields<'a>(
+    host: &mut Host<'_>,
+    caller: Caller,
+    handle: &Borrow<Handle>,
+    component: Component,
+    batch: impl Iterator<Item = Result<(impl FieldKey, FieldValue<'a>), Trap>>,
+) -> Refusable<()> {
     let (mut row, mut fields) =
-        (host.row_to_write(caller.half, entity(&handle), component)?, Fields::new());
+        (host.row_to_write(caller.half, entity(handle), component)?, Fields::new());
     for entry in batch {
-        let entry = entry?;
-        let field = add_field(host, &mut fields, component, entry.field)?;
+        let (key, value) = entry?;
+        let field = add_field(host, &mut fields, component, key)?;
         if fields[..fields.len() - 1].contains(&field) {
             refuse!(Declined, "`{}` is in the batch twice", field.name());
         }
         let buffer = &mut [0; Limits::FIELD_TEXT_BYTES_MAX];
-        let value = entry.value.read(buffer)?.ok_or_else(Row::text_too_long)?;
+        let value = value.read(buffer)?.ok_or_else(Row::text_too_long)?;
         if let crate::Value::Text(text) = value {
             host.work += text.len() as u64 * cost::TEXT_BYTE;
         }
         row.set(field, value)?;
     }
     if !fields.is_empty() {
-        host.write_row(caller.owner, entity(&handle), &row)?;
+        host.write_row(caller.owner, entity(handle), &row)?;
     }
     Ok(())
 }
 
-struct Readout(Row, Fields);
+/// A row, and the fields of it that were asked for.
+pub(crate) struct Readout(Row, Fields);
+
+impl Readout {
+    pub(crate) fn values(&self) -> impl Iterator<Item = (Field, FieldValue<'_>)> + Clone {
+        self.1.iter().filter_map(|&field| Some((field, self.0.get(field)?.into())))
+    }
+}
 
 impl Typed for Readout {
     const SHAPE: Shape = List::<ComponentField<'_>>::SHAPE;
@@ -154,10 +190,8 @@ impl Typed for Readout {
 
 impl Lower for Readout {
     fn lower(&self, to: Sink<'_>) -> Result<(), Trap> {
-        let read = |&field: &Field| {
-            Some(ComponentField { field: field as u32, value: self.0.get(field)?.into() })
-        };
-        ListOf(self.1.iter().filter_map(read)).lower(to)
+        let entry = |(field, value): (Field, _)| ComponentField { field: field as u32, value };
+        ListOf(self.values().map(entry)).lower(to)
     }
 }
 
@@ -166,14 +200,24 @@ fn get_component(
     caller: Caller,
     (handle, component, ids): (Borrow<Handle>, u32, List<'_, u32>),
 ) -> Refusable<Readout> {
-    let (component, mut fields) = (Component::with_id(component)?, Fields::new());
-    for id in ids {
-        add_field(host, &mut fields, component, id?)?;
-    }
-    Ok(Readout(host.read_row(caller.half, entity(&handle), component)?, fields))
+    read_fields(host, caller, &handle, Component::with_id(component)?, ids)
 }
 
-fn part(
+pub(crate) fn read_fields(
+    host: &mut Host<'_>,
+    caller: Caller,
+    handle: &Borrow<Handle>,
+    component: Component,
+    keys: impl Iterator<Item = Result<impl FieldKey, Trap>>,
+) -> Refusable<Readout> {
+    let mut fields = Fields::new();
+    for key in keys {
+        add_field(host, &mut fields, component, key?)?;
+    }
+    Ok(Readout(host.read_row(caller.half, entity(handle), component)?, fields))
+}
+
+pub(crate) fn part(
     host: &mut Host<'_>,
     caller: Caller,
     (handle, path): (Borrow<Handle>, Text<'_>),
@@ -184,7 +228,7 @@ fn part(
     Ok(handle_to(host.part(Some(caller.owner), entity(&handle), path)?))
 }
 
-fn set_id(
+pub(crate) fn set_id(
     host: &mut Host<'_>,
     caller: Caller,
     (handle, id): (Borrow<Handle>, Text<'_>),
@@ -194,9 +238,9 @@ fn set_id(
     Ok(host.set_id(caller.owner, entity(&handle), id)?)
 }
 
-type Found<'a> = ListOf<Map<Iter<'a, EntityId>, fn(&EntityId) -> Own<Handle>>>;
+pub(crate) type Found<'a> = ListOf<Map<Iter<'a, EntityId>, fn(&EntityId) -> Own<Handle>>>;
 
-fn find<'a>(
+pub(crate) fn find<'a>(
     host: &'a mut Host<'_>,
     caller: Caller,
     (pattern,): (Text<'_>,),
@@ -206,9 +250,12 @@ fn find<'a>(
     if host.find(caller.owner, pattern) {
         note_cut(host, caller);
     }
-    let found = &host.state.world.found;
-    require_handles(host, caller, found.len())?;
-    Ok(ListOf(found.iter().map(|&entity| handle_to(entity))))
+    require_handles(host, caller, host.state.world.found.len())?;
+    Ok(found(host))
+}
+
+pub(crate) fn found<'a>(host: &'a Host<'_>) -> Found<'a> {
+    ListOf(host.state.world.found.iter().map(|&entity| handle_to(entity)))
 }
 
 pub(super) fn note_cut(host: &mut Host<'_>, caller: Caller) {
@@ -230,7 +277,7 @@ fn by_id(
     Ok(found.map(handle_to))
 }
 
-pub(super) fn body_of(
+pub(crate) fn body_of(
     host: &mut Host<'_>,
     caller: Caller,
     (player,): (u64,),

@@ -6,7 +6,7 @@ use super::{Caller, Interface, Plain, import};
 use crate::Level;
 use crate::session::Host;
 
-pub(super) const LOG: Interface = Interface::new("ironlark:host/log@0.1.0", &[import!("log", log)]);
+pub(crate) const LOG: Interface = Interface::new("ironlark:host/log@0.1.0", &[import!("log", log)]);
 
 cases!(Enum Level { "trace" Trace, "debug" Debug, "info" Info, "warn" Warn, "error" Error });
 

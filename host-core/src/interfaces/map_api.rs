@@ -12,7 +12,7 @@ use crate::session::Host;
 pub(super) const MAP_API: Interface =
     Interface::new("ironlark:host/map-api@0.1.0", &[import!(async "spawn-points", spawn_points)]);
 
-fn spawn_points<'a>(
+pub(crate) fn spawn_points<'a>(
     host: &'a mut Host<'_>,
     _: Caller,
     (): (),

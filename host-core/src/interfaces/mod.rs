@@ -5,78 +5,39 @@
 
 pub(crate) mod api;
 mod audio;
-mod entity;
+mod current;
+pub(crate) mod entity;
 mod event;
-mod log;
-mod map_api;
+pub(crate) mod log;
+pub(crate) mod map_api;
 mod player;
-mod request;
+pub(crate) mod request;
 mod resolve;
 mod session;
 mod signal;
 mod signal_to;
-mod spatial;
-mod spawn;
-mod types;
-mod ui;
-mod wasi;
+pub(crate) mod spatial;
+pub(crate) mod spawn;
+pub(crate) mod types;
+pub(crate) mod ui;
+pub(crate) mod wasi;
 
-use alloc::vec::Vec;
+use pipit_interp::{Instance, Lower, Signature, Text, Typed};
 
-use pipit_interp::{Instance, Linked, Lower, Signature, Text, Typed};
+pub(crate) use current::Current;
 
-pub(crate) use api::find_export;
-
-use crate::catalog::{ModId, Uses};
+use crate::catalog::ModId;
 use crate::refusal::{Denied, Fault, Refusal, refusal};
+use crate::revision::Refused;
 use crate::session::{HalfId, Host};
-use crate::{Limits, Side, cost};
+use crate::{Limits, cost};
 
 /// Room in a half's handle table that entity handles never take: for what a hook is lent, and for
 /// the subtasks of its open requests.
 pub(crate) const HANDLES_KEPT_FREE: u32 = 2 * Limits::OPEN_REQUESTS_MAX as u32 + 16;
 
 pub(crate) type Handler = fn(&mut Host<'_>, Caller, &mut Instance) -> Result<(), Fault>;
-type Interface = pipit_interp::Interface<Handler>;
-
-/// The import set is a realm's whole permission. There is no check behind it.
-pub(crate) fn offered_to(side: Side) -> Vec<&'static Interface> {
-    const BOTH: &[&Interface] = &[
-        &log::LOG,
-        &resolve::RESOLVE,
-        &event::EVENT,
-        &session::SESSION,
-        &audio::AUDIO,
-        &signal::SIGNAL,
-    ];
-    const SERVER: &[&Interface] = &[
-        &player::PLAYER,
-        &entity::ENTITY,
-        &spawn::SPAWN,
-        &map_api::MAP_API,
-        &signal_to::SIGNAL_TO,
-        &spatial::SPATIAL,
-    ];
-    const CLIENT: &[&Interface] = &[&ui::UI, &request::REQUEST];
-    [BOTH, if side == Side::Server { SERVER } else { CLIENT }, wasi::SANDBOX].concat()
-}
-
-pub(crate) fn subscribes(linked: &Linked<Handler>) -> bool {
-    linked.imports(signal::NAME, "subscribe")
-}
-
-pub(crate) fn uses(linked: &Linked<Handler>) -> Uses {
-    Uses {
-        signals: linked.imports(signal::NAME, "signal")
-            || linked.imports(signal_to::NAME, "signal-to"),
-        requests: linked.imports(request::NAME, "request"),
-        overlay: linked.imports(ui::NAME, "set-overlay-text"),
-        streams: wasi::writes(linked),
-        entities: linked.imports(entity::NAME, "spawn") || linked.imports(entity::NAME, "part"),
-        ids: linked.imports(entity::NAME, "set-id"),
-        fields: linked.imports(resolve::NAME, "field"),
-    }
-}
+pub(crate) type Interface = pipit_interp::Interface<Handler>;
 
 /// Who is calling, and what.
 #[derive(Clone, Copy)]
@@ -84,16 +45,16 @@ pub(crate) struct Caller {
     pub(crate) half: HalfId,
     pub(crate) owner: ModId,
     pub(crate) function: &'static str,
-    pub(crate) handles_free: u32,
+    pub(crate) entity_handles_free: usize,
 }
 
 /// What an import returns when WIT says `result<T, error>`.
-type Refusable<T> = Result<T, Denied>;
+pub(crate) type Refusable<T> = Result<T, Denied>;
 /// What an import returns when WIT says `T`.
-type Plain<T> = Result<T, Fault>;
+pub(crate) type Plain<T> = Result<T, Fault>;
 
 /// The return type of an import.
-trait Reply {
+pub(crate) trait Reply {
     type Wire: Typed;
 
     /// Answers the guest, unless the answer is a refusal, which has to be logged first.
@@ -111,12 +72,12 @@ impl<T: Typed + Lower> Reply for Plain<T> {
 }
 
 impl<T: Typed + Lower> Reply for Refusable<T> {
-    type Wire = Result<T, api::Error<'static>>;
+    type Wire = Result<T, types::Error<'static>>;
 
     #[inline]
     fn send(self, guest: &mut Instance) -> Result<Option<Refusal>, Fault> {
         match self {
-            Ok(value) => Plain::Ok(Ok::<_, api::Error<'_>>(value)).send(guest),
+            Ok(value) => Plain::Ok(Ok::<_, ()>(value)).send(guest),
             Err(Denied::Refusal(refusal)) => Ok(Some(refusal)),
             Err(Denied::Fault(fault)) => Err(fault),
         }
@@ -124,17 +85,17 @@ impl<T: Typed + Lower> Reply for Refusable<T> {
 }
 
 #[cold]
-fn send_refusal(
+pub(crate) fn send_refusal(
     host: &mut Host<'_>,
     caller: Caller,
     guest: &mut Instance,
     refusal: &Refusal,
 ) -> Result<(), Fault> {
     host.note_refusal(caller.half, caller.function, refusal);
-    Ok(guest.answer(&Err::<(), _>(api::Error::of(refusal)))?)
+    Ok(guest.answer(&Err::<(), _>(Refused(host.catalog[caller.half].revision, refusal)))?)
 }
 
-const fn signature_of<P: Typed, R: Reply>(
+pub(crate) const fn signature_of<P: Typed, R: Reply>(
     _: fn(&'static mut Host<'static>, Caller, P) -> R,
 ) -> Signature {
     Signature::of::<P, R::Wire>()
@@ -159,13 +120,13 @@ macro_rules! import {
     };
 }
 
-use import;
+pub(crate) use import;
 
 /// Room for a name that a mod passes.
 type NameBuffer = [u8; Limits::NAME_BYTES_MAX];
 
 /// Reads a name, a path or an id.
-fn read_name<'a>(
+pub(crate) fn read_name<'a>(
     host: &mut Host<'_>,
     text: Text<'a>,
     buffer: &'a mut NameBuffer,

@@ -3,8 +3,8 @@
 use pipit_interp::{Function, Instance, Signature};
 
 use super::{Caller, Interface, api, send_refusal};
-use crate::refusal::Fault;
-use crate::session::Host;
+use crate::refusal::{Fault, Refusal};
+use crate::session::{Host, Stamp};
 
 type Arguments<'a> = (u32, &'a [u8]);
 
@@ -20,8 +20,19 @@ pub(super) const REQUEST: Interface = Interface::new(
 
 fn request(host: &mut Host<'_>, caller: Caller, guest: &mut Instance) -> Result<(), Fault> {
     let (request, payload): Arguments<'_> = guest.arguments()?;
-    match host.queue_request(caller.half, request, payload, guest.can_defer()) {
-        Ok(stamp) => host.open_ask(caller.half, request, stamp, guest.defer()?),
+    let queued = host.queue_request(caller.half, request, payload, guest.can_defer());
+    suspend(host, caller, guest, queued.map(|stamp| (request, stamp)))
+}
+
+/// Leaves the import open for a request that has been queued, or else refuses it.
+pub(crate) fn suspend(
+    host: &mut Host<'_>,
+    caller: Caller,
+    guest: &mut Instance,
+    queued: Result<(u32, Stamp), Refusal>,
+) -> Result<(), Fault> {
+    match queued {
+        Ok((request, stamp)) => host.open_ask(caller.half, request, stamp, guest.defer()?),
         Err(refusal) => send_refusal(host, caller, guest, &refusal)?,
     }
     Ok(())

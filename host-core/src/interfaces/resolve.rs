@@ -46,15 +46,7 @@ fn declared(host: &mut Host<'_>, caller: Caller, kind: NameKind, name: Text<'_>)
 }
 
 fn component(host: &mut Host<'_>, _: Caller, (name,): (Text<'_>,)) -> Refusable<u32> {
-    let buffer = &mut [0; _];
-    let name = read_name(host, name, buffer)?;
-    let found = Component::ALL.into_iter().find(|component| component.name() == name);
-    Ok(found.ok_or_else(|| {
-        refusal!(
-            Unresolved,
-            "`{name}` is not an accessible component: those are `transform`, `material` and `label`"
-        )
-    })? as u32)
+    Ok(Component::named(read_name(host, name, &mut [0; _])?)? as u32)
 }
 
 fn field(

@@ -19,7 +19,7 @@ pub(super) const SPATIAL: Interface = Interface::new(
     &[import!(async "raycast", raycast), import!(async "intersections", intersections)],
 );
 
-struct RayHit {
+pub(crate) struct RayHit {
     entity: Option<Own<Handle>>,
     position: Vec3,
     normal: Vec3,
@@ -28,7 +28,7 @@ struct RayHit {
 
 record!(RayHit { "entity" entity: Option<Own<Handle>>, "position" position: Vec3, "normal" normal: Vec3, "distance" distance: f32 });
 
-enum Probe {
+pub(crate) enum Probe {
     Box(Vec3),
     Sphere(f32),
     Capsule((f32, f32)),
@@ -64,7 +64,7 @@ impl Probe {
     }
 }
 
-fn raycast(
+pub(crate) fn raycast(
     host: &mut Host<'_>,
     caller: Caller,
     (origin, direction, distance_max): (Vec3, Vec3, f32),
@@ -77,10 +77,7 @@ fn raycast(
         distance_max: distance_max.min(Capacity::EXTENT_MAX),
     });
     host.work += cost::RAY + host.physics.last_query_fuel();
-    let world = &host.state.world;
-    let is_named = |&entity: &_| {
-        world.entities.get(entity).is_some() && !world.id_of(entity, caller.owner).is_empty()
-    };
+    let is_named = |&entity: &_| host.state.world.is_named_by(entity, caller.owner);
     Ok(hit.map(|hit| {
         let entity = if let Object::Entity(entity) = hit.object { Some(entity) } else { None };
         let entity = entity.filter(is_named).filter(|_| require_handles(host, caller, 1).is_ok());
@@ -111,6 +108,18 @@ fn intersections<'a>(
     caller: Caller,
     (probe, position, facing): (Probe, Vec3, Quat),
 ) -> Plain<Intersections<'a>> {
+    overlap(host, caller, probe, position, facing);
+    Ok(Intersections(&host.state.world, host.catalog))
+}
+
+/// Puts what a shape overlaps into the world's `touched`.
+pub(crate) fn overlap(
+    host: &mut Host<'_>,
+    caller: Caller,
+    probe: Probe,
+    position: Vec3,
+    facing: Quat,
+) {
     let World { entities, touched, .. } = &mut host.state.world;
     let (room, mut is_cut) = (touched.capacity().min(Limits::RESULTS_MAX), false);
     touched.clear();
@@ -128,5 +137,4 @@ fn intersections<'a>(
     if is_cut {
         note_cut(host, caller);
     }
-    Ok(Intersections(&host.state.world, host.catalog))
 }

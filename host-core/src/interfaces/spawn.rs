@@ -2,6 +2,7 @@
 
 use super::{Caller, Interface, Refusable, import};
 use crate::ErrorCode;
+use crate::refusal::Refusal;
 use crate::session::Host;
 
 pub(super) const SPAWN: Interface = Interface::new(
@@ -13,7 +14,15 @@ pub(super) const SPAWN: Interface = Interface::new(
 );
 
 fn set_auto<const IS_PLACING: bool>(host: &mut Host<'_>, caller: Caller, (): ()) -> Refusable<()> {
+    Ok(set_placing(host, caller, IS_PLACING)?)
+}
+
+pub(crate) fn set_placing(
+    host: &mut Host<'_>,
+    caller: Caller,
+    is_placing: bool,
+) -> Result<(), Refusal> {
     host.require_gamemode(caller.owner, ErrorCode::Refused)?;
-    host.state.is_placing = IS_PLACING;
+    host.state.is_placing = is_placing;
     Ok(())
 }

@@ -66,7 +66,7 @@ pub(crate) struct Context {
 
 record!(Context { "id" id: Uuid, "raised-at" raised_at: u64, "now" now: u64 });
 
-pub(super) enum FieldValue<'a> {
+pub(crate) enum FieldValue<'a> {
     Number(f32),
     Boolean(bool),
     Text(Text<'a>),

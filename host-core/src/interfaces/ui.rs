@@ -7,7 +7,7 @@ use crate::Limits;
 use crate::session::Host;
 
 pub(super) const NAME: &str = "ironlark:host/ui@0.1.0";
-pub(super) const UI: Interface =
+pub(crate) const UI: Interface =
     Interface::new(NAME, &[import!("set-overlay-text", set_overlay_text)]);
 
 fn set_overlay_text(host: &mut Host<'_>, caller: Caller, (text,): (Text<'_>,)) -> Plain<()> {

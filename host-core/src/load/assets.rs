@@ -96,7 +96,8 @@ impl Draft {
             catalog.signals.push(signal);
         }
         for name in &installed.protocol.requests {
-            let request = catalog.declare(owner, NameKind::Request, name, ());
+            let facts = catalog::Request { answerers: vec![owner] };
+            let request = catalog.declare(owner, NameKind::Request, name, facts);
             catalog.requests.push(request);
         }
     }

@@ -5,13 +5,14 @@
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::clear;
-use super::program::{Unfit, explain, load_component, routed_hooks};
-use crate::content::{Faults, Form, HalfDeclaration, Installed, find_half, find_sound};
+use super::program::{Unfit, explain, load_component};
+use crate::content::{Faults, Form, Installed, find_half, find_sound};
 use crate::document::Parsed;
 use crate::platform::{Content, Platform, SceneId, Services};
-use crate::{Diagnostic, Hook, Limits, Side, interfaces};
+use crate::revision::Revision;
+use crate::{Diagnostic, Hook, Limits, Side, legacy};
 
-pub use crate::content::{check_mod_id, list_mods, mod_id};
+pub use crate::content::{check_mod_id, folder_of, list_mods, mod_id};
 
 /// Inspection of one mod stops at the fault after these.
 const FAULTS_MAX: usize = 100;
@@ -20,6 +21,7 @@ const FAULTS_MAX: usize = 100;
 pub struct Inspection {
     installed: Option<Installed>,
     faults: Faults,
+    advice: Vec<Diagnostic>,
     limits: Limits,
 }
 
@@ -29,17 +31,17 @@ impl Inspection {
         let mut faults = Faults::up_to(FAULTS_MAX);
         let read = Installed::read_past(content, id, limits, &mut faults);
         let installed = read.map_err(|last| faults.found.push(last)).ok();
-        Self { installed, faults, limits: *limits }
+        let advice = installed.iter().flat_map(legacy::advise_on_layout).collect();
+        Self { installed, faults, advice, limits: *limits }
     }
 
     /// Goes on to each sound, scene and half that those name. Nothing is instantiated.
     pub fn deepen(&mut self, platform: &mut dyn Platform) {
-        let Self { installed: Some(installed), faults, limits } = self else { return };
+        let Self { installed: Some(installed), faults, advice, limits } = self else { return };
         let services = &mut platform.services();
         let outcome = assets(services, installed, limits, faults).and_then(|()| {
-            Side::BOTH.into_iter().zip(&installed.manifest.halves).try_for_each(|(side, half)| {
-                let Some(declared) = half else { return Ok(()) };
-                let outcome = linking(services.content, installed, side, declared, limits, faults);
+            Side::BOTH.into_iter().try_for_each(|side| {
+                let outcome = linking(services.content, installed, side, limits, faults, advice);
                 faults.past(outcome).map(drop)
             })
         });
@@ -52,10 +54,20 @@ impl Inspection {
         &self.faults.found
     }
 
-    /// The halves that the manifest declares.
-    pub fn sides(&self) -> impl Iterator<Item = Side> {
-        let halves = self.installed.iter().flat_map(|it| &it.manifest.halves);
-        Side::BOTH.into_iter().zip(halves).filter_map(|(side, half)| half.as_ref().map(|_| side))
+    /// What to change in a mod of the earlier contract, to move it to the current one.
+    pub fn advice(&self) -> &[Diagnostic] {
+        &self.advice
+    }
+
+    /// The halves to build: those that the manifest declares, or in an addon those with sources.
+    pub fn sides(&self, content: &dyn Content) -> impl Iterator<Item = Side> {
+        let is_built = move |it: &Installed, side: Side| match it.addon_file {
+            None => it.manifest.halves[side as usize].is_some(),
+            Some(_) => content.size(&format!("{}/{side}/Cargo.toml", it.folder)).is_ok(),
+        };
+        Side::BOTH
+            .into_iter()
+            .filter(move |&side| self.installed.iter().any(|it| is_built(it, side)))
     }
 
     /// Whether it can be the gamemode.
@@ -102,25 +114,25 @@ fn linking(
     content: &dyn Content,
     installed: &Installed,
     side: Side,
-    declared: &HalfDeclaration,
     limits: &Limits,
     faults: &mut Faults,
+    advice: &mut Vec<Diagnostic>,
 ) -> Parsed<()> {
     let Some(path) = find_half(content, installed, side, &mut drop)? else { return Ok(()) };
     let component = load_component(content, limits, 1, &path).map_err(|unfit| match unfit {
         Unfit::File(cause) => cause,
         Unfit::Heap(no_room) => Diagnostic::new(&path, no_room),
     })?;
-    let host = interfaces::offered_to(side);
-    let mut errors: Vec<_> = component.link_errors(&host).collect();
-    if let Ok(linked) = component.link(&host) {
-        let hooks = routed_hooks(installed, declared, side, interfaces::subscribes(&linked));
-        let routed = Hook::ALL.into_iter().filter(|&hook| hooks.has(hook));
-        errors.extend(routed.filter_map(|hook| interfaces::find_export(&linked, side, hook).err()));
-    }
+    let revision = <dyn Revision>::of(&component, side, installed);
+    advice.extend(legacy::advise_on_half(&component, side, &path));
+    let (host, hooks) =
+        (revision.offered_to(side), revision.route(installed, side, &component).hooks);
+    let routed = Hook::ALL.into_iter().filter(|&hook| hooks.has(hook));
+    let unexported = routed.filter_map(|hook| revision.find_export(&component, side, hook).err());
+    let errors = component.link_errors(&host).chain(unexported);
     for error in errors {
         // Each function of an interface that is not offered gives the same one.
-        let fault = Diagnostic::new(&path, explain(&error, side));
+        let fault = Diagnostic::new(&path, explain(&error, revision, side));
         if !faults.found.contains(&fault) {
             faults.past::<()>(Err(fault))?;
         }

@@ -1,15 +1,15 @@
 //! Compiles a half and links it against its realm.
 
-use alloc::{format, string::ToString, vec::Vec};
+use alloc::{format, string::String, string::ToString, vec::Vec};
 
 use pipit_interp::{Component, LinkError, LoadError};
 
 use super::Draft;
 use crate::catalog::{InputHook, ModId, Program};
-use crate::content::{HalfDeclaration, Installed, find_half};
-use crate::hook::Hooks;
+use crate::content::{HalfDeclaration, find_half};
 use crate::interfaces;
 use crate::platform::{Content, ContentError, NoRoom, Services, read_file};
+use crate::revision::Revision;
 use crate::transcript::Origin;
 use crate::{Diagnostic, EventKind, HalfReport, HalfStatus, Hook, Level, Limits, Side};
 
@@ -38,12 +38,7 @@ impl Draft {
         let path =
             find_half(services.content, installed, side, &mut |warning| warnings.push(warning));
         let program = path.map_err(Unfit::File).and_then(|path| {
-            match (path, &installed.manifest.halves[side as usize]) {
-                (Some(path), Some(declared)) => {
-                    self.program(services, owner, side, declared, &path).map(Some)
-                }
-                _ => Ok(None),
-            }
+            path.map(|path| self.program(services, owner, side, &path)).transpose()
         });
         for warning in warnings {
             self.warn(services, format_args!("{warning}"));
@@ -53,6 +48,7 @@ impl Draft {
         let mut report = HalfReport::new(self.catalog[owner].id.clone(), side);
         match program {
             Ok(program) => {
+                program.revision.declare(&mut self.catalog, owner, side);
                 let programs = &mut self.catalog.programs[side as usize];
                 if side == Side::Server {
                     self.catalog.mods[usize::from(owner.0)].server = Some(programs.len() as u16);
@@ -80,31 +76,33 @@ impl Draft {
         services: &Services<'_>,
         owner: ModId,
         side: Side,
-        declared: &HalfDeclaration,
         path: &str,
     ) -> Result<Program, Unfit> {
         let (installed, limits) =
             (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
         let instances = if side == Side::Server { 1 } else { self.catalog.realms_max.max(1) };
         let component = load_component(services.content, limits, instances, path)?;
-        let unlinkable = |cause| Diagnostic::new(path, explain(&cause, side));
-        let linked = component.link(&interfaces::offered_to(side)).map_err(unlinkable)?;
-
-        let hooks = routed_hooks(installed, declared, side, interfaces::subscribes(&linked));
-        let mut exports = [None; Hook::ALL.len()];
-        for hook in Hook::ALL.into_iter().filter(|&hook| hooks.has(hook)) {
-            exports[hook as usize] =
-                Some(interfaces::find_export(&linked, side, hook).map_err(unlinkable)?);
+        let revision = <dyn Revision>::of(&component, side, installed);
+        let unlinkable = |cause| Diagnostic::new(path, explain(&cause, revision, side));
+        let HalfDeclaration { hooks, inputs } = revision.route(installed, side, &component);
+        let exports = Hook::ALL
+            .map(|hook| hooks.has(hook).then(|| revision.find_export(&component, side, hook)));
+        let uses = revision.uses(&component);
+        let linked = component.link(&revision.offered_to(side)).map_err(unlinkable)?;
+        if let Some(Err(cause)) = exports.iter().flatten().find(|export| export.is_err()) {
+            return Err(unlinkable(cause.clone()).into());
         }
+        let exports = exports.map(|export| export?.ok());
+
         let disabled =
             self.options.config.disabled_hooks.iter().filter(|(id, _)| *id == installed.id);
-        let inputs = declared.inputs.iter().map(|(name, default_bindings)| InputHook {
+        let inputs = inputs.iter().map(|(name, default_bindings)| InputHook {
             name: format!("{}/hook/{name}", installed.id),
             default_bindings: *default_bindings,
             is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
         });
-        let (uses, report) = (interfaces::uses(&linked), self.reports.len());
-        Ok(Program { owner, linked, exports, hooks, inputs: inputs.collect(), uses, report })
+        let (inputs, report) = (inputs.collect(), self.reports.len());
+        Ok(Program { owner, revision, linked, exports, hooks, inputs, uses, report })
     }
 }
 
@@ -131,27 +129,6 @@ pub(super) fn load_component(
     })
 }
 
-/// The hooks that are listed, and those that follow from what the mod declares or imports.
-pub(super) fn routed_hooks(
-    installed: &Installed,
-    declared: &HalfDeclaration,
-    side: Side,
-    subscribes: bool,
-) -> Hooks {
-    let (archetypes, is_server) = (&installed.manifest.archetypes, side == Side::Server);
-    let following = [
-        (Hook::Init, true),
-        (Hook::Signal, subscribes),
-        (Hook::Input, !declared.inputs.is_empty()),
-        (Hook::Request, is_server && !installed.protocol.requests.is_empty()),
-        (Hook::Interact, is_server && archetypes.iter().any(|archetype| archetype.interact)),
-        (Hook::Contact, is_server && archetypes.iter().any(|archetype| archetype.contact)),
-    ];
-    let mut hooks = declared.hooks;
-    following.into_iter().filter(|&(_, follows)| follows).for_each(|(hook, _)| hooks.add(hook));
-    hooks
-}
-
 fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
     let mut interp = pipit_interp::Limits::default();
     interp.memory_bytes_max = limits.half_memory_bytes_max;
@@ -164,20 +141,18 @@ fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
     interp
 }
 
-pub(super) fn explain(cause: &LinkError, side: Side) -> alloc::string::String {
+pub(super) fn explain(cause: &LinkError, revision: &dyn Revision, side: Side) -> String {
     let other = if side == Side::Server { Side::Client } else { Side::Server };
     match cause {
         LinkError::UnknownInterface { interface }
-            if interfaces::offered_to(other).iter().any(|it| it.serves(interface)) =>
+            if revision.offered_to(other).iter().any(|it| it.serves(interface)) =>
         {
             format!(
                 "it imports `{interface}`, which the {side} realm does not have; move that code to the {other} half"
             )
         }
         LinkError::UnknownInterface { .. } => format!("{cause} in the {side} realm"),
-        LinkError::MissingExport { .. } => {
-            format!("{cause}; a {side} half ends with `ironlark::export_{side}!`")
-        }
+        LinkError::MissingExport { .. } => format!("{cause}; {}", revision.export_advice(side)),
         _ => cause.to_string(),
     }
 }

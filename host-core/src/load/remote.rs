@@ -93,12 +93,12 @@ impl Draft {
         for (installed, offer) in self.mods.iter_mut().zip(&host.mods) {
             installed.map.take_if(|_| host.map.as_ref() != Some(&offer.id));
             config.disabled_hooks.push((offer.id.clone(), offer.disabled_hooks.clone()));
+            installed.manifest.halves[Side::Server as usize] =
+                offer.has_server_half.then(Default::default);
             if offer.is_skipped {
                 self.skipped.push(offer.id.clone());
             } else {
-                self.remote
-                    .raisers
-                    .push(installed.manifest.halves[Side::Server as usize].is_some());
+                self.remote.raisers.push(offer.has_server_half);
             }
         }
         self.remote.makers = self.server_count();
@@ -121,6 +121,7 @@ impl Draft {
             version: installed.manifest.version.to_string(),
             fingerprint: fingerprint(content, installed),
             is_skipped,
+            has_server_half: installed.manifest.halves[Side::Server as usize].is_some(),
             disabled_hooks: disabled.flat_map(|it| it.1.clone()).collect(),
         });
     }

@@ -24,6 +24,8 @@ pub(crate) struct Offer {
     pub(crate) fingerprint: Fingerprint,
     /// Only its map is in the session, so nothing of it is numbered.
     pub(crate) is_skipped: bool,
+    /// Only its file may tell, and a joiner need not have that.
+    pub(crate) has_server_half: bool,
     pub(crate) disabled_hooks: Vec<String>,
 }
 

@@ -32,6 +32,7 @@ impl Pack<'_> {
             gather(content, folder, DEPTH_MAX, &mut entries_left, &mut sources)?;
             // It may have been compiled on the way, and then it is in no listing.
             optional.push(format!("{folder}/protocol.pb"));
+            optional.extend(installed.addon_file.clone());
             for side in Side::BOTH {
                 let name = folder.rsplit('/').next().unwrap_or_default();
                 let built = find_half(content, &installed, side, &mut drop)?;

@@ -128,13 +128,23 @@ pub(crate) struct Stored<'a> {
 
 impl<'a> Stored<'a> {
     /// Each block's place in the payload, and its bytes.
-    pub(super) fn chunks(self) -> impl Iterator<Item = (usize, &'a [u8])> {
+    pub(crate) fn chunks(self) -> impl Iterator<Item = (usize, &'a [u8])> {
         let (arena, len) = (self.arena, self.payload.len as usize);
         (0..len).step_by(BLOCK_BYTES).scan(self.payload.first as usize, move |block, start| {
             let bytes = &arena.bytes[*block * BLOCK_BYTES..][..BLOCK_BYTES.min(len - start)];
             *block = arena.links[*block][NEXT] as usize;
             Some((start, bytes))
         })
+    }
+
+    /// Writes the bytes from `first` on.
+    pub(crate) fn lower_from(self, first: usize, to: Sink<'_>) -> Result<(), Trap> {
+        let mut list = to.list((self.payload.len as usize).saturating_sub(first))?;
+        self.chunks().filter(|(start, bytes)| start + bytes.len() > first).try_for_each(
+            |(start, bytes)| {
+                list.write_bytes(start.saturating_sub(first), &bytes[first.saturating_sub(start)..])
+            },
+        )
     }
 }
 
@@ -144,7 +154,6 @@ impl Typed for Stored<'_> {
 
 impl Lower for Stored<'_> {
     fn lower(&self, to: Sink<'_>) -> Result<(), Trap> {
-        let mut list = to.list(self.payload.len as usize)?;
-        self.chunks().try_for_each(|(start, bytes)| list.write_bytes(start, bytes))
+        self.lower_from(0, to)
     }
 }

@@ -33,13 +33,9 @@ impl Session {
                     .flat_map(|it| it.iter())
                     .map(|raise| (raise.home, raise.payload)),
             );
-            held.extend(
-                half.inbox
-                    .requests
-                    .iter()
-                    .flat_map(|it| it.iter())
-                    .map(|it| (it.asker.half.realm, it.payload)),
-            );
+            let in_hand = half.call.iter().flat_map(|call| &call.request);
+            let requests = half.inbox.requests.iter().flat_map(|it| it.iter()).chain(in_hand);
+            held.extend(requests.map(|it| (it.asker.half.realm, it.payload)));
             held.extend(half.asks.iter().filter_map(|ask| Some((id.realm, ask.stored_answer()?))));
             self.audit_half(id, half)?;
         }

@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 use heapless::Deque;
 use pipit_interp::room::{NoRoom, boxed, filled};
 
-use super::arena::{Arena, Payload};
+use super::arena::{Arena, Payload, Stored};
 use super::half::{HalfId, RealmId, Stamp};
 use super::host::Host;
 use crate::catalog::{Catalog, Declared, ModId, Signal};
@@ -15,10 +15,10 @@ use crate::{EventKind, Level, Limits, PlayerId, Queue, Side, cost};
 
 /// One raise, as an inbox holds it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Raise {
+pub(crate) struct Raise {
     pub(super) stamp: Stamp,
-    pub(super) signal: u32,
-    pub(super) source: ModId,
+    pub(crate) signal: u32,
+    pub(crate) source: ModId,
     /// The realm whose arena has the payload.
     pub(super) home: RealmId,
     pub(super) payload: Payload,
@@ -106,7 +106,7 @@ impl<'a> Host<'a> {
         } else {
             limits.payload_bytes_max
         };
-        check_size(&signal.name, bytes, bytes_max)
+        check_size(&signal.name, bytes, bytes_max + signal.envelope_bytes)
     }
 
     pub(crate) fn raise(
@@ -184,6 +184,10 @@ impl<'a> Host<'a> {
         }
     }
 
+    pub(crate) fn payload_of(&self, raise: Raise) -> Stored<'_> {
+        self.state[raise.home].bus.arena.get(raise.payload)
+    }
+
     pub(super) fn release(&mut self, raise: Raise) {
         self.state[raise.home].bus.arena.release(raise.payload);
     }
@@ -248,6 +252,9 @@ impl<'a> Host<'a> {
 
     fn deliver(&mut self, half: HalfId, raise: Raise) {
         self.work += cost::DELIVERY;
+        if !self.catalog[half].revision.hears(self, half, raise) {
+            return;
+        }
         let Some(inbox) = &mut self.state[half].inbox.signals else { return };
         let is_older = |queued: &Raise| queued.signal == raise.signal;
         let keeps_newest = self.catalog.signals[raise.signal as usize].facts.keeps_newest;
@@ -267,7 +274,7 @@ impl<'a> Host<'a> {
     }
 }
 
-pub(super) fn check_size(name: &str, payload: &[u8], bytes_max: u32) -> Result<(), Refusal> {
+pub(crate) fn check_size(name: &str, payload: &[u8], bytes_max: u32) -> Result<(), Refusal> {
     let bytes = payload.len();
     if bytes > bytes_max as usize {
         refuse!(TooLarge, "the payload of `{name}` is {bytes} bytes, and the limit is {bytes_max}");

@@ -1,13 +1,14 @@
 //! Calls the hook for a half's next event, and serves the imports that it calls.
 
-use pipit_interp::{Borrow, Import, Instance, Lower, Text};
+use pipit_interp::{Import, Instance, Trap};
 
 use super::half::{Call, Cause, HalfId, Phase, Stamp};
 use super::host::Host;
 use super::inbox::{Due, RosterEvent, Toucher, WorldEvent};
 use super::roster::Member;
-use crate::interfaces::{Caller, api};
+use crate::interfaces::{Caller, HANDLES_KEPT_FREE};
 use crate::refusal::Fault;
+use crate::revision::Occasion;
 use crate::{EventKind, Hook, Level, cost};
 
 impl Host<'_> {
@@ -32,7 +33,7 @@ impl Host<'_> {
         if half.phase == Phase::InitDue {
             half.phase = Phase::InInit;
             self.open_call(id, guest, Hook::Init, None, None);
-            return self.enter(id, guest, &());
+            return self.enter(id, guest, Occasion::Init);
         }
         let Some(due) = half.inbox.take_next() else { return Ok(()) };
         match due {
@@ -40,125 +41,66 @@ impl Host<'_> {
                 let ticks =
                     stamp.tick - half.inbox.last_tick.replace(stamp.tick).unwrap_or(stamp.tick - 1);
                 self.open_call(id, guest, Hook::Tick, Some(stamp), Some(Cause::Engine));
-                let arguments: api::OnTick =
-                    (self.context(stamp), ticks as f32 / self.catalog.limits.tick_rate as f32);
-                self.enter(id, guest, &arguments)
+                let seconds = ticks as f32 / self.catalog.limits.tick_rate as f32;
+                self.enter(id, guest, Occasion::Tick { seconds })
             }
             Due::Signal(raise) => {
+                let (signal, source) = (raise.signal, raise.source);
                 self.open_call(
                     id,
                     guest,
                     Hook::Signal,
                     Some(raise.stamp),
-                    Some(Cause::Mod(raise.source)),
+                    Some(Cause::Mod(source)),
                 );
-                let payload = self.state[raise.home].bus.arena.get(raise.payload);
-                let arguments: api::OnSignal<'_> =
-                    (self.context(raise.stamp), raise.signal, raise.source.0.into(), payload);
-                let entered = self.enter(id, guest, &arguments);
+                let payload = self.payload_of(raise);
+                let entered = self.enter(id, guest, Occasion::Signal { signal, source, payload });
                 self.release(raise);
                 entered
             }
-            Due::Request(request) => {
-                let (asker, realm) = (request.asker, request.asker.half.realm);
-                self.open_player_call(id, guest, Hook::Request, asker.stamp, asker.member).asker =
-                    Some(asker);
-                let payload = self.state[realm].bus.arena.get(request.payload);
-                let arguments: api::OnRequest<'_> = (
-                    self.context(asker.stamp),
-                    Borrow::new(asker.member.id.0),
-                    asker.request,
-                    payload,
-                );
-                let entered = self.enter(id, guest, &arguments);
-                self.state[realm].bus.arena.release(request.payload);
-                entered
+            Due::Request(queued) => {
+                let asker = queued.asker;
+                self.open_player_call(id, guest, Hook::Request, asker.stamp, asker.member)
+                    .request = Some(queued);
+                let payload = self.state[asker.half.realm].bus.arena.get(queued.payload);
+                let (player, request) = (asker.member.id, asker.request);
+                self.enter(id, guest, Occasion::Request { player, request, payload })
             }
             Due::Input(edge) => {
                 self.open_call(id, guest, Hook::Input, Some(edge.stamp), None);
-                let side = if edge.is_pressed {
-                    api::InputEdge::Pressed
-                } else {
-                    api::InputEdge::Released
+                self.enter(id, guest, Occasion::Input(edge))
+            }
+            Due::Roster(RosterEvent { stamp, member, left }) => {
+                self.tell_joins(id);
+                let (hook, occasion) = match left {
+                    None => (Hook::Join, Occasion::Join(member.id)),
+                    Some(reason) => (Hook::Leave, Occasion::Leave(member.id, reason)),
                 };
-                let arguments: api::OnInput = (self.context(edge.stamp), edge.hook, side);
-                self.enter(id, guest, &arguments)
+                self.open_player_call(id, guest, hook, stamp, member);
+                self.enter(id, guest, occasion)
             }
-            Due::Roster(event) => self.begin_roster_hook(id, guest, event),
-            Due::World(event) => self.begin_world_hook(id, guest, event),
+            Due::World(event) => {
+                self.open_world_call(id, guest, event);
+                self.enter(id, guest, Occasion::World(event))
+            }
         }
     }
 
-    fn begin_roster_hook(
-        &mut self,
-        id: HalfId,
-        guest: &mut Instance,
-        event: RosterEvent,
-    ) -> Result<(), Fault> {
-        let RosterEvent { stamp, member, left } = event;
-        self.tell_joins(id);
-        self.open_player_call(
-            id,
-            guest,
-            if left.is_some() { Hook::Leave } else { Hook::Join },
-            stamp,
-            member,
-        );
-        let (context, player) = (self.context(stamp), Borrow::new(member.id.0));
-        match left {
-            None => {
-                self.enter::<api::OnJoin<'_>>(id, guest, &(context, player, api::Arrival::Fresh))
-            }
-            Some(reason) => self.enter::<api::OnLeave>(id, guest, &(context, player, reason)),
-        }
-    }
-
-    fn begin_world_hook(
-        &mut self,
-        id: HalfId,
-        guest: &mut Instance,
-        event: WorldEvent,
-    ) -> Result<(), Fault> {
-        let owner = self.catalog[id].owner;
-        let (WorldEvent::Press { stamp, entity, point, .. }
-        | WorldEvent::Touch { stamp, entity, point, .. }) = event;
-        let (hook, cause) = match event {
-            WorldEvent::Press { player, .. } => (Hook::Interact, Cause::Player(player)),
-            WorldEvent::Touch { toucher: Toucher::Player(player), .. } => {
-                (Hook::Contact, Cause::Player(player))
-            }
-            WorldEvent::Touch { .. } => (Hook::Contact, Cause::Engine),
-        };
-        let member = match event {
+    fn open_world_call(&mut self, id: HalfId, guest: &mut Instance, event: WorldEvent) {
+        let (WorldEvent::Press { stamp, entity, .. } | WorldEvent::Touch { stamp, entity, .. }) =
+            event;
+        let (hook, cause, member) = match event {
             WorldEvent::Press { player, .. } => {
-                self.state.seat_of(player).map(|seat| self.state[seat].member)
+                let member = self.state.seat_of(player).map(|seat| self.state[seat].member);
+                (Hook::Interact, Cause::Player(player), member)
             }
-            WorldEvent::Touch { .. } => None,
+            WorldEvent::Touch { toucher: Toucher::Player(player), .. } => {
+                (Hook::Contact, Cause::Player(player), None)
+            }
+            WorldEvent::Touch { .. } => (Hook::Contact, Cause::Engine, None),
         };
         let call = self.open_call(id, guest, hook, Some(stamp), Some(cause));
         (call.subject, call.member) = (Some(entity), member);
-
-        let (context, world) = (self.context(stamp), &self.state.world);
-        let target = api::Target {
-            entity: Some(Borrow::new(entity.to_bits())),
-            id: Text::from(world.id_of(entity, owner)),
-        };
-        match event {
-            WorldEvent::Press { player, distance, .. } => self.enter::<api::OnInteract<'_>>(
-                id,
-                guest,
-                &(context, Borrow::new(player.0), target, point, distance),
-            ),
-            WorldEvent::Touch { toucher, ends, .. } => {
-                let edge = if ends.is_some() {
-                    api::ContactEdge::Ended
-                } else {
-                    api::ContactEdge::Started
-                };
-                let other = api::Touched { toucher, world, catalog: self.catalog };
-                self.enter::<api::OnContact<'_>>(id, guest, &(context, target, other, point, edge))
-            }
-        }
     }
 
     #[inline]
@@ -193,30 +135,11 @@ impl Host<'_> {
 
     /// Starts the export of the call that has just been opened.
     #[inline]
-    fn enter<T: Lower>(
-        &self,
-        id: HalfId,
-        guest: &mut Instance,
-        arguments: &T,
-    ) -> Result<(), Fault> {
-        let export = self.state[id]
-            .call
-            .as_ref()
-            .and_then(|call| self.catalog[id].exports[call.hook as usize]);
-        Ok(guest.call(
-            export
-                .ok_or(pipit_interp::Trap::Misuse("an event came for a hook that is not routed"))?,
-            arguments,
-        )?)
-    }
-
-    #[inline]
-    fn context(&self, stamp: Stamp) -> api::Context {
-        api::Context {
-            id: api::Uuid::of_event(stamp, self.catalog),
-            raised_at: stamp.tick,
-            now: self.now(),
-        }
+    fn enter(&self, id: HalfId, guest: &mut Instance, occasion: Occasion<'_>) -> Result<(), Fault> {
+        let (program, call) = (&self.catalog[id], self.state[id].call.as_ref());
+        let export = call.and_then(|call| program.exports[call.hook as usize]);
+        let export = export.ok_or(Trap::Misuse("an event came for a hook that is not routed"))?;
+        Ok(program.revision.call(self, id, guest, export, occasion)?)
     }
 
     #[inline]
@@ -250,7 +173,7 @@ impl Host<'_> {
             half,
             owner: program.owner,
             function: function.name(),
-            handles_free: guest.handles_free(),
+            entity_handles_free: guest.handles_free().saturating_sub(HANDLES_KEPT_FREE) as usize,
         };
         self.work += cost::IMPORT;
         function.handler()(self, caller, guest)

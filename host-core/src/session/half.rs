@@ -9,7 +9,7 @@ use super::bus::Bus;
 use super::inbox::Inbox;
 use super::input::Binding;
 use super::output::Output;
-use super::requests::{Ask, Asker};
+use super::requests::{Ask, Request};
 use super::roster::{Member, Seat};
 use crate::catalog::{Catalog, ModId, Program};
 use crate::platform::EntityId;
@@ -162,7 +162,8 @@ pub(crate) struct Call {
     pub(crate) member: Option<Member>,
     /// The entity that was pressed or touched.
     pub(crate) subject: Option<EntityId>,
-    pub(super) asker: Option<Asker>,
+    /// The request that it has yet to answer, for as long as anyone waits for that.
+    pub(super) request: Option<Request>,
     pub(super) fuel_before: u64,
     pub(super) lines: u32,
     pub(super) has_cut_log: bool,
@@ -183,7 +184,7 @@ impl Call {
             cause,
             member: None,
             subject: None,
-            asker: None,
+            request: None,
             fuel_before,
             lines: 0,
             has_cut_log: false,

@@ -14,7 +14,7 @@ use crate::platform::{Audio, Physics, Ui};
 use crate::refusal::Refusal;
 use crate::transcript::{Emitter, Origin};
 use crate::world::World;
-use crate::{EventKind, HalfReport, Level, Limits, Queue, Side, cost};
+use crate::{EventKind, HalfReport, Level, Limits, Queue, Side, cost, legacy};
 
 pub(crate) struct State {
     pub(crate) server: Realm,
@@ -38,6 +38,8 @@ pub(crate) struct State {
     /// Room to convert one log line in. It is taken out while it is in use.
     pub(crate) line_buffer: Vec<u8>,
     pub(super) events_raised: u64,
+    #[cfg_attr(not(feature = "legacy"), expect(dead_code))]
+    pub(crate) channels: legacy::Channels,
     #[cfg(feature = "net")]
     pub(super) net: super::remote::Net,
 }
@@ -66,6 +68,7 @@ impl State {
             reports,
             line_buffer: filled(0, Limits::LOG_LINE_BYTES_MAX)?,
             events_raised: 0,
+            channels: legacy::Channels::new(catalog)?,
             #[cfg(feature = "net")]
             net: Default::default(),
         })

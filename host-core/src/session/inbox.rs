@@ -44,17 +44,20 @@ pub(super) struct RosterEvent {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct InputEdge {
+pub(crate) struct InputEdge {
     pub(super) stamp: Stamp,
-    pub(super) hook: u32,
-    pub(super) is_pressed: bool,
+    pub(crate) hook: u32,
+    pub(crate) is_pressed: bool,
 }
 
+/// Each has its entity's archetype, since the entity may be gone by the time that it is handled.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "legacy"), expect(dead_code))]
 pub(crate) enum WorldEvent {
     Press {
         stamp: Stamp,
         entity: EntityId,
+        archetype: u32,
         player: PlayerId,
         point: Vec3,
         distance: f32,
@@ -63,6 +66,7 @@ pub(crate) enum WorldEvent {
     Touch {
         stamp: Stamp,
         entity: EntityId,
+        archetype: u32,
         toucher: Toucher,
         point: Vec3,
         ends: Option<u64>,

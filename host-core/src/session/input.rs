@@ -166,6 +166,7 @@ impl Host<'_> {
                 let is_pressed = binding.controls.meets(down);
                 if core::mem::replace(&mut binding.is_held, is_pressed) == is_pressed
                     || self.state[id].is_out()
+                    || !is_pressed && !program.revision.hears_releases()
                 {
                     continue;
                 }

@@ -119,6 +119,7 @@ impl Host<'_> {
     /// Sets a new instance up, which runs its start functions.
     fn boot(&mut self, id: HalfId, guest: Result<Box<Instance>, Trap>) -> Result<(), Fault> {
         self.seed_random(id);
+        self.catalog[id].revision.prepare(self, id);
         self.state[id].call = Some(Call::new(Hook::Init, None, None, 0));
 
         let outcome = guest.map_err(Fault::from).and_then(|mut guest| {
@@ -226,11 +227,11 @@ impl Host<'_> {
         (half.asleep_until, half.debt) = (None, 0);
         let (guest, call) = (half.guest.take(), half.call.take());
         self.state.pool_bytes_used -= guest.map_or(0, |guest| guest.memory_reserved());
-        if let Some(asker) = call.and_then(|call| call.asker) {
-            self.abandon(asker);
+        if let Some(request) = call.and_then(|call| call.request) {
+            self.abandon(id, request);
         }
         while let Some(due) = self.state[id].inbox.discard_next() {
-            self.discard(due);
+            self.discard(id, due);
         }
         self.withdraw(id, |_| true);
         self.state[id.realm].bus.unsubscribe_all(id.index);

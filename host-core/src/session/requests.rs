@@ -8,16 +8,17 @@ use pipit_interp::{Instance, Ticket};
 use super::answer::Answer;
 use super::arena::Payload;
 use super::bus::{arena_is_full, check_size};
-use super::half::{Half, HalfId, RealmId, Stamp};
+use super::half::{Half, HalfId, Stamp};
 use super::host::Host;
 use super::inbox::Due;
 use super::roster::Member;
-use crate::interfaces::api;
+use crate::catalog::ModId;
 use crate::refusal::{Fault, MESSAGE_BYTES_MAX, Refusal, refusal, refuse};
+use crate::revision::Refused;
 use crate::text::Lossy;
-use crate::{EventKind, Hook, Level, Limits, cost};
+use crate::{EventKind, Hook, Level, Limits, Side, cost};
 
-/// A request that waits for its server half.
+/// A request that waits for its server half, or that one has in hand.
 #[derive(Clone, Copy)]
 pub(super) struct Request {
     pub(super) asker: Asker,
@@ -98,34 +99,42 @@ impl Host<'_> {
     pub(super) fn check_request(&self, id: u32, bytes: &[u8]) -> Result<(), Refusal> {
         let request = self.catalog.requests.get(id as usize);
         let request = request.ok_or_else(|| refusal!(Unresolved, "no request has the id {id}"))?;
-        check_size(&request.name, bytes, self.catalog.limits.payload_bytes_max)
+        check_size(
+            &request.name,
+            bytes,
+            self.catalog.limits.payload_bytes_max + request.envelope_bytes,
+        )
     }
 
-    /// The server half that a request goes to, if it has room for one more.
+    /// The server half that a request goes to first.
     pub(super) fn answerer(&mut self, id: u32) -> Result<HalfId, Refusal> {
-        let request = &self.catalog.requests[id as usize];
-        let (name, owner) = (&request.name, &self.catalog[request.owner].id);
-        let Some(server) = self.server_half(request.owner) else {
-            let is_declared = self
-                .state
-                .reports
-                .iter()
-                .any(|it| it.mod_id == *owner && it.side == crate::Side::Server);
-            self.work += cost::SCAN * self.state.reports.len() as u64;
-            refuse!(
-                Refused,
-                "`{name}` has nobody to answer it: the server half of {owner} {}",
-                if is_declared { "has failed" } else { "is absent" }
-            );
-        };
-        if self.state[server].inbox.requests.as_ref().is_none_or(|queue| queue.is_full()) {
-            refuse!(
-                Refused,
-                "the request queue of {owner} is full, at its limit of {}",
-                Limits::REQUEST_QUEUE_MAX
-            );
+        if let Some(server) = self.next_answerer(id, None) {
+            return Ok(server);
         }
-        Ok(server)
+        let request = &self.catalog.requests[id as usize];
+        let first = request.facts.answerers.first().copied().unwrap_or(request.owner);
+        let (name, owner) = (&request.name, &self.catalog[first].id);
+        if !request.facts.answerers.is_empty() && self.server_half(first).is_some() {
+            let max = Limits::REQUEST_QUEUE_MAX;
+            refuse!(Refused, "the request queue of {owner} is full, at its limit of {max}");
+        }
+        let reports = &self.state.reports;
+        let is_declared = reports.iter().any(|it| it.mod_id == *owner && it.side == Side::Server);
+        self.work += cost::SCAN * reports.len() as u64;
+        let fate = if is_declared { "has failed" } else { "is absent" };
+        refuse!(Refused, "`{name}` has nobody to answer it: the server half of {owner} {fate}")
+    }
+
+    /// The first of a request's answerers that comes `after` a mod, and has room for one more.
+    fn next_answerer(&self, request: u32, after: Option<ModId>) -> Option<HalfId> {
+        let answerers = self.catalog.requests[request as usize].facts.answerers.iter();
+        let has_room = |&server: &HalfId| {
+            self.state[server].inbox.requests.as_ref().is_some_and(|queue| !queue.is_full())
+        };
+        answerers
+            .filter(|&&it| Some(it) > after)
+            .filter_map(|&it| self.server_half(it))
+            .find(has_room)
     }
 
     pub(super) fn note_request(&mut self, half: HalfId, id: u32, payload: &[u8]) {
@@ -148,17 +157,19 @@ impl Host<'_> {
 
     /// Takes the result of a server half's `on_request`.
     pub(super) fn take_answer(&mut self, server: HalfId, guest: &Instance) -> Result<(), Fault> {
-        let Some(asker) = self.state[server].call.as_ref().and_then(|call| call.asker) else {
-            return Ok(());
-        };
+        let revision = self.catalog[server].revision;
         let mut buffer = [0; MESSAGE_BYTES_MAX];
-        let result = match guest.result::<api::Answer<'_>>()? {
+        let result = match revision.answer(guest)? {
             Ok(bytes) => Ok(bytes),
-            Err(error) => Err(error.message.read(&mut buffer)?.text.as_bytes()),
+            Err(message) => Err(message.read(&mut buffer)?.text.as_bytes()),
+        };
+        let Some(taken) = self.state[server].call.as_mut().and_then(|call| call.request.take())
+        else {
+            return Ok(());
         };
         let fits = |bytes: &&[u8]| bytes.len() <= self.catalog.limits.payload_bytes_max as usize;
         let (request, payload) =
-            (&self.catalog.requests[asker.request as usize].name, result.ok().filter(fits));
+            (&self.catalog.requests[taken.asker.request as usize].name, result.ok().filter(fits));
         self.work +=
             cost::EVENT + payload.map_or(0, |bytes| bytes.len() as u64 * cost::PAYLOAD_BYTE);
         self.emit(Level::Debug, server, EventKind::Answered { request, payload });
@@ -167,16 +178,24 @@ impl Host<'_> {
             Ok(bytes) => Answer::Given(bytes),
             Err(message) => Answer::Declined(message),
         };
-        self.answer(asker, answer);
+        self.conclude(server, taken, answer);
         Ok(())
     }
 
-    /// Tells an asker that the half that had its request has failed.
-    pub(super) fn abandon(&mut self, asker: Asker) {
-        self.answer(asker, Answer::HalfFailed);
+    /// The half that had a request has failed.
+    pub(super) fn abandon(&mut self, server: HalfId, request: Request) {
+        self.conclude(server, request, Answer::HalfFailed);
     }
 
-    fn answer(&mut self, asker: Asker, answer: Answer<&[u8]>) {
+    /// Gives the asker the answer, unless it is no and another half has yet to be asked.
+    fn conclude(&mut self, server: HalfId, request: Request, answer: Answer<&[u8]>) {
+        let Request { asker, payload } = request;
+        if matches!(answer, Answer::Declined(_) | Answer::HalfFailed)
+            && let Some(next) = self.next_answerer(asker.request, Some(self.catalog[server].owner))
+        {
+            return self.enqueue(next, asker, payload);
+        }
+        self.state[asker.half.realm].bus.arena.release(payload);
         match self.state.local_seat(asker.member.id) {
             Some(_) => self.settle(asker.half, |ask| ask == asker.ask, answer),
             #[cfg(feature = "net")]
@@ -246,7 +265,8 @@ impl Host<'_> {
                 Limits::ANSWER_WAIT_SECONDS
             )),
         };
-        guest.resolve(ticket, &result.as_ref().map_err(api::Error::of))?;
+        let revision = self.catalog[half].revision;
+        guest.resolve(ticket, &result.as_ref().map_err(|refusal| Refused(revision, refusal)))?;
         if let Err(refusal) = &result.map(drop) {
             self.note_refusal(half, "request", refusal);
         }
@@ -262,32 +282,38 @@ impl Host<'_> {
             if let Some(payload) = ask.stored_answer() {
                 self.state[half.realm].bus.arena.release(payload);
             } else if ask.answer.is_none() {
-                self.unqueue(half.realm, ask.request, ask.stamp);
+                self.unqueue(ask.request, ask.stamp);
             }
         }
     }
 
-    fn unqueue(&mut self, realm: RealmId, request: u32, stamp: Stamp) {
-        let Some(server) = self.server_half(self.catalog.requests[request as usize].owner) else {
-            return;
-        };
-        let Some(queue) = &mut self.state[server].inbox.requests else { return };
-        self.work += cost::SCAN * queue.len() as u64;
-        if let Some(payload) = queue.iter().find(|it| it.asker.stamp == stamp).map(|it| it.payload)
-        {
-            queue.retain(|it| it.asker.stamp != stamp);
-            self.state[realm].bus.arena.release(payload);
+    fn unqueue(&mut self, request: u32, stamp: Stamp) {
+        for &answerer in &self.catalog.requests[request as usize].facts.answerers {
+            if let Some(server) = self.server_half(answerer) {
+                self.forget_requests(server, |asker| asker.stamp == stamp);
+            }
         }
+    }
+
+    /// Takes requests from a server half, whether they are in its queue or in its hands.
+    pub(super) fn forget_requests(&mut self, server: HalfId, which: impl Fn(&Asker) -> bool) {
+        let half = &mut self.state[server];
+        let Some(mut queue) = half.inbox.requests.take() else { return };
+        let in_hand = half.call.as_mut().and_then(|it| it.request.take_if(|it| which(&it.asker)));
+        self.work += cost::SCAN * queue.len() as u64;
+        for Request { asker, payload } in queue.iter().filter(|it| which(&it.asker)).chain(&in_hand)
+        {
+            self.state[asker.half.realm].bus.arena.release(*payload);
+        }
+        queue.retain(|it| !which(&it.asker));
+        self.state[server].inbox.requests = Some(queue);
     }
 
     /// Lets go of what a queued event holds, for a half that will never handle it.
-    pub(super) fn discard(&mut self, due: Due) {
+    pub(super) fn discard(&mut self, half: HalfId, due: Due) {
         match due {
             Due::Signal(raise) => self.release(raise),
-            Due::Request(Request { asker, payload }) => {
-                self.state[asker.half.realm].bus.arena.release(payload);
-                self.abandon(asker);
-            }
+            Due::Request(request) => self.abandon(half, request),
             _ => {}
         }
     }
@@ -341,7 +367,7 @@ impl Host<'_> {
                 next = next.min(self.deadline(stamp));
                 continue;
             }
-            self.unqueue(half.realm, request, stamp);
+            self.unqueue(request, stamp);
             self.state[half].asks[index].answer = Some(Answer::TimedOut);
             self.wake(half);
         }

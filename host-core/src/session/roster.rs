@@ -314,7 +314,7 @@ impl Host<'_> {
         }
     }
 
-    fn server_halves(&self) -> impl Iterator<Item = HalfId> + use<> {
+    pub(super) fn server_halves(&self) -> impl Iterator<Item = HalfId> + use<> {
         (0..self.state.server.halves.len() as u16)
             .map(|index| HalfId { realm: RealmId::SERVER, index })
     }

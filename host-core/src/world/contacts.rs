@@ -18,6 +18,7 @@ use crate::{EventKind, Level, Queue, Side, Value, cost};
 struct Touch {
     instance: EntityId,
     other: Object,
+    archetype: u32,
     declarer: ModId,
     /// Whose room it takes.
     owners: Owners,
@@ -195,9 +196,11 @@ impl Report for Listener<'_, '_> {
                 }
                 Err(index) => {
                     let centre = self.entities[instance].transform.translation;
+                    let Kind::Instance(archetype) = self.entities[instance].kind else { continue };
                     let fresh = Touch {
                         instance,
                         other,
+                        archetype,
                         declarer,
                         owners: [spawner, other_spawner].map(|it| owner_number(self.catalog, it)),
                         sides: if other_declarer.is_some() { 1 } else { 2 },
@@ -279,6 +282,7 @@ impl Host<'_> {
                 WorldEvent::Touch {
                     stamp,
                     entity: touch.instance,
+                    archetype: touch.archetype,
                     toucher,
                     point: touch.point,
                     ends: None,
@@ -304,6 +308,7 @@ impl Host<'_> {
         let end = WorldEvent::Touch {
             stamp: self.stamp(),
             entity: touch.instance,
+            archetype: touch.archetype,
             toucher: started_as,
             point: touch.point,
             ends: Some(start),

@@ -85,6 +85,11 @@ impl World {
         self.ids_of(entity).find(|&(it, _)| it == holder).map_or("", |(_, text)| text)
     }
 
+    /// Whether an entity is live, and has an id from this mod.
+    pub(crate) fn is_named_by(&self, entity: EntityId, holder: ModId) -> bool {
+        self.entities.get(entity).is_some() && !self.id_of(entity, holder).is_empty()
+    }
+
     /// The id that other mods know an entity by: its declarer's, or else its spawner's.
     pub(crate) fn public_id<'a>(
         &'a self,

@@ -52,7 +52,10 @@ impl Host<'_> {
         self.emit_about(Level::Debug, Some(declarer), EventKind::Pressed { player, entity, point });
         if let Some(half) = self.server_half(declarer) {
             let stamp = self.stamp();
-            if !self.offer(half, WorldEvent::Press { stamp, entity, player, point, distance }) {
+            if !self.offer(
+                half,
+                WorldEvent::Press { stamp, entity, archetype, player, point, distance },
+            ) {
                 self.note_shed(half, Queue::Presses);
             }
         }

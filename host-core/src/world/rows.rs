@@ -80,10 +80,25 @@ pub(crate) enum Component {
 }
 
 impl Component {
-    pub(crate) const ALL: [Self; 3] = [Self::Transform, Self::Material, Self::Label];
+    const ALL: [Self; 3] = [Self::Transform, Self::Material, Self::Label];
 
     pub(crate) fn name(self) -> &'static str {
         ["transform", "material", "label"][self as usize]
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self, Refusal> {
+        Self::ALL.into_iter().find(|component| component.name() == name).ok_or_else(|| {
+            refusal!(
+                Unresolved,
+                "`{name}` is not an accessible component: those are `transform`, `material` and `label`"
+            )
+        })
+    }
+
+    /// Its field with this path.
+    pub(crate) fn field(self, path: &str) -> Result<Field, Refusal> {
+        let found = Field::all_of(self).find(|field| field.path() == path);
+        found.ok_or_else(|| refusal!(Declined, "`{}` has no field `{path}`", self.name()))
     }
 
     pub(crate) fn with_id(id: u32) -> Result<Self, Refusal> {
@@ -127,6 +142,11 @@ impl Field {
 
     pub(crate) fn name(self) -> &'static str {
         FIELDS[self as usize].2
+    }
+
+    /// Its name within its component.
+    pub(crate) fn path(self) -> &'static str {
+        self.name().split_once('.').unwrap_or_default().1
     }
 
     fn all_of(component: Component) -> impl Iterator<Item = Self> {
@@ -254,9 +274,7 @@ impl Host<'_> {
         component: Component,
         path: &str,
     ) -> Result<u32, Refusal> {
-        if let Some(field) = Field::all_of(component)
-            .find(|field| field.name().split_once('.').is_some_and(|(_, it)| it == path))
-        {
+        if let Ok(field) = component.field(path) {
             return Ok(field as u32);
         }
         let (max, table) = (
@@ -290,9 +308,7 @@ impl Host<'_> {
             .and_then(|at| self.state.world.unknown_fields.get(at / max)?.get(at % max));
         match (FIELDS.get(id as usize), unknown) {
             (Some(&(field, its, _)), _) if its == component => Ok(field),
-            (_, Some(field)) if field.component == component => {
-                refuse!(Declined, "`{row}` has no field `{}`", field.path)
-            }
+            (_, Some(field)) if field.component == component => component.field(&field.path),
             (None, None) => refuse!(Unresolved, "no field has the id {id}"),
             _ => refuse!(Unresolved, "the field with the id {id} does not belong to `{row}`"),
         }

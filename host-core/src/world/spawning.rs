@@ -24,11 +24,22 @@ impl Host<'_> {
         at: SpawnPoint,
     ) -> Result<EntityId, Refusal> {
         self.work += cost::LOOKUP;
-        let kind = match self.catalog.resolve(caller, NameKind::Archetype, name) {
-            Some(archetype) => Kind::Instance(archetype),
-            None if name == CHARACTER => Kind::Body(None),
-            None => refuse!(Declined, "no enabled mod declares the archetype `{name}`"),
-        };
+        let archetype = self.catalog.resolve(caller, NameKind::Archetype, name);
+        if archetype.is_none() && name != CHARACTER {
+            refuse!(Declined, "no enabled mod declares the archetype `{name}`");
+        }
+        self.spawn_resolved(caller, name, archetype, at)
+    }
+
+    /// With no archetype, it is a character.
+    pub(crate) fn spawn_resolved(
+        &mut self,
+        caller: ModId,
+        name: &str,
+        archetype: Option<u32>,
+        at: SpawnPoint,
+    ) -> Result<EntityId, Refusal> {
+        let kind = archetype.map_or(Kind::Body(None), Kind::Instance);
         let bodies_max = self.catalog.limits.bodies_per_mod_max;
         if !at.position.is_finite() || !at.yaw.is_finite() {
             refuse!(Declined, "the place to spawn `{name}` at is not finite");

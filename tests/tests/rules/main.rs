@@ -5,6 +5,7 @@ mod determinism;
 mod failures;
 mod hooks;
 mod layout;
+mod legacy;
 mod lifecycle;
 mod manifest;
 mod order;

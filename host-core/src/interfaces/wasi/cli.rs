@@ -2,11 +2,11 @@
 
 use core::iter::{Empty, empty};
 
-use pipit_interp::{Linked, ListOf, Own, Resource};
+use pipit_interp::{Component, ListOf, Own, Resource};
 
 use super::io::{InputStream, OutputStream};
 use super::resources;
-use crate::interfaces::{Caller, Handler, Interface, Plain, import};
+use crate::interfaces::{Caller, Interface, Plain, import};
 use crate::refusal::Fault;
 use crate::session::{Host, Stream};
 
@@ -54,8 +54,8 @@ pub(super) const TERMINAL_STDERR: Interface = Interface::new(
 );
 
 /// Whether a half can get hold of a stream to write to.
-pub(crate) fn writes(linked: &Linked<Handler>) -> bool {
-    linked.imports(STDOUT_NAME, "get-stdout") || linked.imports(STDERR_NAME, "get-stderr")
+pub(crate) fn writes(half: &Component) -> bool {
+    half.imports(STDOUT_NAME, "get-stdout") || half.imports(STDERR_NAME, "get-stderr")
 }
 
 pub(super) fn empty_list<T>(_: &mut Host<'_>, _: Caller, (): ()) -> Plain<ListOf<Empty<T>>> {

@@ -16,7 +16,7 @@ pub(super) use cli::writes;
 use super::{Handler, Interface};
 use crate::refusal::Fault;
 
-pub(super) const SANDBOX: &[&Interface] = &[
+pub(crate) const SANDBOX: &[&Interface] = &[
     &cli::ENVIRONMENT,
     &cli::EXIT,
     &cli::STDIN,

@@ -6,9 +6,8 @@ use pipit_interp::room::{NoRoom, ensure_room, reserved};
 
 use crate::net::Parting;
 use crate::net::wire::Message;
-use crate::session::half::{HalfId, Realm, RealmId};
+use crate::session::half::Realm;
 use crate::session::host::{Host, State};
-use crate::session::requests::Request;
 use crate::session::roster::{Player, Seat};
 use crate::{JoinError, LeaveReason, Limits};
 
@@ -82,14 +81,8 @@ impl Host<'_> {
         }
         self.state.world.entities.set_audience(peers.audience);
 
-        let is_theirs = |request: &Request| request.asker.member.id == player;
-        for index in 0..self.state.server.halves.len() as u16 {
-            let server = HalfId { realm: RealmId::SERVER, index };
-            let Some(mut queue) = self.state[server].inbox.requests.take() else { continue };
-            let arena = &mut self.state[seat].realm.bus.arena;
-            queue.iter().filter(|it| is_theirs(it)).for_each(|it| arena.release(it.payload));
-            queue.retain(|it| !is_theirs(it));
-            self.state[server].inbox.requests = Some(queue);
+        for server in self.server_halves() {
+            self.forget_requests(server, |asker| asker.member.id == player);
         }
     }
 }

@@ -35,8 +35,3 @@ impl Command {
 fn mod_id(text: &str) -> Result<String, String> {
     pipit_core::inspect::check_mod_id(text).map(|()| text.into())
 }
-
-/// A mod's folder, from the content root.
-fn folder_of(id: &str) -> String {
-    format!("workshop/{}", id.replace(':', "/"))
-}

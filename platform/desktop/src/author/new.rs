@@ -8,8 +8,8 @@ use clap::Args;
 use pipit_core::{Diagnostic, Escaped};
 
 use super::console::{GOOD, note};
+use super::mod_id;
 use super::root::RootArgs;
-use super::{folder_of, mod_id};
 use crate::error::Error;
 use crate::outfile::unwritable;
 
@@ -51,7 +51,7 @@ pub(super) fn new(NewArgs { id, content }: &NewArgs) -> Result<(), Error> {
         Some(named) => named.clone(),
         None => RootArgs::default().find()?.map(|root| root.path).unwrap_or_default(),
     };
-    let folder = root.join(folder_of(id));
+    let folder = root.join("workshop").join(id.replace(':', "/"));
     if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
         let cause = "it is there already; choose another name, or move it away";
         return Err(Diagnostic::new(&folder.to_string_lossy(), cause).into());
@@ -77,6 +77,8 @@ pub(super) fn new(NewArgs { id, content }: &NewArgs) -> Result<(), Error> {
 fn id_with_schema(text: &str) -> Result<String, String> {
     if starts_with_digit(text) {
         return Err("a schema's package is named after the author, so start with a letter".into());
+    } else if text.contains('/') {
+        return Err("only a mod of the earlier contract is in an addon; write `author:mod`".into());
     }
     mod_id(text)
 }

@@ -51,6 +51,10 @@ impl Root {
         inspect::list_mods(&self.content, &self.options.limits)
     }
 
+    pub(super) fn folder_of(&self, id: &str) -> String {
+        inspect::folder_of(&self.content, id)
+    }
+
     pub(super) fn profile_name(&self) -> &'static str {
         let named = Limits::PROFILES.iter().find(|(_, limits)| *limits == self.options.limits);
         named.map_or("", |&(name, _)| name)

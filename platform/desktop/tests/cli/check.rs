@@ -118,3 +118,25 @@ fn a_flood_of_faults_is_cut_and_too_many_mods_are_one_error() {
     let summary = desk.pipit("check --profile micro --json").exits(1).says(&["16 mods"]).summary();
     assert_eq!(json!([summary["errors"], summary["memory"]]), json!([1, null]));
 }
+
+#[test]
+fn it_says_how_to_move_a_mod_from_the_earlier_contract() {
+    let stall = Mod::in_addon("old:fair/stall").gamemode().old_server("").old_client("");
+    let desk = Desk::with([stall, Mod::new("new:tent").server("")]);
+    let lines = desk.pipit("check --json").exits(0).json_lines();
+    let (_summary, problems) = lines.split_last().unwrap();
+    assert!(problems.iter().all(|it| it["mod"] == "old:fair/stall" && it["level"] == "warning"));
+    let messages: Vec<_> = problems.iter().map(|it| it["message"].as_str().unwrap()).collect();
+    for change in [
+        "move this folder to `workshop/old/stall/`",
+        "rename `provides` to `declares`",
+        "add `[declares.client]`",
+        "`update` is `on_tick`",
+        "`on-message` is `on_signal`",
+        "for `broadcast.send` and `broadcast.send-to`, declare each channel as a CLIENTS signal",
+        "for `rpc-out.call`, declare each method as an `rpc`",
+        "for `entity.identify`, call `entity.set-id`",
+    ] {
+        pipit_tests::assert_has(&messages, &[change]);
+    }
+}

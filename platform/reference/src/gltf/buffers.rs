@@ -10,7 +10,7 @@ use pipit_core::platform::{Content, ensure_room, read_file};
 use super::document::{Buffer, Document, Uri};
 use super::error::{Error, look_up};
 
-/// `workshop/<author>/<mod>`.
+/// `workshop/<author>/<mod>`. For a mod in an addon, that is a folder of the addon.
 const MOD_FOLDER_SEGMENTS: usize = 3;
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

@@ -9,9 +9,9 @@ use pipit_core::{Diagnostic, Limits, document};
 
 use super::console::{GOOD, counted, note};
 use super::files::{Freshness, freshness};
+use super::mod_id;
 use super::problem::Problem;
 use super::root::{Root, RootArgs};
-use super::{folder_of, mod_id};
 use crate::error::Error;
 
 /// A Rust half starts at 17 pages, nearly all of them stack, and reserves twice that once it grows.
@@ -53,7 +53,8 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Error> {
 
     let mut built = 0;
     for id in if args.ids.is_empty() { &installed } else { &args.ids } {
-        if !args.ids.is_empty() || freshness(&root.content, &folder_of(id))? != Freshness::NoSources
+        if !args.ids.is_empty()
+            || freshness(&root.content, &root.folder_of(id))? != Freshness::NoSources
         {
             build_mod(&root, id)?;
             built += 1;
@@ -65,7 +66,7 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Error> {
 
 /// Nothing is staged until all of it has been built, so the halves never come from different sources.
 pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
-    let (content, inside) = (&root.content, folder_of(id));
+    let (content, inside) = (&root.content, root.folder_of(id));
     let refuse = |faults: &[Diagnostic]| {
         for fault in faults {
             note(Problem::from(content.cause_of(fault)).render(content));
@@ -79,10 +80,11 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
     }
     let schema = content.recompile(&inside).map_err(|fault| refuse(&[fault]))?;
 
-    let (folder, name) = (root.path.join(&inside), id.rsplit(':').next().unwrap_or_default());
+    let (folder, name) =
+        (root.path.join(&inside), id.rsplit([':', '/']).next().unwrap_or_default());
     let has_small_stack = root.options.limits.half_memory_bytes_max < DEFAULT_STACK_NEEDS_BYTES;
     let mut files = Vec::from_iter(schema.map(|set| ("protocol.pb".to_owned(), set)));
-    for side in inspection.sides() {
+    for side in inspection.sides(content) {
         note(format_args!("{GOOD}building{GOOD:#} the {side} half of {id}"));
         let half = cargo::build_half(&folder, name, side, has_small_stack).map_err(|cause| {
             Error::Verdict(format!("the {side} half of {id} is not built: {cause}"))

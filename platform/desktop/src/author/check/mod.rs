@@ -86,6 +86,9 @@ fn inspect_each(root: &Root, platform: &mut Platform, console: &Console) -> usiz
                 for fault in inspection.faults() {
                     platform.log().add_fault(Some(id), fault, root.content.cause_of(fault));
                 }
+                for advice in inspection.advice() {
+                    platform.log().add(Some(id), Problem::warning(advice));
+                }
             }
             Err(fault) => platform.log().add_fault(None, fault, fault),
         }

@@ -2,8 +2,8 @@
 
 use pipit_core::Escaped;
 
+use crate::author::files;
 use crate::author::root::Root;
-use crate::author::{files, folder_of};
 use crate::error::Error;
 
 pub(super) struct Case {
@@ -21,7 +21,7 @@ pub(super) fn find(root: &Root, filter: Option<&str>) -> Result<Vec<Case>, Error
         // A folder that fails to be a mod may well hold scenarios.
         let mod_id = found?;
         let (folder, prefix) = match &mod_id {
-            Some(id) => (format!("{}/scenarios", folder_of(id)), format!("{id}/")),
+            Some(id) => (format!("{}/scenarios", root.folder_of(id)), format!("{id}/")),
             None => ("scenarios".into(), String::new()),
         };
         cases.extend(files::under(&root.content, &folder)?.into_keys().filter_map(|path| {

@@ -15,7 +15,6 @@ use serde_json::json;
 
 use super::console::{BAD, Console, GOOD, counted, note};
 use super::files::{Freshness, freshness};
-use super::folder_of;
 use super::problem::Problem;
 use super::root::{Root, RootArgs};
 use crate::args::host_level;
@@ -139,7 +138,7 @@ fn play_all(args: &TestArgs, level: Level) -> Result<Vec<Outcome>, Error> {
 
 fn warn_of_stale_halves(root: &Root, cases: &[Case]) {
     for id in BTreeSet::from_iter(cases.iter().flat_map(|case| &case.mod_id)) {
-        if freshness(&root.content, &folder_of(id)) == Ok(Freshness::Stale) {
+        if freshness(&root.content, &root.folder_of(id)) == Ok(Freshness::Stale) {
             let text = format_args!("{id} has changed since it was built; run `pipit build`");
             note(Problem::warning(text).render(&root.content));
         }

@@ -10,7 +10,6 @@ use pipit_core::Diagnostic;
 use crate::author::build::build_mod;
 use crate::author::console::{ASIDE, BAD, note};
 use crate::author::files::{self, Files, Freshness, freshness, is_build_output, is_source};
-use crate::author::folder_of;
 use crate::author::root::RootArgs;
 use crate::error::Error;
 use crate::folder::Folder;
@@ -38,7 +37,7 @@ pub(super) fn watch(args: &RootArgs, test: impl Fn() -> Result<(), Error>) -> Re
 fn build_changed(args: &RootArgs, before: &Files, now: &Files) -> Result<(), Error> {
     let root = args.open()?;
     for id in root.mods()?.into_iter().flatten() {
-        let folder = folder_of(&id);
+        let folder = root.folder_of(&id);
         let inside = format!("{folder}/");
         let mut sources =
             before.keys().chain(now.keys()).filter(|it| it.starts_with(&inside) && is_source(it));

@@ -1,0 +1,141 @@
+//! Addons: a folder with an `addon.toml`, whose mods are under `mods/` and maps under `maps/`.
+//!
+//! One at `workshop/ada/` has the ids `ada:<mod>`, and one at `workshop/ada/fair/` has `ada:fair/<mod>`.
+
+use alloc::{format, string::String};
+
+use super::{Earlier, exports};
+use crate::content::scan::{ADDON_FILE, Entries, Found, folders, is_mod};
+use crate::content::{
+    Archetype, Faults, Installed, Manifest, MapFile, Protocol, Replication, entries, find_half,
+    names,
+};
+use crate::document::{self, Node, Parsed};
+use crate::platform::{Content, read_file};
+use crate::{Diagnostic, Limits, Side};
+
+/// Each folder of an addon, and the manifest that its entries have.
+const SHELVES: [(&str, &str); 2] = [("mods", "mod.toml"), ("maps", "map.toml")];
+
+const ARCHETYPE_KEYS: &[&str] = &["id", "scene", "replication", "interact", "contact", "solid"];
+
+pub(crate) fn list_addon(
+    content: &dyn Content,
+    addon: &str,
+    inside: &Entries,
+    add: &mut dyn FnMut(Found) -> Parsed<()>,
+) -> Parsed<()> {
+    for shelf in folders(inside) {
+        let path = format!("{addon}/{shelf}");
+        let Some(&(_, manifest)) = SHELVES.iter().find(|it| it.0 == shelf) else {
+            let is_lost = |file| content.size(&format!("{path}/{file}")).is_ok();
+            if is_lost("mod.toml") || is_lost(ADDON_FILE) {
+                let cause =
+                    "it is inside an addon, whose mods go under `mods/`; move it there, or out";
+                add(Err(Diagnostic::new(&path, cause)))?;
+            }
+            continue;
+        };
+        let names = match entries(content, &path) {
+            Ok(names) => names,
+            Err(fault) => return add(Err(fault)),
+        };
+        for name in folders(&names) {
+            let folder = format!("{path}/{name}");
+            let id = format!("{addon}/{name}").replacen("workshop/", "", 1).replacen('/', ":", 1);
+            match entries(content, &folder).and_then(|it| is_mod(content, &folder, &it, manifest)) {
+                Ok(false) => {}
+                Ok(true) if locate(content, &id).is_some_and(|place| place.folder != folder) => {
+                    let cause = format_args!("a mod has the id `{id}` already; rename one of them");
+                    add(Err(Diagnostic::new(&folder, cause)))?;
+                }
+                checked => add(checked.map(|_| id))?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Where a mod or a map is in its addon.
+pub(crate) struct Place {
+    pub(crate) folder: String,
+    addon_file: String,
+    manifest: &'static str,
+}
+
+pub(crate) fn locate(content: &dyn Content, id: &str) -> Option<Place> {
+    let path = id.replace(':', "/");
+    let (addon, name) = path.rsplit_once('/')?;
+    let addon_file = format!("workshop/{addon}/{ADDON_FILE}");
+    content.size(&addon_file).ok()?;
+    let (folder, manifest) = SHELVES
+        .map(|(shelf, manifest)| (format!("workshop/{addon}/{shelf}/{name}"), manifest))
+        .into_iter()
+        .find(|(folder, manifest)| content.size(&format!("{folder}/{manifest}")).is_ok())?;
+    Some(Place { folder, addon_file, manifest })
+}
+
+impl Place {
+    pub(crate) fn read(
+        self,
+        content: &dyn Content,
+        id: &str,
+        limits: &Limits,
+        faults: &mut Faults,
+    ) -> Parsed<Installed> {
+        let path = format!("{}/{}", self.folder, self.manifest);
+        let bytes = read_file(content, &path, limits.text_file_bytes_max)
+            .map_err(|cause| Diagnostic::new(&path, cause))?;
+        let mut installed = Installed {
+            id: id.into(),
+            folder: self.folder,
+            layout: &Earlier,
+            addon_file: Some(self.addon_file),
+            manifest: Manifest::default(),
+            protocol: Protocol::default(),
+            map: None,
+        };
+        if self.manifest == "map.toml" {
+            installed.map = faults.past(MapFile::parse(&path, &bytes))?;
+            return Ok(installed);
+        }
+        let read =
+            document::read(&path, &bytes, |file| fill(&mut installed.manifest, file, faults));
+        faults.past(read)?;
+        // A half exists if its file does.
+        for side in Side::BOTH {
+            installed.manifest.halves[side as usize] = Some(exports::all_of(side));
+            if find_half(content, &installed, side, &mut drop).is_err() {
+                installed.manifest.halves[side as usize] = None;
+            }
+        }
+        Ok(installed)
+    }
+}
+
+fn fill(manifest: &mut Manifest, file: Node<'_>, faults: &mut Faults) -> Parsed<()> {
+    for entry in file.entries()? {
+        faults.past(match entry.key {
+            "needs" | "declares" => Err(entry.key_error(format_args!(
+                "`{}` is not for a mod in an addon; move the mod to `workshop/<author>/<mod>/`",
+                entry.key
+            ))),
+            _ => file.admit(entry, &["mod", "provides"]),
+        })?;
+    }
+    faults.past(file.require("mod").and_then(|about| manifest.describe(about)))?;
+    let Some(provides) = file.get("provides") else { return Ok(()) };
+    for entry in provides.entries()? {
+        faults.past(provides.admit(entry, &["roles", "archetype"]))?;
+    }
+    manifest.is_gamemode = names::lists(provides, "roles", "gamemode", faults)?;
+    manifest.archetypes = names::distinct(provides, "archetype", archetype, |it| &it.name, faults)?;
+    Ok(())
+}
+
+fn archetype(table: Node<'_>) -> Parsed<Archetype> {
+    table.table(ARCHETYPE_KEYS)?.require("scene")?;
+    let read = Archetype::parse(table)?;
+    let replication = table.get("replication").map_or(Replication::Static, |_| read.replication);
+    Ok(Archetype { replication, ..read })
+}

@@ -1,0 +1,110 @@
+//! Ironlark's earlier contract, as an adapter over the current one's buses, queues and world.
+//!
+//! It translates, and decides nothing: players and errors become text, and names that the current
+//! contract numbers at load are looked up at each call. `absent.rs` lists all that the core asks of it.
+
+mod addon;
+mod advice;
+mod channels;
+mod entity;
+mod exports;
+mod imports;
+
+use alloc::{string::String, vec::Vec};
+use core::any::Any;
+
+use pipit_interp::{Component, Export, Instance, Lower, Signature, Sink, Trap};
+
+pub(crate) use addon::{list_addon, locate};
+pub(crate) use advice::{advise_on_half, advise_on_layout};
+pub(crate) use channels::Channels;
+
+use crate::catalog::{Catalog, ModId, Uses};
+use crate::content::{HalfDeclaration, Installed};
+use crate::interfaces::{Current, Interface, log, ui, wasi};
+use crate::refusal::Refusal;
+use crate::revision::{Occasion, Revision};
+use crate::session::{HalfId, Host, Raise};
+use crate::{Hook, Side};
+
+pub(crate) const REVISION: Option<&dyn Revision> = Some(&Earlier);
+
+struct Earlier;
+
+fn is_earlier(revision: &dyn Revision) -> bool {
+    (revision as &dyn Any).is::<Earlier>()
+}
+
+impl Revision for Earlier {
+    fn offered_to(&self, side: Side) -> Vec<&'static Interface> {
+        const SERVER: &[&Interface] = &[
+            &log::LOG,
+            &entity::ENTITY,
+            &imports::BROADCAST,
+            &imports::GAMEMODE,
+            &imports::MAP_API,
+            &imports::SIGNAL,
+            &imports::SPATIAL,
+        ];
+        const CLIENT: &[&Interface] = &[&log::LOG, &ui::UI, &imports::RPC_OUT];
+        [if side == Side::Server { SERVER } else { CLIENT }, wasi::SANDBOX].concat()
+    }
+
+    fn export_of(&self, side: Side, hook: Hook) -> (&'static str, Signature) {
+        exports::export_of(side, hook)
+    }
+
+    fn export_advice(&self, side: Side) -> String {
+        alloc::format!("a half of the earlier contract exports every function of `{side}-api`")
+    }
+
+    fn route(&self, _: &Installed, side: Side, _: &Component) -> HalfDeclaration {
+        exports::all_of(side)
+    }
+
+    fn uses(&self, half: &Component) -> Uses {
+        Uses {
+            signals: half.imports(imports::SIGNAL_NAME, "emit")
+                || half.imports(imports::BROADCAST_NAME, "send")
+                || half.imports(imports::BROADCAST_NAME, "send-to"),
+            requests: half.imports(imports::RPC_OUT_NAME, "call"),
+            ids: half.imports(crate::interfaces::entity::NAME, "identify"),
+            ..Current.uses(half)
+        }
+    }
+
+    fn call(
+        &self,
+        host: &Host<'_>,
+        half: HalfId,
+        guest: &mut Instance,
+        export: Export,
+        occasion: Occasion<'_>,
+    ) -> Result<(), Trap> {
+        exports::call(host, half, guest, export, occasion)
+    }
+
+    fn answer<'a>(&self, guest: &'a Instance) -> Result<exports::Answer<'a>, Trap> {
+        guest.result()
+    }
+
+    fn write_error(&self, refusal: &Refusal, to: Sink<'_>) -> Result<(), Trap> {
+        refusal.message.as_str().lower(to)
+    }
+
+    fn declare(&self, catalog: &mut Catalog, owner: ModId, side: Side) {
+        channels::declare(catalog, owner, side);
+    }
+
+    fn prepare(&self, host: &mut Host<'_>, half: HalfId) {
+        channels::prepare(host, half);
+    }
+
+    fn hears(&self, host: &mut Host<'_>, half: HalfId, raise: Raise) -> bool {
+        channels::hears(host, half, raise)
+    }
+
+    fn hears_releases(&self) -> bool {
+        false
+    }
+}
