@@ -11,9 +11,9 @@ use pipit_interp::{Export, Linked};
 use crate::content::{Audience, Grant, Replication, SpawnPoint};
 use crate::control::Controls;
 use crate::hook::Hooks;
-use crate::interfaces::Handler;
+use crate::interfaces::{HANDLES_KEPT_FREE, Handler};
 use crate::math::Rgba;
-use crate::platform::{Collider, Look, SceneId, SoundId};
+use crate::platform::{Bus, Collider, Look, SceneId, SoundId};
 use crate::revision::Revision;
 use crate::text::append;
 use crate::{Hook, Limits, Side};
@@ -45,8 +45,8 @@ pub(crate) struct Catalog {
     pub(crate) label_holder: Option<ModId>,
     pub(crate) grants: Vec<Grant<ModId>>,
     pub(crate) spawn_points: Vec<SpawnPoint>,
-    /// By [`Bus`](crate::platform::Bus). All are zero if audio is off.
-    pub(crate) gains: [f32; 4],
+    /// By [`Bus`]. All are zero if audio is off.
+    pub(crate) gains: [f32; Bus::ALL.len()],
 }
 
 pub(crate) struct Mod {
@@ -78,8 +78,16 @@ pub(crate) struct Uses {
     pub(crate) overlay: bool,
     pub(crate) streams: bool,
     pub(crate) entities: bool,
+    pub(crate) entity_handles: bool,
     pub(crate) ids: bool,
     pub(crate) fields: bool,
+}
+
+impl Uses {
+    /// The size of its handle table.
+    pub(crate) fn handles_max(self, limits: &Limits) -> u32 {
+        HANDLES_KEPT_FREE + if self.entity_handles { limits.handles_max } else { 0 }
+    }
 }
 
 pub(crate) struct InputHook {

@@ -36,7 +36,7 @@ pub(crate) const OVERLAP: u64 = 2000;
 /// Each thing that an overlap finds.
 pub(crate) const OVERLAP_RESULT: u64 = 300;
 
-/// More than any host call costs before its results. The dearest is a full line of escapes.
+/// More than any host call costs before its results or its parts. The dearest is a full line of escapes.
 pub(crate) const CALL_MAX: u64 = 640_000;
 /// More than one result of a query costs, with the physics' part and the copy to the guest.
 pub(crate) const RESULT_MAX: u64 = 2400;

@@ -54,8 +54,7 @@ pub enum Hook {
 }
 
 impl Hook {
-    /// Every hook.
-    pub const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::Init,
         Self::Join,
         Self::Leave,
@@ -66,6 +65,11 @@ impl Hook {
         Self::Signal,
         Self::Input,
     ];
+
+    /// Every hook.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.into_iter()
+    }
 
     /// Its name in a manifest and in the SDK.
     pub fn name(self) -> &'static str {

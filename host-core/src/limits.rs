@@ -9,9 +9,9 @@ const MIB: u32 = 1 << 20;
 
 /// What a session may take, in memory and in time.
 ///
-/// Start from a profile and change what your device needs. The fields are sizes and budgets. Depths,
-/// counts and rates are the associated constants: they are the same everywhere, so that a mod that
-/// fits a device behaves there as it does on a desktop.
+/// Start from a profile and change what your device needs. The fields are sizes and budgets. The
+/// depths of queues and the rates are associated constants: they are the same everywhere, so that a
+/// mod that fits a device behaves there as it does on a desktop.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -58,7 +58,7 @@ pub struct Limits {
     pub payload_bytes_max: u32,
     /// The payload of a signal that keeps only its newest raise.
     pub newest_payload_bytes_max: u32,
-    /// The undelivered payloads of one half, each rounded up to [`Self::ARENA_BLOCK_BYTES`].
+    /// The undelivered payloads of one half, each rounded up to 64 bytes.
     pub arena_share_bytes: u32,
     /// Entity handles that one half holds.
     pub handles_max: u32,
@@ -222,16 +222,18 @@ impl Limits {
     /// Sounds that play at once on one bus of a machine.
     pub const SOUNDS_PER_BUS_MAX: usize = 32;
     /// The unit in which payloads are stored.
-    pub const ARENA_BLOCK_BYTES: usize = 64;
+    pub(crate) const ARENA_BLOCK_BYTES: usize = 64;
 
     /// The most by which one [`Session::run`](crate::Session::run) passes its budget, on a platform
     /// whose queries cost no more than the reference's.
     ///
     /// It is two of the largest piece of work that cannot be paused: an instruction or a transfer,
-    /// the copy when a memory moves to grow, or one host call with a full list of results.
+    /// the copy when a memory moves to grow, or the dearest host call.
     pub fn overdraft_fuel_max(&self) -> u64 {
         let results = u64::from(self.entities_max).min(Self::RESULTS_MAX as u64);
-        let host_call = cost::CALL_MAX + results * cost::RESULT_MAX;
+        let parts = u64::from(self.entities_per_mod_max);
+        let despawn = parts * (cost::DELIVERY + cost::LOOKUP + parts / 8);
+        let host_call = cost::CALL_MAX + despawn.max(results * cost::RESULT_MAX);
         let growth = self.half_memory_bytes_max / u64::from(BYTES_PER_FUEL);
         self.piece_fuel_max.saturating_add(growth).max(host_call).saturating_mul(2)
     }

@@ -74,7 +74,11 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
-    /// A fresh instance would only run into the same ceiling.
+    /// A fresh instance would only run into the same ceiling. The pool may have room by then.
+    pub(crate) fn is_final(self) -> bool {
+        matches!(self, Self::Trap(Trap::MemoryCeiling { .. }))
+    }
+
     pub(crate) fn is_memory(self) -> bool {
         matches!(self, Self::Trap(Trap::MemoryCeiling { .. } | Trap::MemoryPool { .. }))
     }

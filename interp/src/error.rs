@@ -41,10 +41,9 @@ impl LoadError {
     pub(crate) fn invalid(cause: impl ToString) -> Self {
         Self::Invalid(cause.to_string())
     }
-}
 
-impl From<wasmparser::Error> for LoadError {
-    fn from(error: wasmparser::Error) -> Self {
+    // Neither this nor the next is a `From`, which would make that crate's version part of the API.
+    pub(crate) fn of_parser(error: wasmparser::Error) -> Self {
         const CANCELLABLE: &str = "invalid leading byte (0x1) for zero byte; this was historically";
         match error.missing_wasm_feature() {
             Some(WasmFeatures::COMPACT_IMPORTS) => Feature::CompactImports.into(),
@@ -54,11 +53,9 @@ impl From<wasmparser::Error> for LoadError {
             _ => Self::invalid(error),
         }
     }
-}
 
-/// wasmi tells a feature that it lacks from a mistake only by its wording.
-impl From<wasmi::Error> for LoadError {
-    fn from(error: wasmi::Error) -> Self {
+    /// wasmi tells a feature that it lacks from a mistake only by its wording.
+    pub(crate) fn of_engine(error: wasmi::Error) -> Self {
         const WORDINGS: [(&str, Feature); 8] = [
             ("SIMD", Feature::Simd),
             ("exception", Feature::Exceptions),
@@ -207,8 +204,8 @@ pub enum Trap {
     Misuse(&'static str),
 }
 
-impl From<TrapCode> for Trap {
-    fn from(code: TrapCode) -> Self {
+impl Trap {
+    pub(crate) fn of_code(code: TrapCode) -> Self {
         match code {
             TrapCode::UnreachableCodeReached => Self::Unreachable,
             TrapCode::StackOverflow => Self::StackOverflow,

@@ -93,6 +93,11 @@ impl Component {
         self.plan.imports.iter().any(|import| import.item.is(interface, name))
     }
 
+    /// Lowers [`Limits::handles_max`](crate::Limits::handles_max), now that its imports are known.
+    pub fn limit_handles(&mut self, handles_max: u32) {
+        self.plan.limits.handles_max = self.plan.limits.handles_max.min(handles_max);
+    }
+
     /// [`Linked::export`], for a host that chooses what to link by what is exported.
     pub fn export(
         &self,

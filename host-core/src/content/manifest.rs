@@ -1,10 +1,10 @@
 //! `mod.toml`: what a mod is, what it needs and what it declares.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use semver::{Op, Version, VersionReq};
 
-use super::archetype::Archetype;
+use super::archetype::{Archetype, Form};
 use super::{Faults, names};
 use crate::Limits;
 use crate::control::{Control, Controls};
@@ -81,6 +81,15 @@ impl Manifest {
         });
         faults.past(read)?;
         Ok(manifest)
+    }
+
+    /// The files of its archetypes' scenes, each once.
+    pub(crate) fn scenes(&self) -> BTreeSet<&str> {
+        let scenes = self.archetypes.iter().filter_map(|archetype| match &archetype.form {
+            Form::Scene(file) => Some(file.as_str()),
+            Form::Shape(..) => None,
+        });
+        scenes.collect()
     }
 
     pub(crate) fn describe(&mut self, about: Node<'_>) -> Parsed<()> {
@@ -242,7 +251,7 @@ fn input_hook(entry: Node<'_>, side: Side) -> Parsed<(&str, Controls)> {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
     if !name.starts_with(|first: char| first.is_ascii_lowercase())
         || !name.bytes().all(is_allowed)
-        || name.len() > names::NAME_BYTES_MAX
+        || name.len() > names::WORD_BYTES_MAX
     {
         let rule = "use up to 64 lowercase letters, digits and `_`, and start with a letter";
         return Err(node.error(format_args!("`{name}` is not a name for an input hook; {rule}")));

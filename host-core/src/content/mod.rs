@@ -22,6 +22,6 @@ pub use names::{check_mod_id, mod_id};
 pub(crate) use order::enable;
 pub(crate) use protocol::{Audience, Protocol};
 pub(crate) use scan::{Installed, entries, find_half};
-pub use scan::{folder_of, list_mods};
+pub use scan::{folder_of, half_file, list_mods};
 pub(crate) use sound::find_sound;
 pub use sound::{SoundFormat, SoundInfo};

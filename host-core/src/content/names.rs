@@ -7,7 +7,7 @@ use crate::Diagnostic;
 use crate::document::{Node, Parsed};
 
 /// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
-pub(super) const NAME_BYTES_MAX: usize = 64;
+pub(super) const WORD_BYTES_MAX: usize = 64;
 const PATH_BYTES_MAX: usize = 256;
 
 const NAME_RULE: &str =
@@ -15,7 +15,7 @@ const NAME_RULE: &str =
 
 fn is_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    (1..=NAME_BYTES_MAX).contains(&name.len())
+    (1..=WORD_BYTES_MAX).contains(&name.len())
         && !name.starts_with('-')
         && name.bytes().all(is_allowed)
 }

@@ -57,6 +57,11 @@ pub(crate) fn enable(
         )),
         _ => {}
     }
+    if let Some(map) = map.filter(|map| is_candidate(map) && gamemode.is_some_and(|it| it != *map))
+    {
+        let id = &installed[map].id;
+        graph.violations.push(format!("the map is `{id}`, which is a gamemode that is not chosen"));
+    }
     if !graph.violations.is_empty() {
         return Err(graph.violations);
     }

@@ -5,7 +5,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use super::names::NAME_BYTES_MAX;
+use super::names::WORD_BYTES_MAX;
 use crate::Limits;
 
 // Field numbers of `google/protobuf/descriptor.proto`, and of Ironlark's message options.
@@ -130,15 +130,15 @@ fn declared_name<'a>(
     let is_camel_case = written.starts_with(|first: char| first.is_ascii_uppercase())
         && written.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let mut name = String::new();
-    for letter in written.chars().take(NAME_BYTES_MAX + 1) {
+    for letter in written.chars().take(WORD_BYTES_MAX + 1) {
         if letter.is_ascii_uppercase() && !name.is_empty() {
             name.push('-');
         }
         name.push(letter.to_ascii_lowercase());
     }
-    if !is_camel_case || name.len() > NAME_BYTES_MAX {
+    if !is_camel_case || name.len() > WORD_BYTES_MAX {
         Err(format!(
-            "`{written}` cannot name a {kind}; write it like `PlayerPositions`, within {NAME_BYTES_MAX} bytes"
+            "`{written}` cannot name a {kind}; write it like `PlayerPositions`, within {WORD_BYTES_MAX} bytes"
         ))
     } else if earlier.len() == Limits::DECLARATIONS_MAX {
         Err(format!("it declares more than {} {kind}s", Limits::DECLARATIONS_MAX))

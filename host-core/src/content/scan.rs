@@ -16,7 +16,7 @@ const FOLDER_ENTRIES_MAX: usize = 16_384;
 /// It makes its folder an addon, which is how the earlier contract lays mods out.
 pub(crate) const ADDON_FILE: &str = "addon.toml";
 
-const BUILD_COMMAND: &str = "cargo build --release --target wasm32-wasip2";
+pub(crate) const BUILD_COMMAND: &str = "cargo build --release --target wasm32-wasip2";
 const BUILD_FOLDER: &str = "target/wasm32-wasip2/release";
 /// Ironlark does not look in these, but an author who tries a build out expects it to be found.
 const OTHER_BUILD_FOLDERS: [&str; 3] = [
@@ -248,6 +248,11 @@ impl Installed {
     }
 }
 
+/// The name of a half's file, for the mod in this folder.
+pub fn half_file(folder: &str, side: Side) -> String {
+    format!("{}_{side}.wasm", folder.rsplit('/').next().unwrap_or_default())
+}
+
 /// The file of a declared half. `warn` hears of files that are likely not what the author meant.
 pub(crate) fn find_half(
     content: &dyn Content,
@@ -256,7 +261,7 @@ pub(crate) fn find_half(
     warn: &mut dyn FnMut(Diagnostic),
 ) -> Result<Option<String>, Diagnostic> {
     let folder = &installed.folder;
-    let file = format!("{}_{side}.wasm", folder.rsplit('/').next().unwrap_or_default());
+    let file = half_file(folder, side);
     let find_in = |place: &str| {
         // Cargo writes `_` for the `-` in a package's name.
         let paths = [&file, &file.replace('-', "_")].map(|file| {

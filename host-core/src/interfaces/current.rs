@@ -73,6 +73,11 @@ impl Revision for Current {
             overlay: half.imports(ui::NAME, "set-overlay-text"),
             streams: wasi::writes(half),
             entities: half.imports(entity::NAME, "spawn") || half.imports(entity::NAME, "part"),
+            entity_handles: ["spawn", "part", "find", "by-id", "body-of"]
+                .into_iter()
+                .any(|verb| half.imports(entity::NAME, verb))
+                || half.imports(player::NAME, "[method]player.body")
+                || half.imports(spatial::NAME, "raycast"),
             ids: half.imports(entity::NAME, "set-id"),
             fields: half.imports(resolve::NAME, "field"),
         }

@@ -32,8 +32,8 @@ use crate::revision::Refused;
 use crate::session::{HalfId, Host};
 use crate::{Limits, cost};
 
-/// Room in a half's handle table that entity handles never take: for what a hook is lent, and for
-/// the subtasks of its open requests.
+/// Room in a half's handle table that entity handles never take: for what a hook is lent, for its
+/// streams, and for the subtasks of its open requests.
 pub(crate) const HANDLES_KEPT_FREE: u32 = 2 * Limits::OPEN_REQUESTS_MAX as u32 + 16;
 
 pub(crate) type Handler = fn(&mut Host<'_>, Caller, &mut Instance) -> Result<(), Fault>;

@@ -7,8 +7,9 @@ use super::types::Uuid;
 use super::{Caller, Interface, Plain, Refusable, import};
 use crate::session::Host;
 
+pub(super) const NAME: &str = "ironlark:host/player@0.1.0";
 pub(super) const PLAYER: Interface = Interface::new(
-    Player::INTERFACE,
+    NAME,
     &[
         import!("[method]player.user", user),
         import!(async "[method]player.profile", profile),
@@ -21,7 +22,7 @@ pub(super) const PLAYER: Interface = Interface::new(
 pub(crate) struct Player;
 
 impl Resource for Player {
-    const INTERFACE: &str = "ironlark:host/player@0.1.0";
+    const INTERFACE: &str = NAME;
     const NAME: &str = "player";
 }
 

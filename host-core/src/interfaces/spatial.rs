@@ -14,8 +14,9 @@ use crate::session::Host;
 use crate::world::{World, toucher, within_extent};
 use crate::{Limits, cost};
 
+pub(crate) const NAME: &str = "ironlark:host/spatial@0.1.0";
 pub(super) const SPATIAL: Interface = Interface::new(
-    "ironlark:host/spatial@0.1.0",
+    NAME,
     &[import!(async "raycast", raycast), import!(async "intersections", intersections)],
 );
 

@@ -41,7 +41,7 @@ pub(super) const MAP_API: Interface = Interface::new(
 );
 
 pub(super) const SPATIAL: Interface = Interface::new(
-    "ironlark:host/spatial@0.1.0",
+    spatial::NAME,
     &[import!(async "raycast", spatial::raycast), import!(async "overlap", overlap)],
 );
 

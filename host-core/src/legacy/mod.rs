@@ -21,7 +21,7 @@ pub(crate) use channels::Channels;
 
 use crate::catalog::{Catalog, ModId, Uses};
 use crate::content::{HalfDeclaration, Installed};
-use crate::interfaces::{Current, Interface, log, ui, wasi};
+use crate::interfaces::{Current, Interface, log, spatial, ui, wasi};
 use crate::refusal::Refusal;
 use crate::revision::{Occasion, Revision};
 use crate::session::{HalfId, Host, Raise};
@@ -63,13 +63,15 @@ impl Revision for Earlier {
     }
 
     fn uses(&self, half: &Component) -> Uses {
+        let shared = Current.uses(half);
         Uses {
             signals: half.imports(imports::SIGNAL_NAME, "emit")
                 || half.imports(imports::BROADCAST_NAME, "send")
                 || half.imports(imports::BROADCAST_NAME, "send-to"),
             requests: half.imports(imports::RPC_OUT_NAME, "call"),
             ids: half.imports(crate::interfaces::entity::NAME, "identify"),
-            ..Current.uses(half)
+            entity_handles: shared.entity_handles || half.imports(spatial::NAME, "overlap"),
+            ..shared
         }
     }
 

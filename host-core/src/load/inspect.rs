@@ -2,17 +2,17 @@
 //!
 //! It is for Pipit's own tools, and no part of the stable interface.
 
-use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use super::clear;
 use super::program::{Unfit, explain, load_component};
-use crate::content::{Faults, Form, Installed, find_half, find_sound};
+use crate::content::{Faults, Installed, find_half, find_sound};
 use crate::document::Parsed;
 use crate::platform::{Content, Platform, SceneId, Services};
 use crate::revision::Revision;
 use crate::{Diagnostic, Hook, Limits, Side, legacy};
 
-pub use crate::content::{check_mod_id, folder_of, list_mods, mod_id};
+pub use crate::content::{check_mod_id, folder_of, half_file, list_mods, mod_id};
 
 /// Inspection of one mod stops at the fault after these.
 const FAULTS_MAX: usize = 100;
@@ -91,10 +91,6 @@ fn assets(
     for name in &manifest.sounds {
         faults.past(find_sound(*content, folder, name))?;
     }
-    let scenes = manifest.archetypes.iter().filter_map(|archetype| match &archetype.form {
-        Form::Scene(file) => Some(format!("{folder}/{file}")),
-        Form::Shape(..) => None,
-    });
     let at = |path: &str, outcome: Result<(), String>| {
         outcome.map_err(|cause| Diagnostic::new(path, cause))
     };
@@ -103,7 +99,7 @@ fn assets(
         faults.past(at(&path, physics.load_map(Some(&path), *content)))?;
     }
     let mut next = SceneId(0);
-    for path in BTreeSet::from_iter(scenes) {
+    for path in manifest.scenes().into_iter().map(|file| format!("{folder}/{file}")) {
         let loaded = faults.past(at(&path, physics.load_scene(next, &path, *content)))?;
         next.0 += u32::from(loaded.is_some());
     }

@@ -6,6 +6,7 @@ use pipit_interp::{Component, LinkError, LoadError};
 
 use super::Draft;
 use crate::catalog::{InputHook, ModId, Program};
+use crate::content::scan::BUILD_COMMAND;
 use crate::content::{HalfDeclaration, find_half};
 use crate::interfaces;
 use crate::platform::{Content, ContentError, NoRoom, Services, read_file};
@@ -81,13 +82,14 @@ impl Draft {
         let (installed, limits) =
             (&self.mods[self.admitted[usize::from(owner.0)]], &self.catalog.limits);
         let instances = if side == Side::Server { 1 } else { self.catalog.realms_max.max(1) };
-        let component = load_component(services.content, limits, instances, path)?;
+        let mut component = load_component(services.content, limits, instances, path)?;
         let revision = <dyn Revision>::of(&component, side, installed);
         let unlinkable = |cause| Diagnostic::new(path, explain(&cause, revision, side));
         let HalfDeclaration { hooks, inputs } = revision.route(installed, side, &component);
         let exports = Hook::ALL
             .map(|hook| hooks.has(hook).then(|| revision.find_export(&component, side, hook)));
         let uses = revision.uses(&component);
+        component.limit_handles(uses.handles_max(limits));
         let linked = component.link(&revision.offered_to(side)).map_err(unlinkable)?;
         if let Some(Err(cause)) = exports.iter().flatten().find(|export| export.is_err()) {
             return Err(unlinkable(cause.clone()).into());
@@ -118,14 +120,14 @@ pub(super) fn load_component(
             _ => Diagnostic::new(path, cause).into(),
         })?;
     Component::load(&bytes, &interp_limits(limits, instances)).map_err(|cause| {
-        let advice = match cause {
+        let message = match cause {
             LoadError::NotWasm | LoadError::CoreModule => {
-                "; build it with `cargo build --release --target wasm32-wasip2`"
+                format!("{cause}; build it with `{BUILD_COMMAND}`")
             }
             LoadError::Heap(no_room) => return Unfit::Heap(no_room),
-            _ => "",
+            _ => cause.to_string(),
         };
-        Diagnostic::new(path, format_args!("{cause}{advice}")).into()
+        Diagnostic::new(path, message).into()
     })
 }
 

@@ -5,7 +5,7 @@ use alloc::{format, string::String, string::ToString, vec::Vec};
 use xxhash_rust::xxh64::Xxh64;
 
 use super::{Draft, LoadError};
-use crate::content::{Form, Installed, find_half};
+use crate::content::{Installed, find_half};
 use crate::net::{Announcement, Fingerprint, Offer, Role, Sizes};
 use crate::platform::{Content, Services, ensure_room};
 use crate::text::Listed;
@@ -155,13 +155,8 @@ impl Draft {
 fn fingerprint(content: &dyn Content, installed: &Installed) -> Fingerprint {
     let Installed { folder, manifest, protocol, map, .. } = installed;
     let inside = |file: &str| format!("{folder}/{file}");
-    let scenes = manifest.archetypes.iter().filter_map(|archetype| match &archetype.form {
-        Form::Scene(file) => Some(file),
-        Form::Shape(..) => None,
-    });
-    let mut models: Vec<_> = scenes.chain(map.as_ref().map(|map| &map.gltf)).collect();
-    models.sort_unstable();
-    models.dedup();
+    let mut models = manifest.scenes();
+    models.extend(map.as_ref().map(|map| map.gltf.as_str()));
 
     // Two compilers can write one schema as different bytes, so it is hashed as it was understood.
     let mut declared = Xxh64::default();
@@ -179,7 +174,7 @@ fn fingerprint(content: &dyn Content, installed: &Installed) -> Fingerprint {
         protocol: Some(declared.digest()),
         client_half: client_half.and_then(|path| hash_files(content, [path])),
         map: hash_files(content, [inside("map.toml")]),
-        models: hash_files(content, models.into_iter().map(|file| inside(file))),
+        models: hash_files(content, models.into_iter().map(inside)),
     }
 }
 

@@ -9,30 +9,30 @@ impl Limits {
     /// Machines connected to one host, if [`players_max`](Self::players_max) is no lower.
     pub const PEERS_MAX: u32 = 64;
     /// How often a machine sends, when it has something to say.
-    pub const SENDS_PER_SECOND: u32 = 30;
+    pub(crate) const SENDS_PER_SECOND: u32 = 30;
     /// How often it sends when it has nothing.
-    pub const KEEPALIVES_PER_SECOND: u32 = 2;
+    pub(crate) const KEEPALIVES_PER_SECOND: u32 = 2;
     /// How long a machine may be silent, or take nothing of what waits for it, in seconds of ticks.
     pub const PEER_WAIT_SECONDS: u32 = 10;
-    /// How long a joiner may be silent while it loads, in seconds of ticks.
+    /// How long a joiner has to load and take its seat, in seconds of ticks.
     pub const PEER_LOAD_SECONDS: u32 = 60;
     /// Datagrams that a peer may send each second, and half of what it may send in a burst.
     pub const PEER_DATAGRAMS_PER_SECOND_MAX: u32 = 600;
     /// Datagrams that one tick reads for each connection that there can be. The rest wait.
-    pub const DATAGRAMS_PER_TICK_MAX: usize = 64;
+    pub(crate) const DATAGRAMS_PER_TICK_MAX: usize = 64;
     /// Presses and requests of one peer that a host takes in one tick. The rest wait.
     pub const PEER_MESSAGES_PER_TICK_MAX: usize = 8;
     /// Messages of its host that a joiner takes in one tick. The rest wait.
-    pub const HOST_MESSAGES_PER_TICK_MAX: usize = 512;
+    pub(crate) const HOST_MESSAGES_PER_TICK_MAX: usize = 512;
     /// How many of the host's ticks a joiner delivers the signals of, in one of its own. What a
     /// loss has held up must not overflow the inbox of a half that keeps up.
-    pub const CATCH_UP_TICKS_MAX: u32 = 2;
+    pub(crate) const CATCH_UP_TICKS_MAX: u32 = 2;
     /// Bytes of messages, new and repeated, in one send to one machine.
-    pub const STREAM_BYTES_PER_SEND_MAX: usize = 8 << 10;
+    pub(crate) const STREAM_BYTES_PER_SEND_MAX: usize = 8 << 10;
     /// Moving entities in one send. More than these take turns.
-    pub const MOTIONS_PER_SEND_MAX: usize = 128;
+    pub(crate) const MOTIONS_PER_SEND_MAX: usize = 128;
     /// How far a body can fall behind its remote player's steering. What is older is forgotten.
-    pub const WALK_LAG_MS_MAX: u32 = 500;
+    pub(crate) const WALK_LAG_MS_MAX: u32 = 500;
 
     pub(crate) fn peers_max(&self) -> usize {
         self.players_max.min(Self::PEERS_MAX) as usize

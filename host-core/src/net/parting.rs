@@ -53,6 +53,9 @@ pub enum Parting {
     /// A message that only the other side sends, or not at this point.
     #[error("a message was not its sender's to send")]
     Forbidden,
+    /// A peer was connected for too long with no player in the session.
+    #[error("no seat was taken within {} s", Limits::PEER_LOAD_SECONDS)]
+    Unseated,
 }
 
 impl Parting {

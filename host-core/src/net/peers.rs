@@ -47,6 +47,7 @@ pub(crate) struct Visit {
     pub(crate) is_walk_owed: bool,
     pub(crate) cue_told: Option<u64>,
     datagrams: Rate,
+    opened_at: u64,
 }
 
 impl Peer {
@@ -103,7 +104,7 @@ impl Peers {
     }
 
     /// Those of `peers` that have room for news that could as well wait.
-    pub(crate) fn clear(&self, peers: PeerSet) -> PeerSet {
+    pub(crate) fn with_room(&self, peers: PeerSet) -> PeerSet {
         self.filter(peers, |peer| peer.link.outbound.is_clear())
     }
 
@@ -144,6 +145,11 @@ impl Peers {
             let seconds =
                 if peer.link.is_up { Limits::PEER_WAIT_SECONDS } else { Limits::PEER_LOAD_SECONDS };
             peer.judge(peer.link.check(now, limits, seconds));
+            // Otherwise a machine that only keeps talking would hold its connection for ever.
+            let is_late = now - peer.visit.opened_at > limits.ticks_in(Limits::PEER_LOAD_SECONDS);
+            if is_late && peer.visit.player.is_none() {
+                peer.judge(Err(Parting::Unseated));
+            }
         }
     }
 
@@ -151,7 +157,7 @@ impl Peers {
         let slot = self.connected.0.trailing_ones() as usize;
         let peer = self.slots.get_mut(slot)?;
         peer.link.reset(id, now);
-        peer.visit = Visit::default();
+        peer.visit = Visit { opened_at: now, ..Visit::default() };
         let _stale = peer.newest.take();
         self.connected.0 |= 1 << slot;
         Some(slot)

@@ -6,7 +6,7 @@ use alloc::{format, string::String, vec::Vec};
 use xxhash_rust::xxh64::xxh64;
 
 use super::{ENTRY_BYTES, HEADER_BYTES, MAGIC, Pack, VERSION};
-use crate::content::{Installed, entries, find_half, list_mods};
+use crate::content::{Installed, entries, find_half, half_file, list_mods};
 use crate::platform::{Content, ContentError, EntryKind};
 use crate::{Config, Diagnostic, Limits, Side};
 
@@ -34,10 +34,9 @@ impl Pack<'_> {
             optional.push(format!("{folder}/protocol.pb"));
             optional.extend(installed.addon_file.clone());
             for side in Side::BOTH {
-                let name = folder.rsplit('/').next().unwrap_or_default();
                 let built = find_half(content, &installed, side, &mut drop)?;
                 if let Some(path) = built.filter(|path| !sources.contains_key(path)) {
-                    sources.insert(format!("{folder}/{name}_{side}.wasm"), path);
+                    sources.insert(format!("{folder}/{}", half_file(folder, side)), path);
                 }
             }
         }

@@ -5,7 +5,6 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use super::Session;
 use super::arena::Payload;
 use super::half::{Half, HalfId, Phase, RealmId};
-use crate::interfaces::HANDLES_KEPT_FREE;
 
 /// What a client half holds at rest: its standard streams, and the waitable sets that it reuses.
 const RESTING_HANDLES_MAX: u32 = 8;
@@ -93,7 +92,7 @@ impl Session {
             "a half has work and is not scheduled",
         )?;
 
-        let handles_max = self.catalog.limits.handles_max + HANDLES_KEPT_FREE;
+        let handles_max = self.catalog[id].uses.handles_max(&self.catalog.limits);
         let resting =
             half.guest.as_ref().filter(|_| id.realm != RealmId::SERVER && half.call.is_none());
         check(

@@ -24,6 +24,23 @@ pub(crate) struct Raise {
     pub(super) payload: Payload,
 }
 
+/// How often a half has raised in one tick: on its own bus, and towards the clients.
+#[derive(Default)]
+pub(super) struct Raises {
+    tick: u64,
+    own: u32,
+    crossing: u32,
+}
+
+impl Raises {
+    fn count(&mut self, now: u64, crosses: bool) -> &mut u32 {
+        if self.tick != now {
+            *self = Self { tick: now, ..Self::default() };
+        }
+        if crosses { &mut self.crossing } else { &mut self.own }
+    }
+}
+
 /// A raise, and the one player that it is for.
 type Held = (Raise, Option<PlayerId>);
 
@@ -128,11 +145,8 @@ impl<'a> Host<'a> {
 
         let realm = &mut self.state[half.realm];
         let raiser = &mut realm.halves[usize::from(half.index)];
-        if raiser.raises.0 != now {
-            raiser.raises = (now, [0; 2]);
-        }
-        let raises = &mut raiser.raises.1[usize::from(crosses)];
-        if *raises == Limits::RAISES_PER_TICK_MAX {
+        let (share, raises) = (raiser.share, *raiser.raises.count(now, crosses));
+        if raises == Limits::RAISES_PER_TICK_MAX {
             refuse!(Overloaded, "the limit is {raises} raises in one tick on one bus");
         } else if realm.bus.held.as_ref().is_some_and(|held| held.is_full()) {
             refuse!(
@@ -141,19 +155,14 @@ impl<'a> Host<'a> {
                 Limits::HELD_RAISES_MAX
             );
         }
-        let payload =
-            realm.bus.arena.store(raiser.share, bytes).ok_or_else(|| arena_is_full(limits))?;
-        *raises += 1;
+        let source = self.catalog[half].owner;
+        let payload = self.store(half.realm, source, share, bytes);
+        let payload = payload.ok_or_else(|| arena_is_full(limits))?;
+        *self.state[half].raises.count(now, crosses) += 1;
 
         self.work += cost::EVENT + bytes.len() as u64 * cost::PAYLOAD_BYTE;
         self.emit(Level::Debug, half, EventKind::Raised { signal: name, payload: bytes, to });
-        let raise = Raise {
-            stamp: self.stamp(),
-            signal: id,
-            source: self.catalog[half].owner,
-            home: half.realm,
-            payload,
-        };
+        let raise = Raise { stamp: self.stamp(), signal: id, source, home: half.realm, payload };
         match to.filter(|&player| self.state.participant(player).is_none()) {
             None => self.publish(half.realm, raise, to),
             Some(stranger) => {
@@ -167,6 +176,37 @@ impl<'a> Host<'a> {
         }
         self.release(raise);
         Ok(())
+    }
+
+    /// A listener that is stuck must not silence its raiser. So a full share first takes back what
+    /// has waited in an inbox for more than a tick.
+    pub(super) fn store(
+        &mut self,
+        home: RealmId,
+        source: ModId,
+        share: Option<u32>,
+        bytes: &[u8],
+    ) -> Option<Payload> {
+        self.state[home].bus.arena.store(share, bytes).or_else(|| {
+            let now = self.now();
+            let is_stale = |raise: &Raise| {
+                (raise.home, raise.source) == (home, source) && raise.stamp.tick + 1 < now
+            };
+            self.for_each_half(|host, half| host.shed_signals(half, is_stale));
+            self.state[home].bus.arena.store(share, bytes)
+        })
+    }
+
+    fn shed_signals(&mut self, half: HalfId, which: impl Fn(&Raise) -> bool) {
+        self.work += cost::SCAN;
+        let Some(mut inbox) = self.state[half].inbox.signals.take() else { return };
+        self.work += cost::SCAN * inbox.len() as u64;
+        for &raise in inbox.iter().filter(|raise| which(raise)) {
+            self.release(raise);
+            self.note_shed(half, Queue::Signals);
+        }
+        inbox.retain(|raise| !which(raise));
+        self.state[half].inbox.signals = Some(inbox);
     }
 
     /// Every half of a realm has started, so what was held for them goes out.

@@ -20,6 +20,7 @@ impl Host<'_> {
             for ticker in 0..self.state[realm].tickers.len() {
                 let id = HalfId { realm, index: self.state[realm].tickers[ticker] };
                 if self.state[id].phase == Phase::Up {
+                    self.state[id].inbox.last_tick.get_or_insert(stamp.tick - 1);
                     let is_dropped = self.state[id].inbox.tick.replace(stamp).is_some();
                     self.report(id).ticks_dropped += u64::from(is_dropped);
                     self.wake(id);

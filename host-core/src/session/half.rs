@@ -5,7 +5,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use pipit_interp::Instance;
 use pipit_interp::room::{NoRoom, reserved};
 
-use super::bus::Bus;
+use super::bus::{Bus, Raises};
 use super::inbox::Inbox;
 use super::input::Binding;
 use super::output::Output;
@@ -104,10 +104,10 @@ pub(crate) struct Half {
     pub(super) asleep_until: Option<u64>,
     /// Its share of its bus's arena.
     pub(super) share: Option<u32>,
-    /// The latest tick in which it raised, and how often: on its own bus, and towards the clients.
-    pub(super) raises: (u64, [u32; 2]),
+    pub(super) raises: Raises,
     pub(super) bindings: Vec<Binding>,
     pub(super) overlay: String,
+    pub(super) overlay_lines: Rate,
     pub(super) output: Output,
     pub(crate) random: u64,
     pub(super) warnings: Rate,
@@ -133,12 +133,13 @@ impl Half {
             has_overdrawn: false,
             asleep_until: None,
             share,
-            raises: (0, [0; 2]),
+            raises: Raises::default(),
             bindings,
             overlay: String::with_capacity(room(
                 program.uses.overlay,
                 Limits::OVERLAY_CHARS_MAX * 4,
             )),
+            overlay_lines: Rate::default(),
             output: Output::new(program.uses.streams)?,
             random: 0,
             warnings: Rate::default(),
@@ -168,6 +169,8 @@ pub(crate) struct Call {
     pub(super) lines: u32,
     pub(super) has_cut_log: bool,
     pub(super) ticks_waited: u64,
+    /// Waits that overlap count once, so none counts from before this tick.
+    pub(super) waited_until: u64,
 }
 
 impl Call {
@@ -189,6 +192,7 @@ impl Call {
             lines: 0,
             has_cut_log: false,
             ticks_waited: 0,
+            waited_until: 0,
         }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct State {
     pub(super) scheduler: Scheduler,
     /// Halves that wait to be loaded again.
     pub(super) restarts: VecDeque<HalfId>,
+    /// Server halves that have failed, each with the index from which its entities have yet to go.
+    pub(super) sweeps: VecDeque<(HalfId, u32)>,
     /// No request times out and no sleeper wakes before this tick.
     pub(super) next_timer: u64,
     pub(super) voices: Voices,
@@ -58,6 +60,7 @@ impl State {
             players_joined: 0,
             scheduler: Scheduler::new(halves)?,
             restarts: reserved(halves)?.into(),
+            sweeps: reserved(catalog.programs(Side::Server).len())?.into(),
             next_timer: u64::MAX,
             voices: Voices::default(),
             world: World::new(catalog)?,
@@ -205,6 +208,16 @@ impl Host<'_> {
 
     pub(super) fn report(&mut self, half: HalfId) -> &mut HalfReport {
         &mut self.state.reports[self.catalog[half].report]
+    }
+
+    /// The server halves, then those of each player.
+    pub(super) fn for_each_half(&mut self, mut visit: impl FnMut(&mut Self, HalfId)) {
+        let mut position = 0;
+        while let Some(realm) = self.state.realm_at(position) {
+            position += 1;
+            (0..self.state[realm].halves.len() as u16)
+                .for_each(|index| visit(self, HalfId { realm, index }));
+        }
     }
 
     /// The server half of a mod, unless it has none or that is out.

@@ -25,7 +25,7 @@ pub(crate) struct Inbox {
     pub(super) inputs: Optional<InputEdge, { Limits::INPUT_QUEUE_MAX }>,
     world: Optional<WorldEvent, { Limits::WORLD_QUEUE_MAX }>,
     pub(super) tick: Option<Stamp>,
-    /// The tick that it was last told of.
+    /// The tick that its next `dt` counts from.
     pub(super) last_tick: Option<u64>,
     events_since_tick: u32,
     /// It has been told of every present player up to this id.
@@ -204,7 +204,8 @@ impl Inbox {
         {
             // Edges leave from the front or in pairs, so a start is here if it is no older than that.
             let is_whole = |event: &&WorldEvent| event.ends().is_some_and(|start| start >= oldest);
-            let press = queue.iter().find(|event| matches!(event, WorldEvent::Press { .. }));
+            let is_press = |event: &&WorldEvent| matches!(event, WorldEvent::Press { .. });
+            let press = queue.iter().chain([&event]).find(is_press);
             let Some(&victim) = press.or_else(|| queue.iter().chain([&event]).find(is_whole))
             else {
                 return Offered { is_settled: false, shed: None };
@@ -218,6 +219,13 @@ impl Inbox {
             }
         }
         Offered { is_settled: queue.push_back(event).is_ok(), shed }
+    }
+
+    pub(crate) fn has_event_of(&self, subject: EntityId) -> bool {
+        self.world.iter().flat_map(|queue| queue.iter()).any(|event| {
+            let (WorldEvent::Press { entity, .. } | WorldEvent::Touch { entity, .. }) = *event;
+            entity == subject
+        })
     }
 
     pub(super) fn forget_presses_of(&mut self, gone: PlayerId) {

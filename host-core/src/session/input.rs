@@ -149,6 +149,7 @@ impl Host<'_> {
             .map_or(Vec3::ZERO, |way| way * (level.length().min(1.0) * body::WALK_SPEED));
         #[cfg(feature = "net")]
         self.state.net.forward_steering(velocity * (1.0 / body::WALK_SPEED));
+        self.state[seat].velocity = velocity;
         if let Some(body) = self.state[seat].body.filter(|_| !self.state.is_joiner()) {
             self.physics.steer(body, velocity);
         }

@@ -3,13 +3,12 @@
 use alloc::boxed::Box;
 use core::fmt;
 
-use pipit_interp::room::NoRoom;
 use pipit_interp::{BYTES_PER_FUEL, Instance, Progress, Trap};
 use xxhash_rust::xxh64::xxh64;
 
-use super::half::{Call, HalfId, Phase, Realm, RealmId};
-use super::host::Host;
-use super::roster::Player;
+use super::half::{Call, HalfId, Phase, RealmId};
+use super::host::{Host, State};
+use super::inbox::Due;
 use super::{HalfStatus, Session};
 use crate::platform::{Platform, Services};
 use crate::refusal::Fault;
@@ -20,7 +19,7 @@ const SMALL_STACK_ADVICE: &str =
     "; if it is written in Rust, link it with `-Clink-arg=-zstack-size=16384`";
 
 impl Session {
-    /// Loads one failed half again, if any waits for that. It allocates, inside the session's sum.
+    /// Clears up after failed halves, and loads one again. It allocates, inside the session's sum.
     ///
     /// [`tick`](Self::tick) begins with this, and one half restarts for each tick. Call it yourself
     /// first to keep every allocation out of `tick`.
@@ -29,12 +28,15 @@ impl Session {
     }
 
     pub(super) fn restart_next(&mut self, services: &mut Services<'_>) {
-        if self.may_restart
-            && let Some(half) = self.state.restarts.pop_front()
-        {
+        if !core::mem::take(&mut self.may_restart) {
+            return;
+        }
+        self.host(services).sweep();
+        let State { restarts, sweeps, .. } = &mut *self.state;
+        let swept = restarts.iter().position(|&half| sweeps.iter().all(|it| it.0 != half));
+        if let Some(half) = swept.and_then(|position| restarts.remove(position)) {
             self.load_half(services, half);
         }
-        self.may_restart = false;
     }
 
     /// Gives the fault that took the half out, which has been logged.
@@ -47,63 +49,7 @@ impl Session {
         self.host(services).boot(id, guest).err()
     }
 
-    /// Gives the bytes that the guest's own memory took.
-    pub(crate) fn boot_server_half(
-        &mut self,
-        services: &mut Services<'_>,
-        index: u16,
-    ) -> Result<u64, NoRoom> {
-        let before = self.state.pool_bytes_used;
-        match self.load_half(services, HalfId { realm: RealmId::SERVER, index }) {
-            Some(Fault::Trap(Trap::Heap(no_room))) => Err(no_room),
-            _ => Ok(self.state.pool_bytes_used - before),
-        }
-    }
-
-    /// Loads a client half for nobody, to learn what it takes in every seat together.
-    pub(crate) fn weigh_client_half(
-        &mut self,
-        services: &mut Services<'_>,
-        index: u16,
-        used: &dyn Fn() -> i64,
-    ) -> Result<i64, NoRoom> {
-        let limits = self.catalog.limits;
-        let before = used();
-        let weight = self.instantiate(Side::Client, index).and_then(|mut guest| {
-            guest.set_pool_room(limits.pool_bytes - self.state.pool_bytes_used);
-            // It runs no further than its first import, so nobody can tell that it ran.
-            run_setup(&mut guest, &limits)?;
-            Ok(used() - before - guest.memory_reserved() as i64)
-        });
-        match weight {
-            Ok(each) => Ok(each * i64::from(self.catalog.realms_max)),
-            Err(Trap::Heap(no_room)) => Err(no_room),
-            Err(trap) => {
-                let host = &mut self.host(services);
-                let program = &host.catalog.programs(Side::Client)[usize::from(index)];
-                let report = &mut host.state.reports[program.report];
-                (report.status, report.failures) = (HalfStatus::NotLoaded, 1);
-                let cause = format_args!("{}", describe(trap.into(), None, ""));
-                host.emit_about(
-                    Level::Error,
-                    Some(program.owner),
-                    EventKind::Failed { side: Side::Client, hook: None, cause, is_final: true },
-                );
-                Ok(0)
-            }
-        }
-    }
-
-    /// What a player's queues and arenas take, in every seat together.
-    pub(crate) fn weigh_client_realm(&mut self, used: &dyn Fn() -> i64) -> Result<i64, NoRoom> {
-        let before = used();
-        let realm = core::hint::black_box(Realm::new(&self.catalog, Side::Client)?);
-        let bytes = used() - before + size_of::<Player>() as i64;
-        drop(realm);
-        Ok(bytes * i64::from(self.catalog.realms_max))
-    }
-
-    fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
+    pub(super) fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
         self.catalog.programs[side as usize][usize::from(index)].linked.instantiate().map(Box::new)
     }
 }
@@ -183,7 +129,7 @@ impl Host<'_> {
     pub(super) fn fail(&mut self, id: HalfId, fault: Fault) {
         let half = &self.state[id];
         let hook = half.call.as_ref().map_or(Hook::Join, |call| call.hook);
-        self.stop(id, Some(hook), fault, half.has_failed || fault.is_memory());
+        self.stop(id, Some(hook), fault, half.has_failed || fault.is_final());
     }
 
     fn stop(&mut self, id: HalfId, hook: Option<Hook>, fault: Fault, is_final: bool) {
@@ -211,7 +157,9 @@ impl Host<'_> {
             self.state.restarts.retain(|&waiting| waiting != id);
         }
         if id.realm == RealmId::SERVER {
-            self.clear_world_of(owner, is_final);
+            self.state.sweeps.retain(|it| it.0 != id);
+            self.state.sweeps.push_back((id, 0));
+            self.state.world.retell_contacts(owner);
             self.tell_joins(id);
             if is_final && self.catalog.gamemode == Some(owner) && !self.state.is_placing {
                 self.state.is_over = true;
@@ -219,6 +167,17 @@ impl Host<'_> {
             }
         }
         self.note_outcome(id);
+    }
+
+    /// Removes what failed halves have spawned. A mod's share can take many frames, so each tick
+    /// does one piece's worth.
+    fn sweep(&mut self) {
+        while let Some((half, first)) = self.state.sweeps.pop_front() {
+            let (owner, is_out) = (self.catalog[half].owner, self.state[half].is_out());
+            if let Some(next) = self.clear_world_of(owner, is_out, first) {
+                return self.state.sweeps.push_front((half, next));
+            }
+        }
     }
 
     /// Drops a half's instance, and everything that waits for it or on it.
@@ -231,7 +190,11 @@ impl Host<'_> {
             self.abandon(id, request);
         }
         while let Some(due) = self.state[id].inbox.discard_next() {
-            self.discard(id, due);
+            match due {
+                Due::Signal(raise) => self.release(raise),
+                Due::Request(request) => self.abandon(id, request),
+                _ => {}
+            }
         }
         self.withdraw(id, |_| true);
         self.state[id.realm].bus.unsubscribe_all(id.index);
@@ -241,7 +204,7 @@ impl Host<'_> {
 
 /// Runs instantiation on. Start functions get one piece's fuel, beside what it costs to clear the
 /// memory and copy the data in.
-fn run_setup(guest: &mut Instance, limits: &Limits) -> Result<Progress, Trap> {
+pub(super) fn run_setup(guest: &mut Instance, limits: &Limits) -> Result<Progress, Trap> {
     let allowance = |guest: &Instance| {
         let bytes = guest.memory_reserved() + u64::from(limits.component_bytes_max);
         limits.piece_fuel_max.saturating_add(bytes / u64::from(BYTES_PER_FUEL))
@@ -255,7 +218,7 @@ fn run_setup(guest: &mut Instance, limits: &Limits) -> Result<Progress, Trap> {
     }
 }
 
-fn describe(fault: Fault, hook: Option<Hook>, panic: &str) -> impl fmt::Display {
+pub(super) fn describe(fault: Fault, hook: Option<Hook>, panic: &str) -> impl fmt::Display {
     fmt::from_fn(move |f| match fault {
         Fault::Trap(Trap::Unreachable) if !panic.is_empty() => write!(f, "it {panic}"),
         Fault::Trap(Trap::Unreachable) => {

@@ -19,6 +19,8 @@ mod requests;
 mod roster;
 mod schedule;
 mod sounds;
+mod timers;
+mod weigh;
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
@@ -47,9 +49,9 @@ use crate::{Limits, MemorySum, Side, Value};
 
 /// One game, from its [`Loader`](crate::Loader) to its [`end`](Self::end).
 ///
-/// Only [`join`](Self::join) and [`restart_failed`](Self::restart_failed) allocate, apart from
-/// guests that grow their own memory. Every method that takes a platform must get the one that the
-/// session was loaded with.
+/// It allocates only to load a half, for a local player or for a [restart](Self::restart_failed),
+/// and when a guest grows its own memory. Every method that takes a platform must get the one that
+/// the session was loaded with.
 pub struct Session {
     catalog: Box<Catalog>,
     state: Box<State>,

@@ -12,6 +12,9 @@ use crate::{EventKind, Level, Limits, cost};
 /// A line of a standard stream that is longer than this is logged in pieces.
 const STREAM_LINE_BYTES: usize = 512;
 
+/// Changes of its overlay that a half has logged at once. After them it is one a tick.
+const OVERLAY_LINES_BURST: u32 = 8;
+
 type PanicText = heapless::String<256>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -143,8 +146,11 @@ impl Host<'_> {
         let lines =
             order.iter().map(|&index| player.realm.halves[usize::from(index)].overlay.as_str());
         self.ui.overlay(player.member.id, &mut lines.filter(|line| !line.is_empty()));
+        // A line for each change would be a way round the limits of the log.
+        let (now, rate) = (self.now(), self.catalog.limits.tick_rate);
+        let is_shown = self.state[half].overlay_lines.take(now, rate, rate, OVERLAY_LINES_BURST);
         self.out.emit(
-            Level::Info,
+            if is_shown { Level::Info } else { Level::Trace },
             self.state.origin(self.catalog, half),
             EventKind::Overlay { text: &self.state[half].overlay },
         );

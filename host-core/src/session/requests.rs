@@ -10,13 +10,12 @@ use super::arena::Payload;
 use super::bus::{arena_is_full, check_size};
 use super::half::{Half, HalfId, Stamp};
 use super::host::Host;
-use super::inbox::Due;
 use super::roster::Member;
 use crate::catalog::ModId;
 use crate::refusal::{Fault, MESSAGE_BYTES_MAX, Refusal, refusal, refuse};
 use crate::revision::Refused;
 use crate::text::Lossy;
-use crate::{EventKind, Hook, Level, Limits, Side, cost};
+use crate::{EventKind, Level, Limits, Side, cost};
 
 /// A request that waits for its server half, or that one has in hand.
 #[derive(Clone, Copy)]
@@ -272,7 +271,7 @@ impl Host<'_> {
         }
         self.withdraw(half, |ask| ask.ticket == ticket);
         guest.charge(cost::IMPORT + core::mem::take(&mut self.work));
-        self.note_wait(half, self.now() - stamp.tick)
+        self.note_wait(half, stamp.tick..self.now())
     }
 
     /// Forgets those of a half's requests that `which` picks, wherever they have got to.
@@ -309,61 +308,14 @@ impl Host<'_> {
         self.state[server].inbox.requests = Some(queue);
     }
 
-    /// Lets go of what a queued event holds, for a half that will never handle it.
-    pub(super) fn discard(&mut self, half: HalfId, due: Due) {
-        match due {
-            Due::Signal(raise) => self.release(raise),
-            Due::Request(request) => self.abandon(half, request),
-            _ => {}
-        }
-    }
-
-    /// Holds a half inside its current import until `tick`.
-    pub(crate) fn sleep(&mut self, half: HalfId, tick: u64) -> Result<(), Fault> {
-        self.state[half].asleep_until = Some(tick);
-        self.state.next_timer = self.state.next_timer.min(tick);
-        self.note_wait(half, tick - self.now())
-    }
-
-    /// Waiting costs no fuel, and an `init` that waits holds its whole realm up.
-    fn note_wait(&mut self, half: HalfId, ticks: u64) -> Result<(), Fault> {
-        let Some(call) = self.state[half].call.as_mut().filter(|call| call.hook == Hook::Init)
-        else {
-            return Ok(());
-        };
-        call.ticks_waited = call.ticks_waited.saturating_add(ticks);
-        if call.ticks_waited > self.catalog.limits.ticks_in(Limits::INIT_WAIT_SECONDS) {
-            Err(Fault::InitWait)
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Times requests out and wakes sleepers.
-    pub(super) fn fire_timers(&mut self) {
-        if self.now() < self.state.next_timer {
-            return;
-        }
-        self.state.next_timer = u64::MAX;
-        let mut position = 0;
-        while let Some(realm) = self.state.realm_at(position) {
-            position += 1;
-            (0..self.state[realm].halves.len() as u16)
-                .for_each(|index| self.fire_timers_of(HalfId { realm, index }));
-        }
-    }
-
-    fn fire_timers_of(&mut self, half: HalfId) {
-        let now = self.now();
-        if self.state[half].asleep_until.take_if(|&mut tick| tick <= now).is_some() {
-            self.wake(half);
-        }
-        let mut next = self.state[half].asleep_until.unwrap_or(u64::MAX);
+    /// Times out those of a half's requests that are due, and gives the next deadline.
+    pub(super) fn time_out_requests(&mut self, half: HalfId) -> u64 {
+        let mut next = u64::MAX;
         for index in 0..self.state[half].asks.len() {
             let Ask { stamp, request, answer: None, .. } = self.state[half].asks[index] else {
                 continue;
             };
-            if self.deadline(stamp) > now {
+            if self.deadline(stamp) > self.now() {
                 next = next.min(self.deadline(stamp));
                 continue;
             }
@@ -371,7 +323,7 @@ impl Host<'_> {
             self.state[half].asks[index].answer = Some(Answer::TimedOut);
             self.wake(half);
         }
-        self.state.next_timer = self.state.next_timer.min(next);
+        next
     }
 
     fn deadline(&self, asked: Stamp) -> u64 {

@@ -9,6 +9,7 @@ use super::inbox::RosterEvent;
 use super::{Aim, Session};
 use crate::control::Controls;
 use crate::journal::{Call, Pen, points_of};
+use crate::math::Vec3;
 use crate::platform::{EntityId, NoRoom, Platform, Services};
 use crate::refusal::Fault;
 use crate::text::{is_unsafe, is_visible};
@@ -27,6 +28,7 @@ impl fmt::Display for PlayerId {
 /// Why a player left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "net", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum LeaveReason {
     /// They chose to.
     Quit,
@@ -94,6 +96,8 @@ pub(crate) struct Player {
     pub(super) leaving: Option<LeaveReason>,
     pub(super) realm: Realm,
     pub(crate) body: Option<EntityId>,
+    /// Kept for whichever body they are given next.
+    pub(crate) velocity: Vec3,
     pub(super) controls_down: Controls,
     pub(super) aim: Option<Aim>,
     recorded_aim: Option<Aim>,
@@ -113,6 +117,7 @@ impl Player {
             leaving: None,
             realm,
             body: None,
+            velocity: Vec3::ZERO,
             controls_down: Controls::default(),
             aim: None,
             recorded_aim: None,
@@ -176,6 +181,13 @@ impl Session {
         for index in 0..self.catalog.programs(Side::Client).len() as u16 {
             self.load_half(services, HalfId { realm: seat.into(), index });
         }
+    }
+
+    /// Who is in the session, on any machine, in the order that they arrived.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, &str)> {
+        let state = &*self.state;
+        let seats = state.participants().filter_map(|member| state.seat_of(member.id));
+        seats.map(|seat| (state[seat].member.id, state[seat].name.as_str()))
     }
 
     /// Has a player leave on the next tick, which frees their seat. A stranger is ignored.

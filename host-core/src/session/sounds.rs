@@ -10,7 +10,13 @@ use crate::{EventKind, Level, Limits, cost};
 
 /// For each bus, the tick at which each of its sounds ends.
 #[derive(Default)]
-pub(super) struct Voices([heapless::Vec<u64, { Limits::SOUNDS_PER_BUS_MAX }>; 4]);
+pub(super) struct Voices([heapless::Vec<u64, { Limits::SOUNDS_PER_BUS_MAX }>; Bus::ALL.len()]);
+
+impl Bus {
+    /// In the order of their numbers, which index each table of buses.
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Effects, Self::Environment, Self::Music, Self::Interface];
+}
 
 impl Host<'_> {
     pub(crate) fn play(

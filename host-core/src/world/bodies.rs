@@ -79,6 +79,7 @@ impl Host<'_> {
     fn possess(&mut self, seat: Seat, body: EntityId) {
         self.state.world.entities[body].kind = Kind::Body(Some(self.state[seat].member.id));
         self.state.world.entities.note(body, Aspect::Holder);
+        self.physics.steer(body, self.state[seat].velocity);
         self.set_body(seat, Some(body));
     }
 

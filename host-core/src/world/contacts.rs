@@ -72,16 +72,21 @@ impl Contacts {
         })
     }
 
-    /// Ends every touch of an entity that is being removed, and gives the fuel that took.
-    pub(super) fn part_from(&mut self, entity: EntityId) -> u64 {
+    /// Ends every touch of an entity that is being removed, and gives whether it had any.
+    pub(super) fn part_from(&mut self, entity: EntityId) -> bool {
+        let mut had_any = false;
         for touch in self
             .touches
             .iter_mut()
             .filter(|it| it.instance == entity || it.other == Object::Entity(entity))
         {
-            touch.count = 0;
-            self.is_stale = true;
+            (touch.count, self.is_stale, had_any) = (0, true, true);
         }
+        had_any
+    }
+
+    /// What it costs to look at every touch.
+    pub(super) fn search_fuel(&self) -> u64 {
         self.touches.len() as u64 * cost::SCAN
     }
 

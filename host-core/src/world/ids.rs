@@ -1,6 +1,6 @@
 //! The ids that mods give to entities, each in a namespace of its own.
 
-use alloc::{collections::VecDeque, vec::Vec};
+use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, reserved};
 
@@ -11,7 +11,7 @@ use crate::refusal::{Refusal, refusal, refuse};
 use crate::session::Host;
 use crate::{Limits, cost};
 
-/// How many ids of despawned entities are remembered, for the events about them that are queued.
+/// How many ids of despawned entities a mod has remembered, for the events that are still to come.
 const FORMER_IDS_MAX: usize = 128;
 
 type IdText = heapless::String<{ Limits::ID_BYTES_MAX }>;
@@ -22,7 +22,17 @@ struct Record {
     entity: EntityId,
 }
 
+struct Former {
+    record: Record,
+    /// The spawner's is 0, and the declarer's 1.
+    role: usize,
+    /// An event about it is known to be on its way, so others are forgotten first.
+    is_awaited: bool,
+}
+
 struct Table {
+    /// The newest is last.
+    former: Vec<Former>,
     records: Vec<Record>,
     free: Vec<u32>,
     /// The records in use, sorted by text.
@@ -45,20 +55,17 @@ impl Table {
 pub(crate) struct Ids {
     /// By mod.
     tables: Vec<Table>,
-    /// The newest is last.
-    former: VecDeque<(ModId, Record)>,
-    former_max: usize,
 }
 
 impl Ids {
     pub(super) fn new(rooms: Vec<usize>) -> Result<Self, NoRoom> {
-        let former_max = rooms.iter().sum::<usize>().min(FORMER_IDS_MAX);
         let mut tables = reserved(rooms.len())?;
         for room in rooms {
             let (records, free, order) = (reserved(room)?, reserved(room)?, reserved(room)?);
-            tables.push(Table { records, free, order });
+            let former = reserved(room.min(FORMER_IDS_MAX))?;
+            tables.push(Table { former, records, free, order });
         }
-        Ok(Self { tables, former: reserved(former_max)?.into(), former_max })
+        Ok(Self { tables })
     }
 
     pub(crate) fn get(&self, holder: ModId, text: &str) -> Option<EntityId> {
@@ -66,23 +73,32 @@ impl Ids {
         Some(table.records[table.order[table.position(text).ok()?] as usize].entity)
     }
 
-    /// Frees an id. If its entity can still be in a queued event, the id is remembered for that.
-    pub(super) fn remove(&mut self, holder: ModId, record: u32, is_remembered: bool) {
-        let table = &mut self.tables[usize::from(holder.0)];
-        table.remove(record);
-        if is_remembered {
-            if self.former.len() == self.former_max {
-                self.former.pop_front();
-            }
-            self.former.push_back((holder, table.records[record as usize].clone()));
+    pub(super) fn remove(&mut self, holder: ModId, record: u32) {
+        self.tables[usize::from(holder.0)].remove(record);
+    }
+
+    /// Keeps the id of an entity that is going, and that can still be in an event.
+    pub(super) fn remember(&mut self, holder: ModId, record: u32, role: usize, is_awaited: bool) {
+        let Table { former, records, .. } = &mut self.tables[usize::from(holder.0)];
+        if former.len() == former.capacity() {
+            former.remove(former.iter().position(|it| !it.is_awaited).unwrap_or(0));
         }
+        former.push(Former { record: records[record as usize].clone(), role, is_awaited });
     }
 }
 
 impl World {
     /// The id that one mod knows an entity by, or `""`.
     pub(crate) fn id_of(&self, entity: EntityId, holder: ModId) -> &str {
-        self.ids_of(entity).find(|&(it, _)| it == holder).map_or("", |(_, text)| text)
+        let table = &self.ids.tables[usize::from(holder.0)];
+        let record = match self.entities.get(entity) {
+            Some(live) => {
+                let id = live.ids.into_iter().flatten().find(|id| id.0 == holder);
+                id.map(|(_, record)| &table.records[record as usize])
+            }
+            None => table.former.iter().map(|it| &it.record).find(|it| it.entity == entity),
+        };
+        record.map_or("", |record| &record.text)
     }
 
     /// Whether an entity is live, and has an id from this mod.
@@ -96,24 +112,16 @@ impl World {
         entity: EntityId,
         catalog: &'a Catalog,
     ) -> Option<(&'a str, &'a str)> {
-        self.ids_of(entity).last().map(|(holder, text)| (catalog[holder].id.as_str(), text))
-    }
-
-    fn ids_of(&self, entity: EntityId) -> impl Iterator<Item = (ModId, &str)> {
-        let live = self.entities.get(entity);
-        let current = live.into_iter().flat_map(|it| it.ids).flatten();
-        let current = current.map(|(holder, record)| {
-            (holder, &self.ids.tables[usize::from(holder.0)].records[record as usize])
-        });
-        let former = self
-            .ids
-            .former
-            .iter()
-            .take_while(move |_| live.is_none())
-            .filter(move |(_, record)| record.entity == entity);
-        current
-            .chain(former.map(|(holder, record)| (*holder, record)))
-            .map(|(holder, record)| (holder, record.text.as_str()))
+        let holder = match self.entities.get(entity) {
+            Some(live) => live.ids.into_iter().flatten().last()?.0,
+            None => {
+                let roles = (0..).zip(&self.ids.tables).filter_map(|(index, table)| {
+                    Some((table.former.iter().find(|it| it.record.entity == entity)?.role, index))
+                });
+                ModId(roles.max()?.1)
+            }
+        };
+        Some((&catalog[holder].id, self.id_of(entity, holder)))
     }
 }
 

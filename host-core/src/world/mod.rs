@@ -3,6 +3,7 @@
 mod bodies;
 mod contacts;
 mod entities;
+mod fields;
 mod ids;
 #[cfg(feature = "net")]
 mod ledger;
@@ -21,12 +22,13 @@ use pipit_interp::room::{NoRoom, filled, reserved};
 
 pub(crate) use contacts::toucher;
 pub(crate) use entities::Entities;
+pub(crate) use fields::{Component, Field};
 #[cfg(feature = "net")]
 pub(crate) use replica::Replica;
+pub(crate) use rows::Row;
 pub use rows::Value;
-pub(crate) use rows::{Component, Field, Row};
 
-use crate::catalog::{Catalog, Uses};
+use crate::catalog::{Catalog, ModId, Uses};
 use crate::math::{Pose, Quat, Transform, Vec3};
 use crate::platform::{Capacity, EntityId};
 use crate::session::Toucher;
@@ -44,7 +46,7 @@ pub(crate) struct World {
     host_bodies: Vec<(EntityId, crate::PlayerId)>,
     arrivals: usize,
     /// By mod: the field paths that it has resolved and that no row has.
-    pub(crate) unknown_fields: Vec<Vec<rows::UnknownField>>,
+    pub(crate) unknown_fields: Vec<Vec<fields::UnknownField>>,
     /// What the latest `find` gave.
     pub(crate) found: Vec<EntityId>,
     /// What the latest `intersections` gave.
@@ -108,6 +110,10 @@ impl World {
             found: reserved(Limits::RESULTS_MAX.min(share as usize))?,
             touched: reserved(Limits::RESULTS_MAX.min(capacity.entities as usize + 1))?,
         })
+    }
+
+    pub(crate) fn retell_contacts(&mut self, declarer: ModId) {
+        self.contacts.retell(declarer);
     }
 }
 

@@ -48,7 +48,7 @@ impl Entities {
         motions: &mut Vec<Motion>,
     ) {
         let Some(mut ledger) = self.ledger.take() else { return };
-        let clear = peers.clear(ledger.audience);
+        let clear = peers.with_room(ledger.audience);
         let mut teller = Teller { entities: self, ledger: &mut ledger, peers, clear, tick };
         teller.gather_motions(catalog, motions);
         teller.tell_all();
@@ -141,7 +141,7 @@ fn pay(owed: &mut PeerSet, clear: PeerSet) -> PeerSet {
 fn tell(peers: &mut Peers, clear: &mut PeerSet, told: PeerSet, index: u32, news: News<'_>) {
     if told != PeerSet::default() {
         peers.tell(told, &Message::World { index, news });
-        clear.0 &= !told.0 | peers.clear(told).0;
+        clear.0 &= !told.0 | peers.with_room(told).0;
     }
 }
 

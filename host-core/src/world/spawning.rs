@@ -188,14 +188,23 @@ impl Host<'_> {
     pub(super) fn remove(&mut self, root: EntityId) {
         self.dispossess(root);
         let is_physical = self.is_physical(root);
+        let mut is_awaited = false;
         if is_physical {
             self.physics.remove(root);
-            self.work += cost::COLLIDER + self.state.world.contacts.part_from(root);
+            let declarer = self.declarer_of(&self.state.world.entities[root]);
+            let hearer = declarer.and_then(|declarer| self.server_half(declarer));
+            is_awaited = self.state.world.contacts.part_from(root)
+                || hearer.is_some_and(|half| self.state[half].inbox.has_event_of(root));
+            self.work += cost::COLLIDER + self.state.world.contacts.search_fuel();
         }
         let (world, mut next) = (&mut self.state.world, Some(root));
         while let Some(entity) = next.and_then(|id| world.entities.remove(id)) {
-            for (holder, record) in entity.ids.into_iter().flatten() {
-                world.ids.remove(holder, record, is_physical && next == Some(root));
+            for (role, id) in entity.ids.into_iter().enumerate() {
+                let Some((holder, record)) = id else { continue };
+                if is_physical && next == Some(root) {
+                    world.ids.remember(holder, record, role, is_awaited);
+                }
+                world.ids.remove(holder, record);
                 self.work += cost::LOOKUP + u64::from(world.share) / 8;
             }
             if let Some(usage) = entity.maker.map(|maker| &mut world.usage[usize::from(maker.0)]) {
@@ -209,9 +218,19 @@ impl Host<'_> {
         self.emit_about(Level::Debug, None, EventKind::Despawned { entity: root });
     }
 
-    /// Removes what a mod has spawned, now that its server half has stopped.
-    pub(crate) fn clear_world_of(&mut self, owner: ModId, is_final: bool) {
-        for index in 0..self.state.world.entities.span() {
+    /// Removes what a mod has spawned, now that its server half has stopped, from the index `first`
+    /// on. Gives the index to go on from, if it has done a piece's work before the end.
+    pub(crate) fn clear_world_of(
+        &mut self,
+        owner: ModId,
+        is_final: bool,
+        first: u32,
+    ) -> Option<u32> {
+        for index in first..self.state.world.entities.span() {
+            if self.work > self.catalog.limits.piece_fuel_max {
+                return Some(index);
+            }
+            self.work += cost::SCAN;
             let Some(id) = self.state.world.entities.at(index) else { continue };
             let entity = &self.state.world.entities[id];
             if entity.maker == Some(owner) && !matches!(entity.kind, Kind::Part { .. }) {
@@ -220,7 +239,7 @@ impl Host<'_> {
                 self.reset_label(id);
             }
         }
-        self.state.world.contacts.retell(owner);
+        None
     }
 
     pub(crate) fn teleport(&mut self, entity: EntityId, translation: Vec3) {

@@ -66,7 +66,7 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
     let mut module: Option<Survey<'a>> = None;
     let mut scales = Scales::new(limits);
     for payload in parser.parse_all(bytes) {
-        let payload = payload?;
+        let payload = payload.map_err(LoadError::of_parser)?;
         let old = scales.budget.spent;
         // A module's lists of functions and types grow over several sections, and may double in any.
         let earlier = module.as_ref().map_or(0, |module| module.code.sections / 4);
@@ -81,7 +81,8 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
         if scales.budget.spent > old {
             ensure_room(scales.budget.spent - old)?;
         }
-        let definition = match (validator.payload(&payload)?, payload) {
+        let definition = match (validator.payload(&payload).map_err(LoadError::of_parser)?, payload)
+        {
             (ValidPayload::End(types), _) => match module.take() {
                 Some(module) => {
                     scales.end_module(module.interface_size)?;
@@ -130,7 +131,7 @@ fn collect_section<'a>(
         wrap: fn(T) -> Definition<'a>,
     ) -> Result<(), LoadError> {
         for entry in section {
-            into.push(wrap(entry?));
+            into.push(wrap(entry.map_err(LoadError::of_parser)?));
         }
         Ok(())
     }

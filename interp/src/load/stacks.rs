@@ -25,11 +25,19 @@ pub(super) fn warm(plan: &Plan) -> Result<(), LoadError> {
     ensure_room(forecast::for_stacks(count, limits))?;
 
     let mut store = Store::new(&plan.engine, ());
-    let descend = wasmi::Instance::new(&mut store, &Module::new(&plan.engine, warmer())?, &[])?
-        .get_typed_func::<u32, ()>(&store, "descend")?;
+    let descend = wasmi::Instance::new(
+        &mut store,
+        &Module::new(&plan.engine, warmer()).map_err(LoadError::of_engine)?,
+        &[],
+    )
+    .map_err(LoadError::of_engine)?
+    .get_typed_func::<u32, ()>(&store, "descend")
+    .map_err(LoadError::of_engine)?;
     let mut held: Vec<TypedResumableCall<()>> = Vec::new();
     for _ in 0..count {
-        store.set_fuel(u64::from(limits.call_depth_max) * FUEL_PER_FRAME)?;
+        store
+            .set_fuel(u64::from(limits.call_depth_max) * FUEL_PER_FRAME)
+            .map_err(LoadError::of_engine)?;
         let call = descend.call_resumable(&mut store, limits.call_depth_max.saturating_sub(1));
         held.push(
             call.map_err(|_| LoadError::invalid("the stack is too small for its call depth"))?,

@@ -23,17 +23,23 @@ pub(super) fn compile(engine: &Engine, survey: &Survey<'_>) -> Result<CoreModule
             (Module::new(engine, export_start(bytes, func, &name)?), Some(name.into()))
         }
     };
-    Ok(CoreModule { module: module?, start, bytes: bytes.len(), items })
+    Ok(CoreModule {
+        module: module.map_err(LoadError::of_engine)?,
+        start,
+        bytes: bytes.len(),
+        items,
+    })
 }
 
 /// The start function's index, and a name that no export has, being longer than them all.
 fn find_start(bytes: &[u8]) -> Result<Option<(u32, String)>, LoadError> {
     let mut longest_name = 0;
     for payload in Parser::new(0).parse_all(bytes) {
-        match payload? {
+        match payload.map_err(LoadError::of_parser)? {
             Payload::ExportSection(exports) => {
                 for export in exports {
-                    longest_name = longest_name.max(export?.name.len());
+                    longest_name =
+                        longest_name.max(export.map_err(LoadError::of_parser)?.name.len());
                 }
             }
             Payload::StartSection { func, .. } => {
@@ -55,14 +61,16 @@ fn export_start(bytes: &[u8], func: u32, name: &str) -> Result<Vec<u8>, LoadErro
     let mut module = wasm_encoder::Module::new();
     let (mut export_count, mut exports): (u32, &[u8]) = (0, &[]);
     for payload in Parser::new(0).parse_all(bytes) {
-        let Some((id, range)) = payload?.as_section() else { continue };
+        let Some((id, range)) = payload.map_err(LoadError::of_parser)?.as_section() else {
+            continue;
+        };
         let data =
             bytes.get(range.start as usize..range.end as usize).ok_or_else(super::inconsistent)?;
         match id {
             CUSTOM => {}
             EXPORT => {
                 let mut reader = BinaryReader::new(data, 0);
-                export_count = reader.read_var_u32()?;
+                export_count = reader.read_var_u32().map_err(LoadError::of_parser)?;
                 exports = &data[reader.current_position()..];
             }
             START => {

@@ -55,19 +55,22 @@ impl<'a> Survey<'a> {
         match payload {
             Payload::TypeSection(groups) => {
                 for group in groups.clone() {
-                    group?.types().try_for_each(|ty| self.add_type(&ty.composite_type.inner))?;
+                    group
+                        .map_err(LoadError::of_parser)?
+                        .types()
+                        .try_for_each(|ty| self.add_type(&ty.composite_type.inner))?;
                 }
             }
             Payload::ImportSection(imports) => {
                 for import in imports.clone().into_imports() {
-                    let import = import?;
+                    let import = import.map_err(LoadError::of_parser)?;
                     self.has_tags |= matches!(import.ty, TypeRef::Tag(_));
                     self.add_name(import.module.len() + import.name.len(), budget)?;
                 }
             }
             Payload::ExportSection(exports) => {
                 for export in exports.clone() {
-                    self.add_name(export?.name.len(), budget)?;
+                    self.add_name(export.map_err(LoadError::of_parser)?.name.len(), budget)?;
                 }
             }
             Payload::FunctionSection(functions) => self.contents_size += count(functions)?,
@@ -79,7 +82,7 @@ impl<'a> Survey<'a> {
             Payload::DataSection(segments) => {
                 let mut headers = size_in_bytes(segments);
                 for segment in segments.clone() {
-                    headers -= segment?.data.len();
+                    headers -= segment.map_err(LoadError::of_parser)?.data.len();
                 }
                 self.contents_size += count(segments)? + headers / CONSTANT_BYTES;
             }
@@ -119,8 +122,8 @@ impl<'a> Survey<'a> {
         self.code.locals_max = self.code.locals_max.max(locals);
         self.code.longest_body = self.code.longest_body.max(length);
         let (mut depth, mut moves) = (0usize, 0usize);
-        for operator in body.get_operators_reader()? {
-            let branches = match operator? {
+        for operator in body.get_operators_reader().map_err(LoadError::of_parser)? {
+            let branches = match operator.map_err(LoadError::of_parser)? {
                 Operator::Block { blockty }
                 | Operator::Loop { blockty }
                 | Operator::If { blockty } => {
@@ -193,8 +196,8 @@ fn size_in_bytes<T>(section: &SectionLimited<'_, T>) -> usize {
 
 fn count_locals(body: &FunctionBody<'_>) -> Result<usize, LoadError> {
     let mut locals = 0usize;
-    for group in body.get_locals_reader()? {
-        locals = locals.saturating_add(group?.0 as usize);
+    for group in body.get_locals_reader().map_err(LoadError::of_parser)? {
+        locals = locals.saturating_add(group.map_err(LoadError::of_parser)?.0 as usize);
     }
     Ok(locals)
 }

@@ -110,7 +110,10 @@ impl<'a> Scales<'a> {
         section: &SectionLimited<'a, T>,
         weigh: fn(&mut Self, &T) -> Weighed,
     ) -> Weighed {
-        section.clone().into_iter().try_for_each(|entry| weigh(self, &entry?))
+        section
+            .clone()
+            .into_iter()
+            .try_for_each(|entry| weigh(self, &entry.map_err(LoadError::of_parser)?))
     }
 
     /// At each end the validator copies its list of the ends before.

@@ -182,9 +182,9 @@ pub(super) fn trap_of(state: &mut State, error: &wasmi::Error) -> Trap {
     match (error.as_trap_code(), error.kind()) {
         _ if state.gate.is_some() => Trap::Abi(CANNOT_LEAVE),
         (Some(TrapCode::OutOfFuel), _) => state.fuel.piece_too_large(),
-        (Some(code), _) => code.into(),
+        (Some(code), _) => Trap::of_code(code),
         (None, ErrorKind::Instantiation(InstantiationError::ElementSegmentDoesNotFit { .. })) => {
-            TrapCode::TableOutOfBounds.into()
+            Trap::of_code(TrapCode::TableOutOfBounds)
         }
         (None, _) => Trap::Instruction("a core module's memories or tables cannot be made"),
     }

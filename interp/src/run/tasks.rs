@@ -163,7 +163,12 @@ impl<'a> Machine<'a> {
                 let state = self.state();
                 state.component(&lifted.options).holder = Some(task);
                 state.tasks[task].flat[..event.len()].copy_from_slice(&event);
-                state.tasks[task].next = Next::Call(lifted.options.callback.ok_or(Trap::Deadlock)?);
+                state.tasks[task].next = Next::Call(
+                    lifted
+                        .options
+                        .callback
+                        .ok_or(Trap::Misuse("a task without a callback waits for one"))?,
+                );
                 return Ok(());
             }
             Wait::Yield => 0,
@@ -206,8 +211,12 @@ impl<'a> Machine<'a> {
     fn enter_from_guest(&mut self, task: TaskId) -> Result<(), Trap> {
         let plan = self.plan;
         let state = self.state();
-        let (flat, subtask) =
-            (state.tasks[task].flat, state.tasks[task].caller.ok_or(Trap::Deadlock)?);
+        let (flat, subtask) = (
+            state.tasks[task].flat,
+            state.tasks[task]
+                .caller
+                .ok_or(Trap::Misuse("a task without a caller waits to enter"))?,
+        );
         let options = &plan[state.subtasks[subtask].gate].options;
         let flat_max = if options.is_async { FLAT_ASYNC_PARAMS_MAX } else { FLAT_PARAMS_MAX };
         state.subtasks[subtask].status = Status::Started;

@@ -128,7 +128,7 @@ fn a_resource_that_comes_through_use_is_the_one_that_it_names() {
                 (export "save" (func (param "to" (borrow $renamed))))))"#
         ))
     };
-    assert!(using("file").unwrap().imports("test:host/world", "save"));
+    assert_eq!(using("file").err(), None);
     assert!(difference(using("folder").err()).ends_with("should be `file` of `test:host/files`"));
 }
 

@@ -220,3 +220,18 @@ fn one_that_stalls_is_dropped() {
     assert_has(&party.host_said(Level::Warn), &["(eve)", "stalled"]);
     assert_ada_lost_nothing(&mut party);
 }
+
+#[test]
+fn a_peer_that_talks_and_takes_no_seat_loses_its_connection() {
+    let mut party = crate::support::host([]);
+    let mut eve = Rogue::connect(&mut party);
+    let mut linger = |seconds| {
+        for _ in 0..seconds {
+            eve.note(&mut party, None);
+            eve.steps(&mut party, 60);
+        }
+        eve.parting
+    };
+    assert_eq!(linger(Limits::PEER_LOAD_SECONDS - 1), None);
+    assert_eq!(linger(2), Some(Parting::Unseated));
+}

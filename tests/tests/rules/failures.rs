@@ -138,3 +138,39 @@ fn one_half_restarts_in_each_tick() {
     game.steps(4).lines().retain(|line| line.level == Level::Info);
     assert_eq!([A, B].map(|id| timeline(&mut game, id)), [["0 up", "2 up"], ["0 up", "3 up"]]);
 }
+
+#[test]
+fn a_half_that_finds_the_pool_empty_is_restarted_like_any_other() {
+    let growing = |id, tick| Mod::new(id).server(&format!("init: log up\ntick@{tick}: grow 4"));
+    let mut game =
+        unhurried([growing(A, 1), growing(B, 2)]).limits(|it| it.pool_bytes = 8 << 20).start();
+    game.steps(3);
+    assert_eq!(
+        [A, B].map(|id| status(&game, id, Side::Server)),
+        [HalfStatus::Ok, HalfStatus::Restarted]
+    );
+    assert_lines(&complaints(&mut game), &["*test:b*pool*"]);
+}
+
+#[test]
+fn a_start_function_that_traps_or_spins_keeps_only_its_own_half_out() {
+    for (body, cause) in
+        [("unreachable", "unreachable"), ("(loop (br 0))", "start functions did not finish")]
+    {
+        for (side, api) in [(Side::Server, "server-api"), (Side::Client, "client-api")] {
+            let half = wat::parse_str(format!(
+                r#"(component
+                (core module $m (func $start {body}) (start $start) (func (export "init")))
+                (core instance $m (instantiate $m))
+                (func $init async (canon lift (core func $m "init")))
+                (instance (export "ironlark:host/{api}@0.1.0") (export "init" (func $init))))"#
+            ));
+            let (mut game, _) = with_ada([
+                Mod::new(A).half(side, half.unwrap()),
+                Mod::new(B).server("join: trace"),
+            ]);
+            assert_lines(&complaints(&mut game), &[&format!("*test:a*{cause}*")]);
+            assert_eq!(game.said(B), ["join 1"]);
+        }
+    }
+}

@@ -70,3 +70,20 @@ fn the_id_of_an_input_hook_is_its_position_among_the_input_hooks_of_its_half() {
     game.tap(ada, "key:a").tap(ada, "key:z").steps(1);
     assert_lines(&game.said(B), &["input 2 pressed", "input 2 *", "input 0 pressed", "input 0 *"]);
 }
+
+#[test]
+fn a_first_dt_covers_the_ticks_that_were_dropped_before_it() {
+    let mut game = start([Mod::new(A).server("tick: trace")]);
+    game.session.tick(&mut game.platform);
+    assert_eq!(game.steps(2).said(A), ["tick 2 dt=0.0333", "tick 3 dt=0.0167"]);
+}
+
+#[test]
+fn an_overlay_cannot_flood_the_log() {
+    let (mut game, _) = with_ada([Mod::new(A).client("init: x100 overlay $i")]);
+    let shown = |game: &mut pipit_tests::Game, level| {
+        game.host_said(level).iter().filter(|it| it.starts_with("overlay")).count()
+    };
+    let levels = [pipit_core::Level::Info, pipit_core::Level::Trace];
+    assert_eq!(levels.map(|level| shown(&mut game, level)), [8, 100]);
+}

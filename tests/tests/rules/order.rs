@@ -145,3 +145,25 @@ fn a_gamemode_or_a_map_that_is_not_one_refuses_the_session() {
         assert_like(refusal_of(graph("a"), choice), &format!("*{cause}*"));
     }
 }
+
+#[test]
+fn a_mod_that_is_out_for_a_sound_takes_no_number() {
+    let mut game = start([
+        Mod::new(A).signal("Ping", "SERVER_MODS").sound("x", 0.1).without("x.wav"),
+        Mod::new(B)
+            .signal("Ping", "SERVER_MODS")
+            .server("init: resolve signal ping; resolve signal test:a/signal/ping"),
+    ]);
+    assert_lines(&game.said(B), &["* -> ok 0", "* -> error 3 *"]);
+}
+
+#[test]
+fn the_map_cannot_be_a_gamemode_that_is_passed_over() {
+    let mods =
+        [Mod::new(A).gamemode().file("map.toml", "map.gltf = 'x.glb'"), Mod::new(B).gamemode()];
+    let refusal = unhurried(mods).config("[session]\nmap = 'test:a'\ngamemode = 'test:b'").load();
+    assert_like(
+        refusal.err().unwrap(),
+        "*the map is `test:a`, which is a gamemode that is not chosen",
+    );
+}

@@ -111,3 +111,9 @@ fn a_client_half_has_48_requests_open_at_once_and_the_next_is_code_4() {
         assert_lines(&game.steps(1).said_in("client:ada", A), &[&format!("* -> ok {outcome}")]);
     }
 }
+
+#[test]
+fn the_waits_of_an_init_that_overlap_count_once() {
+    let (mut game, _) = with_ada([asking("join@1: sleep 2000", "init: gather 16 ask _")]);
+    assert_eq!(game.steps(130).said(A), ["gather 16 ask _ -> ok 16 answered"]);
+}

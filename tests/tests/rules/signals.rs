@@ -162,3 +162,19 @@ fn a_payload_arrives_whole_whether_it_is_empty_or_reuses_blocks_of_the_arena() {
     let mut game = start([declaring().server(&hearing("near", &script))]);
     assert_lines(&game.steps(2).said(A), &["*: #200", "*0:", &format!("*: {text}"), "*: #65"]);
 }
+
+#[test]
+fn a_listener_that_is_stuck_loses_its_own_deliveries_and_silences_nobody() {
+    let listener =
+        |id, more| Mod::new(id).server(&format!("init: -subscribe test:a/signal/ping\n{more}"));
+    let mut game = start([
+        Mod::new(A).signal("Ping", "SERVER_MODS").server("tick: -raise ping #16384"),
+        listener(B, "signal: sleep 99999999"),
+        listener(C, "signal: trace"),
+    ]);
+    game.steps(40);
+    assert_eq!((game.said(A).len(), game.said(C).len()), (0, 40));
+    let sheds = [B, C].map(|id| game.report(id, Side::Server).sheds);
+    assert!(sheds[0] > 16 && sheds[1] == 0, "{sheds:?}");
+    assert_eq!(game.session.audit(), Ok(()));
+}

@@ -159,3 +159,13 @@ fn the_body_that_the_host_made_goes_too_if_its_player_took_another() {
     play.check();
     assert!(!play.put(ada, Vec3::ZERO));
 }
+
+#[test]
+fn steering_from_before_a_body_moves_that_body() {
+    let mut play = crate::cast::solo("").start();
+    let game: &mut pipit_tests::Game = &mut play;
+    let ada = game.session.join(&mut game.platform, "ada", None).unwrap();
+    game.session.steer(&mut game.platform, ada, v(1.0, 0.0, 0.0));
+    let walked = centre(&game.steps(60).session, ada).x;
+    assert!((3.8..4.1).contains(&walked), "{walked}");
+}

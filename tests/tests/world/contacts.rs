@@ -247,3 +247,22 @@ fn edges_stay_paired_through_random_visits_stalls_and_leaves() {
     assert!(starts == ends && starts > 100, "{starts} starts and {ends} ends");
     assert!(play.report("test:a", Side::Server).sheds > 100);
 }
+
+#[test]
+fn an_ended_edge_keeps_its_id_however_many_named_entities_go_after_it() {
+    let reset = "tick@3: -despawn; -x200 spawn button $i 50 0; ".to_owned()
+        + &"-spawn button 0 9 0; -set-id b; -despawn; ".repeat(130);
+    let (mut play, _) = ada_inside(&reset);
+    assert_lines(&play.steps(3).said("test:a"), &[STARTED, ENDED]);
+}
+
+#[test]
+fn a_press_that_finds_the_queue_full_of_touches_is_the_one_that_is_shed() {
+    let (mut play, ada) =
+        solo(&format!("{ZONE}\ninit: spawn button 2 0.9 0\ninteract: trace")).with_ada();
+    visit(&mut play, ada, 32);
+    assert!(play.press_only(ada, east_from(0.0)).is_some());
+    play.steps(9);
+    assert_eq!((edges(&mut play), play.said("test:a").len()), ((32, 32), 64));
+    assert_eq!(play.report("test:a", Side::Server).sheds, 1);
+}

@@ -186,3 +186,21 @@ fn a_mod_that_fails_loses_its_entities_each_time_and_others_keep_theirs() {
     assert_eq!(play.report("test:a", Side::Server).status, HalfStatus::Out);
     assert!(play.session.entity("test:b/entity/borrowed").is_some());
 }
+
+#[test]
+fn a_failed_half_is_cleared_away_a_piece_each_tick_and_then_restarted() {
+    let script = "init: log up\ntick@1: -x400 spawn button $i 0 0\ntick@2: panic now";
+    let mut game = pipit_tests::Workshop::of([crate::cast::props("test:a").server(script)])
+        .limits(|it| (it.piece_fuel_max, it.step_fuel, it.slice_fuel) = (1 << 20, 1 << 30, 1 << 30))
+        .start();
+    game.steps(2);
+    let mut step = || {
+        (
+            game.steps(1).session.entities().count(),
+            game.said("test:a").iter().filter(|it| *it == "up").count(),
+        )
+    };
+    let [first, second, third] = [step(), step(), step()];
+    assert!(matches!([first, second], [(201..300, 1), (1..100, 1)]), "{first:?} {second:?}");
+    assert_eq!(third, (0, 2));
+}

@@ -19,7 +19,6 @@ use crate::session::roster::Seat;
 use crate::world::Replica;
 use crate::{EventKind, JoinError, Level, Limits, PlayerId, Session, Side};
 
-const BUSES: [Bus; 4] = [Bus::Effects, Bus::Environment, Bus::Music, Bus::Interface];
 /// A joiner numbers its own events from its player's id times this, clear of every other machine's.
 const SERIALS_PER_MACHINE: u64 = 1 << 40;
 
@@ -46,9 +45,12 @@ impl Joined {
     }
 }
 
-/// How many of the host's ticks have had signals delivered in this one, and the latest of them.
+/// The host's ticks that have had their signals delivered in this one.
 #[derive(Default)]
-struct CatchUp(u32, Option<u64>);
+struct CatchUp {
+    ticks: u32,
+    latest: Option<u64>,
+}
 
 impl Session {
     /// On a joiner, asks the host to seat its player, and loads their client realm, which allocates
@@ -194,7 +196,7 @@ impl Host<'_> {
                 self.own_halves(own).for_each(|half| self.settle(half, |it| it == ask, answer));
             }
             (Message::Sound { source, sound, bus, volume }, Some(_)) => {
-                let bus = *BUSES.get(usize::from(bus)).ok_or(Parting::Malformed)?;
+                let bus = *Bus::ALL.get(usize::from(bus)).ok_or(Parting::Malformed)?;
                 require(usize::from(source) < self.catalog.mods.len())?;
                 require(
                     (sound as usize) < self.catalog.sounds.len() && (0.0..=1.0).contains(&volume),
@@ -220,18 +222,19 @@ impl Host<'_> {
         let declared = self.signal(Side::Client, signal).map_err(|_| Parting::Malformed)?;
         require(declared.facts.audience == Audience::Clients)?;
         self.check_payload(declared, bytes).map_err(|_| Parting::Oversized)?;
-        let is_next_tick = catch_up.1 != Some(stamp.tick);
-        if is_next_tick && catch_up.0 == Limits::CATCH_UP_TICKS_MAX {
+        let is_next_tick = catch_up.latest != Some(stamp.tick);
+        if is_next_tick && catch_up.ticks == Limits::CATCH_UP_TICKS_MAX {
             return Ok(false);
         }
-        let Some(payload) = self.state.server.bus.arena.store(Some(share), bytes) else {
+        let Some(payload) = self.store(RealmId::SERVER, source, Some(share), bytes) else {
             // If this tick's deliveries filled the share, the halves get a chance to empty it.
-            if catch_up.0 == 0 {
+            if catch_up.ticks == 0 {
                 self.shed_for_slowest(own, &declared.name);
             }
-            return Ok(catch_up.0 == 0);
+            return Ok(catch_up.ticks == 0);
         };
-        *catch_up = CatchUp(catch_up.0 + u32::from(is_next_tick), Some(stamp.tick));
+        *catch_up =
+            CatchUp { ticks: catch_up.ticks + u32::from(is_next_tick), latest: Some(stamp.tick) };
         let raised = EventKind::Raised { signal: &declared.name, payload: bytes, to: None };
         self.emit_about(Level::Debug, Some(source), raised);
         let raise = Raise { stamp, signal, source, home: RealmId::SERVER, payload };

@@ -40,13 +40,6 @@ impl Net {
 
 /// For a session across machines.
 impl Session {
-    /// Who is in the session, on any machine, in the order that they arrived.
-    pub fn players(&self) -> impl Iterator<Item = (PlayerId, &str)> {
-        let state = &*self.state;
-        let seats = state.participants().filter_map(|member| state.seat_of(member.id));
-        seats.map(|seat| (state[seat].member.id, state[seat].name.as_str()))
-    }
-
     /// On a joiner, its own player, once the host has seated them.
     pub fn own_player(&self) -> Option<PlayerId> {
         self.state.net.joined.as_ref()?.player
