@@ -65,6 +65,9 @@ pub enum Queue {
     Presses,
     /// A mod's presses and touches, which shed a whole touch.
     Touches,
+    /// A half's signal inbox, in which one has waited for more than a tick while its raiser's share
+    /// of the arena filled up.
+    StaleSignals,
 }
 
 /// What happened. Names of declarations are full ones, such as `ada:door/signal/opened`.
@@ -270,7 +273,7 @@ impl fmt::Display for Realm<'_> {
 impl Queue {
     fn entry(self) -> &'static str {
         match self {
-            Self::Signals | Self::HeldSignals => "a signal",
+            Self::Signals | Self::HeldSignals | Self::StaleSignals => "a signal",
             Self::Inputs => "an input edge",
             Self::Presses => "a press",
             Self::Touches => "a touch",
@@ -283,6 +286,9 @@ impl Queue {
             Self::Signals => (Limits::SIGNAL_INBOX_MAX, "signals wait in its inbox"),
             Self::HeldSignals => {
                 (Limits::HELD_RAISES_MAX, "raises are held while its realm starts")
+            }
+            Self::StaleSignals => {
+                (1, "tick of waiting holds when its raiser's arena share is full")
             }
             Self::Inputs => (Limits::INPUT_QUEUE_MAX, "input edges wait for it"),
             Self::Presses | Self::Touches => {

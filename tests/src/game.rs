@@ -1,12 +1,12 @@
 //! A session on the reference platform, with the short words that tests want.
 
 use pipit_core::{
-    Config, HalfReport, LeaveReason, Level, Limits, LoadError, Loader, Options, PlayerId, Session,
-    Side,
+    Config, HalfReport, LeaveReason, Level, Limits, LoadError, Loader, Options, Pack, PlayerId,
+    Session, Side,
 };
 use pipit_reference::{Driver, Failure, MemoryContent, Reference, Scenario};
 
-use crate::{Line, Mod, Record};
+use crate::{Boards, Line, Mod, Record};
 
 /// What a session is loaded from.
 #[derive(Clone)]
@@ -54,11 +54,27 @@ impl Workshop {
         game
     }
 
-    /// Loads the session, and plays these steps of a scenario to their end.
+    /// Loads the session, and plays these steps of a scenario to their end. Where the [`Boards`]
+    /// are built, a scenario that passes under `handheld` is also played on them.
     #[track_caller]
     pub fn play(self, steps: &str) -> Result<Game, Failure> {
-        let scenario = Scenario::parse("scenario.toml", format!("steps = [{steps}]").as_bytes())
-            .expect("the scenario parses");
+        let scenario = format!("steps = [{steps}]").into_bytes();
+        let device = Self { options: Options::new(Limits::HANDHELD), ..self.clone() };
+        let game = self.play_here(&scenario)?;
+        // The firmware is built without `legacy`.
+        let fits = |pack: &Vec<u8>| !pack.windows(10).any(|bytes| bytes == b"addon.toml");
+        if let Some(boards) = Boards::find()
+            && let Some(pack) = Pack::build(&device.content).ok().filter(fits)
+            && let Ok(here) = device.play_here(&scenario)
+        {
+            boards.assert_agree(&pack, &scenario, "handheld", here.session.transcript());
+        }
+        Ok(game)
+    }
+
+    #[track_caller]
+    fn play_here(self, scenario: &[u8]) -> Result<Game, Failure> {
+        let scenario = Scenario::parse("scenario.toml", scenario).expect("the scenario parses");
         let mut platform = Reference::new(self.content, Record::default(), &self.options.limits);
         let mut driver = Driver::new(scenario, &mut platform);
         let mut game = Game {

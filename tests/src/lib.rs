@@ -8,6 +8,7 @@
 //! assert_eq!(game.said("test:greeter"), ["hello 1"]);
 //! ```
 
+mod boards;
 mod game;
 mod mods;
 mod party;
@@ -15,6 +16,7 @@ mod random;
 mod raw;
 mod record;
 
+pub use boards::Boards;
 pub use game::{Game, Workshop};
 pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};

@@ -117,7 +117,8 @@ fn sdk_mods_that_spin_recurse_and_flood_leave_a_punctual_mod_every_tick() {
         small_budget(),
     );
     assert_punctual_and_bounded(&mut game, "SDK mods");
-    assert!(game.report("test:flood", Side::Server).refusals > 100);
+    let losses = [Side::Server, Side::Client].map(|side| game.report("test:flood", side));
+    assert!(losses.iter().map(|it| it.refusals + it.sheds).sum::<u64>() > 100, "{losses:?}");
 }
 
 #[test]

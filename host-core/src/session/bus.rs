@@ -203,7 +203,7 @@ impl<'a> Host<'a> {
         self.work += cost::SCAN * inbox.len() as u64;
         for &raise in inbox.iter().filter(|raise| which(raise)) {
             self.release(raise);
-            self.note_shed(half, Queue::Signals);
+            self.note_shed(half, Queue::StaleSignals);
         }
         inbox.retain(|raise| !which(raise));
         self.state[half].inbox.signals = Some(inbox);

@@ -3,7 +3,7 @@
 //! These are bounds on other crates' behaviour, so they are measured: the `heap` test loads the
 //! costliest files of each kind on heaps of every size, and the `component` fuzzer tries for worse.
 
-use wasmparser::Payload;
+use wasmparser::{BinaryReader, Payload, SubType};
 
 use crate::Limits;
 
@@ -53,6 +53,26 @@ pub(super) fn for_section(payload: &Payload<'_>) -> usize {
     };
     // A count that is past the length is a lie, which is refused a moment later.
     sum([((core_entries as usize).min(length), PER_CORE_ENTRY), (length, PER_CORE_BYTE)])
+}
+
+/// The parser reserves room for as many types as a `rec` group claims, before it reads one. A group
+/// can lie deep inside another type, so each byte that could begin one is taken to.
+pub(super) fn for_claims(payload: &Payload<'_>, component: &[u8]) -> usize {
+    const REC: u8 = 0x4e;
+    /// The parser refuses a larger claim.
+    const TYPES_MAX: u32 = 1_000_000;
+    let range = match payload {
+        Payload::TypeSection(types) => types.range(),
+        Payload::CoreTypeSection(types) => types.range(),
+        Payload::ComponentTypeSection(types) => types.range(),
+        _ => return 0,
+    };
+    let section = component.get(range.start as usize..range.end as usize).unwrap_or_default();
+    let starts = section.iter().enumerate().filter(|&(_, &byte)| byte == REC);
+    let claims =
+        starts.filter_map(|(at, _)| BinaryReader::new(&section[at + 1..], 0).read_var_u32().ok());
+    let largest = claims.filter(|&types| types <= TYPES_MAX).max().unwrap_or(0);
+    sum([(largest as usize, size_of::<(u64, SubType)>())])
 }
 
 pub(super) fn for_definitions(old: usize, new: usize) -> usize {

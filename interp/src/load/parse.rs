@@ -70,7 +70,8 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
         let old = scales.budget.spent;
         // A module's lists of functions and types grow over several sections, and may double in any.
         let earlier = module.as_ref().map_or(0, |module| module.code.sections / 4);
-        let parsing = forecast::for_section(&payload).saturating_add(earlier);
+        let claimed = earlier + forecast::for_claims(&payload, bytes);
+        let parsing = forecast::for_section(&payload).saturating_add(claimed);
         let ensure_room =
             |new| ensure_room(parsing.saturating_add(forecast::for_definitions(old, new)));
         ensure_room(0)?;

@@ -159,3 +159,18 @@ pub(crate) fn files() -> Vec<(&'static str, &'static str, String)> {
         ),
     ]
 }
+
+/// Components that end at a `rec` group which claims 16,000 types, in each place where one can be.
+pub(crate) fn false_claims() -> [(&'static str, Vec<u8>); 4] {
+    const CLAIM: &[u8] = b"\x4e\x80\x7d";
+    let section =
+        |id: u8, parts: &[&[u8]]| [&[id, parts.concat().len() as u8][..], &parts.concat()].concat();
+    let module = section(1, &[b"\0asm\x01\0\0\0", &section(1, &[&[1], CLAIM])]);
+    [
+        ("a claim in a module", module),
+        ("a claim in a core type", section(3, &[&[1], CLAIM])),
+        ("a claim in a module type", section(3, &[&[1, 0x50, 1, 1], CLAIM])),
+        ("a claim in an instance type", section(7, &[&[1, 0x42, 1, 0], CLAIM])),
+    ]
+    .map(|(name, section)| (name, [b"\0asm\x0d\0\x01\0", &section[..]].concat()))
+}

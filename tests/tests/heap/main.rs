@@ -54,6 +54,10 @@ fn main() {
         let halves = sweep(name, Mod::new("test:costly").half(Side::Client, bytes), 1.1);
         assert_eq!(halves, 1, "{name}: the largest heap ran it");
     }
+    for (name, bytes) in costly::false_claims() {
+        let halves = sweep(name, Mod::new("test:costly").half(Side::Client, bytes), 1.1);
+        assert_eq!(halves, 0, "{name}: it was refused");
+    }
 }
 
 /// Where a session meets the end of its heap.

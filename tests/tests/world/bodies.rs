@@ -104,7 +104,8 @@ fn a_released_body_stops_walking_and_loses_the_label_that_was_claimed() {
     ])
     .with_ada();
     assert_eq!(play.label_over(ada).unwrap(), r#""ada""#);
-    assert_near(play.walk(ada, v(1.0, 0.0, 0.0), 40), v(4.0 * 4.0 / 60.0, STANDING, 0.0));
+    // She walks for 4 ticks before it is released, and for 11 once she has it again.
+    assert_near(play.walk(ada, v(1.0, 0.0, 0.0), 40), v(15.0 * 4.0 / 60.0, STANDING, 0.0));
     assert_eq!(play.label_over(ada).unwrap(), r#""""#);
     play.check();
 }

@@ -182,7 +182,7 @@ fn a_mod_that_fails_loses_its_entities_each_time_and_others_keep_theirs() {
         play.steps(1);
     }
     lives.dedup();
-    assert!(matches!(lives[..], [Some(first), None, Some(second), None] if first != second));
+    assert!(matches!(lives[..], [Some(first), Some(second), None] if first != second));
     assert_eq!(play.report("test:a", Side::Server).status, HalfStatus::Out);
     assert!(play.session.entity("test:b/entity/borrowed").is_some());
 }

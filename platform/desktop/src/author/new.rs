@@ -77,10 +77,10 @@ pub(super) fn new(NewArgs { id, content }: &NewArgs) -> Result<(), Error> {
 fn id_with_schema(text: &str) -> Result<String, String> {
     if starts_with_digit(text) {
         return Err("a schema's package is named after the author, so start with a letter".into());
-    } else if text.contains('/') {
+    } else if mod_id(text)?.contains('/') {
         return Err("only a mod of the earlier contract is in an addon; write `author:mod`".into());
     }
-    mod_id(text)
+    Ok(text.into())
 }
 
 fn starts_with_digit(name: &str) -> bool {

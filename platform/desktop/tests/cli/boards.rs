@@ -1,34 +1,31 @@
 //! The same transcript from this binary, from a release build, and from both boards under QEMU.
-//!
-//! `PIPIT_RELEASE` is the release binary, and `FIRMWARE` the firmware's target folder.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
-use pipit_tests::{Mod, random_mods};
+use pipit_tests::{Boards, Mod, random_mods};
 
-use crate::support::{Desk, Outcome, PIPIT, REPOSITORY, skip};
+use crate::support::{Desk, REPOSITORY, skip};
 
 #[track_caller]
 fn assert_same_everywhere(desk: &Desk, profile: &str) {
     desk.pipit("pack --output content.pack").exits(0);
     let words = format!("run --content content.pack --scenario scenario.toml --profile {profile}");
-    let expected = Outcome::of(&mut desk.command(PIPIT, &words)).exits(0).transcript();
-
-    let (Some(release), Some(_)) = (env::var_os("PIPIT_RELEASE"), env::var_os("FIRMWARE")) else {
-        assert!(env::var("CI").as_deref() != Ok("true"), "CI must run the boards");
-        let why = "the boards, since PIPIT_RELEASE and FIRMWARE are not set; see docs/porting.md";
-        return skip(why);
+    let transcript = u64::from_str_radix(&desk.pipit(&words).exits(0).transcript(), 16).unwrap();
+    let Some(boards) = Boards::find() else {
+        return skip(
+            "the boards, since PIPIT_RELEASE and FIRMWARE are not set; see docs/porting.md",
+        );
     };
-    assert_eq!(Outcome::of(&mut desk.command(release, &words)).exits(0).transcript(), expected);
-    for board in ["cortex-m", "cortex-a"] {
-        let script = Path::new(REPOSITORY).join("platform/bare-metal/run");
-        let words = format!("{board} content.pack scenario.toml {profile}+record");
-        let run = Outcome::of(&mut desk.command(script, &words)).exits(0);
-        assert_eq!(run.transcript(), expected, "{board}: {}", run.stdout);
-        run.says(&["heap:", "peak"]).says(&["stack:"]);
-        assert_eq!(desk.pipit("replay board.recording").exits(0).transcript(), expected);
-    }
+    let [pack, scenario] = ["content.pack", "scenario.toml"].map(|file| desk.read(file));
+    boards.assert_agree(&pack, &scenario, profile, transcript);
+}
+
+#[test]
+fn the_scenario_of_the_example_in_c() {
+    let desk = Desk::with_demo();
+    desk.write("scenario.toml", include_str!("../../../c/example/scenario.toml"));
+    assert_same_everywhere(&desk, "micro");
 }
 
 #[test]

@@ -1,0 +1,53 @@
+//! Plays a scenario on a release build and on both boards under QEMU, to compare their transcripts.
+//!
+//! `PIPIT_RELEASE` is the release binary, and `FIRMWARE` the firmware's target folder.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use pipit_core::Recording;
+
+/// The other machines.
+pub struct Boards {
+    release: PathBuf,
+}
+
+impl Boards {
+    /// `None` if they have not been built.
+    pub fn find() -> Option<Self> {
+        let release = env::var_os("FIRMWARE").and(env::var_os("PIPIT_RELEASE"));
+        assert!(release.is_some() || env::var("CI").as_deref() != Ok("true"), "CI runs the boards");
+        Some(Self { release: release?.into() })
+    }
+
+    /// Asserts that each gives this transcript, and that what each board records replays to it here.
+    #[track_caller]
+    pub fn assert_agree(&self, pack: &[u8], scenario: &[u8], profile: &str, transcript: u64) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("pack"), pack).unwrap();
+        fs::write(folder.path().join("scenario"), scenario).unwrap();
+        let run = |program: &OsStr, words: &str| {
+            let mut command = Command::new(program);
+            let output = command.args(words.split(' ')).current_dir(&folder).output().unwrap();
+            let said = [output.stdout, output.stderr].concat();
+            let said = String::from_utf8_lossy(&said).into_owned();
+            let is_same = said.contains(&format!("transcript {transcript:016x}"));
+            assert!(output.status.success() && is_same, "{words}: not {transcript:016x}\n{said}");
+            said
+        };
+        let words = format!("run --content pack --scenario scenario --profile {profile}");
+        run(self.release.as_ref(), &words);
+
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../platform/bare-metal/run");
+        for board in ["cortex-m", "cortex-a"] {
+            let said = run(script.as_ref(), &format!("{board} pack scenario {profile}+record"));
+            assert!(said.contains("heap:") && said.contains("stack:"), "{said}");
+            let recording = fs::read(folder.path().join("board.recording")).unwrap();
+            let replayed =
+                Recording::open(&recording).unwrap().replay(None, &mut crate::Record::default(), None);
+            assert_eq!(replayed.unwrap().session.transcript(), transcript, "the recording of {board}");
+        }
+    }
+}
