@@ -1,8 +1,9 @@
 //! Every way for a player or a host to go.
 
 use pipit_core::net::Parting;
-use pipit_core::platform::PeerId;
+use pipit_core::platform::{Incoming, PeerId, Transport};
 use pipit_core::{LeaveReason, Level, PlayerId};
+use pipit_reference::{Conditions, Network};
 use pipit_tests::{Mod, assert_has};
 
 use crate::support::*;
@@ -63,4 +64,18 @@ fn a_peer_that_cannot_take_what_is_raised_is_dropped_with_the_limit_named() {
     let mut party = with_ada([it]);
     assert_has(&party.host_said(Level::Warn), &["dropped peer 1 (ada)", "`peer_backlog_bytes`"]);
     assert_eq!(party.guests[0].outcome, Some(Err(Parting::Backlog.into())));
+}
+
+#[test]
+fn what_was_on_its_way_to_a_machine_that_has_gone_takes_no_room_from_the_rest() {
+    let mut network = Network::new(Conditions::default(), 0);
+    for _ in 0..10 {
+        let guest = network.connect(None);
+        (0..1000).for_each(|_| network.port(PeerId::HOST).send(guest, b"late"));
+        network.port(guest).close(PeerId::HOST);
+    }
+    let ada = network.connect(None);
+    network.port(PeerId::HOST).send(ada, b"hi");
+    let received = network.port(ada).receive(&mut [0; _]);
+    assert_eq!(received, Some((PeerId::HOST, Incoming::Datagram { bytes: 2 })));
 }

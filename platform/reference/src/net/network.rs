@@ -197,7 +197,14 @@ impl Transport for Port<'_> {
     }
 
     fn close(&mut self, peer: PeerId) {
-        if !core::mem::replace(&mut self.ends(peer)[0].is_closed, true) {
+        let [own, other] = self.ends(peer);
+        let is_heard = !core::mem::replace(&mut own.is_closed, true) && !other.is_closed;
+        if self.own != PeerId::HOST {
+            // A joiner has no other connection, and may never receive again.
+            let inbox = core::mem::take(&mut self.network.machines[self.own.0 as usize].inbox);
+            self.network.free.extend(inbox.into_iter().filter_map(|it| Some(it.0.stored?.0)));
+        }
+        if is_heard {
             let Conditions { delay_ticks, jitter_ticks, .. } = self.network.conditions;
             self.network.launch(
                 self.own,
