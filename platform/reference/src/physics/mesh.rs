@@ -18,27 +18,31 @@ const ROOT: u32 = 1;
 pub(super) struct Mesh {
     triangles: Vec<Corners>,
     boxes: Vec<PackedBounds>,
+    /// Those with no area are left out, and still take their memory.
+    given_count: usize,
 }
 
 impl Mesh {
-    pub(super) const EMPTY: &Self = &Self { triangles: Vec::new(), boxes: Vec::new() };
+    pub(super) const EMPTY: &Self =
+        &Self { triangles: Vec::new(), boxes: Vec::new(), given_count: 0 };
 
     pub(super) fn new(mut triangles: Vec<Corners>) -> Result<Self, TryReserveError> {
+        let given_count = triangles.len();
         triangles.retain(|corners| triangle(corners).scaled_normal() != Vector::ZERO);
         if triangles.is_empty() {
-            return Ok(Self::default());
+            return Ok(Self { given_count, ..Self::default() });
         }
         let nodes = 2 * triangles.len().div_ceil(LEAF_TRIANGLES_MAX).next_power_of_two();
         let mut boxes = Vec::new();
         boxes.try_reserve_exact(nodes)?;
         boxes.resize(nodes, PackedBounds::EMPTY);
-        let mut mesh = Self { triangles, boxes };
+        let mut mesh = Self { triangles, boxes, given_count };
         (ROOT..nodes as u32).for_each(|node| mesh.arrange(node));
         Ok(mesh)
     }
 
     pub(super) fn triangle_count(&self) -> usize {
-        self.triangles.len()
+        self.given_count
     }
 
     /// A point at the origin if there are no triangles.
