@@ -4,6 +4,7 @@ use alloc::string::{String, ToString};
 use core::fmt;
 
 use crate::Escaped;
+use crate::platform::{ContentError, NoRoom};
 
 /// A fault in a file that someone wrote. It shows as one line: `path:line:column: message`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,6 +16,8 @@ pub struct Diagnostic {
     pub position: Option<Position>,
     /// The cause, and what to do about it.
     pub message: String,
+    /// Set if the file could not be judged for want of memory, which is not its mod's fault.
+    pub(crate) no_room: Option<NoRoom>,
 }
 
 /// A place in a text file.
@@ -30,7 +33,14 @@ pub struct Position {
 impl Diagnostic {
     /// A fault of a file as a whole.
     pub fn new(path: &str, message: impl fmt::Display) -> Self {
-        Self { path: path.into(), position: None, message: message.to_string() }
+        Self { path: path.into(), position: None, message: message.to_string(), no_room: None }
+    }
+
+    /// A file that could not be read, or for which the heap has no room.
+    pub(crate) fn unread(path: &str, cause: impl Into<ContentError>) -> Self {
+        let cause = cause.into();
+        let no_room = if let ContentError::Heap(no_room) = cause { Some(no_room) } else { None };
+        Self { no_room, ..Self::new(path, cause) }
     }
 
     /// The same fault, at byte `offset` of the file's `text`.

@@ -22,7 +22,7 @@ pub fn read<T>(
     bytes: &[u8],
     interpret: impl FnOnce(Node<'_>) -> Parsed<T>,
 ) -> Parsed<T> {
-    ensure_room(parsing_bytes(bytes)).map_err(|no_room| Diagnostic::new(path, no_room))?;
+    ensure_room(parsing_bytes(bytes)).map_err(|no_room| Diagnostic::unread(path, no_room))?;
     let text = decode(bytes);
     let table = DeTable::parse(&text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);

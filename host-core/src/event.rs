@@ -73,55 +73,80 @@ pub enum Queue {
 #[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum EventKind<'a> {
     /// A mod wrote a line, in its log or to a standard stream.
+    #[non_exhaustive]
     Log { text: &'a str },
     /// The host has something to say that changes nothing.
+    #[non_exhaustive]
     Notice { message: fmt::Arguments<'a> },
     /// Something that looks like a mod is left out of the session.
+    #[non_exhaustive]
     Skipped { cause: fmt::Arguments<'a> },
     /// A half has stopped, while loading or in a hook. Unless that is final, it restarts.
+    #[non_exhaustive]
     Failed { side: Side, hook: Option<Hook>, cause: fmt::Arguments<'a>, is_final: bool },
     /// A player has arrived.
+    #[non_exhaustive]
     Joined { player: PlayerId, name: &'a str },
     /// A player has gone.
+    #[non_exhaustive]
     Left { player: PlayerId, name: &'a str, reason: LeaveReason },
     /// A hook is called, for an event of that tick.
+    #[non_exhaustive]
     HookStarted { hook: Hook, raised_at: u64 },
     /// A hook's turn is over, with this much fuel used so far. It waits for an answer or a timer, or
     /// else for more fuel.
+    #[non_exhaustive]
     HookPaused { hook: Hook, fuel: u64, is_waiting: bool },
     /// A half's queues are at other depths than when it last had a turn or ended a hook.
+    #[non_exhaustive]
     Queued { backlog: Backlog },
     /// A hook is over, having used this much fuel.
+    #[non_exhaustive]
     HookFinished { hook: Hook, fuel: u64 },
     /// A signal is raised, for everyone or for one player.
+    #[non_exhaustive]
     Raised { signal: &'a str, payload: &'a [u8], to: Option<PlayerId> },
     /// A client half asks.
+    #[non_exhaustive]
     Requested { request: &'a str, payload: &'a [u8] },
     /// A server half answers, or declines with `None`.
+    #[non_exhaustive]
     Answered { request: &'a str, payload: Option<&'a [u8]> },
     /// An input hook gets an edge.
+    #[non_exhaustive]
     Input { hook: &'a str, is_pressed: bool },
     /// A client half's overlay line has changed.
+    #[non_exhaustive]
     Overlay { text: &'a str },
     /// A sound starts.
+    #[non_exhaustive]
     Sound { sound: &'a str, bus: Bus, volume: f32 },
     /// An entity has come into the world.
+    #[non_exhaustive]
     Spawned { entity: EntityId, archetype: &'a str, position: Vec3 },
     /// An entity has gone.
+    #[non_exhaustive]
     Despawned { entity: EntityId },
     /// A player has a body now, or none.
+    #[non_exhaustive]
     Possessed { player: PlayerId, body: Option<EntityId> },
     /// A field, such as `label.text`, has a new value.
+    #[non_exhaustive]
     Written { entity: EntityId, field: &'static str, value: Value<'a> },
     /// The host has accepted a press.
+    #[non_exhaustive]
     Pressed { player: PlayerId, entity: EntityId, point: Vec3 },
     /// A touch has started or ended.
+    #[non_exhaustive]
     Contact { entity: EntityId, toucher: Object, is_start: bool },
     /// A player's use hint has changed.
+    #[non_exhaustive]
     Hint { target: Option<EntityId> },
     /// A mod's call is refused.
+    #[non_exhaustive]
     Refused { call: &'a str, code: ErrorCode, message: &'a str },
     /// A full queue has lost an entry.
+    #[non_exhaustive]
     Shed { queue: Queue },
     /// The session cannot go on, since nothing is left to give players bodies.
     Ended,
@@ -131,6 +156,12 @@ impl<'a> Event<'a> {
     /// The mod's id if these are a mod's words, and `host` if they are the host's.
     pub fn speaker(&self) -> &'a str {
         self.mod_id.filter(|_| matches!(self.kind, EventKind::Log { .. })).unwrap_or("host")
+    }
+
+    /// Whether it belongs in a log that shows the host from `level` up. A mod's own lines always do,
+    /// since the mod has chosen its level itself.
+    pub fn is_shown(&self, level: Level) -> bool {
+        self.level >= level || matches!(self.kind, EventKind::Log { .. })
     }
 
     /// What happened, in words. It can hold a mod's text as it is, so [escape](Escaped) it before it

@@ -8,7 +8,7 @@
 //!
 //! fn play(platform: &mut dyn Platform) -> Result<(), LoadError> {
 //!     let limits = Limits::HANDHELD;
-//!     let mut loader = Loader::new(Options::new(limits));
+//!     let mut loader = Loader::new(Options::read(platform.services().content, limits)?);
 //!     let mut session = loop {
 //!         match loader.step(platform)? {
 //!             Some(session) => break session,

@@ -227,7 +227,7 @@ impl Limits {
     /// The most by which one [`Session::run`](crate::Session::run) passes its budget, on a platform
     /// whose queries cost no more than the reference's.
     ///
-    /// It is two of the largest piece of work that cannot be paused: an instruction or a transfer,
+    /// It is two of the largest piece of work that cannot be paused: an instruction or a transfer with
     /// the copy when a memory moves to grow, or one host call with a full list of results.
     pub fn overdraft_fuel_max(&self) -> u64 {
         let results = u64::from(self.entities_max).min(Self::RESULTS_MAX as u64);

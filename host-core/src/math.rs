@@ -183,7 +183,10 @@ impl Transform {
 }
 
 /// A solid centred on its pose. Sizes are full extents, positive and finite.
+///
+/// A later release can add kinds. Take one that you do not know as a box of its [`size`](Self::size).
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Shape {
     /// A box.
     Box {
@@ -209,4 +212,17 @@ pub enum Shape {
         /// From end to end.
         height: f32,
     },
+}
+
+impl Shape {
+    /// The width, height and depth of the smallest box that holds it.
+    pub fn size(self) -> Vec3 {
+        let upright = |radius: f32, height| Vec3::new(2.0 * radius, height, 2.0 * radius);
+        match self {
+            Self::Box { size } => size,
+            Self::Sphere { radius } => upright(radius, 2.0 * radius),
+            Self::Capsule { radius, length } => upright(radius, length + 2.0 * radius),
+            Self::Cylinder { radius, height } => upright(radius, height),
+        }
+    }
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use pipit_core::platform::Log;
 use pipit_core::{Event, HalfStatus, Level, Limits, Loader, Options};
-use pipit_reference::{Reference, is_shown};
+use pipit_reference::Reference;
 use pipit_tests::{RUNAWAYS, Workshop};
 
 const WARM_UP_STEPS: usize = 20;
@@ -20,7 +20,7 @@ struct Console(String);
 
 impl Log for Console {
     fn event(&mut self, event: &Event<'_>) {
-        if is_shown(event, Level::Info) {
+        if event.is_shown(Level::Info) {
             self.0.clear();
             write!(self.0, "{event}").unwrap();
             black_box(&self.0);

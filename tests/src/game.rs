@@ -60,16 +60,14 @@ impl Workshop {
         let scenario = Scenario::parse("scenario.toml", format!("steps = [{steps}]").as_bytes())
             .expect("the scenario parses");
         let mut platform = Reference::new(self.content, Record::default(), &self.options.limits);
-        let mut driver = Driver::new(scenario, &mut platform);
-        let mut game = Game {
-            session: Loader::new(self.options).finish(&mut platform).expect("the session loads"),
-            platform,
-        };
-        game.run();
-        while driver.advance(&mut game.session, &mut game.platform)? {
-            game.steps(1);
+        let (mut driver, fuel) = (Driver::new(scenario), self.options.limits.step_fuel);
+        let loaded = Loader::new(self.options).finish(&mut driver.watching(&mut platform));
+        let mut session = loaded.expect("the session loads");
+        session.run(&mut driver.watching(&mut platform), fuel);
+        while driver.advance(&mut session, &mut platform)? {
+            session.step(&mut driver.watching(&mut platform), fuel);
         }
-        Ok(game)
+        Ok(Game { session, platform })
     }
 }
 

@@ -33,7 +33,7 @@ impl Log for Record {
                 | EventKind::Queued { .. }
         ) {
             return;
-        } else if pipit_reference::is_shown(event, Level::Debug) {
+        } else if event.is_shown(Level::Debug) {
             println!("{:.300}", event.to_string());
         }
         let (speaker, realm, text) =

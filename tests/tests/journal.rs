@@ -36,7 +36,7 @@ fn record(workshop: Workshop, rng: &mut Rng, steps: u32) -> (Vec<u8>, Record) {
     let keys = ["key:f", "key:g"].map(|name| name.parse().unwrap());
     for _ in 0..steps {
         let near = Vec3::new(rng.f32() * 6.0 - 3.0, 0.0, rng.f32() * 6.0 - 3.0);
-        let aim = Aim { eye: near + Vec3::UP * 3.0, direction: Vec3::UP * -1.0 };
+        let aim = Aim::new(near + Vec3::UP * 3.0, Vec3::UP * -1.0);
         match rng.u32(..20) {
             0..5 => session.set_control(platform, player, keys[rng.usize(..2)], rng.bool()),
             5..7 => _ = session.place(platform, player, near),

@@ -86,7 +86,7 @@ fn load(limits: Limits, content: MemoryContent) -> (Result<Session, LoadError>, 
 
 /// Aims, presses keys and walks to and fro.
 fn act(session: &mut Session, platform: &mut Platform, player: PlayerId, tick: u64) {
-    let aim = Aim { eye: Vec3::new(1.0, 2.0, 1.0), direction: Vec3::UP * -1.0 };
+    let aim = Aim::new(Vec3::new(1.0, 2.0, 1.0), Vec3::UP * -1.0);
     session.set_aim(player, Some(aim));
     session.set_control(platform, player, "key:f".parse().unwrap(), tick % 20 < 10);
     session.steer(platform, player, Vec3::new(if tick % 80 < 40 { 1.0 } else { -1.0 }, 0.0, 0.0));

@@ -75,7 +75,8 @@ impl Config {
     /// Where the file is in a content root, and so in a pack.
     pub const PATH: &str = "config/server.toml";
 
-    /// Reads the bytes of a `server.toml`. `path` is only for errors.
+    /// Reads the bytes of a `server.toml` from elsewhere than the content, whose own is for
+    /// [`Options::read`](crate::Options::read). `path` is only for errors.
     pub fn parse(path: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         // It is read before a profile is known, so the largest profile's limit holds.
         let (length, bytes_max) = (bytes.len() as u64, Limits::DESKTOP.text_file_bytes_max);

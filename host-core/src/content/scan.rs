@@ -150,6 +150,7 @@ pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Di
             folder,
             format_args!("it holds more than {FOLDER_ENTRIES_MAX} entries"),
         )),
+        Err(ContentError::Heap(no_room)) => Err(Diagnostic::unread(folder, no_room)),
         Err(cause) => Err(Diagnostic::new(folder, format_args!("it cannot be listed: {cause}"))),
     }
 }
@@ -206,7 +207,7 @@ impl Installed {
         let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
             match read_file(content, path, bytes_max) {
                 Err(ContentError::Missing) => Ok(None),
-                other => other.map(Some).map_err(|cause| Diagnostic::new(path, cause)),
+                other => other.map(Some).map_err(|cause| Diagnostic::unread(path, cause)),
             }
         };
         let [manifest, protocol, map] =
@@ -220,7 +221,7 @@ impl Installed {
         let protocol = read(&protocol, limits.schema_bytes_max).and_then(|bytes| match bytes {
             Some(bytes) => {
                 // The names that it declares, or an error that quotes one.
-                ensure_room(8 * bytes.len()).map_err(|it| Diagnostic::new(&protocol, it))?;
+                ensure_room(8 * bytes.len()).map_err(|it| Diagnostic::unread(&protocol, it))?;
                 Protocol::parse(id, &bytes).map_err(|cause| Diagnostic::new(&protocol, cause))
             }
             None if content.size(&format!("{folder}/protocol.proto")).is_ok() => {

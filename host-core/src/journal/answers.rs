@@ -1,6 +1,5 @@
 //! The platform of a replay, which gives the recorded answers and does nothing else.
 
-use alloc::string::String;
 use core::cell::Cell;
 use core::ops::ControlFlow;
 
@@ -10,8 +9,8 @@ use super::files::Files;
 use crate::PlayerId;
 use crate::math::{Pose, Shape, Vec3};
 use crate::platform::{
-    Audio, Capacity, Change, Collider, Content, EntityId, Object, Part, PartId, Physics, Play, Ray,
-    RayHit, Report, SceneId, Scenes, SoundId, SoundInfo, Ui,
+    AssetError, Audio, Capacity, Change, Collider, Content, EntityId, Object, Part, PartId,
+    Physics, Play, Ray, RayHit, Report, SceneId, Scenes, SoundId, SoundInfo, Ui,
 };
 
 pub(super) struct Answers<'a> {
@@ -44,13 +43,15 @@ impl<'a> Answers<'a> {
 }
 
 impl Scenes for &Answers<'_> {
-    fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), String> {
+    fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), AssetError> {
         self.files.load(path.unwrap_or_default())
     }
 
-    fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), String> {
+    fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), AssetError> {
         self.files.load(path)
     }
+
+    fn forget_from(&mut self, _: SceneId) {}
 
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
         let asked = entry::part_question(scene, from, path);
@@ -62,7 +63,7 @@ impl Scenes for &Answers<'_> {
 }
 
 impl Physics for &Answers<'_> {
-    fn open(&mut self, _: &Capacity) -> Result<(), String> {
+    fn open(&mut self, _: &Capacity) -> Result<(), AssetError> {
         Ok(())
     }
     fn close(&mut self) {}
@@ -127,13 +128,15 @@ impl Audio for &Answers<'_> {
         path: &str,
         _: &SoundInfo,
         _: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         self.files.load(path)
     }
+    fn forget_from(&mut self, _: SoundId) {}
     fn play(&mut self, _: &Play) {}
     fn clear(&mut self) {}
 }
 
+/// What the screen refused is in the recording by its path, so the physics refuses it here.
 impl Ui for &Answers<'_> {
     fn overlay(&mut self, _: PlayerId, _: &mut dyn Iterator<Item = &str>) {}
     fn use_hint(&mut self, _: PlayerId, _: Option<EntityId>) {}

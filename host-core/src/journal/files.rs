@@ -1,11 +1,11 @@
 //! The content that a recording holds: as much of each file as the core read.
 
 use alloc::collections::BTreeMap;
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 
 use super::Entries;
 use super::entry::{Entry, File};
-use crate::platform::{Content, ContentError, EntryKind};
+use crate::platform::{AssetError, Content, ContentError, EntryKind};
 
 pub(super) struct Files<'a>(BTreeMap<&'a str, Vec<File<'a>>>);
 
@@ -23,7 +23,7 @@ impl<'a> Files<'a> {
     }
 
     /// What the platform said when it was given the file as a map, a scene or a sound.
-    pub(super) fn load(&self, path: &str) -> Result<(), String> {
+    pub(super) fn load(&self, path: &str) -> Result<(), AssetError> {
         let cause = |fact| if let File::Refused(cause) = fact { Some(cause.into()) } else { None };
         self.facts(path).find_map(cause).map_or(Ok(()), Err)
     }

@@ -1,6 +1,5 @@
 //! Stands between a session and its platform, and writes down what passes.
 
-use alloc::string::String;
 use core::cell::RefCell;
 use core::ops::ControlFlow;
 
@@ -11,11 +10,11 @@ use super::{MAGIC, VERSION, settings};
 use crate::cost::FUEL_MODEL;
 use crate::math::{Pose, Shape, Vec3};
 use crate::platform::{
-    Audio, Capacity, Collider, Content, ContentError, EntityId, EntryKind, Heap, Journal, Log,
-    Object, Part, PartId, Physics, Platform, Play, Ray, RayHit, Report, SceneId, Scenes, Services,
-    SoundId, SoundInfo, Ui,
+    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, EntityId,
+    EntryKind, Guarded, Heap, Journal, Log, Object, Part, PartId, Physics, Platform, Play, Ray,
+    RayHit, Report, SceneId, Scenes, Services, SoundId, SoundInfo, Ui,
 };
-use crate::{Event, Options, transcript};
+use crate::{Event, Options, PlayerId, transcript};
 
 /// Does `work` on the platform's services. If there is a journal, `note` first says what for.
 #[inline]
@@ -37,7 +36,7 @@ struct Taps<'a, 'j> {
     log: Tap<'a, 'j, &'a mut dyn Log>,
     physics: Loading<'a, 'j, &'a mut dyn Physics>,
     audio: Loading<'a, 'j, &'a mut dyn Audio>,
-    ui: &'a mut dyn Ui,
+    ui: Loading<'a, 'j, &'a mut dyn Ui>,
     heap: Option<&'a dyn Heap>,
 }
 
@@ -51,7 +50,7 @@ impl<'a, 'j> Taps<'a, 'j> {
             log: Tap { pen, inner: log },
             physics: Loading { tap: Tap { pen, inner: physics }, content },
             audio: Loading { tap: Tap { pen, inner: audio }, content },
-            ui,
+            ui: Loading { tap: Tap { pen, inner: ui }, content },
             heap: heap.map(|heap| heap as _),
         }
     }
@@ -60,7 +59,7 @@ impl<'a, 'j> Taps<'a, 'j> {
 impl Platform for Taps<'_, '_> {
     fn services(&mut self) -> Services<'_> {
         let Self { content, log, physics, audio, ui, heap } = self;
-        Services { heap: *heap, ..Services::new(content, log, physics, audio, *ui) }
+        Services { heap: *heap, ..Services::new(content, log, physics, audio, ui) }
     }
 }
 
@@ -125,10 +124,13 @@ impl<T> Loading<'_, '_, T> {
     fn load(
         &mut self,
         path: &str,
-        load: impl FnOnce(&mut T, &dyn Content) -> Result<(), String>,
-    ) -> Result<(), String> {
-        load(&mut self.tap.inner, self.content)
-            .inspect_err(|cause| self.tap.pen.write(&Entry::File(path, File::Refused(cause))))
+        load: impl FnOnce(&mut T, &dyn Content) -> Result<(), AssetError>,
+    ) -> Result<(), AssetError> {
+        let answer = load(&mut self.tap.inner, &Guarded(self.content));
+        if let Err(AssetError::Refused(cause)) = &answer {
+            self.tap.pen.write(&Entry::File(path, File::Refused(cause)));
+        }
+        answer
     }
 }
 
@@ -193,8 +195,12 @@ impl Audio for Loading<'_, '_, &mut dyn Audio> {
         path: &str,
         info: &SoundInfo,
         _: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         Loading::load(self, path, |audio, content| audio.load(sound, path, info, content))
+    }
+
+    fn forget_from(&mut self, first: SoundId) {
+        self.tap.inner.forget_from(first);
     }
 
     fn play(&mut self, play: &Play) {
@@ -206,13 +212,48 @@ impl Audio for Loading<'_, '_, &mut dyn Audio> {
     }
 }
 
+impl Ui for Loading<'_, '_, &mut dyn Ui> {
+    fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) -> Result<(), AssetError> {
+        let path = match *asset {
+            Asset::Map { path, .. } => path.unwrap_or_default(),
+            Asset::Scene { path, .. } => path,
+        };
+        Loading::load(self, path, |ui, content| ui.load(asset, content))
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        self.tap.inner.forget_from(first);
+    }
+
+    fn overlay(&mut self, player: PlayerId, lines: &mut dyn Iterator<Item = &str>) {
+        self.tap.inner.overlay(player, lines);
+    }
+
+    fn use_hint(&mut self, player: PlayerId, target: Option<EntityId>) {
+        self.tap.inner.use_hint(player, target);
+    }
+
+    fn draw(&mut self, change: &Change<'_>) {
+        self.tap.inner.draw(change);
+    }
+}
+
 impl Scenes for Loading<'_, '_, &mut dyn Physics> {
-    fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), String> {
+    fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), AssetError> {
         self.load(path.unwrap_or_default(), |physics, content| physics.load_map(path, content))
     }
 
-    fn load_scene(&mut self, scene: SceneId, path: &str, _: &dyn Content) -> Result<(), String> {
+    fn load_scene(
+        &mut self,
+        scene: SceneId,
+        path: &str,
+        _: &dyn Content,
+    ) -> Result<(), AssetError> {
         self.load(path, |physics, content| physics.load_scene(scene, path, content))
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        self.tap.inner.forget_from(first);
     }
 
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
@@ -224,7 +265,7 @@ impl Scenes for Loading<'_, '_, &mut dyn Physics> {
 }
 
 impl Physics for Loading<'_, '_, &mut dyn Physics> {
-    fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
+    fn open(&mut self, capacity: &Capacity) -> Result<(), AssetError> {
         self.tap.inner.open(capacity)
     }
 

@@ -85,7 +85,7 @@ impl Place {
     ) -> Parsed<Installed> {
         let path = format!("{}/{}", self.folder, self.manifest);
         let bytes = read_file(content, &path, limits.text_file_bytes_max)
-            .map_err(|cause| Diagnostic::new(&path, cause))?;
+            .map_err(|cause| Diagnostic::unread(&path, cause))?;
         let mut installed = Installed {
             id: id.into(),
             folder: self.folder,

@@ -1,6 +1,7 @@
 //! Hands maps, scenes and sounds to the platform, and numbers what each admitted mod declares.
 
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
+use core::mem;
 
 use super::{Draft, LoadError};
 use crate::Diagnostic;
@@ -8,8 +9,77 @@ use crate::catalog::{self, ModId, NameKind};
 use crate::content::{Archetype, Form, Grant, Installed, MapFile, SpawnPoint, Verb, find_sound};
 use crate::math::Rgba;
 use crate::platform::{
-    Asset, Collider, Environment, Look, Model, PartId, SceneId, Services, SoundId,
+    Asset, AssetError, Collider, Environment, Guarded, Look, Model, PartId, SceneId, Services,
+    SoundId, ensure_room,
 };
+
+/// A file for the platform, by the place of its sound or its archetype in the manifest.
+#[derive(Clone, Copy)]
+pub(super) enum Declared {
+    Sound(usize),
+    Scene(usize),
+}
+
+/// What the platform holds of the mod that is loading, which may yet be left out.
+#[derive(Default)]
+pub(super) struct Pending {
+    first_sound: u32,
+    first_scene: u32,
+    sounds: Vec<catalog::Sound>,
+    /// By file, since archetypes can share one.
+    scenes: BTreeMap<String, SceneId>,
+}
+
+impl Declared {
+    pub(super) fn all(Installed { manifest, .. }: &Installed) -> impl Iterator<Item = Self> {
+        let forms = manifest.archetypes.iter().map(|it| &it.form).enumerate();
+        let scenes = forms.filter(|(_, form)| matches!(form, Form::Scene(_)));
+        (0..manifest.sounds.len()).map(Self::Sound).chain(scenes.map(|(at, _)| Self::Scene(at)))
+    }
+}
+
+impl Pending {
+    fn next_sound(&self) -> SoundId {
+        SoundId(self.first_sound + self.sounds.iter().filter(|it| it.id.is_some()).count() as u32)
+    }
+
+    fn next_scene(&self) -> SceneId {
+        SceneId(self.first_scene + self.scenes.len() as u32)
+    }
+
+    /// Gives all that it holds, and goes on to the next mod.
+    fn keep(&mut self) -> Self {
+        let (SoundId(first_sound), SceneId(first_scene)) = (self.next_sound(), self.next_scene());
+        mem::replace(self, Self { first_sound, first_scene, ..Self::default() })
+    }
+
+    fn forget(&mut self, services: &mut Services<'_>) {
+        services.audio.forget_from(SoundId(self.first_sound));
+        services.physics.forget_from(SceneId(self.first_scene));
+        services.ui.forget_from(SceneId(self.first_scene));
+        (self.sounds, self.scenes) = Default::default();
+    }
+}
+
+/// The platform's answer for a file. The outer error refuses the session, and the inner one the mod.
+type Loaded = Result<Result<(), Diagnostic>, LoadError>;
+
+fn judge(path: &str, answer: Result<(), AssetError>) -> Loaded {
+    // The platform may have left nothing for the lists and messages that follow.
+    ensure_room(0)?;
+    match answer {
+        Ok(()) => Ok(Ok(())),
+        Err(AssetError::Refused(cause)) => Ok(Err(Diagnostic::new(path, cause))),
+        Err(AssetError::OutOfMemory) => Err(LoadError::PlatformMemory(path.into())),
+    }
+}
+
+fn load_map(services: &mut Services<'_>, path: Option<&str>, environment: Environment) -> Loaded {
+    let content = &Guarded(services.content);
+    let answer = services.physics.load_map(path, content);
+    let answer = answer.and_then(|()| services.ui.load(&Asset::Map { path, environment }, content));
+    judge(path.unwrap_or("flat ground"), answer)
+}
 
 impl Draft {
     /// The map that the configuration names, or else the first, and its mod's place among the mods.
@@ -26,56 +96,97 @@ impl Draft {
         let is_named = self.options.config.map.is_some();
         if let Some((index, installed, map)) = self.chosen_map() {
             let path = format!("{}/{}", installed.folder, map.gltf);
-            match services
-                .physics
-                .load_map(Some(&path), services.content)
-                .map_err(|cause| Diagnostic::new(&path, cause))
-            {
+            let id = installed.id.clone();
+            match load_map(services, Some(&path), map.environment)? {
                 Ok(()) => {
-                    services.ui.load(
-                        &Asset::Map { path: Some(&path), environment: map.environment },
-                        services.content,
-                    );
-                    let id = installed.id.clone();
-                    if !map.spawn_points.is_empty() {
-                        self.catalog.spawn_points = map.spawn_points.clone();
+                    let points = self.mods[index].map.as_mut().map(|map| &mut map.spawn_points);
+                    if let Some(points) = points.filter(|points| !points.is_empty()) {
+                        self.catalog.spawn_points = mem::take(points);
                     }
                     self.map = Some(id);
                     return Ok(());
                 }
-                Err(cause) if is_named => return Err(LoadError::Content(cause)),
+                Err(cause) if is_named => return Err(cause.into()),
                 Err(cause) => {
                     self.mods[index].map = None;
-                    let id = self.mods[index].id.clone();
-                    self.skip(services, Some(&id), &cause);
+                    self.skip(services, Some(&id), &cause)?;
                 }
             }
         }
-        services
-            .physics
-            .load_map(None, services.content)
-            .map_err(|cause| LoadError::Content(Diagnostic::new("flat ground", cause)))?;
-        services.ui.load(
-            &Asset::Map { path: None, environment: Environment::default() },
-            services.content,
-        );
+        Ok(load_map(services, None, Environment::default())??)
+    }
+
+    /// If it is refused, its mod is left out, and the platform forgets the rest of that mod's.
+    pub(super) fn load_asset(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+        declared: Declared,
+    ) -> Result<(), LoadError> {
+        let id = self.mods[index].id.clone();
+        if self.skipped.contains(&id) {
+            return Ok(());
+        }
+        let loaded = match declared {
+            Declared::Sound(sound) => self.load_sound(services, index, sound)?,
+            Declared::Scene(archetype) => self.load_scene(services, index, archetype)?,
+        };
+        match (loaded, declared) {
+            (Ok(()), _) => {}
+            (Err(cause), Declared::Sound(_)) if self.is_joiner() => {
+                services.audio.forget_from(self.pending.next_sound());
+                self.pending.sounds.push(catalog::Sound { id: None, ticks: 0 });
+                self.warn(
+                    services,
+                    format_args!("a sound will be silent on this machine: {cause}"),
+                );
+            }
+            (Err(cause), _) => {
+                self.pending.forget(services);
+                self.skip(services, Some(&id), &cause)?;
+            }
+        }
         Ok(())
     }
 
-    /// Admits a mod if all of its sounds and scenes load.
+    fn load_sound(&mut self, services: &mut Services<'_>, index: usize, sound: usize) -> Loaded {
+        let Installed { folder, manifest, .. } = &self.mods[index];
+        let (path, info) = match find_sound(services.content, folder, &manifest.sounds[sound]) {
+            Ok(found) => found,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let (id, tick_rate) = (self.pending.next_sound(), self.catalog.limits.tick_rate);
+        let ticks = (info.frames * u64::from(tick_rate)).div_ceil(info.sample_rate.into());
+        let answer = services.audio.load(id, &path, &info, &Guarded(services.content));
+        let sound = catalog::Sound { id: Some(id), ticks };
+        Ok(judge(&path, answer)?.map(|()| self.pending.sounds.push(sound)))
+    }
+
+    fn load_scene(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+        archetype: usize,
+    ) -> Loaded {
+        let Installed { folder, manifest, .. } = &self.mods[index];
+        let file = match &manifest.archetypes[archetype].form {
+            Form::Scene(file) if !self.pending.scenes.contains_key(file) => file,
+            _ => return Ok(Ok(())),
+        };
+        let (scene, path) = (self.pending.next_scene(), &format!("{folder}/{file}"));
+        let content = &Guarded(services.content);
+        let answer = services.physics.load_scene(scene, path, content);
+        let answer = answer.and_then(|()| services.ui.load(&Asset::Scene { scene, path }, content));
+        Ok(judge(path, answer)?.map(|()| _ = self.pending.scenes.insert(file.clone(), scene)))
+    }
+
+    /// Admits a mod if all of its sounds and scenes have loaded.
     pub(super) fn admit(&mut self, services: &mut Services<'_>, index: usize) {
         let id = self.mods[index].id.clone();
         if self.skipped.contains(&id) {
             return;
         }
-        let loaded = self
-            .load_sounds(services, index)
-            .and_then(|sounds| Ok((sounds, self.load_archetypes(services, index)?)));
-        let (sounds, archetypes) = match loaded {
-            Ok(loaded) => loaded,
-            Err(cause) => return self.skip(services, Some(&id), &cause),
-        };
-
+        let Pending { sounds, scenes, .. } = self.pending.keep();
         let (catalog, installed) = (&mut self.catalog, &self.mods[index]);
         let owner = catalog.add_mod(id, self.options.config.muted_mods.contains(&installed.id));
         self.admitted.push(index);
@@ -83,7 +194,16 @@ impl Draft {
             let sound = catalog.declare(owner, NameKind::Sound, name, facts);
             catalog.sounds.push(sound);
         }
-        for (declared, facts) in installed.manifest.archetypes.iter().zip(archetypes) {
+        for declared in &installed.manifest.archetypes {
+            let facts = match &declared.form {
+                &Form::Shape(shape, color) => index_archetype(declared, Model::Shape(shape), color),
+                Form::Scene(file) => {
+                    // A scene that is still streaming in is taken to have a mesh.
+                    let root = services.physics.part(scenes[file], PartId::ROOT, "");
+                    let color = root.map_or(Some(Rgba::WHITE), |root| root.color);
+                    index_archetype(declared, Model::Scene(scenes[file]), color)
+                }
+            };
             let archetype = catalog.declare(owner, NameKind::Archetype, &declared.name, facts);
             catalog.archetypes.push(archetype);
         }
@@ -100,80 +220,6 @@ impl Draft {
             let request = catalog.declare(owner, NameKind::Request, name, facts);
             catalog.requests.push(request);
         }
-    }
-
-    fn load_sounds(
-        &mut self,
-        services: &mut Services<'_>,
-        index: usize,
-    ) -> Result<Vec<catalog::Sound>, Diagnostic> {
-        let count = self.mods[index].manifest.sounds.len();
-        let load = |sound| match self.load_sound(services, index, sound) {
-            Err(cause) if self.is_joiner() => {
-                self.warn(
-                    services,
-                    format_args!("a sound will be silent on this machine: {cause}"),
-                );
-                Ok(catalog::Sound { id: None, ticks: 0 })
-            }
-            loaded => loaded,
-        };
-        (0..count).map(load).collect()
-    }
-
-    fn load_sound(
-        &mut self,
-        services: &mut Services<'_>,
-        index: usize,
-        sound: usize,
-    ) -> Result<catalog::Sound, Diagnostic> {
-        let (installed, tick_rate) = (&self.mods[index], self.catalog.limits.tick_rate);
-        let (path, info) =
-            find_sound(services.content, &installed.folder, &installed.manifest.sounds[sound])?;
-        let id = SoundId(self.sound_count);
-        services
-            .audio
-            .load(id, &path, &info, services.content)
-            .map_err(|cause| Diagnostic::new(&path, cause))?;
-        self.sound_count += 1;
-        Ok(catalog::Sound {
-            id: Some(id),
-            ticks: (info.frames * u64::from(tick_rate)).div_ceil(info.sample_rate.into()),
-        })
-    }
-
-    fn load_archetypes(
-        &mut self,
-        services: &mut Services<'_>,
-        index: usize,
-    ) -> Result<Vec<catalog::Archetype>, Diagnostic> {
-        let installed = &self.mods[index];
-        let mut scenes = BTreeMap::new();
-        let mut archetypes = Vec::new();
-        for declared in &installed.manifest.archetypes {
-            archetypes.push(match &declared.form {
-                &Form::Shape(shape, color) => index_archetype(declared, Model::Shape(shape), color),
-                Form::Scene(file) => {
-                    let scene = *scenes.entry(file).or_insert(SceneId(self.scene_count));
-                    if scene.0 == self.scene_count {
-                        let path = format!("{}/{file}", installed.folder);
-                        services
-                            .physics
-                            .load_scene(scene, &path, services.content)
-                            .map_err(|cause| Diagnostic::new(&path, cause))?;
-                        services.ui.load(&Asset::Scene { scene, path: &path }, services.content);
-                        self.scene_count += 1;
-                    }
-                    // A scene that is still streaming in is taken to have a mesh.
-                    let color = services
-                        .physics
-                        .part(scene, PartId::ROOT, "")
-                        .map_or(Some(Rgba::WHITE), |root| root.color);
-                    index_archetype(declared, Model::Scene(scene), color)
-                }
-            });
-        }
-        Ok(archetypes)
     }
 
     /// Settles what concerns several mods: the gamemode, the body rows, the grants and the mix.

@@ -2,13 +2,13 @@
 //!
 //! It is for Pipit's own tools, and no part of the stable interface.
 
-use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
+use alloc::{collections::BTreeSet, format, vec::Vec};
 
 use super::clear;
 use super::program::{Unfit, explain, load_component};
 use crate::content::{Faults, Form, Installed, find_half, find_sound};
 use crate::document::Parsed;
-use crate::platform::{Content, Platform, SceneId, Services};
+use crate::platform::{AssetError, Content, Platform, SceneId, Services};
 use crate::revision::Revision;
 use crate::{Diagnostic, Hook, Limits, Side, legacy};
 
@@ -95,7 +95,7 @@ fn assets(
         Form::Scene(file) => Some(format!("{folder}/{file}")),
         Form::Shape(..) => None,
     });
-    let at = |path: &str, outcome: Result<(), String>| {
+    let at = |path: &str, outcome: Result<(), AssetError>| {
         outcome.map_err(|cause| Diagnostic::new(path, cause))
     };
     at(folder, physics.open(&crate::world::capacity(limits, 0)))?;

@@ -11,13 +11,16 @@ mod subject;
 use alloc::{boxed::Box, collections::VecDeque, string::String, vec, vec::Vec};
 use core::fmt;
 
+use assets::{Declared, Pending};
 pub use memory::MemorySum;
 use memory::Part;
 
 use crate::catalog::{Catalog, ModId};
 use crate::content::{Installed, enable, list_mods};
 use crate::journal::{Pen, recording};
-use crate::platform::{Change, NoRoom, Platform, Services, ensure_room};
+use crate::platform::{
+    AssetError, Change, Content, ContentError, NoRoom, Platform, Services, ensure_room, read_file,
+};
 use crate::session::State;
 use crate::text::Escaped;
 use crate::transcript::{Emitter, Origin, Transcript};
@@ -41,7 +44,18 @@ pub struct Options {
 }
 
 impl Options {
-    /// Every installed mod, Ironlark's own baseline, and seed 0.
+    /// The options of `pipit run`: the content's `config/server.toml` if it has one, Ironlark's own
+    /// baseline, and seed 0.
+    pub fn read(content: &dyn Content, limits: Limits) -> Result<Self, Diagnostic> {
+        let config = match read_file(content, Config::PATH, limits.text_file_bytes_max) {
+            Ok(bytes) => Config::parse(Config::PATH, &bytes)?,
+            Err(ContentError::Missing) => Config::default(),
+            Err(cause) => return Err(Diagnostic::unread(Config::PATH, cause)),
+        };
+        Ok(Self { config, ..Self::new(limits) })
+    }
+
+    /// The same with no configuration, whatever the content holds: every installed mod is enabled.
     pub fn new(limits: Limits) -> Self {
         let baseline = vec!["ironlark:badgrass".into(), "ironlark:freeroam".into()];
         Self {
@@ -73,6 +87,7 @@ pub enum LoadError {
     Differences(Vec<String>),
     /// The session does not fit. The sum is as far as loading came.
     #[error("the session needs more than the {} bytes of its profile; enable fewer mods, or raise the limits\n{sum}", .bytes_max)]
+    #[non_exhaustive]
     Memory {
         /// What it takes, by part.
         sum: MemorySum,
@@ -82,6 +97,9 @@ pub enum LoadError {
     /// The allocator could not give what the next piece might take.
     #[error("the session cannot load: {0}; give it a heap as large as `memory_bytes_max`")]
     Heap(#[from] NoRoom),
+    /// The platform [ran out of memory](AssetError::OutOfMemory) for this file, or for its world.
+    #[error("the session cannot load: the platform has no memory left for {}", Escaped(.0))]
+    PlatformMemory(String),
     /// The physics could not open its world, and says why.
     #[error("the physics cannot start: {}", Escaped(.0))]
     Physics(String),
@@ -91,6 +109,12 @@ pub enum LoadError {
     /// The loader has given its session, or an error, already.
     #[error("this loader has finished")]
     Finished,
+}
+
+impl From<Diagnostic> for LoadError {
+    fn from(cause: Diagnostic) -> Self {
+        cause.no_room.map_or(Self::Content(cause), Self::Heap)
+    }
 }
 
 /// How far a [`Loader`] has come.
@@ -103,14 +127,15 @@ pub struct Progress {
     pub total: u32,
 }
 
-/// One call's worth of loading. None reads more than one mod or compiles more than one half.
+/// One call's worth of loading. None reads more than one mod, or loads more than one asset or half.
 enum Piece {
     Scan,
     Read(String),
     Enable,
     OpenWorld,
     Map,
-    Assets(usize),
+    Asset(usize, Declared),
+    Admit(usize),
     Number,
     Compile(ModId, Side),
     Build,
@@ -143,8 +168,7 @@ struct Draft {
     admitted: Vec<usize>,
     /// In all the mods that have been read.
     declarations: usize,
-    scene_count: u32,
-    sound_count: u32,
+    pending: Pending,
     catalog: Catalog,
     reports: Vec<HalfReport>,
     transcript: Transcript,
@@ -173,8 +197,7 @@ impl Loader {
                 map: None,
                 admitted: Vec::new(),
                 declarations: 0,
-                scene_count: 0,
-                sound_count: 0,
+                pending: Pending::default(),
                 catalog,
                 reports: Vec::new(),
                 transcript: Transcript::default(),
@@ -256,12 +279,15 @@ impl Loader {
                 Part::Content
             }
             (Piece::Read(id), _) => {
-                draft.read(services, &id);
+                draft.read(services, &id)?;
                 Part::Content
             }
             (Piece::Enable, _) => {
                 draft.enable(services)?;
-                let assets = (0..draft.mods.len()).map(Piece::Assets);
+                let assets = draft.mods.iter().enumerate().flat_map(|(index, installed)| {
+                    let each = Declared::all(installed).map(move |it| Piece::Asset(index, it));
+                    each.chain([Piece::Admit(index)])
+                });
                 self.pieces.extend(
                     [Piece::OpenWorld, Piece::Map].into_iter().chain(assets).chain([Piece::Number]),
                 );
@@ -269,11 +295,18 @@ impl Loader {
             }
             (Piece::OpenWorld, _) => {
                 let capacity = crate::world::capacity(&draft.catalog.limits, draft.server_count());
-                services.physics.open(&capacity).map_err(LoadError::Physics)?;
+                services.physics.open(&capacity).map_err(|cause| match cause {
+                    AssetError::Refused(cause) => LoadError::Physics(cause),
+                    AssetError::OutOfMemory => LoadError::PlatformMemory("its world".into()),
+                })?;
                 Part::World
             }
             (Piece::Map, _) => draft.load_map(services).map(|()| Part::Assets)?,
-            (Piece::Assets(index), _) => {
+            (Piece::Asset(index, declared), _) => {
+                draft.load_asset(services, index, declared)?;
+                Part::Assets
+            }
+            (Piece::Admit(index), _) => {
                 draft.admit(services, index);
                 #[cfg(feature = "net")]
                 draft.offer(services.content, index);
@@ -360,7 +393,14 @@ impl Draft {
         self.out(services).notice(Level::Warn, Origin::HOST, message);
     }
 
-    fn skip(&mut self, services: &mut Services<'_>, id: Option<&str>, cause: &Diagnostic) {
+    /// Leaves a mod out, unless it is the heap that has failed.
+    fn skip(
+        &mut self,
+        services: &mut Services<'_>,
+        id: Option<&str>,
+        cause: &Diagnostic,
+    ) -> Result<(), NoRoom> {
+        cause.no_room.map_or(Ok(()), Err)?;
         let origin = Origin { mod_id: id, ..Origin::HOST };
         self.out(services).emit(
             Level::Error,
@@ -368,21 +408,24 @@ impl Draft {
             EventKind::Skipped { cause: format_args!("{cause}") },
         );
         self.skipped.push(id.unwrap_or(&cause.path).into());
+        Ok(())
     }
 
     fn scan(&mut self, services: &mut Services<'_>) -> Result<Vec<String>, LoadError> {
         if let Some(field) = self.options.limits.unusable_field() {
             return Err(LoadError::Limits(field));
         }
-        let found =
-            list_mods(services.content, &self.options.limits).map_err(LoadError::Content)?;
-        Ok(found
-            .into_iter()
-            .filter_map(|id| id.inspect_err(|cause| self.skip(services, None, cause)).ok())
-            .collect())
+        let mut ids = Vec::new();
+        for found in list_mods(services.content, &self.options.limits)? {
+            match found {
+                Ok(id) => ids.push(id),
+                Err(cause) => self.skip(services, None, &cause)?,
+            }
+        }
+        Ok(ids)
     }
 
-    fn read(&mut self, services: &mut Services<'_>, id: &str) {
+    fn read(&mut self, services: &mut Services<'_>, id: &str) -> Result<(), NoRoom> {
         #[cfg(feature = "net")]
         if self.is_joiner() {
             return self.read_announced(services.content, id);
@@ -391,6 +434,7 @@ impl Draft {
             Ok(installed) => {
                 self.declarations += installed.declarations();
                 self.mods.push(installed);
+                Ok(())
             }
             Err(cause) => self.skip(services, Some(id), &cause),
         }

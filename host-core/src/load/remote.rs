@@ -7,9 +7,9 @@ use xxhash_rust::xxh64::Xxh64;
 use super::{Draft, LoadError};
 use crate::content::{Form, Installed, find_half};
 use crate::net::{Announcement, Fingerprint, Offer, Role, Sizes};
-use crate::platform::{Content, Services, ensure_room};
+use crate::platform::{Content, NoRoom, Services, ensure_room};
 use crate::text::Listed;
-use crate::{Session, Side};
+use crate::{Diagnostic, Session, Side};
 
 /// A file that is not lent is hashed in pieces of this size.
 const PIECE_BYTES: usize = 4 << 10;
@@ -39,13 +39,15 @@ impl Draft {
     }
 
     /// A joiner reads only the mods that were announced, and compares each with the host's.
-    pub(super) fn read_announced(&mut self, content: &dyn Content, id: &str) {
-        let Some(offer) = self.offer_of(id) else { return };
+    pub(super) fn read_announced(&mut self, content: &dyn Content, id: &str) -> Result<(), NoRoom> {
+        let Some(offer) = self.offer_of(id) else { return Ok(()) };
         let installed = match Installed::read(content, id, &self.options.limits) {
             Ok(installed) => installed,
+            Err(Diagnostic { no_room: Some(no_room), .. }) => return Err(no_room),
             Err(cause) => {
                 self.skipped.push(id.into());
-                return self.remote.differences.push(format!("`{id}` cannot be read: {cause}"));
+                self.remote.differences.push(format!("`{id}` cannot be read: {cause}"));
+                return Ok(());
             }
         };
         let (version, hosts) = (installed.manifest.version.to_string(), &offer.version);
@@ -60,6 +62,7 @@ impl Draft {
         self.remote.differences.extend(difference);
         self.declarations += installed.declarations();
         self.mods.push(installed);
+        Ok(())
     }
 
     /// Takes the host's set, order, map and sizes in place of the configuration's.

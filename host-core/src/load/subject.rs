@@ -1,8 +1,9 @@
-//! What a loader is at, for a loading screen and for telling which mod takes the memory.
+//! What a loader is at, so that `pipit check` can tell which mod takes the memory.
 
 use super::{Loader, MemorySum, Piece};
 use crate::Side;
 
+#[doc(hidden)]
 impl Loader {
     /// The id of the mod that the next [`step`](Self::step) works on. Some are for no one mod.
     pub fn subject(&self) -> Option<&str> {
@@ -10,7 +11,7 @@ impl Loader {
         match *self.pieces.front()? {
             Piece::Read(ref id) => Some(id),
             Piece::Map => Some(&self.draft.chosen_map()?.1.id),
-            Piece::Assets(index) => Some(&self.draft.mods[index].id),
+            Piece::Asset(index, _) | Piece::Admit(index) => Some(&self.draft.mods[index].id),
             Piece::Compile(id, _) => Some(&self.draft.catalog[id].id),
             Piece::Boot(index) => owner(Side::Server, index),
             Piece::Weigh(index) => owner(Side::Client, index),

@@ -12,7 +12,7 @@
 //! use pipit_core::{Limits, Loader, Options, platform::Platform};
 //!
 //! fn join(platform: &mut dyn Platform) -> Result<(), Box<dyn std::error::Error>> {
-//!     let mut options = Options::new(Limits::HANDHELD);
+//!     let mut options = Options::read(platform.services().content, Limits::HANDHELD)?;
 //!     let mut greeting = Greeting::new(&options.limits);
 //!     options.role = loop {
 //!         match greeting.step(platform.services().transport.ok_or("no transport")?)? {

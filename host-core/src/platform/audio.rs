@@ -1,23 +1,23 @@
 //! Playing sounds.
 
-use alloc::string::String;
-
-use super::{Content, SoundInfo};
+use super::{AssetError, Content, SoundInfo};
 use crate::PlayerId;
 
 /// Plays one-shot sounds. The core has applied every quota, mute and gain before it calls.
 ///
 /// ```
-/// use pipit_core::platform::{Audio, Content, Play, SoundId, SoundInfo, read_file};
+/// use pipit_core::platform::{AssetError, Audio, Content, Play, SoundId, SoundInfo, read_file};
 ///
 /// #[derive(Default)]
 /// struct Mixer { clips: Vec<Vec<u8>>, voices: Vec<(SoundId, f32)> }
 ///
 /// impl Audio for Mixer {
-///     fn load(&mut self, _: SoundId, path: &str, _: &SoundInfo, content: &dyn Content) -> Result<(), String> {
-///         let file = read_file(content, path, 4 << 20).map_err(|error| error.to_string())?;
-///         self.clips.push(file.into_owned());
+///     fn load(&mut self, _: SoundId, path: &str, _: &SoundInfo, content: &dyn Content) -> Result<(), AssetError> {
+///         self.clips.push(read_file(content, path, 4 << 20)?.into_owned());
 ///         Ok(())
+///     }
+///     fn forget_from(&mut self, first: SoundId) {
+///         self.clips.truncate(first.0 as usize);
 ///     }
 ///     fn play(&mut self, play: &Play) {
 ///         self.voices.push((play.sound, play.gain));
@@ -28,15 +28,18 @@ use crate::PlayerId;
 /// }
 /// ```
 pub trait Audio {
-    /// Prepares a sound whose headers the core has checked. Ids count up from 0, skipping none. An
-    /// error is a sentence for the mod's author, and takes the mod out.
+    /// Prepares a sound whose headers the core has checked. Ids count up from 0, skipping none.
     fn load(
         &mut self,
         sound: SoundId,
         path: &str,
         info: &SoundInfo,
         content: &dyn Content,
-    ) -> Result<(), String>;
+    ) -> Result<(), AssetError>;
+
+    /// Forgets the sounds from `first` on, if there are any, after a load has failed. Ids go on from
+    /// `first`.
+    fn forget_from(&mut self, first: SoundId);
 
     /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
     fn play(&mut self, play: &Play);

@@ -6,8 +6,9 @@ use pipit_interp::room::{NoRoom, filled};
 
 /// A read-only tree of files, whose root holds `workshop/`.
 ///
-/// Paths are relative, separated by `/`, and never contain `.` or `..`. The core reads content only
-/// while a session loads.
+/// Paths are relative and separated by `/`, and no part of one is empty, `.` or `..`. That holds for
+/// what a platform's own loaders ask too: the content that they are given finds nothing at any other
+/// path, nor at one with `\` or `:`. The core reads content only while a session loads.
 ///
 /// ```
 /// use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
@@ -36,7 +37,8 @@ use pipit_interp::room::{NoRoom, filled};
 /// # Ok::<(), ContentError>(())
 /// ```
 pub trait Content {
-    /// Names what is directly inside `folder`, in any order. Repeats are harmless.
+    /// Names what is directly inside `folder`, in any order. Repeats are harmless. A folder that is
+    /// not there names nothing, and may give `Ok` or [`Missing`](ContentError::Missing).
     fn list(
         &self,
         folder: &str,

@@ -5,7 +5,7 @@ use crate::Event;
 /// Hears everything that a session does, in order.
 ///
 /// An event borrows from the session and from the guest that caused it, and formats without
-/// allocating. Most are of [`Level::Trace`](crate::Level::Trace), so look at the level first.
+/// allocating. Most are of [`Level::Trace`](crate::Level::Trace), so ask [`Event::is_shown`] first.
 ///
 /// ```
 /// use pipit_core::{Event, Level, platform::Log};
@@ -14,7 +14,7 @@ use crate::Event;
 ///
 /// impl Log for Console {
 ///     fn event(&mut self, event: &Event<'_>) {
-///         if event.level >= Level::Info {
+///         if event.is_shown(Level::Info) {
 ///             println!("{event}");
 ///         }
 ///     }

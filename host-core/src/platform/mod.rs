@@ -3,9 +3,11 @@
 //! The core calls them only from inside a [`Session`](crate::Session) or [`Loader`](crate::Loader)
 //! method, on the thread that called it. Units and axes are those of [`math`](crate::math).
 
+mod asset_error;
 mod audio;
 mod contact_room;
 mod content;
+mod guarded;
 mod heap;
 mod journal;
 mod log;
@@ -15,9 +17,11 @@ mod scenes;
 mod transport;
 mod ui;
 
+pub use asset_error::AssetError;
 pub use audio::{Audio, Bus, Play, SoundId};
 pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
+pub(crate) use guarded::Guarded;
 pub use heap::Heap;
 pub use journal::Journal;
 #[cfg(feature = "defmt")]
@@ -112,5 +116,22 @@ impl<'a> Services<'a> {
     #[cfg(feature = "net")]
     pub fn with_transport(self, transport: &'a mut dyn Transport) -> Self {
         Self { transport: Some(transport), ..self }
+    }
+}
+
+/// So a wrapper can hold another platform's parts, and stand in for some of them.
+impl Platform for Services<'_> {
+    fn services(&mut self) -> Services<'_> {
+        Services {
+            content: self.content,
+            log: self.log,
+            physics: self.physics,
+            audio: self.audio,
+            ui: self.ui,
+            heap: self.heap,
+            journal: self.journal.as_deref_mut().map(|journal| journal as _),
+            #[cfg(feature = "net")]
+            transport: self.transport.as_deref_mut().map(|transport| transport as _),
+        }
     }
 }

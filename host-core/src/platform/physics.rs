@@ -1,9 +1,8 @@
 //! Colliders, bodies, rays, overlaps and contacts.
 
-use alloc::string::String;
 use core::{fmt, ops::ControlFlow};
 
-use super::{SceneId, Scenes};
+use super::{AssetError, SceneId, Scenes};
 use crate::math::{Pose, Shape, Vec3};
 
 /// The collision world, in the units and axes of [`math`](crate::math).
@@ -26,7 +25,7 @@ use crate::math::{Pose, Shape, Vec3};
 /// struct Skater { entity: EntityId, centre: Vec3, velocity: Vec3 }
 ///
 /// impl Physics for Rink {
-///     fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
+///     fn open(&mut self, capacity: &Capacity) -> Result<(), AssetError> {
 ///         self.skaters = vec![None; capacity.entities as usize];
 ///         Ok(())
 ///     }
@@ -54,23 +53,24 @@ use crate::math::{Pose, Shape, Vec3};
 ///     }
 ///     fn raycast(&mut self, ray: &Ray) -> Option<RayHit> {
 ///         let distance = if ray.origin.y <= 0.0 { 0.0 } else { ray.origin.y / -ray.direction.y };
-///         let hit = RayHit { object: Object::Map, distance, normal: Vec3::UP };
+///         let hit = RayHit::new(Object::Map, distance, Vec3::UP);
 ///         (0.0..=ray.distance_max).contains(&distance).then_some(hit)
 ///     }
 ///     fn overlap(&mut self, _: &Shape, _: Pose, _: &mut dyn FnMut(Object) -> ControlFlow<()>) {}
 /// }
 /// # impl Scenes for Rink {
-/// #     fn load_map(&mut self, _: Option<&str>, _: &dyn Content) -> Result<(), String> { Ok(()) }
-/// #     fn load_scene(&mut self, _: SceneId, _: &str, _: &dyn Content) -> Result<(), String> { Ok(()) }
+/// #     fn load_map(&mut self, _: Option<&str>, _: &dyn Content) -> Result<(), AssetError> { Ok(()) }
+/// #     fn load_scene(&mut self, _: SceneId, _: &str, _: &dyn Content) -> Result<(), AssetError> { Ok(()) }
+/// #     fn forget_from(&mut self, _: SceneId) {}
 /// #     fn part(&self, _: SceneId, _: PartId, _: &str) -> Option<Part> { None }
 /// # }
 ///
-/// let down = Ray { origin: Vec3::UP * 2.0, direction: Vec3::UP * -1.0, distance_max: 9.0 };
+/// let down = Ray::new(Vec3::UP * 2.0, Vec3::UP * -1.0, 9.0);
 /// assert_eq!(Rink::default().raycast(&down).map(|hit| hit.distance), Some(2.0));
 /// ```
 pub trait Physics: Scenes {
     /// Starts an empty world and takes the memory that it will need. An error refuses the session.
-    fn open(&mut self, capacity: &Capacity) -> Result<(), String>;
+    fn open(&mut self, capacity: &Capacity) -> Result<(), AssetError>;
 
     /// Forgets the world and its scenes, and gives their memory back.
     fn close(&mut self);
@@ -210,7 +210,7 @@ pub enum Object {
     Entity(EntityId),
 }
 
-/// What an entity is made of.
+/// What an entity is made of: a solid that is described, or a model that was loaded.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Model {
     /// One solid.
@@ -244,6 +244,7 @@ impl Collider {
 
 /// A line to cast along.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Ray {
     /// Where it starts.
     pub origin: Vec3,
@@ -253,8 +254,16 @@ pub struct Ray {
     pub distance_max: f32,
 }
 
+impl Ray {
+    /// A ray from its fields, for a test of a platform by itself.
+    pub const fn new(origin: Vec3, direction: Vec3, distance_max: f32) -> Self {
+        Self { origin, direction, distance_max }
+    }
+}
+
 /// The first surface that a ray met.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct RayHit {
     /// Whose surface it is.
     pub object: Object,
@@ -262,4 +271,11 @@ pub struct RayHit {
     pub distance: f32,
     /// Of length one, on the side that the ray came from.
     pub normal: Vec3,
+}
+
+impl RayHit {
+    /// A hit from its fields.
+    pub const fn new(object: Object, distance: f32, normal: Vec3) -> Self {
+        Self { object, distance, normal }
+    }
 }

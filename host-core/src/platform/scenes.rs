@@ -1,33 +1,33 @@
 //! Maps and models, by name.
 
-use alloc::string::String;
-
-use super::Content;
+use super::{AssetError, Content};
 use crate::math::{Rgba, Transform};
 
 /// Loads the models that a session names. The core never parses one.
 ///
 /// An engine with cooked assets looks `path` up in its own tables and ignores `content`. Loading
-/// happens between [`Physics::open`](super::Physics::open) and the first tick. An error is a
-/// sentence for the mod's author, and the core adds the path.
+/// happens between [`Physics::open`](super::Physics::open) and the first tick.
+///
+/// A model can name other files. Read those through `content`, which no path can lead out of.
 ///
 /// ```
 /// use pipit_core::math::{Rgba, Transform};
-/// use pipit_core::platform::{Content, Part, PartId, SceneId, Scenes};
+/// use pipit_core::platform::{AssetError, Content, Part, PartId, SceneId, Scenes};
 ///
 /// /// An engine that ships one level and one door, with a part called `panel`.
 /// struct Cooked;
 ///
 /// impl Scenes for Cooked {
-///     fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), String> {
+///     fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), AssetError> {
 ///         match path {
 ///             None | Some("workshop/ada/yard/yard.glb") => Ok(()),
 ///             Some(_) => Err("this map was not cooked for the device".into()),
 ///         }
 ///     }
-///     fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), String> {
+///     fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), AssetError> {
 ///         path.ends_with("/door.glb").then_some(()).ok_or("this scene was not cooked".into())
 ///     }
+///     fn forget_from(&mut self, _: SceneId) {}
 ///     fn part(&self, _: SceneId, from: PartId, path: &str) -> Option<Part> {
 ///         let id = match (from, path) {
 ///             (_, "") => from,
@@ -42,8 +42,8 @@ use crate::math::{Rgba, Transform};
 /// ```
 pub trait Scenes {
     /// Loads the map: nodes named `col_*` collide, and the others do not. `None` asks for endless
-    /// flat ground at y = 0.
-    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), String>;
+    /// flat ground at y = 0, and replaces a map that this or the [screen](super::Ui) has refused.
+    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), AssetError>;
 
     /// Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
     fn load_scene(
@@ -51,7 +51,11 @@ pub trait Scenes {
         scene: SceneId,
         path: &str,
         content: &dyn Content,
-    ) -> Result<(), String>;
+    ) -> Result<(), AssetError>;
+
+    /// Forgets the scenes from `first` on, if there are any, since their mod is left out. Ids go on
+    /// from `first`.
+    fn forget_from(&mut self, first: SceneId);
 
     /// Finds a node below `from` by the names on the way down, as in `"body/skin"`. Unnamed nodes
     /// are skipped, and the empty path is `from` itself. `None` also serves for a scene that is

@@ -16,11 +16,19 @@ const PRESS_INTERVAL_MS: u64 = 100;
 
 /// Where a player looks from, and towards.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Aim {
     /// The camera's position, which may be well behind the body.
     pub eye: Vec3,
     /// The way that it looks. Its length does not matter.
     pub direction: Vec3,
+}
+
+impl Aim {
+    /// An aim from its fields.
+    pub const fn new(eye: Vec3, direction: Vec3) -> Self {
+        Self { eye, direction }
+    }
 }
 
 /// What one player has bound an input hook to.

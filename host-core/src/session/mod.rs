@@ -18,6 +18,7 @@ mod report;
 mod requests;
 mod roster;
 mod schedule;
+mod screen;
 mod sounds;
 
 use alloc::{boxed::Box, string::String, vec::Vec};
@@ -184,6 +185,7 @@ impl Session {
     }
 
     /// How many allocations guests' memories have taken, for telling those from any others.
+    #[doc(hidden)]
     pub fn guest_allocations(&self) -> u64 {
         self.state.guest_allocations
     }

@@ -17,9 +17,9 @@ use core::error::Error;
 
 use defmt::Display2Format;
 use defmt_semihosting as _;
-use pipit_core::platform::{Content, DefmtFacade, Log};
-use pipit_core::{Config, Event, Level, Limits, Loader, Options, Pack};
-use pipit_reference::{Driver, Reference, Scenario, is_shown};
+use pipit_core::platform::{DefmtFacade, Log};
+use pipit_core::{Event, Level, Limits, Loader, Options, Pack};
+use pipit_reference::{Driver, Reference, Scenario};
 use semihosting::process::exit;
 
 use heap::HEAP;
@@ -30,7 +30,7 @@ struct Console;
 
 impl Log for Console {
     fn event(&mut self, event: &Event<'_>) {
-        if is_shown(event, Level::Info) {
+        if event.is_shown(Level::Info) {
             DefmtFacade.event(event);
         }
     }
@@ -63,20 +63,19 @@ fn argument() -> Option<(Limits, bool)> {
 
 fn play(limits: Limits, is_recorded: bool) -> Result<(), Box<dyn Error>> {
     let pack = Pack::open(regions::pack())?;
-    let mut options = Options::new(limits);
-    options.config = Config::parse(Config::PATH, pack.lend(Config::PATH).unwrap_or_default())?;
-    let platform = &mut Box::new(Reference::new(pack, Console, &limits));
+    let options = Options::read(&pack, limits)?;
+    let platform = &mut *Box::new(Reference::new(pack, Console, &limits));
     platform.heap = Some(&HEAP);
     if is_recorded {
         platform.journal = Some(Box::new(DebuggerFile::create(c"board.recording")?));
     }
-    let mut driver = Driver::new(Scenario::parse("scenario", regions::scenario())?, platform);
+    let mut driver = Driver::new(Scenario::parse("scenario", regions::scenario())?);
 
-    let mut session = Loader::new(options).finish(&mut **platform)?;
+    let mut session = Loader::new(options).finish(&mut driver.watching(platform))?;
     let loading_peak = HEAP.take_peak();
-    session.run(&mut **platform, limits.step_fuel);
+    session.run(&mut driver.watching(platform), limits.step_fuel);
     while driver.advance(&mut session, platform)? {
-        session.step(&mut **platform, limits.step_fuel);
+        session.step(&mut driver.watching(platform), limits.step_fuel);
     }
     defmt::println!(
         "heap: {=usize} bytes, sum {=u64}, peak {=usize} ({=usize} while loading)",
@@ -86,7 +85,7 @@ fn play(limits: Limits, is_recorded: bool) -> Result<(), Box<dyn Error>> {
         loading_peak,
     );
     defmt::println!("{=u64} ticks, transcript {=u64:016x}", session.now(), session.transcript());
-    session.end(&mut **platform);
+    session.end(platform);
     Ok(())
 }
 

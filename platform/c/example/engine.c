@@ -41,10 +41,18 @@ static const char *audio_load(void *user, const PipitSound *sound, const PipitFi
 
     Clip *clip = &((Engine *)user)->clips[sound->id];
     clip->seconds = (float)sound->frames / (float)sound->sample_rate;
-    clip->file = realloc(clip->file, (size_t)bytes);
-    if (!clip->file) return "the engine has no memory for it";
+    clip->file = malloc((size_t)bytes);
+    if (!clip->file) return PIPIT_OUT_OF_MEMORY;
     PipitStatus status = pipit_files_read(files, sound->path, 0, clip->file, (size_t)bytes);
     return status ? "its file cannot be read" : NULL;
+}
+
+static void audio_forget_from(void *user, uint32_t first) {
+    for (uint32_t id = first; id < CLIPS_MAX; id++) {
+        Clip *clip = &((Engine *)user)->clips[id];
+        free(clip->file);
+        clip->file = NULL;
+    }
 }
 
 static void audio_play(void *user, const PipitPlay *play) {
@@ -56,10 +64,8 @@ static void audio_play(void *user, const PipitPlay *play) {
 }
 
 static void audio_clear(void *user) {
-    Engine *engine = (Engine *)user;
-    for (size_t i = 0; i < CLIPS_MAX; i++) free(engine->clips[i].file);
-    memset(engine->clips, 0, sizeof engine->clips);
-    engine->voice_count = 0;
+    audio_forget_from(user, 0);
+    ((Engine *)user)->voice_count = 0;
 }
 
 static void ui_add_overlay_line(void *user, PipitPlayer player, const char *line) {
@@ -86,6 +92,7 @@ void engine_init(Engine *engine, const void *pack, size_t pack_bytes, FILE *cons
     engine->audio.size = sizeof engine->audio;
     engine->audio.user = engine;
     engine->audio.load = audio_load;
+    engine->audio.forget_from = audio_forget_from;
     engine->audio.play = audio_play;
     engine->audio.clear = audio_clear;
 

@@ -35,7 +35,7 @@ static const Cue CUES[] = {
 
 static PipitStatus use(PipitHost *host, PipitPlayer player, PipitVec3 target) {
     PipitVec3 eye = {2, PIPIT_BODY_EYE_HEIGHT, 2};
-    PipitAim aim = {eye, {target.x - eye.x, target.y - eye.y, target.z - eye.z}};
+    PipitAim aim = {sizeof aim, eye, {target.x - eye.x, target.y - eye.y, target.z - eye.z}};
     TRY(pipit_press_use(host, player, &aim, NULL));
     return pipit_set_aim(host, player, &aim);
 }

@@ -6,8 +6,8 @@
 //   pipit_join for each player, pipit_step each frame, and pipit_destroy.
 //
 // Statuses
-//   Every function but pipit_error_text returns a PipitStatus. A call with a wrong argument changes
-//   nothing. A pointer is required unless its comment says that it may be null.
+//   Every function but pipit_version and pipit_error_text returns a PipitStatus. A call with a wrong
+//   argument changes nothing. A pointer is required unless its comment says that it may be null.
 //
 // Structs
 //   One that starts with `size` can grow. Zero it and set `size` to its sizeof, whether Pipit will
@@ -27,6 +27,9 @@
 // Threads
 //   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts
 //   share one heap, so a call that loads or joins must not overlap a call on any other host.
+//   A PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its callback's
+//   thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing, so gather
+//   what job threads find, and report it from the callback.
 //
 // Space
 //   Right-handed, with +Y up. An unturned thing faces -Z. Lengths are metres.
@@ -37,6 +40,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+// What a callback that opens or loads gives when an allocation fails. Any other sentence blames the
+// file and takes its mod out. This one stops the load, with PIPIT_STATUS_OUT_OF_MEMORY.
+#define PIPIT_OUT_OF_MEMORY "the engine is out of memory"
+
+// The release that this header is of.
+#define PIPIT_VERSION_MAJOR 0
+
+// Its second number.
+#define PIPIT_VERSION_MINOR 1
+
+// Its third number.
+#define PIPIT_VERSION_PATCH 0
+
+// All three as one number, for `#if`. Release 1.2.3 is 1002003.
+#define PIPIT_VERSION (((PIPIT_VERSION_MAJOR * 1000000) + (PIPIT_VERSION_MINOR * 1000)) + PIPIT_VERSION_PATCH)
 
 // A body, which is a character, is an upright capsule this tall. Its position is its centre.
 #define PIPIT_BODY_HEIGHT 1.8f
@@ -70,7 +89,7 @@ enum PipitStatus
     PIPIT_STATUS_WRONG_STATE,
     // The host is inside another call: on another thread, or the one that made this callback.
     PIPIT_STATUS_BUSY,
-    // The allocator could not give enough, or the session is past `memory_bytes_max`.
+    // The allocator or a callback has run out, or the session is past `memory_bytes_max`.
     PIPIT_STATUS_OUT_OF_MEMORY,
     // The content does not make a session, a file cannot be read, or a player cannot join.
     PIPIT_STATUS_REFUSED,
@@ -115,13 +134,13 @@ typedef uint32_t PipitLevel;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Which fields of a PipitModel count.
+// Which fields of a PipitModel count. Take a kind that you do not know as a box.
 enum PipitModelKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // `extents` is its whole width, height and depth.
+    // `extents` alone.
     PIPIT_MODEL_KIND_BOX = 0,
     // `radius`.
     PIPIT_MODEL_KIND_SPHERE,
@@ -276,7 +295,8 @@ typedef uint32_t PipitBus;
 #endif // __cplusplus
 
 // The files that a loading callback can read, through pipit_files_size and pipit_files_read: the
-// session's content, or the kit's own.
+// session's content, or the kit's own. Read the files that a model names through these too. They
+// find nothing at a path with `\`, `:`, or a part that is empty, `.` or `..`, so none leads out.
 typedef struct PipitFiles PipitFiles;
 
 // Takes what an overlap found, through pipit_found_add.
@@ -373,7 +393,7 @@ typedef struct PipitLimits {
 } PipitLimits;
 
 // A read-only tree of files, whose root holds `workshop/`. It is read only while a session loads.
-// Paths are relative, separated by `/`, and never contain `.` or `..`.
+// Paths are relative and separated by `/`, and no part of one is empty, `.` or `..`.
 typedef struct PipitContent {
     size_t size;
     void *user;
@@ -414,7 +434,8 @@ typedef struct PipitLog {
     size_t size;
     void *user;
     void (*event)(void *user, const struct PipitEvent *event);
-    // A PipitLevel. Events below it are not even put into words, and most are traces.
+    // A PipitLevel. The host's events below it are not even put into words, and most are traces. A
+    // mod's own lines always come.
     uint32_t level_min;
 } PipitLog;
 
@@ -453,7 +474,9 @@ typedef struct PipitVec3 {
 
 // A solid that is centred on its pose, or a scene.
 typedef struct PipitModel {
+    size_t size;
     PipitModelKind kind;
+    // For any solid, the whole width, height and depth of the smallest box that holds it.
     struct PipitVec3 extents;
     float radius;
     float length;
@@ -463,7 +486,7 @@ typedef struct PipitModel {
 // An entity's form, and what it gets in the way of.
 typedef struct PipitCollider {
     size_t size;
-    struct PipitModel model;
+    const struct PipitModel *model;
     // A number for the mod that spawned it, whose share its contacts count against.
     uint16_t owner;
     bool blocks_bodies;
@@ -490,6 +513,7 @@ typedef struct PipitPose {
 
 // A line to cast along.
 typedef struct PipitRay {
+    size_t size;
     struct PipitVec3 origin;
     // Of length one.
     struct PipitVec3 direction;
@@ -502,8 +526,9 @@ typedef struct PipitObject {
     struct PipitEntity entity;
 } PipitObject;
 
-// The first surface that a ray met.
+// The first surface that a ray met. It comes zeroed, but for its `size`.
 typedef struct PipitRayHit {
+    size_t size;
     struct PipitObject object;
     float distance;
     // Of length one, on the side that the ray came from.
@@ -549,13 +574,17 @@ typedef struct PipitPhysics {
     // Forgets the world and its scenes. It is also called when none is open.
     void (*close)(void *user);
     // Loads a glTF map, whose nodes named `col_*` collide. A null path is endless flat ground at
-    // y = 0. An engine with cooked assets looks the path up, and ignores `files`.
+    // y = 0, and replaces a map that this or the screen has refused. An engine with cooked assets
+    // looks the path up, and ignores `files`.
     const char *(*load_map)(void *user, const char *path, const struct PipitFiles *files);
     // Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
     const char *(*load_scene)(void *user,
                               uint32_t scene,
                               const char *path,
                               const struct PipitFiles *files);
+    // Forgets the scenes from `first` on, if there are any, since their mod is left out. Ids go on
+    // from `first`.
+    void (*forget_from)(void *user, uint32_t first);
     // Adds a collider, which moves only when Pipit moves it.
     void (*add_collider)(void *user,
                          struct PipitEntity entity,
@@ -625,6 +654,9 @@ typedef struct PipitAudio {
     void *user;
     // Prepares a sound. An error takes its mod out.
     const char *(*load)(void *user, const struct PipitSound *sound, const struct PipitFiles *files);
+    // Forgets the sounds from `first` on, if there are any, after a load has failed. Ids go on from
+    // `first`, so without this `load` must replace a sound whose id comes again.
+    void (*forget_from)(void *user, uint32_t first);
     // Starts a sound, which plays to its end. At most 32 play at once on each bus.
     void (*play)(void *user, const struct PipitPlay *play);
     // Stops every sound, and forgets those that were loaded.
@@ -672,12 +704,17 @@ typedef struct PipitUi {
     size_t size;
     void *user;
     // Prepares the map for drawing, without its nodes named `col_*`. A null path is flat ground.
-    void (*load_map)(void *user,
-                     const char *path,
-                     const struct PipitEnvironment *environment,
-                     const struct PipitFiles *files);
-    // Prepares a scene that the physics has accepted.
-    void (*load_scene)(void *user, uint32_t scene, const char *path, const struct PipitFiles *files);
+    const char *(*load_map)(void *user,
+                            const char *path,
+                            const struct PipitEnvironment *environment,
+                            const struct PipitFiles *files);
+    // Prepares a scene that the physics has accepted. An error takes its mod out.
+    const char *(*load_scene)(void *user,
+                              uint32_t scene,
+                              const char *path,
+                              const struct PipitFiles *files);
+    // Forgets the scenes from `first` on, as the physics does.
+    void (*forget_from)(void *user, uint32_t first);
     // A session begins or ends: forget every model, entity, overlay and hint.
     void (*clear)(void *user);
     // Empties a player's overlay. Its new lines follow at once, from the top.
@@ -778,6 +815,7 @@ typedef struct PipitUuid {
 
 // Where a player looks from, and towards.
 typedef struct PipitAim {
+    size_t size;
     // The camera, which may be well behind the body.
     struct PipitVec3 eye;
     // Its length does not matter.
@@ -867,6 +905,9 @@ typedef struct PipitKit {
 extern "C" {
 #endif // __cplusplus
 
+// Gives the PIPIT_VERSION of the library that is linked. It can be called at any time.
+uint32_t pipit_version(void);
+
 // Gives Pipit its allocator. Call it once in a process, before anything else.
 PipitStatus pipit_init(const struct PipitRuntime *runtime);
 
@@ -891,11 +932,12 @@ PipitStatus pipit_load_begin(struct PipitHost *host,
                              const struct PipitPlatform *platform,
                              const struct PipitOptions *options);
 
-// Does one piece of a load: at most one mod is read, or one half compiled.
+// Does one piece of a load: at most one mod is read, one map, scene or sound loaded, or one half
+// compiled.
 //
 // A fault in one mod is logged, and the mod left out. A heap that cannot hold the session's whole
-// memory sum gives PIPIT_STATUS_OUT_OF_MEMORY. After that, PIPIT_STATUS_REFUSED or a limit that is
-// out of range, the host is as pipit_end leaves it.
+// memory sum, or a callback's PIPIT_OUT_OF_MEMORY, gives PIPIT_STATUS_OUT_OF_MEMORY. After that,
+// PIPIT_STATUS_REFUSED or a limit that is out of range, the host is as pipit_end leaves it.
 PipitStatus pipit_load_step(struct PipitHost *host, struct PipitProgress *progress);
 
 // Cancels a load or ends a session, if there is one. It closes the physics, clears the audio and

@@ -1,11 +1,13 @@
 //! Crossing the boundary safely: structs that can grow, text, and calls in either direction.
 
 use alloc::string::String;
-use core::cell::{Cell, RefCell};
 use core::ffi::{CStr, c_char};
 use core::fmt::{self, Display, Write};
 use core::ptr::NonNull;
 
+use pipit_core::platform::{AssetError, ContentError, ensure_room};
+
+use crate::lock::Lock;
 use crate::status::{Error, PipitStatus, Result};
 
 /// No struct will grow this large, so a `size` past it was never set.
@@ -13,11 +15,14 @@ const STRUCT_BYTES_MAX: usize = 4096;
 const SIZE_BYTES: usize = size_of::<usize>();
 /// How much is kept of a callback's error.
 const CAUSE_BYTES_MAX: usize = 256;
+/// `PIPIT_OUT_OF_MEMORY`, which `cbindgen.toml` defines.
+const OUT_OF_MEMORY: &str = "the engine is out of memory";
 const TEXT_BYTES_MAX: usize = 4 * pipit_core::Limits::OVERLAY_CHARS_MAX + 1;
 
 /// A struct of the header that can grow.
 ///
 /// A new field goes at the end, and past any padding that was there, which old callers leave unset.
+/// `tests/header` holds every struct to that.
 ///
 /// # Safety
 ///
@@ -134,16 +139,26 @@ pub(crate) unsafe fn str<'a>(text: *const c_char, name: &'static str) -> Result<
 }
 
 /// What a callback that gives null or a sentence has said. One that was left out has succeeded.
-pub(crate) fn verdict(answer: Option<*const c_char>) -> Result<(), String> {
+pub(crate) fn verdict(answer: Option<*const c_char>) -> Result<(), AssetError> {
     let Some(cause) = answer.filter(|cause| !cause.is_null()) else { return Ok(()) };
     // SAFETY: the header asks a callback for text.
     let cause = unsafe { str(cause, "") }.unwrap_or("the engine's reason is not UTF-8");
-    let (cause, mut copy) = (&cause[..cause.floor_char_boundary(CAUSE_BYTES_MAX)], String::new());
-    // With no memory for the reason, it is still a failure.
-    if copy.try_reserve_exact(cause.len()).is_ok() {
-        copy.push_str(cause);
+    if cause == OUT_OF_MEMORY {
+        return Err(AssetError::OutOfMemory);
     }
-    Err(copy)
+    let (cause, mut copy) = (&cause[..cause.floor_char_boundary(CAUSE_BYTES_MAX)], String::new());
+    copy.try_reserve_exact(cause.len())?;
+    copy.push_str(cause);
+    Err(copy.into())
+}
+
+/// The same for a callback of the content.
+pub(crate) fn content_verdict(answer: Option<*const c_char>) -> Result<(), ContentError> {
+    verdict(answer).map_err(|error| match error {
+        AssetError::Refused(cause) => ContentError::Unreadable(cause),
+        _ => ensure_room(CAUSE_BYTES_MAX)
+            .map_or_else(ContentError::Heap, |()| ContentError::Unreadable(OUT_OF_MEMORY.into())),
+    })
 }
 
 /// Writes as much of `text` as fits, in whole characters, and a NUL.
@@ -222,31 +237,31 @@ pub(crate) fn catch(body: impl FnOnce() -> Result<()>) -> Result<()> {
 }
 
 /// Something of the core's that a callback may call while it runs.
-pub(crate) struct Lent<T> {
-    value: RefCell<T>,
-    panic: Cell<Option<Error>>,
-}
+pub(crate) struct Lent<T>(Lock<(T, Option<Error>)>);
 
 impl<T> Lent<T> {
     pub(crate) fn new(value: T) -> Self {
-        Self { value: RefCell::new(value), panic: Cell::new(None) }
+        Self(Lock::new((value, None)))
     }
 
     pub(crate) fn enter(&self, body: impl FnOnce(&mut T) -> Result<()>) -> PipitStatus {
-        let result = catch(|| body(&mut *self.value.try_borrow_mut().map_err(|_| Error::Busy)?));
-        let status = PipitStatus::of(&result);
-        if status == PipitStatus::Panic {
-            self.panic.set(result.err());
-        }
-        status
+        let status = self.0.with(|(value, panic)| {
+            let result = catch(|| body(value));
+            let status = PipitStatus::of(&result);
+            if status == PipitStatus::Panic {
+                *panic = result.err();
+            }
+            status
+        });
+        status.unwrap_or(PipitStatus::Busy)
     }
 
     /// Takes it back from the callback, and carries on any panic that had to wait for C's frames.
     pub(crate) fn finish(self) -> T {
-        if let Some(Error::Panic(text)) = self.panic.take() {
-            panic!("{text}");
+        match self.0.into_inner() {
+            (_, Some(Error::Panic(text))) => panic!("{text}"),
+            (value, _) => value,
         }
-        self.value.into_inner()
     }
 }
 

@@ -1,16 +1,15 @@
 //! The handle, and the one door through which every call on it goes.
 
 use alloc::boxed::Box;
-use core::cell::UnsafeCell;
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
-use core::sync::atomic::{AtomicBool, Ordering};
 
 use pipit_core::Session;
 use pipit_core::platform::ensure_room;
 
 use crate::abi;
-use crate::loader::StrictLoader;
+use crate::loader::TrialLoader;
+use crate::lock::Lock;
 use crate::platform::Port;
 use crate::runtime::ENGINE;
 use crate::status::{Error, PipitStatus, Result};
@@ -19,10 +18,7 @@ use crate::status::{Error, PipitStatus, Result};
 const ERROR_BYTES_MAX: usize = 1024;
 
 /// Loads and plays one session at a time. Hosts share nothing but the allocator.
-pub(crate) struct PipitHost {
-    is_busy: AtomicBool,
-    inside: UnsafeCell<Inside>,
-}
+pub(crate) struct PipitHost(Lock<Inside>);
 
 struct Inside {
     stage: Stage,
@@ -35,7 +31,7 @@ struct Inside {
 pub(crate) enum Stage {
     #[default]
     Idle,
-    Loading(StrictLoader, Box<Port>),
+    Loading(TrialLoader, Box<Port>),
     Playing(Session, Box<Port>),
 }
 
@@ -60,22 +56,11 @@ impl PipitHost {
     pub(crate) fn new() -> Self {
         let inside =
             Inside { stage: Stage::Idle, failure: PipitStatus::Ok, error: [0; ERROR_BYTES_MAX] };
-        Self { is_busy: AtomicBool::new(false), inside: UnsafeCell::new(inside) }
-    }
-
-    /// Gives `None` if another call is inside.
-    fn lock<T>(&self, body: impl FnOnce(&mut Inside) -> T) -> Option<T> {
-        if self.is_busy.swap(true, Ordering::Acquire) {
-            return None;
-        }
-        // SAFETY: the flag keeps everyone else out.
-        let result = body(unsafe { &mut *self.inside.get() });
-        self.is_busy.store(false, Ordering::Release);
-        Some(result)
+        Self(Lock::new(inside))
     }
 
     pub(crate) fn error_text(&self, status: u32) -> Option<*const c_char> {
-        self.lock(|inside| {
+        self.0.with(|inside| {
             let is_known = inside.failure != PipitStatus::Ok && inside.failure as u32 == status;
             is_known.then_some(inside.error.as_ptr().cast())
         })?
@@ -87,13 +72,8 @@ impl Inside {
         if self.failure == PipitStatus::Panic {
             return PipitStatus::Panic;
         }
-        let refusals = ENGINE.refusals();
         let Err(error) = abi::catch(|| body(&mut self.stage)) else { return PipitStatus::Ok };
-        self.failure = match error.status() {
-            // The physics and the file readers report a full heap only in words.
-            PipitStatus::Refused if ENGINE.refusals() != refusals => PipitStatus::OutOfMemory,
-            status => status,
-        };
+        self.failure = error.status();
         abi::write_text(&mut self.error, error);
         self.failure
     }
@@ -105,7 +85,7 @@ pub(crate) fn enter(
     body: impl FnOnce(&mut Stage) -> Result<()>,
 ) -> PipitStatus {
     let Some(host) = host else { return PipitStatus::InvalidArgument };
-    host.lock(|inside| inside.attempt(body)).unwrap_or(PipitStatus::Busy)
+    host.0.with(|inside| inside.attempt(body)).unwrap_or(PipitStatus::Busy)
 }
 
 /// As [`enter`], for a function that needs a session.

@@ -13,7 +13,10 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod version;
+
 mod abi;
+mod lock;
 mod math;
 
 // The header lists functions in this order, which is the order of a game.
@@ -41,3 +44,4 @@ pub use math::{
     PIPIT_BODY_EYE_HEIGHT, PIPIT_BODY_HEIGHT, PIPIT_BODY_RADIUS, PIPIT_BODY_STEP_HEIGHT,
     PIPIT_BODY_WALK_SPEED,
 };
+pub use version::{PIPIT_VERSION, PIPIT_VERSION_MAJOR, PIPIT_VERSION_MINOR, PIPIT_VERSION_PATCH};

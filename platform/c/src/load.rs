@@ -4,15 +4,15 @@ use alloc::string::String;
 use core::ffi::c_char;
 use core::ops::ControlFlow;
 
-use pipit_core::platform::{Content, ContentError, Platform, ensure_room, read_file};
-use pipit_core::{Config, Diagnostic, Limits, Options};
+use pipit_core::platform::{Platform, ensure_room};
+use pipit_core::{LoadError, Options};
 
 use crate::abi::{self, Growable, Out};
 use crate::host::{PipitHost, Stage, enter};
 use crate::limits::{self, PipitLimits};
-use crate::loader::StrictLoader;
+use crate::loader::TrialLoader;
 use crate::platform::{PipitPlatform, Port};
-use crate::status::{Error, PipitStatus, Result};
+use crate::status::{Error, PipitStatus};
 
 /// More than a loader and its options take before they ask for anything themselves.
 const LOADER_BYTES: usize = 8 << 10;
@@ -50,14 +50,6 @@ unsafe impl Growable for PipitOptions {}
 // SAFETY: it starts with its size.
 unsafe impl Growable for PipitProgress {}
 
-fn read_config(content: &dyn Content, limits: &Limits) -> Result<Config, Diagnostic> {
-    match read_file(content, Config::PATH, limits.text_file_bytes_max) {
-        Ok(bytes) => Config::parse(Config::PATH, &bytes),
-        Err(ContentError::Missing) => Ok(Config::default()),
-        Err(cause) => Err(Diagnostic::new(Config::PATH, cause)),
-    }
-}
-
 /// Starts to load a session, which keeps `platform` until it ends. This checks a pack, in one pass
 /// over it, and reads the configuration.
 #[unsafe(no_mangle)]
@@ -80,23 +72,24 @@ pub(crate) unsafe extern "C" fn pipit_load_begin(
             )
         };
         ensure_room(LOADER_BYTES)?;
-        let config = read_config(port.services().content, &limits)?;
+        let mut options =
+            Options::read(port.services().content, limits).map_err(LoadError::from)?;
 
         ensure_room(LOADER_BYTES + map.map_or(0, str::len) + gamemode.map_or(0, str::len))?;
-        let mut options = Options::new(limits);
-        (options.config, options.seed) = (config, seed);
+        options.seed = seed;
         options.config.map = map.map(String::from).or(options.config.map);
         options.config.gamemode = gamemode.map(String::from).or(options.config.gamemode);
-        *stage = Stage::Loading(StrictLoader::new(options), port);
+        *stage = Stage::Loading(TrialLoader::new(options), port);
         Ok(())
     })
 }
 
-/// Does one piece of a load: at most one mod is read, or one half compiled.
+/// Does one piece of a load: at most one mod is read, one map, scene or sound loaded, or one half
+/// compiled.
 ///
 /// A fault in one mod is logged, and the mod left out. A heap that cannot hold the session's whole
-/// memory sum gives PIPIT_STATUS_OUT_OF_MEMORY. After that, PIPIT_STATUS_REFUSED or a limit that is
-/// out of range, the host is as pipit_end leaves it.
+/// memory sum, or a callback's PIPIT_OUT_OF_MEMORY, gives PIPIT_STATUS_OUT_OF_MEMORY. After that,
+/// PIPIT_STATUS_REFUSED or a limit that is out of range, the host is as pipit_end leaves it.
 #[unsafe(no_mangle)]
 pub(crate) unsafe extern "C" fn pipit_load_step(
     host: Option<&PipitHost>,

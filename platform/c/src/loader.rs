@@ -1,4 +1,4 @@
-//! Makes a heap that is too small fail the load, where the core would lose a mod or a half to it.
+//! A loader that ends by trying the heap for all that the session may take in play.
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -12,13 +12,13 @@ use crate::status::{Error, Result};
 
 const TRIAL_BLOCKS_MAX: usize = 64;
 
-pub(crate) struct StrictLoader {
+pub(crate) struct TrialLoader {
     loader: Loader,
     /// What the steps so far have taken and kept.
     held_bytes: i64,
 }
 
-impl StrictLoader {
+impl TrialLoader {
     pub(crate) fn new(options: Options) -> Self {
         Self { loader: Loader::new(options), held_bytes: 0 }
     }
@@ -32,15 +32,10 @@ impl StrictLoader {
         mut self,
         port: &mut Port,
     ) -> Result<(Progress, ControlFlow<Session, Self>)> {
-        let (refusals, before) = (ENGINE.refusals(), ENGINE.used_bytes());
+        let before = ENGINE.used_bytes();
         let session = self.loader.step(port)?;
         self.held_bytes += ENGINE.used_bytes() as i64 - before as i64;
-        let shortage = match &session {
-            _ if ENGINE.refusals() != refusals => Some(Error::HeapRanOut),
-            Some(session) => self.shortage_in_play(session),
-            None => None,
-        };
-        if let Some(shortage) = shortage {
+        if let Some(shortage) = session.as_ref().and_then(|it| self.shortage_in_play(it)) {
             self.cancel(port);
             return Err(shortage);
         }

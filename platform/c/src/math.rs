@@ -1,4 +1,4 @@
-//! The plain values of the header. None of them will grow.
+//! The plain values of the header. Only a model can grow.
 
 use pipit_core::math::{Pose, Quat, Rgba, Shape, Transform, Vec3};
 use pipit_core::platform::{EntityId, Model, Object, body};
@@ -92,11 +92,11 @@ pub(crate) struct PipitObject {
     entity: PipitEntity,
 }
 
-/// Which fields of a PipitModel count.
+/// Which fields of a PipitModel count. Take a kind that you do not know as a box.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub(crate) enum PipitModelKind {
-    /// `extents` is its whole width, height and depth.
+    /// `extents` alone.
     Box = 0,
     /// `radius`.
     Sphere,
@@ -112,7 +112,9 @@ pub(crate) enum PipitModelKind {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct PipitModel {
+    size: usize,
     pub(crate) kind: PipitModelKind,
+    /// For any solid, the whole width, height and depth of the smallest box that holds it.
     pub(crate) extents: PipitVec3,
     pub(crate) radius: f32,
     pub(crate) length: f32,
@@ -170,23 +172,17 @@ impl From<Object> for PipitObject {
 impl From<Model> for PipitModel {
     fn from(model: Model) -> Self {
         use PipitModelKind as Kind;
-        let none = Self {
-            kind: Kind::Box,
-            extents: PipitVec3::default(),
-            radius: 0.0,
-            length: 0.0,
-            scene: 0,
+        let (extents, scene) = match model {
+            Model::Shape(shape) => (shape.size(), 0),
+            Model::Scene(scene) => (Vec3::ZERO, scene.0),
         };
-        match model {
-            Model::Shape(Shape::Box { size }) => Self { extents: size.into(), ..none },
-            Model::Shape(Shape::Sphere { radius }) => Self { kind: Kind::Sphere, radius, ..none },
-            Model::Shape(Shape::Capsule { radius, length }) => {
-                Self { kind: Kind::Capsule, radius, length, ..none }
-            }
-            Model::Shape(Shape::Cylinder { radius, height }) => {
-                Self { kind: Kind::Cylinder, radius, length: height, ..none }
-            }
-            Model::Scene(scene) => Self { kind: Kind::Scene, scene: scene.0, ..none },
-        }
+        let (kind, radius, length) = match model {
+            Model::Shape(Shape::Sphere { radius }) => (Kind::Sphere, radius, 0.0),
+            Model::Shape(Shape::Capsule { radius, length }) => (Kind::Capsule, radius, length),
+            Model::Shape(Shape::Cylinder { radius, height }) => (Kind::Cylinder, radius, height),
+            Model::Shape(_) => (Kind::Box, 0.0, 0.0),
+            Model::Scene(_) => (Kind::Scene, 0.0, 0.0),
+        };
+        Self { size: size_of::<Self>(), kind, extents: extents.into(), radius, length, scene }
     }
 }

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use pipit_core::{Aim, Control, LeaveReason, PlayerId};
 
-use crate::abi;
+use crate::abi::{self, Growable};
 use crate::host::{PipitHost, play};
 use crate::math::PipitVec3;
 use crate::status::{Error, PipitStatus, Result};
@@ -35,18 +35,23 @@ pub(crate) enum PipitLeaveReason {
 /// Where a player looks from, and towards.
 #[repr(C)]
 pub(crate) struct PipitAim {
+    size: usize,
     /// The camera, which may be well behind the body.
     eye: PipitVec3,
     /// Its length does not matter.
     direction: PipitVec3,
 }
 
-impl PipitAim {
-    fn checked(&self) -> Result<Aim> {
-        let (eye, direction) =
-            (self.eye.finite("aim.eye")?, self.direction.finite("aim.direction")?);
-        Ok(Aim { eye, direction })
-    }
+// SAFETY: it starts with its size, and the rest are numbers.
+unsafe impl Growable for PipitAim {}
+
+/// # Safety
+///
+/// `aim` is null, or as long as its `size` says.
+unsafe fn read_aim(aim: *const PipitAim) -> Result<Aim> {
+    // SAFETY: the caller's terms.
+    let aim = unsafe { abi::read(aim, "aim") }?;
+    Ok(Aim::new(aim.eye.finite("aim.eye")?, aim.direction.finite("aim.direction")?))
 }
 
 /// # Safety
@@ -139,13 +144,15 @@ pub(crate) unsafe extern "C" fn pipit_rebind(
 /// Says where a player looks from now on, or with null that they look nowhere. Each tick casts a
 /// ray along it for their use hint.
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn pipit_set_aim(
+pub(crate) unsafe extern "C" fn pipit_set_aim(
     host: Option<&PipitHost>,
     player: PipitPlayer,
-    aim: Option<&PipitAim>,
+    aim: *const PipitAim,
 ) -> PipitStatus {
     play(host, |session, _| {
-        session.set_aim(PlayerId(player), aim.map(PipitAim::checked).transpose()?);
+        // SAFETY: the header's terms.
+        let aim = (!aim.is_null()).then(|| unsafe { read_aim(aim) }).transpose()?;
+        session.set_aim(PlayerId(player), aim);
         Ok(())
     })
 }
@@ -153,14 +160,15 @@ pub(crate) extern "C" fn pipit_set_aim(
 /// Says that a player has pressed the use key. `is_accepted`, which may be null, tells whether that
 /// pressed anything.
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn pipit_press_use(
+pub(crate) unsafe extern "C" fn pipit_press_use(
     host: Option<&PipitHost>,
     player: PipitPlayer,
-    aim: Option<&PipitAim>,
+    aim: *const PipitAim,
     is_accepted: Option<&mut MaybeUninit<bool>>,
 ) -> PipitStatus {
     play(host, |session, port| {
-        let aim = aim.ok_or(Error::Null("aim"))?.checked()?;
+        // SAFETY: the header's terms.
+        let aim = unsafe { read_aim(aim) }?;
         let pressed = session.press_use(port, PlayerId(player), aim);
         is_accepted.map(|out| out.write(pressed.is_some()));
         Ok(())

@@ -36,7 +36,6 @@ pub(crate) struct Engine {
     is_claimed: AtomicBool,
     is_ready: AtomicBool,
     used_bytes: AtomicUsize,
-    refusals: AtomicUsize,
 }
 
 // SAFETY: `runtime` is written once, before `is_ready` is set, and read only after.
@@ -49,18 +48,12 @@ pub(crate) static ENGINE: Engine = Engine {
     is_claimed: AtomicBool::new(false),
     is_ready: AtomicBool::new(false),
     used_bytes: AtomicUsize::new(0),
-    refusals: AtomicUsize::new(0),
 };
 
 impl Engine {
     pub(crate) fn runtime(&self) -> Option<&PipitRuntime> {
         // SAFETY: once it is ready, nothing writes it.
         self.is_ready.load(Ordering::Acquire).then(|| unsafe { &*self.runtime.get() })?.as_ref()
-    }
-
-    /// How many allocations have failed so far.
-    pub(crate) fn refusals(&self) -> usize {
-        self.refusals.load(Ordering::Relaxed)
     }
 
     fn install(&self, runtime: PipitRuntime) -> Result<()> {
@@ -83,9 +76,7 @@ unsafe impl GlobalAlloc for Engine {
         let block =
             self.runtime().and_then(|it| call!(it, allocate(layout.size(), layout.align())));
         let block = block.unwrap_or(null_mut());
-        if block.is_null() {
-            self.refusals.fetch_add(1, Ordering::Relaxed);
-        } else {
+        if !block.is_null() {
             self.used_bytes.fetch_add(layout.size(), Ordering::Relaxed);
         }
         block.cast()

@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char};
 
 use pipit_core::platform::NoRoom;
-use pipit_core::{Diagnostic, JoinError, LoadError, MemorySum, PackError};
+use pipit_core::{JoinError, LoadError, MemorySum, PackError};
 use pipit_kit::MeasureError;
 
 use crate::host::PipitHost;
@@ -23,7 +23,7 @@ pub(crate) enum PipitStatus {
     WrongState,
     /// The host is inside another call: on another thread, or the one that made this callback.
     Busy,
-    /// The allocator could not give enough, or the session is past `memory_bytes_max`.
+    /// The allocator or a callback has run out, or the session is past `memory_bytes_max`.
     OutOfMemory,
     /// The content does not make a session, a file cannot be read, or a player cannot join.
     Refused,
@@ -82,18 +82,12 @@ pub(crate) enum Error {
     NoPhysics,
     #[error("{0}")]
     State(&'static str),
-    #[error("the call is made from inside another")]
-    Busy,
     #[error(transparent)]
     Heap(#[from] NoRoom),
-    #[error("the heap ran out while a mod was read; give it as much as `memory_bytes_max`")]
-    HeapRanOut,
     #[error("the heap cannot hold all that the session may take in play\n{0}")]
     HeapBelowSum(MemorySum),
     #[error(transparent)]
     Pack(#[from] PackError),
-    #[error(transparent)]
-    Config(#[from] Diagnostic),
     #[error(transparent)]
     Load(#[from] LoadError),
     #[error(transparent)]
@@ -125,14 +119,14 @@ impl Error {
             #[cfg(not(feature = "reference-physics"))]
             Self::NoPhysics => PipitStatus::Unsupported,
             Self::State(_) => PipitStatus::WrongState,
-            Self::Busy => PipitStatus::Busy,
             Self::Heap(_)
-            | Self::HeapRanOut
             | Self::HeapBelowSum(_)
-            | Self::Load(LoadError::Heap(_) | LoadError::Memory { .. })
+            | Self::Load(
+                LoadError::Heap(_) | LoadError::Memory { .. } | LoadError::PlatformMemory(_),
+            )
             | Self::Measure(MeasureError::Heap(_))
             | Self::Join(JoinError::Heap(_)) => PipitStatus::OutOfMemory,
-            Self::Pack(_) | Self::Config(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {
+            Self::Pack(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {
                 PipitStatus::Refused
             }
             Self::NotFound(_) => PipitStatus::NotFound,

@@ -46,6 +46,31 @@ fn a_panic_under_a_callback_waits_for_the_callback_to_return() {
 }
 
 #[test]
+fn a_second_thread_is_kept_out_of_what_a_callback_is_lent() {
+    let lent = Lent::new(0);
+    let add = |count: &mut u32| {
+        *count += 1;
+        Ok(())
+    };
+    let from_another_thread =
+        || std::thread::scope(|scope| scope.spawn(|| lent.enter(add)).join().unwrap());
+    let outer = lent.enter(|_| {
+        assert_eq!(from_another_thread(), PipitStatus::Busy);
+        Ok(())
+    });
+    assert_eq!([outer, from_another_thread()], [PipitStatus::Ok; 2]);
+    assert_eq!(lent.finish(), 1);
+}
+
+#[test]
+fn the_headers_version_is_the_packages() {
+    let number = crate::version::pipit_version();
+    let version =
+        alloc::format!("{}.{}.{}", number / 1_000_000, number / 1000 % 1000, number % 1000);
+    assert_eq!(version, env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
 fn text_is_cut_between_characters() {
     let mut buffer = [0xff; 5];
     abi::write_text(&mut buffer, format_args!("{}{}{}", "ab", "€", "c"));
@@ -68,6 +93,7 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
         close: Some(close),
         load_map: Some(load_map),
         load_scene: Some(load_scene),
+        forget_from: Some(forget_from),
         add_collider: Some(add_collider),
         add_body: Some(add_body),
         set_pose: Some(set_pose),
@@ -132,7 +158,7 @@ fn fetch(files: &PipitFiles<'_>, path: *const c_char) -> MemoryContent {
     content
 }
 
-fn answer(result: Result<(), String>) -> *const c_char {
+fn answer(result: Result<(), AssetError>) -> *const c_char {
     result.map_or(c"the reference physics refused".as_ptr(), |()| null())
 }
 
@@ -163,8 +189,17 @@ extern "C" fn load_scene(
     answer(world(user).load_scene(SceneId(scene), text(path), &fetch(files, path)))
 }
 
-extern "C" fn add_collider(user: *mut c_void, id: PipitEntity, it: &PipitCollider, at: &PipitPose) {
-    let mut collider = Collider::solid(model(&it.model));
+extern "C" fn forget_from(user: *mut c_void, first: u32) {
+    world(user).forget_from(SceneId(first));
+}
+
+extern "C" fn add_collider(
+    user: *mut c_void,
+    id: PipitEntity,
+    it: &PipitCollider<'_>,
+    at: &PipitPose,
+) {
+    let mut collider = Collider::solid(model(it.model));
     (collider.blocks_bodies, collider.blocks_rays) = (it.blocks_bodies, it.blocks_rays);
     (collider.reports_contacts, collider.owner) = (it.reports_contacts, it.owner);
     world(user).add_collider(id.into(), &collider, (*at).into());
@@ -206,9 +241,9 @@ impl Report for Relay<'_, '_> {
 
 extern "C" fn raycast(user: *mut c_void, ray: &PipitRay, out: &mut PipitRayHit) -> bool {
     let (origin, direction) = (ray.origin.into(), ray.direction.into());
-    let hit = world(user).raycast(&Ray { origin, direction, distance_max: ray.distance_max });
-    let Some(RayHit { object, distance, normal }) = hit else { return false };
-    *out = PipitRayHit { object: object.into(), distance, normal: normal.into() };
+    let hit = world(user).raycast(&Ray::new(origin, direction, ray.distance_max));
+    let Some(RayHit { object, distance, normal, .. }) = hit else { return false };
+    (out.object, out.distance, out.normal) = (object.into(), distance, normal.into());
     true
 }
 

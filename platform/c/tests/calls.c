@@ -3,6 +3,10 @@
 #include "expect.h"
 #include "mock.h"
 
+#if PIPIT_VERSION < 1000
+#error "the preprocessor must be able to read the version"
+#endif
+
 static PipitHost *host;
 static Mock mock;
 static PipitPlatform *const platform = &mock.engine.platform;
@@ -73,6 +77,7 @@ static void wrong_input_is_refused(void) {
     EXPECT_ERROR(host, pipit_rebind(host, player, "ada:empty/hook/x", NULL, 0), NOT_FOUND, "hook");
     EXPECT_ERROR(host, pipit_rebind(host, player, "", NULL, 1), INVALID_ARGUMENT, "`controls`");
     EXPECT_ERROR(host, pipit_steer(host, player, nowhere), INVALID_ARGUMENT, "not finite");
+    EXPECT_ERROR(host, pipit_set_aim(host, player, &(PipitAim){0}), INVALID_ARGUMENT, "`aim`");
     EXPECT_ERROR(host, pipit_place(host, 99, (PipitVec3){0}), NOT_FOUND, "no body");
     EXPECT_ERROR(host, pipit_leave(host, player, 3), INVALID_ARGUMENT, "`reason` is 3");
 
@@ -185,6 +190,7 @@ int main(void) {
         a_longer_struct_works_unless_it_asks_for_more,
         a_steered_body_is_seen_to_walk,
     };
+    EXPECT(pipit_version() == PIPIT_VERSION);
     EXPECT_ERROR(NULL, pipit_create(&host), WRONG_STATE, "pipit_init");
     EXPECT_ERROR(NULL, pipit_init(&(PipitRuntime){sizeof(PipitRuntime)}), INVALID_ARGUMENT, "");
     host = mock_start();

@@ -47,12 +47,15 @@ static const char *load_scene(void *user, uint32_t id, const char *path, const P
 }
 
 static bool raycast(void *user, const PipitRay *ray, PipitRayHit *hit) {
-    *hit = (PipitRayHit){{.is_map = true}, ray->origin.y / -ray->direction.y, {0, 1, 0}};
+    hit->object.is_map = true;
+    hit->distance = ray->origin.y / -ray->direction.y;
+    hit->normal.y = 1;
     return hit->distance >= 0 && hit->distance <= ray->distance_max;
 }
 
 // The tests rely on the kit naming what these leave undone.
 static void close_world(void *user) {}
+static void forget_from(void *user, uint32_t first) {}
 static void add_collider(void *user, PipitEntity id, const PipitCollider *c, const PipitPose *at) {}
 static void add_body(void *user, PipitEntity id, PipitVec3 centre) {}
 static void set_pose(void *user, PipitEntity id, const PipitPose *pose) {}
@@ -69,6 +72,7 @@ void mock_init(Mock *mock) {
         .close = close_world,
         .load_map = load_map,
         .load_scene = load_scene,
+        .forget_from = forget_from,
         .add_collider = add_collider,
         .add_body = add_body,
         .set_pose = set_pose,

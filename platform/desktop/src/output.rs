@@ -6,7 +6,6 @@ use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use pipit_core::platform::Log;
 use pipit_core::{Event, HalfReport, Level, MemorySum, Session};
-use pipit_reference::is_shown;
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
@@ -81,7 +80,7 @@ impl Log for Printer {
         if let Some(trace) = &mut self.trace {
             trace.event(event);
         }
-        if !is_shown(event, self.host_level) {
+        if !event.is_shown(self.host_level) {
             return;
         } else if !self.is_json {
             return self.write(|out| writeln!(out, "{event}"));

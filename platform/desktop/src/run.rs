@@ -56,14 +56,14 @@ pub(crate) fn play(
     platform.heap = Some(&ProcessHeap);
     let receipt;
     (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
-    let mut driver = Driver::new(scenario.unwrap_or_default(), &mut platform);
+    let mut driver = Driver::new(scenario.unwrap_or_default());
     share(&mut driver);
     // Without a handler Ctrl-C still ends the process, only with no summary.
     let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
 
     let peak = Peak::from_now();
-    let session =
-        Loader::new(options).finish(&mut platform).inspect_err(|_| platform.log().flush())?;
+    let loaded = Loader::new(options).finish(&mut driver.watching(&mut platform));
+    let session = loaded.inspect_err(|_| platform.log().flush())?;
     let loading_peak_bytes = peak.take();
     let mut run = Run { others, platform, session, driver, tick_allocations: 0 };
     let played = run.play(cast, last_tick);
@@ -107,7 +107,7 @@ impl Run<'_> {
             })?,
             Cast::Entering(name) => self
                 .session
-                .enter(&mut self.platform, name)
+                .enter(&mut self.driver.watching(&mut self.platform), name)
                 .map_err(|cause| Error::Usage(format!("--name: {cause}")))?,
         }
         let limits = *self.session.limits();
@@ -133,7 +133,7 @@ impl Run<'_> {
                 let fault = self.session.parting().filter(|reason| !reason.is_orderly());
                 return fault.map_or(Ok(()), |reason| Err(reason.into()));
             }
-            self.session.restart_failed(&mut self.platform);
+            self.session.restart_failed(&mut self.driver.watching(&mut self.platform));
             self.counting(|session, platform| _ = session.step(platform, limits.step_fuel));
 
             if last_tick.is_none() || self.others.keep_real_time() {
@@ -149,7 +149,8 @@ impl Run<'_> {
     fn counting(&mut self, step: impl Fn(&mut Session, &mut dyn Platform)) {
         let others = |session: &Session| heap::allocations() - session.guest_allocations();
         let before = others(&self.session);
-        self.others.lend(&mut self.platform, &mut |platform| step(&mut self.session, platform));
+        let watched = &mut self.driver.watching(&mut self.platform);
+        self.others.lend(watched, &mut |platform| step(&mut self.session, platform));
         self.tick_allocations += others(&self.session).saturating_sub(before);
     }
 }

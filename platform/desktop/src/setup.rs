@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use pipit_core::platform::{Content, ContentError, read_file};
-use pipit_core::{Config, Diagnostic, Limits, Options, Pack};
+use pipit_core::platform::{Content, ContentError};
+use pipit_core::{Config, Diagnostic, Options, Pack};
 use pipit_reference::Scenario;
 
 use crate::args::RunArgs;
@@ -47,22 +47,16 @@ impl Setup {
 
 /// The file that was named, or else the content's own, or else the current folder's.
 fn config(args: &RunArgs, content: Option<&dyn Content>) -> Result<Config, Diagnostic> {
-    let bytes_max = Limits::DESKTOP.text_file_bytes_max;
     if let Some(path) = &args.config {
-        return parse_file(path, bytes_max, Config::parse);
+        return parse_file(path, args.profile.text_file_bytes_max, Config::parse);
     }
     let here = Folder(".".into());
-    let roots =
-        args.content.as_deref().zip(content).into_iter().chain([(Path::new(""), &here as _)]);
-    for (root, content) in roots {
-        let name = root.join(Config::PATH).display().to_string();
-        match read_file(content, Config::PATH, bytes_max) {
-            Err(ContentError::Missing) => {}
-            Err(cause) => return Err(Diagnostic::new(&name, cause)),
-            Ok(bytes) => return Config::parse(&name, &bytes),
-        }
-    }
-    Ok(Config::default())
+    let own = content.filter(|it| it.size(Config::PATH) != Err(ContentError::Missing));
+    let (root, content) = args.content.as_deref().zip(own).unwrap_or((Path::new(""), &here));
+    Options::read(content, args.profile).map(|options| options.config).map_err(|mut fault| {
+        fault.path = root.join(Config::PATH).display().to_string();
+        fault
+    })
 }
 
 fn parse_file<T>(

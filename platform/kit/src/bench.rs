@@ -196,7 +196,7 @@ impl From<EntityId> for Target {
     }
 }
 
-pub(crate) fn cast(Ray { origin, direction, distance_max }: Ray) -> impl Display {
+pub(crate) fn cast(Ray { origin, direction, distance_max, .. }: Ray) -> impl Display {
     fmt::from_fn(move |f| {
         write!(f, "cast a ray from {origin} along {direction} for {distance_max} m")
     })

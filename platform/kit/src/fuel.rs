@@ -27,13 +27,15 @@ pub enum MeasureError {
 /// Runs plain arithmetic for a tenth of a second by `microseconds`, a clock that only goes up, and
 /// gives the fuel that a millisecond burns.
 ///
-/// Other work can take up to three times as long for its fuel. So for mods to have at most `t`
-/// milliseconds of a frame, the budget is `t` times a third of this.
+/// Other work can take up to three times as long for its fuel. So for mods to have `t` milliseconds
+/// of a frame, the budget is `t` times a third of this. The worst frame also has an
+/// [overdraft](pipit_core::Limits::overdraft_fuel_max), which can be several budgets.
 ///
 /// ```
 /// let started = std::time::Instant::now();
 /// let rate = pipit_kit::fuel_per_millisecond(&mut || started.elapsed().as_micros() as u64)?;
-/// let two_milliseconds = 2 * rate / 3;
+/// let budget = 2 * rate / 3;
+/// let worst_milliseconds = (budget + pipit_core::Limits::HANDHELD.overdraft_fuel_max()) * 3 / rate;
 /// # Ok::<(), pipit_kit::MeasureError>(())
 /// ```
 pub fn fuel_per_millisecond(microseconds: &mut dyn FnMut() -> u64) -> Result<u64, MeasureError> {

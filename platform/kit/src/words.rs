@@ -7,7 +7,6 @@ use pipit_core::platform::{Collider, Model, Object};
 
 pub(crate) fn shape(shape: Shape) -> impl Display {
     fmt::from_fn(move |f| match shape {
-        Shape::Box { size } => write!(f, "a box of size {size}"),
         Shape::Sphere { radius } => write!(f, "a sphere of radius {radius}"),
         Shape::Capsule { radius, length } => {
             write!(f, "a capsule of radius {radius} and length {length}")
@@ -15,6 +14,7 @@ pub(crate) fn shape(shape: Shape) -> impl Display {
         Shape::Cylinder { radius, height } => {
             write!(f, "a cylinder of radius {radius} and height {height}")
         }
+        _ => write!(f, "a box of size {}", shape.size()),
     })
 }
 

@@ -80,7 +80,7 @@ impl Field {
         let origin = self.somewhere(1.6);
         let (x, z) = (self.random.f32() * std::f32::consts::TAU).sin_cos();
         let direction = Vec3::new(x, -0.1, z).normalized().unwrap();
-        Ray { origin, direction, distance_max: 100.0 }
+        Ray::new(origin, direction, 100.0)
     }
 }
 
@@ -205,7 +205,7 @@ mod worst {
     fn raycast(bencher: Bencher) {
         let mut world = heap(Model::Shape(DRUM));
         let direction = Vec3::new(-1.0, 0.0, 1.0).normalized().unwrap();
-        let ray = Ray { origin: Vec3::new(0.0, 5.0, -1.9), direction, distance_max: 9.0 };
+        let ray = Ray::new(Vec3::new(0.0, 5.0, -1.9), direction, 9.0);
         bencher.bench_local(|| world.raycast(&ray));
     }
 

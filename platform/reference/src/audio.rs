@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use heapless::HistoryBuf;
-use pipit_core::platform::{Audio, Content, Play, SoundId, SoundInfo};
+use pipit_core::platform::{AssetError, Audio, Content, Play, SoundId, SoundInfo};
 
 /// How many plays are remembered.
 const RECENT_MAX: usize = 64;
@@ -31,9 +31,13 @@ impl Audio for RecordedAudio {
         path: &str,
         _: &SoundInfo,
         _: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         self.paths.push(path.into());
         Ok(())
+    }
+
+    fn forget_from(&mut self, first: SoundId) {
+        self.paths.truncate(first.0 as usize);
     }
 
     fn play(&mut self, play: &Play) {

@@ -14,11 +14,6 @@ impl MemoryContent {
     pub fn insert(&mut self, path: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) {
         self.0.insert(path.into(), bytes.into());
     }
-
-    /// Takes a file away.
-    pub fn remove(&mut self, path: &str) {
-        self.0.remove(path);
-    }
 }
 
 impl Content for MemoryContent {

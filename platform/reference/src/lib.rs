@@ -1,7 +1,8 @@
 //! A whole headless platform for Pipit, with no operating system under it.
 //!
 //! [`Reference`] has real collision and character movement, and records what it would have played
-//! and shown. A [`Driver`] plays a [`Scenario`] on it, the same way on a desktop and on a device.
+//! and shown. A [`Driver`] plays a [`Scenario`] on it or on any other platform, the same way on a
+//! desktop and on a device.
 //!
 //! ```
 //! use pipit_core::{Event, Limits, Loader, Options, platform::Log};
@@ -21,10 +22,11 @@
 //!
 //! let limits = Limits::MICRO;
 //! let mut platform = Reference::new(MemoryContent::default(), Quiet, &limits);
-//! let mut driver = Driver::new(scenario, &mut platform);
-//! let mut session = Loader::new(Options::new(limits)).finish(&mut platform)?;
+//! let options = Options::read(&platform.content, limits)?;
+//! let mut driver = Driver::new(scenario);
+//! let mut session = Loader::new(options).finish(&mut driver.watching(&mut platform))?;
 //! while driver.advance(&mut session, &mut platform)? {
-//!     session.step(&mut platform, limits.step_fuel);
+//!     session.step(&mut driver.watching(&mut platform), limits.step_fuel);
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -45,8 +47,12 @@ mod ui;
 pub use audio::RecordedAudio;
 pub use content::MemoryContent;
 #[cfg(feature = "net")]
-pub use net::{Conditions, Connected, Joiner, JoinerError, Network, Port, Traffic};
+pub use net::Connected;
+// For Pipit's own tools and tests, and no part of the stable interface.
+#[cfg(feature = "net")]
+#[doc(hidden)]
+pub use net::{Conditions, Joiner, JoinerError, Network, Port, Traffic};
 pub use physics::World;
-pub use platform::{Reference, is_shown};
+pub use platform::Reference;
 pub use scenario::{Driver, Failure, Scenario};
 pub use ui::RecordedUi;

@@ -2,10 +2,9 @@
 
 use alloc::boxed::Box;
 
+use pipit_core::Limits;
 use pipit_core::platform::{Content, Heap, Journal, Log, Platform, Services};
-use pipit_core::{Event, EventKind, Level, Limits};
 
-use crate::scenario::Watch;
 use crate::{RecordedAudio, RecordedUi, World};
 
 /// A headless platform over some content and a log.
@@ -22,27 +21,19 @@ pub struct Reference<C, L> {
     pub heap: Option<&'static (dyn Heap + Sync)>,
     /// Set this before a session loads to have it recorded.
     pub journal: Option<Box<dyn Journal + Send>>,
-    pub(crate) watch: Watch<L>,
+    log: L,
 }
 
 impl<C: Content, L: Log> Reference<C, L> {
     /// A platform for sessions under `limits`.
     pub fn new(content: C, log: L, limits: &Limits) -> Self {
         let (audio, ui) = (RecordedAudio::default(), RecordedUi::new(limits.players_max));
-        Self {
-            content,
-            world: World::default(),
-            audio,
-            ui,
-            heap: None,
-            journal: None,
-            watch: Watch::new(log),
-        }
+        Self { content, world: World::default(), audio, ui, heap: None, journal: None, log }
     }
 
     /// The log that it was made with.
     pub fn log(&mut self) -> &mut L {
-        &mut self.watch.log
+        &mut self.log
     }
 }
 
@@ -50,7 +41,7 @@ impl<C: Content, L: Log> Platform for Reference<C, L> {
     fn services(&mut self) -> Services<'_> {
         let mut services = Services::new(
             &self.content,
-            &mut self.watch,
+            &mut self.log,
             &mut self.world,
             &mut self.audio,
             &mut self.ui,
@@ -59,10 +50,4 @@ impl<C: Content, L: Log> Platform for Reference<C, L> {
         services.journal = self.journal.as_deref_mut().map(|journal| journal as _);
         services
     }
-}
-
-/// Whether an event belongs in a log that shows the host from `level` up. A mod's own lines always
-/// do, since the mod has chosen its level itself.
-pub fn is_shown(event: &Event<'_>, level: Level) -> bool {
-    event.level >= level || matches!(event.kind, EventKind::Log { .. })
 }

@@ -3,16 +3,15 @@
 use alloc::{string::String, vec::Vec};
 
 use pipit_core::PlayerId;
-use pipit_core::platform::{Asset, Change, Content, EntityId, Ui};
+use pipit_core::platform::{Asset, AssetError, Change, Content, EntityId, Ui, ensure_room};
 
 /// What one player's overlay can hold. A line that does not fit is left out.
 const OVERLAY_BYTES_MAX: usize = 4 << 10;
 
-/// Each player's overlay and use hint, and a count of the changes to the world.
+/// Each player's overlay and use hint.
 pub struct RecordedUi {
     screens: Vec<Screen>,
     players_max: u32,
-    changes: u64,
 }
 
 struct Screen {
@@ -25,10 +24,10 @@ struct Screen {
 
 impl RecordedUi {
     pub(crate) fn new(players_max: u32) -> Self {
-        Self { screens: Vec::new(), players_max, changes: 0 }
+        Self { screens: Vec::new(), players_max }
     }
 
-    /// The lines of a player's overlay, from the top.
+    /// The lines of a player's overlay, from the top, as far as they fit in 4 KiB.
     pub fn overlay_of(&self, player: PlayerId) -> impl Iterator<Item = &str> + Clone {
         self.screens
             .iter()
@@ -39,11 +38,6 @@ impl RecordedUi {
     /// What a player's use hint points at.
     pub fn hint_of(&self, player: PlayerId) -> Option<EntityId> {
         self.screens.iter().find(|screen| screen.player == player)?.hint
-    }
-
-    /// How many changes it has been told to draw in this session.
-    pub fn changes(&self) -> u64 {
-        self.changes
     }
 
     fn screen(&mut self, player: PlayerId) -> Option<&mut Screen> {
@@ -61,8 +55,9 @@ impl RecordedUi {
 
 impl Ui for RecordedUi {
     /// Every session loads a map, so the screens are made there, inside its memory sum.
-    fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) {
+    fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) -> Result<(), AssetError> {
         if let Asset::Map { .. } = asset {
+            ensure_room(self.players_max as usize * (OVERLAY_BYTES_MAX + 2 * size_of::<Screen>()))?;
             let blank = |_| Screen {
                 player: PlayerId(0),
                 overlay: String::with_capacity(OVERLAY_BYTES_MAX),
@@ -70,6 +65,7 @@ impl Ui for RecordedUi {
             };
             self.screens = (0..self.players_max).map(blank).collect();
         }
+        Ok(())
     }
 
     fn overlay(&mut self, player: PlayerId, lines: &mut dyn Iterator<Item = &str>) {
@@ -89,7 +85,6 @@ impl Ui for RecordedUi {
     }
 
     fn draw(&mut self, change: &Change<'_>) {
-        self.changes += 1;
         if let Change::Cleared = change {
             *self = Self::new(self.players_max);
         }

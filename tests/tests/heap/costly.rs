@@ -159,3 +159,20 @@ pub(crate) fn files() -> Vec<(&'static str, &'static str, String)> {
         ),
     ]
 }
+
+/// Scenes whose triangles take more than reading their JSON did, and that need more after those.
+pub(crate) fn heavy_scenes() -> [(&'static str, String); 2] {
+    let scene = |nodes: String| {
+        format!(
+            r#"{{"asset":{{"version":"2.0"}},"nodes":[{nodes}{{}}],
+            "meshes":[{{"primitives":[{{"attributes":{{"POSITION":0}},"mode":5}}]}}],
+            "accessors":[{{"bufferView":0,"componentType":5126,"type":"VEC3","count":100}}],
+            "bufferViews":[{{"buffer":0,"byteLength":1200}}],
+            "buffers":[{{"uri":"data:;base64,{}"}}]}}"#,
+            "A".repeat(1600)
+        )
+    };
+    let deep = (1..250).map(|child| format!(r#"{{"mesh":0,"children":[{child}]}},"#));
+    let named = format!(r#"{{"mesh":0,"name":"{}"}},"#, "n".repeat(300));
+    [("deep triangles", scene(deep.collect())), ("named triangles", scene(named.repeat(250)))]
+}

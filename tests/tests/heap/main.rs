@@ -7,7 +7,7 @@ use std::iter::successors;
 
 use cap::Cap;
 use pipit_core::platform::Log;
-use pipit_core::{Event, JoinError, Level, Limits, LoadError, Loader, Options, Side};
+use pipit_core::{Event, EventKind, JoinError, Level, Limits, LoadError, Loader, Options, Side};
 use pipit_reference::{MemoryContent, Reference};
 use pipit_tests::{Mod, Workshop};
 
@@ -17,7 +17,7 @@ static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 /// A `Loader` and the text of its first error take this much without asking.
 const HEAP_BYTES_MIN: usize = 8 << 10;
 
-/// Notes whether a mod or a half was left out for want of heap.
+/// Notes whether a half was stopped for want of heap. No mod may be left out for that.
 #[derive(Default)]
 struct Shortage(bool);
 
@@ -26,7 +26,9 @@ impl Log for Shortage {
         if event.level == Level::Error {
             let mut text = heapless::String::<512>::new();
             let _ = std::fmt::write(&mut text, format_args!("{}", event.text()));
-            self.0 |= text.contains("no room") || text.contains("no memory");
+            let is_short = text.contains("no room") || text.contains("no memory");
+            assert!(!is_short || !matches!(event.kind, EventKind::Skipped { .. }), "{text}");
+            self.0 |= is_short;
         }
     }
 }
@@ -48,6 +50,11 @@ fn main() {
             Mod::new("test:costly").archetype("it", r#"scene = "it.gltf""#).file(file, bytes),
             1.1,
         );
+    }
+    for (name, file) in costly::heavy_scenes() {
+        let it = Mod::new("test:costly").archetype("it", r#"scene = "it.gltf""#);
+        // Only a heap that the triangles just fit is at risk.
+        sweep(name, it.file("it.gltf", file), 1.015);
     }
     for (name, text) in costly::components() {
         let bytes = wat::parse_str(format!("(component {text} {})", costly::API)).unwrap();
@@ -100,7 +107,7 @@ fn play(content: MemoryContent, tight: Tight, heap_bytes: usize) -> Option<usize
             let is_short = matches!(joined, Err(JoinError::Heap(_)));
             (!is_short).then(|| session.reports().iter().filter(|half| half.calls > 0).count())
         }
-        Err(LoadError::Heap(_) | LoadError::Physics(_) | LoadError::Content(_)) => None,
+        Err(LoadError::Heap(_) | LoadError::PlatformMemory(_)) => None,
         Err(other) => panic!("{other}"),
     };
     HEAP.set_limit(usize::MAX).unwrap();

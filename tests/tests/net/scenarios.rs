@@ -1,7 +1,8 @@
 //! One scenario, played by a host and its joiners together.
 
 use pipit_core::Level;
-use pipit_reference::{Conditions, Driver, JoinerError, Scenario};
+use pipit_core::platform::PeerId;
+use pipit_reference::{Conditions, Connected, Driver, JoinerError, Scenario};
 use pipit_tests::{Mod, Party, assert_has};
 
 use crate::support::*;
@@ -15,14 +16,18 @@ fn parse(steps: &str) -> Scenario {
 /// Plays until the host's part is over. Each of its joins is a machine that has the steps `theirs`.
 fn play(party: &mut Party, steps: &str, theirs: &str) -> Result<(), String> {
     let (scenario, mut last_join) = (parse(steps), None);
-    let mut driver = Driver::new(scenario.clone(), &mut party.platform);
-    driver.leave_parts(scenario.players().filter(|&name| name != "hal"));
+    let mut driver = Driver::new(scenario.clone());
+    driver.delegate_players(scenario.players().filter(|&name| name != "hal"));
     while driver.advance(&mut party.host, &mut party.platform).map_err(|it| it.message)? {
         if let Some((step, name, _)) = driver.awaited().filter(|it| last_join != Some(it.0)) {
             last_join = Some(step);
             connect(party, name, theirs);
         }
-        party.steps(1);
+        let port = &mut party.network.port(PeerId::HOST);
+        party
+            .host
+            .step(&mut Connected(&mut driver.watching(&mut party.platform), port), party.fuel);
+        party.step_guests();
     }
     Ok(())
 }
@@ -74,7 +79,14 @@ fn a_step_that_fails_on_one_machine_fails_the_host_too() {
     let error =
         play(&mut party, r#"{ join = "bo" }"#, r#"{ join = "bo" }, { wait = 1 }"#).unwrap_err();
     assert!(error.ends_with("no machine has done this step for bo"), "{error}");
-    assert_eq!(failure(&party, 1), "the host plays another scenario than this");
+    assert_eq!(failure(&party, 1), "the host's scenario is not the same file as this one");
+}
+
+#[test]
+fn the_machines_files_may_differ_in_their_line_endings() {
+    let steps = "{ join = \"ada\" },\n{ leave = \"ada\" }";
+    let mut party = Party::new(handheld([]), Conditions::default(), None);
+    assert_eq!(play(&mut party, steps, &steps.replace('\n', "\r\n")), Ok(()));
 }
 
 #[test]

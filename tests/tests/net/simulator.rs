@@ -32,7 +32,7 @@ struct Diary {
 impl Log for Diary {
     fn event(&mut self, event: &Event<'_>) {
         match (event.kind, event.realm) {
-            (EventKind::Log { text }, Realm::Client { .. }) => self.lines.push(text.into()),
+            (EventKind::Log { text, .. }, Realm::Client { .. }) => self.lines.push(text.into()),
             (EventKind::Joined { name, .. }, _) => self.arrivals.push((name.into(), event.tick)),
             (EventKind::Shed { .. } | EventKind::Failed { .. }, _) => self.troubles += 1,
             _ => {}
@@ -99,7 +99,7 @@ fn act(party: &mut Party<Diary>, rng: &mut Rng) {
             0 => tap(guest),
             1 => _ = guest.act(|session, platform, player| session.steer(platform, player, way)),
             2 => {
-                let aim = Aim { eye: way + Vec3::UP * 3.0, direction: Vec3::UP * -1.0 };
+                let aim = Aim::new(way + Vec3::UP * 3.0, Vec3::UP * -1.0);
                 guest.act(|session, platform, player| session.press_use(platform, player, aim));
             }
             _ => {}

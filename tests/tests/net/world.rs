@@ -97,7 +97,7 @@ fn the_hint_is_worked_out_on_the_joiner_and_the_press_on_the_host() {
     let mut party = with_ada([Mod::new(A)
         .archetype("button", &format!("{CUBE}; interact = true"))
         .server(script)]);
-    let aim = Aim { eye: Vec3::UP, direction: Vec3::new(0.0, 0.0, -1.0) };
+    let aim = Aim::new(Vec3::UP, Vec3::new(0.0, 0.0, -1.0));
     party.guests[0].act(|session, _, ada| session.set_aim(ada, Some(aim)));
     assert_eq!(party.steps(1).guests[0].joiner.platform.ui.hint_of(ADA), None);
 

@@ -1,6 +1,7 @@
 //! What `server.toml` may say, and what it does.
 
-use pipit_core::{Config, HalfStatus, Limits, Side};
+use pipit_core::{Config, HalfStatus, Limits, Options, Side};
+use pipit_reference::MemoryContent;
 use pipit_tests::{Mod, raw_server};
 
 use crate::support::*;
@@ -168,4 +169,17 @@ fn a_file_at_the_size_limit_is_read_and_one_byte_more_is_refused() {
     let of_size = |bytes| Config::parse("server.toml", &vec![b'#'; bytes]);
     assert_eq!(of_size(1 << 20), Ok(Config::default()));
     assert_like(of_size((1 << 20) + 1).unwrap_err(), "server.toml: *the limit is 1048576");
+}
+
+#[test]
+fn the_contents_own_file_is_read_up_to_the_profiles_limit() {
+    let read = |text: Option<String>| {
+        let mut content = MemoryContent::default();
+        text.into_iter().for_each(|text| content.insert(Config::PATH, text.into_bytes()));
+        Options::read(&content, Limits::MICRO).map(|options| options.config)
+    };
+    assert_eq!(read(None), Ok(Config::default()));
+    assert_eq!(read(Some(format!("{FULL:8192}"))), Ok(parse(FULL)));
+    let error = read(Some(format!("{FULL:8193}"))).unwrap_err();
+    assert_like(error, "config/server.toml: *the limit is 8192");
 }

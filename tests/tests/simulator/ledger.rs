@@ -100,7 +100,7 @@ impl Ledger {
         let counts = self.counts.entry((mod_id.into(), side)).or_default();
         let instance = self.instances.entry(key.clone()).or_default();
         let seen = match event.kind {
-            EventKind::HookStarted { hook, raised_at } => {
+            EventKind::HookStarted { hook, raised_at, .. } => {
                 counts.calls += 1;
                 instance.begin(hook, raised_at, side, event);
                 hook.name()
@@ -125,7 +125,7 @@ impl Ledger {
                 counts.sheds += 1;
                 "a shed"
             }
-            EventKind::Log { text } if instance.hear(text, event) => "a touch that ended",
+            EventKind::Log { text, .. } if instance.hear(text, event) => "a touch that ended",
             _ => return,
         };
         self.coverage.insert(seen);

@@ -116,7 +116,7 @@ impl Simulation {
             2 => _ = session.place(platform, player, near),
             3 => session.steer(platform, player, near),
             4 | 5 => {
-                let aim = Aim { eye: near + Vec3::UP * 3.0, direction: Vec3::UP * -1.0 };
+                let aim = Aim::new(near + Vec3::UP * 3.0, Vec3::UP * -1.0);
                 session.set_aim(player, Some(aim));
                 session.press_use(platform, player, aim);
             }

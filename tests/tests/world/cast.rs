@@ -263,7 +263,7 @@ pub(crate) fn centre(session: &Session, player: PlayerId) -> Vec3 {
 
 /// Looks along +X from this far along it, at the height of a standing body's centre.
 pub(crate) fn east_from(x: f32) -> Aim {
-    Aim { eye: v(x, STANDING, 0.0), direction: v(1.0, 0.0, 0.0) }
+    Aim::new(v(x, STANDING, 0.0), v(1.0, 0.0, 0.0))
 }
 
 #[track_caller]

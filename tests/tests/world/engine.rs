@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 
 use pipit_core::math::{Pose, Rgba, Shape, Transform, Vec3};
 use pipit_core::platform::{
-    Asset, Audio, Capacity, Change, Collider, Content, ContentError, EntityId, EntryKind, Model,
-    Object, Part, PartId, Physics, Platform, Play, Ray, RayHit, Report, SceneId, Scenes, Services,
-    SoundId, SoundInfo, Ui, body,
+    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, EntityId,
+    EntryKind, Model, Object, Part, PartId, Physics, Platform, Play, Ray, RayHit, Report, SceneId,
+    Scenes, Services, SoundId, SoundInfo, Ui, body,
 };
 use pipit_core::{Loader, PlayerId, Session};
 use pipit_reference::MemoryContent;
@@ -33,8 +33,20 @@ pub(crate) struct Engine {
     pub(crate) disc: Disc,
     pub(crate) log: Record,
     pub(crate) boxes: Boxes,
-    speakers: Speakers,
+    pub(crate) speakers: Speakers,
     pub(crate) screen: Screen,
+}
+
+impl Engine {
+    pub(crate) fn new(files: MemoryContent) -> Self {
+        Self {
+            disc: Disc { files, bytes_read: Cell::new(0) },
+            log: Record::default(),
+            boxes: Boxes::default(),
+            speakers: Speakers::default(),
+            screen: Screen::default(),
+        }
+    }
 }
 
 impl Platform for Engine {
@@ -96,12 +108,7 @@ pub(crate) struct Boxes {
 }
 
 fn size_of(shape: &Shape) -> [f32; 3] {
-    match *shape {
-        Shape::Box { size } => axes(size),
-        Shape::Sphere { radius } => [2.0 * radius; 3],
-        Shape::Capsule { radius, length } => [2.0 * radius, length + 2.0 * radius, 2.0 * radius],
-        Shape::Cylinder { radius, height } => [2.0 * radius, height, 2.0 * radius],
-    }
+    axes(shape.size())
 }
 
 fn axes(Vec3 { x, y, z }: Vec3) -> [f32; 3] {
@@ -145,7 +152,7 @@ impl Boxes {
 }
 
 impl Physics for Boxes {
-    fn open(&mut self, _: &Capacity) -> Result<(), String> {
+    fn open(&mut self, _: &Capacity) -> Result<(), AssetError> {
         Ok(())
     }
 
@@ -196,7 +203,7 @@ impl Physics for Boxes {
                     .map(|side| (centre[axis] + side * size[axis] - origin[axis]) / way[axis]);
                 (near, far) = (near.max(a.min(b)), far.min(a.max(b)));
             }
-            let hit = RayHit { object, distance: near, normal: ray.direction * -1.0 };
+            let hit = RayHit::new(object, near, ray.direction * -1.0);
             (near <= far && self.things[&object].blocks_rays).then_some(hit)
         };
         self.pieces().into_iter().filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))
@@ -215,15 +222,19 @@ impl Physics for Boxes {
 }
 
 impl Scenes for Boxes {
-    fn load_map(&mut self, _: Option<&str>, _: &dyn Content) -> Result<(), String> {
+    fn load_map(&mut self, _: Option<&str>, _: &dyn Content) -> Result<(), AssetError> {
         self.add(Object::Map, v(0.0, 0.0, 0.0), &[GROUND], true);
         Ok(())
     }
 
-    fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), String> {
+    fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), AssetError> {
         let cooked = COOKED.iter().find(|(name, _)| path.ends_with(name));
         self.scenes.push(cooked.ok_or("it was not cooked for this engine")?.1);
         Ok(())
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        self.scenes.truncate(first.0 as usize);
     }
 
     fn part(&self, _: SceneId, from: PartId, path: &str) -> Option<Part> {
@@ -241,17 +252,32 @@ impl Scenes for Boxes {
     }
 }
 
-/// The session's events say what was played.
-struct Speakers;
+/// The files that are loaded, by id. The session's events say what was played.
+#[derive(Default)]
+pub(crate) struct Speakers(pub(crate) Vec<String>);
 
 impl Audio for Speakers {
-    fn load(&mut self, _: SoundId, _: &str, _: &SoundInfo, _: &dyn Content) -> Result<(), String> {
-        Ok(())
+    fn load(
+        &mut self,
+        id: SoundId,
+        path: &str,
+        _: &SoundInfo,
+        _: &dyn Content,
+    ) -> Result<(), AssetError> {
+        assert_eq!(id.0 as usize, self.0.len());
+        self.0.push(path.into());
+        spoilt(path)
+    }
+
+    fn forget_from(&mut self, first: SoundId) {
+        self.0.truncate(first.0 as usize);
     }
 
     fn play(&mut self, _: &Play) {}
 
-    fn clear(&mut self) {}
+    fn clear(&mut self) {
+        self.0.clear();
+    }
 }
 
 /// Each call, in words.
@@ -259,8 +285,13 @@ impl Audio for Speakers {
 pub(crate) struct Screen(pub(crate) Vec<String>);
 
 impl Ui for Screen {
-    fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) {
+    fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) -> Result<(), AssetError> {
         self.0.push(format!("{asset:?}"));
+        spoilt(&format!("{asset:?}"))
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        self.0.push(format!("forget from {}", first.0));
     }
 
     fn overlay(&mut self, _: PlayerId, lines: &mut dyn Iterator<Item = &str>) {
@@ -276,6 +307,15 @@ impl Ui for Screen {
     }
 }
 
+/// The speakers and the screen go by a file's name.
+fn spoilt(path: &str) -> Result<(), AssetError> {
+    match path {
+        _ if path.contains("garbled") => Err("it does not decode".into()),
+        _ if path.contains("vast") => Err(AssetError::OutOfMemory),
+        _ => Ok(()),
+    }
+}
+
 /// A session on the engine.
 pub(crate) struct Rig {
     pub(crate) session: Session,
@@ -286,13 +326,7 @@ pub(crate) struct Rig {
 impl Cast {
     /// Loads the session on the engine, and runs nothing.
     pub(crate) fn on_engine(self) -> Rig {
-        let mut engine = Engine {
-            disc: Disc { files: self.workshop.content, bytes_read: Cell::new(0) },
-            log: Record::default(),
-            boxes: Boxes::default(),
-            speakers: Speakers,
-            screen: Screen::default(),
-        };
+        let mut engine = Engine::new(self.workshop.content);
         let session = Loader::new(self.workshop.options).finish(&mut engine).unwrap();
         Rig { session, engine, expected: self.expected }
     }

@@ -1,5 +1,6 @@
 //! The rules of the world, shown through real mods.
 
+mod assets;
 mod bodies;
 mod cast;
 mod colliders;

@@ -2,12 +2,13 @@
 
 use std::mem::take;
 
-use pipit_core::{Aim, LeaveReason};
-use pipit_tests::{Mod, assert_has};
+use pipit_core::{Aim, LeaveReason, Loader};
+use pipit_reference::{Driver, Scenario};
+use pipit_tests::{Mod, Workshop, assert_has};
 
 use crate::cast::{CUBE, assert_lines, cast, centre, east_from, props, solo, v};
 use crate::demo::demo;
-use crate::engine::Rig;
+use crate::engine::{Engine, Rig};
 
 fn rails(script: &str) -> Rig {
     let keys = r#"scene = "rails.glb"; contact = true"#;
@@ -20,7 +21,7 @@ fn the_demo_plays_on_an_engine_that_reads_no_gltf_and_moves_its_own_characters()
     let mut rig = cast(mods).on_engine();
     let loaded_bytes = rig.engine.disc.bytes_read.get();
     let ada = rig.join("ada");
-    let aim = Aim { eye: v(2.0, 1.3, 2.0), direction: v(0.0, 0.0, -1.0) };
+    let aim = Aim::new(v(2.0, 1.3, 2.0), v(0.0, 0.0, -1.0));
     assert_eq!(rig.session.press_use(&mut rig.engine, ada, aim), None, "she is still far off");
 
     rig.carry(ada, v(2.0, 1.0, 2.0));
@@ -40,6 +41,24 @@ fn the_demo_plays_on_an_engine_that_reads_no_gltf_and_moves_its_own_characters()
         &["Map", "workshop/pipit/yard/yard.glb", "shadows: Some(true)"],
     );
     assert_eq!(rig.engine.disc.bytes_read.get(), loaded_bytes, "content is read only to load");
+}
+
+#[test]
+fn a_scenario_plays_on_the_engine_whose_own_log_and_screen_hear_it_too() {
+    let steps = br#"steps = [{ join = "ada" }, { expect-log = "ada is in the yard" },
+        { player = "ada", place = [2, 0, 2] }, { player = "ada", use = [2, 1.3, 0.4] },
+        { player = "ada", expect-hint = true }, { expect-sound = "slide" }, { wait = 40 },
+        { player = "ada", place = [0, 0.1, -5] }, { player = "ada", expect-overlay = "carrying 3" }]"#;
+    let Workshop { content, options } = Workshop::of(demo());
+    let (fuel, engine) = (options.limits.step_fuel, &mut Engine::new(content));
+    let mut driver = Driver::strict(Scenario::parse("visit.toml", steps).unwrap());
+    let mut session = Loader::new(options).finish(&mut driver.watching(engine)).unwrap();
+    while driver.advance(&mut session, engine).unwrap() {
+        engine.boxes.simulate();
+        session.step(&mut driver.watching(engine), fuel);
+    }
+    assert!(engine.log.0.iter().any(|line| line.text == "door opened"));
+    assert_has(&engine.screen.0, &["overlay", "carrying 3"]);
 }
 
 #[test]

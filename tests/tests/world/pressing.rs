@@ -29,7 +29,7 @@ fn a_press_arrives_from_2_9_metres_and_not_from_3_1_wherever_the_camera_is() {
 fn an_eye_over_10_metres_from_the_body_or_an_aim_that_is_no_ray_is_rejected() {
     let (mut play, ada) = solo(BUTTON).with_ada();
     assert!(play.press(ada, east_from(-9.99)));
-    let aimed = |direction| Aim { direction, ..east_from(0.0) };
+    let aimed = |direction| Aim::new(east_from(0.0).eye, direction);
     for aim in [
         east_from(-10.01),
         east_from(f32::NAN),
@@ -50,7 +50,7 @@ fn a_wall_blocks_a_press_and_a_zone_a_body_or_a_bare_model_does_not() {
     )
     .with_ada();
     assert!(!play.press(ada, east_from(0.0)));
-    let from_below = Aim { eye: v(3.0, -1.0, 0.0), direction: Vec3::UP };
+    let from_below = Aim::new(v(3.0, -1.0, 0.0), Vec3::UP);
     play.until(10);
     assert!(play.press(ada, east_from(0.0)));
     play.put(ada, v(1.5, 0.0, 0.0));
@@ -95,7 +95,7 @@ fn a_moved_entity_is_pressed_where_it_now_is_and_a_scaled_one_over_its_old_size(
         play.until(tick);
         for (z, arrives) in [(0.0, false), (1.45, false), (1.55, true), (2.45, true), (2.55, false)]
         {
-            let aim = Aim { eye: v(0.0, STANDING, z), ..east_from(0.0) };
+            let aim = Aim::new(v(0.0, STANDING, z), east_from(0.0).direction);
             assert_eq!(play.press(ada, aim), arrives, "at z = {z} after tick {tick}");
         }
     }
@@ -159,7 +159,7 @@ fn over_random_poses_the_hint_shows_exactly_what_a_press_would_reach() {
             let thing = things[pose % things.len()];
             play.put(ada, Vec3 { y: 0.0, ..thing + within(3.0) });
             let eye = centre(&play.session, ada) + Vec3::UP + within([0.5, 2.0, 9.0][pose / 100]);
-            let aim = Aim { eye, direction: thing + within(0.6) - eye };
+            let aim = Aim::new(eye, thing + within(0.6) - eye);
             play.session.set_aim(ada, Some(aim));
             play.steps(6);
             let hint = play.platform.ui.hint_of(ada);

@@ -148,6 +148,26 @@ fn each_line_of_the_log_meets_one_expectation_in_any_order() {
 }
 
 #[test]
+fn text_is_found_anywhere_in_a_line_that_escapes_have_made_long() {
+    let numbered = |n| format!("{n}\u{1}\u{1}\u{1}\u{1}\u{1}");
+    let line: String = (100..999).map(numbered).collect();
+    let talker = Mod::new("test:a").server(&format!("tick: log {line}end"));
+    let sought =
+        (100..998).step_by(13).map(|n| format!("{}{}", numbered(n).escape_default(), n + 1));
+    let steps = sought.chain(["}end".into()]).map(|text| format!("{{ expect-log = '{text}' }},"));
+    assert_eq!(play(talker, &steps.collect::<String>()).unwrap().session.now(), 71);
+}
+
+#[test]
+fn the_last_line_of_a_crowded_overlay_can_be_expected() {
+    let hud = |n| {
+        Mod::new(&format!("test:m{n}")).client(&format!("init: overlay {n}{}", "🐦".repeat(127)))
+    };
+    let steps = format!(r#"{ADA}{{ player = "ada", expect-overlay = "9🐦" }}"#);
+    assert_eq!(Workshop::of((0..10).map(hud)).play(&steps).err(), None);
+}
+
+#[test]
 fn an_overlay_is_expected_by_part_of_a_line_or_as_empty() {
     let hud = Mod::new("test:a").client("init: overlay score 10\ntick@9: overlay _");
     let expect = |text| {
@@ -192,7 +212,7 @@ fn a_failed_expectation_gives_its_file_its_line_and_what_was_there() {
     let cases = [
         (
             r#"expect-sound = "dong""#.into(),
-            "there is no new play of the sound `dong`; what was played: */ding.wav",
+            "there is no new play of the sound `dong`; what was played: test:a/sound/ding",
         ),
         (
             r#"player = "ada", expect-hint = false"#.into(),
@@ -273,6 +293,10 @@ fn a_step_that_cannot_be_read_is_refused_with_its_line_and_the_cure() {
         ("{ wait = -1 }".into(), "`wait` must be from 0 to 5184000"),
         ("{ wait = 5184001 }".into(), "`wait` must be from 0 to 5184000"),
         ("{ wait = 1, within = 1 }".into(), "`within` is not a key of `wait`"),
+        (
+            r#"{ player = "ada", walk = [1, 2, 3], within = 9 }"#.into(),
+            "`within` is not a key of `walk`",
+        ),
         (r#"{ press = "key:f" }"#.into(), "`press` needs `player`"),
         (r#"{ player = "ada", press = "key:any" }"#.into(), "key:any"),
         (r#"{ player = "ada", place = [1, 2] }"#.into(), "`place` must be three numbers"),

@@ -69,11 +69,13 @@ impl Session {
     ///
     /// A host's cue, at first 0, reaches every joiner. A joiner's reaches the host only if it is
     /// one more than the host's own.
+    #[doc(hidden)]
     pub fn set_cue(&mut self, cue: u64) {
         self.state.net.cue_said = cue;
     }
 
     /// The latest [cue](Self::set_cue) that has come from another machine.
+    #[doc(hidden)]
     pub fn cue(&self) -> Option<u64> {
         self.state.net.cue_heard
     }

@@ -1,10 +1,11 @@
 //! The engine's mixer.
 
-use alloc::string::String;
 use core::ffi::{c_char, c_void};
 
 use pipit_core::PlayerId;
-use pipit_core::platform::{Audio, Bus, Content, Play, SoundFormat, SoundId, SoundInfo};
+use pipit_core::platform::{
+    AssetError, Audio, Bus, Content, Play, SoundFormat, SoundId, SoundInfo,
+};
 
 use super::content::PipitFiles;
 use crate::abi::{self, Growable, Text, call};
@@ -71,6 +72,9 @@ pub(crate) struct PipitAudio {
             files: &PipitFiles<'_>,
         ) -> *const c_char,
     >,
+    /// Forgets the sounds from `first` on, if there are any, after a load has failed. Ids go on from
+    /// `first`, so without this `load` must replace a sound whose id comes again.
+    forget_from: Option<extern "C" fn(user: *mut c_void, first: u32)>,
     /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
     pub(super) play: Option<extern "C" fn(user: *mut c_void, play: &PipitPlay)>,
     /// Stops every sound, and forgets those that were loaded.
@@ -100,7 +104,7 @@ impl Audio for PipitAudio {
         path: &str,
         info: &SoundInfo,
         content: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         let path = Text::new(path);
         let sound = PipitSound {
             size: size_of::<PipitSound>(),
@@ -116,6 +120,10 @@ impl Audio for PipitAudio {
             channels: info.channels.into(),
         };
         abi::verdict(PipitFiles::lend(content, |files| call!(self, load(&sound, files))))
+    }
+
+    fn forget_from(&mut self, first: SoundId) {
+        call!(self, forget_from(first.0));
     }
 
     fn play(&mut self, play: &Play) {

@@ -9,7 +9,7 @@ use crate::abi::{self, Growable, Lent, Text, call};
 use crate::status::{Error, PipitStatus, Result};
 
 /// A read-only tree of files, whose root holds `workshop/`. It is read only while a session loads.
-/// Paths are relative, separated by `/`, and never contain `.` or `..`.
+/// Paths are relative and separated by `/`, and no part of one is empty, `.` or `..`.
 #[repr(C)]
 pub(crate) struct PipitContent {
     size: usize,
@@ -60,7 +60,8 @@ pub(crate) struct PipitListing<'a>(Lent<Visit<'a>>);
 type Visit<'a> = &'a mut dyn FnMut(&str, EntryKind);
 
 /// The files that a loading callback can read, through pipit_files_size and pipit_files_read: the
-/// session's content, or the kit's own.
+/// session's content, or the kit's own. Read the files that a model names through these too. They
+/// find nothing at a path with `\`, `:`, or a part that is empty, `.` or `..`, so none leads out.
 pub(crate) struct PipitFiles<'a>(Lent<&'a dyn Content>);
 
 impl Content for PipitContent {
@@ -69,7 +70,7 @@ impl Content for PipitContent {
         let listing = PipitListing(Lent::new(visit));
         let answer = call!(self, list(folder.as_ptr(), &listing));
         listing.0.finish();
-        abi::verdict(answer).map_err(ContentError::Unreadable)
+        abi::content_verdict(answer)
     }
 
     fn size(&self, path: &str) -> Result<u64, ContentError> {
@@ -80,8 +81,7 @@ impl Content for PipitContent {
 
     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
         let (path, bytes, into) = (Text::new(path), into.len(), into.as_mut_ptr().cast());
-        abi::verdict(call!(self, read(path.as_ptr(), offset, into, bytes)))
-            .map_err(ContentError::Unreadable)
+        abi::content_verdict(call!(self, read(path.as_ptr(), offset, into, bytes)))
     }
 
     fn lend(&self, path: &str) -> Option<&[u8]> {

@@ -50,7 +50,8 @@ pub(crate) struct PipitLog {
     size: usize,
     user: *mut c_void,
     event: Option<extern "C" fn(user: *mut c_void, event: &PipitEvent)>,
-    /// A PipitLevel. Events below it are not even put into words, and most are traces.
+    /// A PipitLevel. The host's events below it are not even put into words, and most are traces. A
+    /// mod's own lines always come.
     level_min: u32,
 }
 
@@ -75,7 +76,7 @@ impl Logger {
 
 impl Log for Logger {
     fn event(&mut self, event: &Event<'_>) {
-        if event.level < self.level_min || self.log.event.is_none() {
+        if !event.is_shown(self.level_min) || self.log.event.is_none() {
             return;
         }
         let mod_id = event.mod_id.map(Text::new);

@@ -3,10 +3,12 @@
 use core::ffi::{c_char, c_void};
 
 use pipit_core::PlayerId;
-use pipit_core::platform::{Asset, Change, Content, EntityId, Environment, Label, Look, Ui};
+use pipit_core::platform::{
+    Asset, AssetError, Change, Content, EntityId, Environment, Label, Look, SceneId, Ui,
+};
 
 use super::content::PipitFiles;
-use crate::abi::{Growable, Text, call};
+use crate::abi::{self, Growable, Text, call};
 use crate::math::{PipitEntity, PipitModel, PipitRgba, PipitTransform, PipitVec3};
 use crate::players::PipitPlayer;
 
@@ -61,12 +63,19 @@ pub(crate) struct PipitUi {
             path: *const c_char,
             environment: &PipitEnvironment<'_>,
             files: &PipitFiles<'_>,
-        ),
+        ) -> *const c_char,
     >,
-    /// Prepares a scene that the physics has accepted.
+    /// Prepares a scene that the physics has accepted. An error takes its mod out.
     load_scene: Option<
-        extern "C" fn(user: *mut c_void, scene: u32, path: *const c_char, files: &PipitFiles<'_>),
+        extern "C" fn(
+            user: *mut c_void,
+            scene: u32,
+            path: *const c_char,
+            files: &PipitFiles<'_>,
+        ) -> *const c_char,
     >,
+    /// Forgets the scenes from `first` on, as the physics does.
+    forget_from: Option<extern "C" fn(user: *mut c_void, first: u32)>,
     /// A session begins or ends: forget every model, entity, overlay and hint.
     clear: Option<extern "C" fn(user: *mut c_void)>,
     /// Empties a player's overlay. Its new lines follow at once, from the top.
@@ -110,7 +119,12 @@ pub(crate) struct PipitUi {
 unsafe impl Growable for PipitUi {}
 
 impl PipitUi {
-    fn show_map(&self, path: Option<&str>, light: Environment, files: &PipitFiles<'_>) {
+    fn show_map(
+        &self,
+        path: Option<&str>,
+        light: Environment,
+        files: &PipitFiles<'_>,
+    ) -> Option<*const c_char> {
         let (path, sun_direction) = (path.map(Text::new), light.sun_direction.map(Into::into));
         let environment = PipitEnvironment {
             size: size_of::<PipitEnvironment<'_>>(),
@@ -118,7 +132,7 @@ impl PipitUi {
             sun_illuminance: light.sun_illuminance.as_ref(),
             shadows: light.shadows.as_ref(),
         };
-        call!(self, load_map(Text::or_null(&path), &environment, files));
+        call!(self, load_map(Text::or_null(&path), &environment, files))
     }
 
     fn show_entity(&self, entity: PipitEntity, look: Look, transform: PipitTransform) {
@@ -150,14 +164,19 @@ impl PipitUi {
 }
 
 impl Ui for PipitUi {
-    fn load(&mut self, asset: &Asset<'_>, content: &dyn Content) {
-        PipitFiles::lend(content, |files| match *asset {
-            Asset::Map { path, environment } => self.show_map(path, environment, files),
-            Asset::Scene { scene, path } => {
-                call!(self, load_scene(scene.0, Text::new(path).as_ptr(), files));
+    fn load(&mut self, asset: &Asset<'_>, content: &dyn Content) -> Result<(), AssetError> {
+        abi::verdict(PipitFiles::lend(content, |files| match *asset {
+            Asset::Map { path, environment, .. } => self.show_map(path, environment, files),
+            Asset::Scene { scene, path, .. } => {
+                let path = Text::new(path);
+                call!(self, load_scene(scene.0, path.as_ptr(), files))
             }
-            _ => {}
-        });
+            _ => None,
+        }))
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        call!(self, forget_from(first.0));
     }
 
     fn overlay(&mut self, player: PlayerId, lines: &mut dyn Iterator<Item = &str>) {
@@ -173,20 +192,20 @@ impl Ui for PipitUi {
 
     fn draw(&mut self, change: &Change<'_>) {
         match *change {
-            Change::Spawned { entity, look, transform } => {
+            Change::Spawned { entity, look, transform, .. } => {
                 self.show_entity(entity.into(), look, transform.into());
             }
-            Change::Despawned { entity } => _ = call!(self, despawned(entity.into())),
-            Change::Moved { node, transform } => {
+            Change::Despawned { entity, .. } => _ = call!(self, despawned(entity.into())),
+            Change::Moved { node, transform, .. } => {
                 call!(self, moved(node.entity.into(), node.part.0, &transform.into()));
             }
-            Change::Painted { node, color } => {
+            Change::Painted { node, color, .. } => {
                 call!(self, painted(node.entity.into(), node.part.0, &color.into()));
             }
-            Change::Labelled { node, label } => {
+            Change::Labelled { node, label, .. } => {
                 self.show_label(node.entity.into(), node.part.0, label)
             }
-            Change::Possessed { player, body } => {
+            Change::Possessed { player, body, .. } => {
                 call!(self, possessed(player.0, body.map(Into::into).as_ref()));
             }
             Change::Cleared => _ = call!(self, clear()),

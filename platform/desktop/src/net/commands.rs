@@ -21,7 +21,7 @@ pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
     setup.options.role = Role::Host;
     let share = |driver: &mut Driver| {
         if !args.remote.is_empty() {
-            driver.leave_parts(args.remote.iter().map(String::as_str));
+            driver.delegate_players(args.remote.iter().map(String::as_str));
         }
     };
     run::play(&args.run, setup, &mut others, Cast::Local(args.run.players), share)
@@ -59,7 +59,7 @@ pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
     let mut others = Simulated::new(args, &setup, conditions)?;
     setup.options.role = Role::Host;
     run::play(args, setup, &mut others, Cast::Local(0), |driver| {
-        driver.leave_parts(scenario.players())
+        driver.delegate_players(scenario.players())
     })
 }
 

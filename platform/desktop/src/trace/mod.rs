@@ -74,7 +74,7 @@ impl Trace {
             });
 
         match event.kind {
-            EventKind::HookStarted { hook, raised_at } => {
+            EventKind::HookStarted { hook, raised_at, .. } => {
                 let args = json!({ "tick": event.tick, "raised_at": raised_at });
                 file.add(Phase::Begin, track.row, &hook, args);
                 track.call = Some(Call { hook, fuel: 0, pause: None });
@@ -87,7 +87,7 @@ impl Trace {
                 track.run_to(file, fuel, self.fuel_per_second);
                 track.end_call(file, "finished");
             }
-            EventKind::Queued { backlog } => track.count(file, name, backlog),
+            EventKind::Queued { backlog, .. } => track.count(file, name, backlog),
             // Past a few a second these are of the lowest level, and a trace wants them all.
             EventKind::Shed { .. } | EventKind::Refused { .. } => track.mark(file, event),
             EventKind::Failed { .. } => {

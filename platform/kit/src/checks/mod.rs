@@ -100,5 +100,5 @@ fn half_turned(pose: Pose) -> Pose {
 
 /// A ray that passes `target` after 5 m, and goes 3 m further.
 fn ray_at(target: Vec3, direction: Vec3) -> Ray {
-    Ray { origin: target - direction * 5.0, direction, distance_max: 8.0 }
+    Ray::new(target - direction * 5.0, direction, 8.0)
 }

@@ -68,14 +68,15 @@ fn rotation(bench: &mut Bench<'_>) -> Checked {
 fn nearest(bench: &mut Bench<'_>) -> Checked {
     // The nearest is neither the first nor the last to be added.
     let [_, top, _] = [5.0, 8.0, 2.0].map(|y| bench.add(solid(BALL), at(0.0, y, 0.0)));
-    bench.expect_hit(Ray { origin: ALOFT, direction: DOWN, distance_max: 20.0 }, top, 1.0).map(drop)
+    bench.expect_hit(Ray::new(ALOFT, DOWN, 20.0), top, 1.0).map(drop)
 }
 
 fn range(bench: &mut Bench<'_>) -> Checked {
     let ball = bench.add(solid(BALL), Pose::at(ALOFT));
-    bench.expect_hit(Ray { distance_max: 4.2, ..ray_at(ALOFT, RIGHT) }, ball, 4.0)?;
-    bench.expect_miss(Ray { distance_max: 3.8, ..ray_at(ALOFT, RIGHT) })?;
-    bench.expect_miss(Ray { distance_max: 4.8, ..ray_at(Vec3::ZERO, DOWN) })
+    let cut = |ray: Ray, metres| Ray::new(ray.origin, ray.direction, metres);
+    bench.expect_hit(cut(ray_at(ALOFT, RIGHT), 4.2), ball, 4.0)?;
+    bench.expect_miss(cut(ray_at(ALOFT, RIGHT), 3.8))?;
+    bench.expect_miss(cut(ray_at(Vec3::ZERO, DOWN), 4.8))
 }
 
 fn normal(bench: &mut Bench<'_>) -> Checked {
@@ -101,7 +102,7 @@ fn inside(bench: &mut Bench<'_>) -> Checked {
     [BRICK, BALL, PILL, DRUM].into_iter().zip([0.0, 10.0, 20.0, 30.0]).try_for_each(|(shape, z)| {
         let pose = aloft(0.0, 0.0, z);
         let entity = bench.add(solid(shape), pose);
-        let ray = Ray { origin: pose.position, direction: RIGHT, distance_max: 5.0 };
+        let ray = Ray::new(pose.position, RIGHT, 5.0);
         bench.expect_hit(ray, entity, 0.0).map(drop)
     })
 }

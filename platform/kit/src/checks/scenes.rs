@@ -23,6 +23,7 @@ pub(super) const CHECKS: &[Check] = &[
         FILES,
         scene_collides,
     ),
+    check("scene.forget", "after `forget_from`, an id can name another scene", FILES, scene_forget),
     check("part.path", "a part is found by the names on the way down", FILES, part_path),
     check("part.missing", "a path that names no node gives no part", FILES, part_missing),
     check("part.transform", "a part's transform is relative to its parent", FILES, part_transform),
@@ -77,6 +78,14 @@ fn scene_collides(bench: &mut Bench<'_>) -> Checked {
     bench.expect_hit(ray_at(ALOFT - RIGHT * 2.0, DOWN), doll, 3.5)?;
     bench.expect_miss(ray_at(ALOFT, DOWN))?;
     bench.expect_overlap(cuboid(4.0, 0.5, 0.5), aloft(0.0, 1.0, 0.0), &[Object::Entity(doll)])
+}
+
+fn scene_forget(bench: &mut Bench<'_>) -> Checked {
+    let loaded = bench.physics().load_scene(DOLL, MAP, &Fixtures);
+    loaded.map_err(|cause| bench.fail(format_args!("load {MAP} as a scene"), "it loads", cause))?;
+    bench.physics().forget_from(DOLL);
+    bench.note(format_args!("load a map of boxes as scene 0; forget from scene 0"));
+    scene_collides(bench)
 }
 
 fn part_path(bench: &mut Bench<'_>) -> Checked {

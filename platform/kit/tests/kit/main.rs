@@ -133,7 +133,7 @@ fn an_engine_with_cooked_assets_can_say_so() {
     };
     kit.has_cooked_assets = true;
     let skipped = skipped(kit.run(&mut rig));
-    assert_eq!((count(&skipped, "map."), count(&skipped, "audio."), skipped.len()), (2, 6, 13));
+    assert_eq!((count(&skipped, "map."), count(&skipped, "audio."), skipped.len()), (2, 6, 14));
 }
 
 #[test]
@@ -142,5 +142,5 @@ fn a_streaming_scene_and_empty_content_are_skipped() {
     rig.physics.part = |_, _, _, _| None;
     rig.content.list = |_: &MemoryContent, _, _| Err(ContentError::Missing);
     let skipped = skipped(kit().run(&mut rig));
-    assert_eq!((count(&skipped, "part."), count(&skipped, "content."), skipped.len()), (4, 5, 10));
+    assert_eq!((count(&skipped, "part."), count(&skipped, "content."), skipped.len()), (4, 5, 11));
 }

@@ -11,7 +11,7 @@ use pipit_reference::{MemoryContent, World};
 
 pub(crate) type Found<'a> = &'a mut dyn FnMut(Object) -> ControlFlow<()>;
 type Visit<'a> = &'a mut dyn FnMut(&str, EntryKind);
-type Loaded = Result<(), String>;
+type Loaded = Result<(), AssetError>;
 type Read = Result<(), ContentError>;
 
 pub(crate) struct Rig {
@@ -45,6 +45,8 @@ pub(crate) struct RigPhysics {
     pub(crate) overlap: fn(&mut Self, Shape, Pose, Found<'_>),
     pub(crate) fuel: fn(&Self) -> u64,
     pub(crate) load_map: fn(&mut Self, Option<&str>, &dyn Content) -> Loaded,
+    pub(crate) load_scene: fn(&mut Self, SceneId, &str, &dyn Content) -> Loaded,
+    pub(crate) forget_from: fn(&mut Self, SceneId),
     pub(crate) part: fn(&Self, SceneId, PartId, &str) -> Option<Part>,
     /// Changes what a step has found, before it is reported.
     pub(crate) edit: fn(&mut Self, &mut Vec<News>),
@@ -108,6 +110,8 @@ impl Rig {
             overlap: |it, shape, pose, found| it.world.overlap(&shape, pose, found),
             fuel: |it| it.world.last_query_fuel(),
             load_map: |it, path, content| it.world.load_map(path, content),
+            load_scene: |it, scene, path, content| it.world.load_scene(scene, path, content),
+            forget_from: |it, first| it.world.forget_from(first),
             part: |it, scene, from, path| it.world.part(scene, from, path),
             edit: |_, _| {},
         };
@@ -183,7 +187,10 @@ impl Scenes for RigPhysics {
         (self.load_map)(self, path, content)
     }
     fn load_scene(&mut self, scene: SceneId, path: &str, content: &dyn Content) -> Loaded {
-        self.world.load_scene(scene, path, content)
+        (self.load_scene)(self, scene, path, content)
+    }
+    fn forget_from(&mut self, first: SceneId) {
+        (self.forget_from)(self, first);
     }
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
         (self.part)(self, scene, from, path)
@@ -204,8 +211,9 @@ impl Report for Collect<'_> {
 
 impl Audio for Mixer {
     fn load(&mut self, _: SoundId, path: &str, info: &SoundInfo, content: &dyn Content) -> Loaded {
-        (self.load)(info, &read_file(content, path, 1 << 20).map_err(|cause| cause.to_string())?)
+        (self.load)(info, &read_file(content, path, 1 << 20)?)
     }
+    fn forget_from(&mut self, _: SoundId) {}
     fn play(&mut self, play: &Play) {
         (self.play)(&mut self.voices, *play);
     }

@@ -52,10 +52,14 @@ impl<'a> Buffers<'a> {
             Some(Uri(uri)) if uri.starts_with("data:") => {
                 let (_, text) = uri.split_once(";base64,").ok_or(faulty("is not base64"))?;
                 self.take(text.len() as u64 / 4 * 3)?;
-                ensure_room(text.len()).map_err(|_| Error::Memory)?;
+                ensure_room(text.len())?;
                 BASE64.decode(text).map_err(|_| faulty("is not valid base64"))?.into()
             }
-            Some(Uri(uri)) => self.read(&resolve(self.path, uri).map_err(faulty)?)?,
+            Some(Uri(uri)) => {
+                // It is decoded, joined to a folder, and quoted if it cannot be read.
+                ensure_room(uri.len().saturating_mul(8))?;
+                self.read(&resolve(self.path, uri).map_err(faulty)?)?
+            }
         };
         self.fetched[index as usize] = Some(bytes);
         Ok(())

@@ -150,7 +150,7 @@ impl<'a> Document<'a> {
         }
         // Lists double as they grow, and strings are copied, some twice.
         let bytes = 3 * (estimate + json.len() as u64);
-        ensure_room(bytes.try_into().unwrap_or(usize::MAX)).map_err(|_| Error::Memory)?;
+        ensure_room(bytes.try_into().unwrap_or(usize::MAX))?;
         // Read apart, since another version or an extension may lay the rest out differently.
         from_json::<Preamble>(json)?.check()?;
         from_json(json)

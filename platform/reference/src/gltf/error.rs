@@ -1,8 +1,9 @@
 //! Why a file was refused, in words for the author of the mod.
 
-use alloc::{collections::TryReserveError, string::String};
+use alloc::collections::TryReserveError;
+use alloc::string::{String, ToString};
 
-use pipit_core::platform::ContentError;
+use pipit_core::platform::{AssetError, ContentError, NoRoom};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -51,6 +52,24 @@ pub(crate) enum Error {
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
         Self::Memory
+    }
+}
+
+impl From<NoRoom> for Error {
+    fn from(_: NoRoom) -> Self {
+        Self::Memory
+    }
+}
+
+impl From<Error> for AssetError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Memory | Error::BufferFile { cause: ContentError::Heap(_), .. } => {
+                Self::OutOfMemory
+            }
+            Error::Content(cause) => cause.into(),
+            _ => Self::Refused(error.to_string()),
+        }
     }
 }
 

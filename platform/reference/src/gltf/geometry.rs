@@ -3,13 +3,13 @@
 use alloc::{format, vec::Vec};
 
 use glamx::{DMat4, DVec3};
-use pipit_core::platform::Capacity;
+use pipit_core::platform::{Capacity, ensure_room};
 
 use super::accessor::Elements;
 use super::buffers::Buffers;
 use super::document::{Document, Mesh, Primitive};
 use super::error::{Error, look_up};
-use super::nodes::Visit;
+use super::nodes::{Visit, lineage};
 use super::{Corners, Purpose};
 
 const COLLISION_PREFIX: &str = "col_";
@@ -48,7 +48,7 @@ pub(super) fn collect(
     let mut meshes: Vec<Option<(Vec<Surface>, u64)>> = Vec::new();
     meshes.resize_with(document.meshes.len(), || None);
     let mut count = 0_u64;
-    for Instance { mesh: index, .. } in instances(document, visits, purpose) {
+    for Instance { mesh: index, .. } in instances(document, visits, purpose)? {
         let mesh = look_up(&document.meshes, "mesh", index)?;
         let (_, triangles) = match &mut meshes[index as usize] {
             Some(known) => known,
@@ -61,7 +61,7 @@ pub(super) fn collect(
     }
     let mut triangles = Vec::new();
     triangles.try_reserve_exact(count as usize)?;
-    for instance in instances(document, visits, purpose) {
+    for instance in instances(document, visits, purpose)? {
         for surface in meshes[instance.mesh as usize].iter().flat_map(|(surfaces, _)| surfaces) {
             surface.append(&instance, buffers, &mut triangles)?;
         }
@@ -74,9 +74,9 @@ fn instances(
     document: &Document,
     visits: &[Visit],
     purpose: Purpose,
-) -> impl Iterator<Item = Instance> {
-    let mut ancestors = Vec::new();
-    visits.iter().filter_map(move |&Visit { index, depth }| {
+) -> Result<impl Iterator<Item = Instance>, Error> {
+    let mut ancestors = lineage(visits)?;
+    Ok(visits.iter().filter_map(move |&Visit { index, depth }| {
         let node = &document.nodes[index as usize];
         ancestors.truncate(depth.into());
         let (above, inherited) = *ancestors.last().unwrap_or(&(DMat4::IDENTITY, false));
@@ -85,7 +85,7 @@ fn instances(
             inherited || purpose == Purpose::Scene || node.name.starts_with(COLLISION_PREFIX);
         ancestors.push((to_scene, collides));
         node.mesh.filter(|_| collides).map(|mesh| Instance { node: index, mesh, to_scene })
-    })
+    }))
 }
 
 /// A mesh's surfaces, and how many triangles they have together.
@@ -94,6 +94,7 @@ fn surfaces(
     mesh: &Mesh,
     buffers: &mut Buffers,
 ) -> Result<(Vec<Surface>, u64), Error> {
+    ensure_room(mesh.primitives.len() * size_of::<Surface>())?;
     let mut surfaces = Vec::with_capacity(mesh.primitives.len());
     for primitive in &mesh.primitives {
         surfaces.extend(Surface::new(document, primitive, buffers)?);

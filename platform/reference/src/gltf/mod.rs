@@ -49,6 +49,8 @@ pub(crate) fn load(
     let file = read_file(content, path, limits.file_bytes)?;
     let container = Container::open(&file)?;
     let document = Document::parse(container.json, limits.file_bytes)?;
+    // The document's trial of the heap covers these two. Buffers and triangles can then take all
+    // that is left, so whatever follows asks for its own.
     let visits = nodes::flatten(&document)?;
     let mut buffers = Buffers::new(&document, container.binary, content, path, limits.file_bytes);
     let triangles = geometry::collect(&document, &visits, &mut buffers, purpose, limits.triangles)?;

@@ -18,6 +18,13 @@ pub(super) struct Visit {
     pub(super) depth: u16,
 }
 
+/// An empty list with room for an item for the scene, and one for each node down to the deepest.
+pub(super) fn lineage<T>(visits: &[Visit]) -> Result<Vec<T>, Error> {
+    let (mut lineage, deepest) = (Vec::new(), visits.iter().map(|visit| visit.depth).max());
+    lineage.try_reserve_exact(usize::from(deepest.unwrap_or(0)) + 2)?;
+    Ok(lineage)
+}
+
 /// The nodes of the default scene, each before its children. A file with no scene gives them all.
 pub(super) fn flatten(document: &Document) -> Result<Vec<Visit>, Error> {
     let parents = parents(&document.nodes)?;

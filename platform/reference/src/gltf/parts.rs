@@ -1,13 +1,16 @@
 //! Keeps a scene's named nodes, to be found by path.
 
-use alloc::{boxed::Box, vec, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 
 use pipit_core::math::{Rgba, Transform};
-use pipit_core::platform::{Part, PartId};
+use pipit_core::platform::{Part, PartId, ensure_room};
 
 use super::document::Document;
 use super::error::{Error, look_up};
-use super::nodes::Visit;
+use super::nodes::{Visit, lineage};
+
+/// More than an allocator adds to a small block.
+const BLOCK_OVERHEAD_BYTES: usize = 32;
 
 /// The way from a part to one directly below it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -28,14 +31,17 @@ pub(crate) struct Parts {
 impl Parts {
     pub(super) fn new(document: &Document, visits: &[Visit]) -> Result<Self, Error> {
         let node_of = |visit: &Visit| &document.nodes[visit.index as usize];
-        let named = visits.iter().filter(|visit| !node_of(visit).name.is_empty()).count();
+        let names = visits.iter().map(|visit| &node_of(visit).name).filter(|name| !name.is_empty());
+        let named = names.clone().count();
         let (mut parts, mut links) = (Vec::new(), Vec::new());
         parts.try_reserve_exact(named + 1)?;
         links.try_reserve_exact(named)?;
         parts.push(Part::new(PartId::ROOT, Transform::IDENTITY, None));
 
         // For the root and each node down to the current one, the nearest part at or above it.
-        let mut lineage = vec![PartId::ROOT.0];
+        let mut lineage = lineage(visits)?;
+        lineage.push(PartId::ROOT.0);
+        ensure_room(names.map(|name| name.len() + BLOCK_OVERHEAD_BYTES).sum())?;
         for visit in visits {
             let node = node_of(visit);
             lineage.truncate(usize::from(visit.depth) + 1);

@@ -49,7 +49,7 @@ impl<C: Content, L: Log> Joiner<C, L> {
 
     /// Has its player [play their part](Driver::play_part) of a scenario instead.
     pub fn playing(mut self, scenario: Scenario) -> Self {
-        self.driver.insert(Driver::new(scenario, &mut self.platform)).play_part(&self.name);
+        self.driver.insert(Driver::new(scenario)).play_part(&self.name);
         self
     }
 
@@ -61,10 +61,14 @@ impl<C: Content, L: Log> Joiner<C, L> {
                 .inspect_err(|_| transport.close(PeerId::HOST))
                 .map(|()| true);
         };
-        if let Some(driver) = &mut self.driver {
-            driver.advance(session, &mut self.platform)?;
-        }
-        session.step(&mut Connected(&mut self.platform, transport), self.options.limits.step_fuel);
+        let (platform, fuel) = (&mut self.platform, self.options.limits.step_fuel);
+        match &mut self.driver {
+            Some(driver) => {
+                driver.advance(session, platform)?;
+                session.step(&mut Connected(&mut driver.watching(platform), transport), fuel)
+            }
+            None => session.step(&mut Connected(platform, transport), fuel),
+        };
         match session.parting() {
             Some(reason) if session.is_over() && !reason.is_orderly() => Err(reason.into()),
             _ => Ok(!session.is_over()),
@@ -75,9 +79,10 @@ impl<C: Content, L: Log> Joiner<C, L> {
         let Some(announcement) = self.greeting.step(transport)? else { return Ok(()) };
         let (platform, mut options) = (&mut self.platform, self.options.clone());
         options.role = Role::Joiner(announcement);
-        let session = self.session.insert(Loader::new(options).finish(platform)?);
-        if self.driver.is_none() {
-            session.enter(platform, &self.name)?;
+        let loader = Loader::new(options);
+        match &mut self.driver {
+            Some(driver) => self.session = Some(loader.finish(&mut driver.watching(platform))?),
+            None => self.session.insert(loader.finish(platform)?).enter(platform, &self.name)?,
         }
         Ok(())
     }

@@ -33,7 +33,6 @@ impl Convex {
     pub(super) fn new(shape: &Shape, frame: Frame) -> Self {
         let half = |length: f32| f64::from(length) / 2.0;
         let (core, skin) = match *shape {
-            Shape::Box { size } => (Core::Box(Cuboid::new(widen(size) / 2.0)), 0.0),
             Shape::Sphere { radius } => (Core::Segment { half_length: 0.0 }, radius),
             Shape::Capsule { radius, length } => {
                 (Core::Segment { half_length: half(length) }, radius)
@@ -41,6 +40,7 @@ impl Convex {
             Shape::Cylinder { radius, height } => {
                 (Core::Cylinder(Cylinder { half_height: half(height), radius: radius.into() }), 0.0)
             }
+            _ => (Core::Box(Cuboid::new(widen(shape.size()) / 2.0)), 0.0),
         };
         Self { core, skin: skin.into(), frame, trail: Vector::ZERO }
     }

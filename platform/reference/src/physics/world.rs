@@ -1,13 +1,12 @@
 //! Implements the platform's physics and scene traits from the parts beside this file.
 
-use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use pipit_core::math::{Pose, Shape, Vec3};
 use pipit_core::platform::{
-    Capacity, Collider, Content, EntityId, Model, Object, Part, PartId, Physics, Ray, RayHit,
-    Report, SceneId, Scenes, ensure_room,
+    AssetError, Capacity, Collider, Content, EntityId, Model, Object, Part, PartId, Physics, Ray,
+    RayHit, Report, SceneId, Scenes, ensure_room,
 };
 
 use super::bodies::Bodies;
@@ -43,7 +42,7 @@ const RECORD_BYTES_MAX: usize = 256;
 /// let ball = Collider::solid(Model::Shape(Shape::Sphere { radius: 1.0 }));
 /// world.add_collider(EntityId { index: 0, generation: 0 }, &ball, Pose::at(Vec3::UP * 5.0));
 ///
-/// let up = Ray { origin: Vec3::ZERO, direction: Vec3::UP, distance_max: 10.0 };
+/// let up = Ray::new(Vec3::ZERO, Vec3::UP, 10.0);
 /// assert_eq!(world.raycast(&up).map(|hit| hit.distance), Some(4.0));
 /// ```
 pub struct World {
@@ -98,27 +97,25 @@ impl World {
         path: &str,
         content: &dyn Content,
         purpose: Purpose,
-    ) -> Result<(Mesh, Parts), String> {
+    ) -> Result<(Mesh, Parts), AssetError> {
         let meshes = self.stage.map.iter().chain(&self.stage.meshes);
         let triangles_used = meshes.map(Mesh::triangle_count).sum::<usize>() as u32;
         let limits = gltf::Limits {
             file_bytes: self.capacity.scene_bytes,
             triangles: self.capacity.triangles.saturating_sub(triangles_used),
         };
-        gltf::load(path, content, purpose, limits)
-            .and_then(|(triangles, parts)| Ok((Mesh::new(triangles)?, parts)))
-            .map_err(|error| error.to_string())
+        let (triangles, parts) = gltf::load(path, content, purpose, limits)?;
+        Ok((Mesh::new(triangles)?, parts))
     }
 }
 
 impl Physics for World {
-    fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
+    fn open(&mut self, capacity: &Capacity) -> Result<(), AssetError> {
         // The old world goes first, so that the two never need memory together.
         self.close();
         let records =
             [capacity.entities, capacity.bodies, capacity.contacts / 4].map(|it| it as usize);
-        ensure_room(records.iter().sum::<usize>() * RECORD_BYTES_MAX)
-            .map_err(|it| it.to_string())?;
+        ensure_room(records.iter().sum::<usize>() * RECORD_BYTES_MAX)?;
         *self = Self::new(*capacity);
         Ok(())
     }
@@ -185,7 +182,7 @@ impl Physics for World {
         self.last_query_fuel = work.as_fuel();
         let (slot, hit) = nearest?;
         let object = self.stage.object(slot);
-        Some(RayHit { object, distance: hit.distance as f32, normal: narrow(hit.normal) })
+        Some(RayHit::new(object, hit.distance as f32, narrow(hit.normal)))
     }
 
     fn overlap(
@@ -214,7 +211,7 @@ impl Physics for World {
 }
 
 impl Scenes for World {
-    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), String> {
+    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), AssetError> {
         // The old map's triangles do not count against the new one.
         self.stage.map = Some(Mesh::default());
         let loaded = path.map(|path| self.load(path, content, Purpose::Map)).transpose()?;
@@ -227,15 +224,21 @@ impl Scenes for World {
         scene: SceneId,
         path: &str,
         content: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         let (mesh, parts) = self.load(path, content, Purpose::Scene)?;
-        // A scene that failed to load leaves an empty one at its id.
         let index = scene.0 as usize;
         let count = self.parts.len().max(index + 1);
+        self.stage.meshes.try_reserve(count - self.parts.len())?;
+        self.parts.try_reserve(count - self.parts.len())?;
         self.stage.meshes.resize_with(count, Mesh::default);
         self.parts.resize_with(count, Parts::default);
         (self.stage.meshes[index], self.parts[index]) = (mesh, parts);
         Ok(())
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        self.stage.meshes.truncate(first.0 as usize);
+        self.parts.truncate(first.0 as usize);
     }
 
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {

@@ -44,7 +44,7 @@ impl Budget {
         let (hook, fuel, so_far) = match event.kind {
             EventKind::HookStarted { hook, .. } => (hook, 0, ""),
             EventKind::HookPaused { hook, fuel, .. } => (hook, fuel, " without finishing"),
-            EventKind::HookFinished { hook, fuel } => (hook, fuel, ""),
+            EventKind::HookFinished { hook, fuel, .. } => (hook, fuel, ""),
             _ => return None,
         };
         let (id, side, fuel_max) = (event.mod_id?, event.realm.side(), self.fuel_max);

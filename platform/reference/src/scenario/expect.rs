@@ -6,28 +6,28 @@ use pipit_core::math::{Quat, Rgba, Vec3};
 use pipit_core::platform::EntityId;
 use pipit_core::{PlayerId, Session, Value};
 
+use super::watch::Watch;
 use super::{Expectation, Wanted};
-use crate::Reference;
 
 /// What one expectation can look at.
-pub(super) struct View<'a, C, L> {
+pub(super) struct View<'a> {
     pub(super) session: &'a Session,
-    pub(super) platform: &'a Reference<C, L>,
+    pub(super) watch: &'a Watch,
     pub(super) step: usize,
     /// The id is one that nobody has if the step names no player.
     pub(super) player: PlayerId,
 }
 
-impl<C, L> View<'_, C, L> {
+impl View<'_> {
     pub(super) fn holds(&self, expectation: &Expectation) -> bool {
-        let mut overlay = self.platform.ui.overlay_of(self.player);
+        let mut overlay = self.session.overlay_of(self.player);
         match expectation {
             Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. } => {
-                self.platform.watch.is_met(self.step)
+                self.watch.is_met(self.step)
             }
             Expectation::Overlay(text) if text.is_empty() => overlay.next().is_none(),
             Expectation::Overlay(text) => overlay.any(|line| line.contains(text.as_str())),
-            Expectation::Hint(shows) => self.platform.ui.hint_of(self.player).is_some() == *shows,
+            Expectation::Hint(shows) => self.session.hint_of(self.player).is_some() == *shows,
             Expectation::Row { entity, field, value, tolerance } => {
                 let held = self.entity(entity).and_then(|entity| self.session.field(entity, field));
                 held.is_some_and(|held| value.fits(held, *tolerance))
@@ -47,7 +47,7 @@ impl<C, L> View<'_, C, L> {
                 format!("there is no new failure of {mod_id} that says \"{cause}\"")
             }
             Expectation::Sound(sound) => {
-                let played = self.platform.audio.recent().map(|(path, _)| path.into()).collect();
+                let played = self.watch.last_sounds.to_vec();
                 format!(
                     "there is no new play of the sound `{sound}`; what was played: {}",
                     or_nothing(played)
@@ -55,8 +55,7 @@ impl<C, L> View<'_, C, L> {
             }
             Expectation::Overlay(text) => {
                 let lines = self
-                    .platform
-                    .ui
+                    .session
                     .overlay_of(self.player)
                     .map(|line| format!("\"{line}\""))
                     .collect();

@@ -4,8 +4,10 @@ mod budget;
 mod driver;
 mod expect;
 mod parse;
+mod players;
 #[cfg(feature = "net")]
 mod shared;
+mod text;
 mod watch;
 
 use alloc::{string::String, vec::Vec};
@@ -15,7 +17,6 @@ use pipit_core::{Control, Diagnostic};
 
 use budget::Budget;
 pub use driver::Driver;
-pub(crate) use watch::Watch;
 
 /// A list of steps, and budgets for hooks, read from TOML.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +24,9 @@ pub struct Scenario {
     path: String,
     steps: Vec<Step>,
     budgets: Vec<Budget>,
+    /// Tells it from another file, whatever its line endings.
+    #[cfg(feature = "net")]
+    digest: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -107,7 +111,13 @@ impl Scenario {
         }
         pipit_core::document::read(path, bytes, |file| {
             let steps = parse::steps(file.table(&["steps", "budgets"])?)?;
-            Ok(Self { path: path.into(), steps, budgets: Budget::parse_all(file)? })
+            Ok(Self {
+                path: path.into(),
+                steps,
+                budgets: Budget::parse_all(file)?,
+                #[cfg(feature = "net")]
+                digest: (text::hash(&pipit_core::document::decode(bytes)) >> 96) as u32,
+            })
         })
     }
 }

@@ -26,7 +26,8 @@ const STEPS: &[(&[&str], Read)] = &[
         control.word()?.parse().map(StepKind::Press).map_err(|cause| control.error(cause))
     }),
     (&["place", "player", "within"], |_, feet| feet.vec3().map(StepKind::Place)),
-    (&["walk", "player", "within"], |_, goal| goal.vec3().map(StepKind::Walk)),
+    // It takes no `within`, which would read as a limit on the walk.
+    (&["walk", "player"], |_, goal| goal.vec3().map(StepKind::Walk)),
     (&["look", "player", "from", "within"], |step, at| look(step, at, false)),
     (&["use", "player", "from", "within"], |step, at| look(step, at, true)),
     (&["expect-log", "within"], |_, text| {

@@ -7,11 +7,10 @@
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
 use pipit_core::Session;
-use pipit_core::platform::{Content, Log};
 
-use super::driver::{Actor, Cast, Driver, Turn, account_of};
-use super::{Expectation, Scenario, Step, StepKind};
-use crate::Reference;
+use super::players::{Actor, ScriptedPlayers, Turn, account_of};
+use super::watch::Watched;
+use super::{Driver, Expectation, Scenario, Step, StepKind};
 
 /// How much longer every step may wait, for the network.
 const SLACK_SECONDS: u64 = 5;
@@ -46,14 +45,16 @@ impl Scenario {
     }
 }
 
+/// For Pipit's own tools and tests, and no part of the stable interface.
+#[doc(hidden)]
 impl Driver {
     /// On a host: leaves the steps of these players to the machines that they join from.
-    pub fn leave_parts<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
+    pub fn delegate_players<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
         self.share(names.into_iter().map(String::from).collect(), true);
     }
 
     /// On a joiner: plays one player's steps of the scenario that the host plays. If the host has
-    /// left no parts to others, it plays every step by itself.
+    /// delegated no player, it plays every step by itself.
     pub fn play_part(&mut self, name: &str) {
         self.share([name.into()].into(), false);
     }
@@ -71,8 +72,7 @@ impl Driver {
     }
 
     fn share(&mut self, names: Vec<String>, is_host: bool) {
-        let hash = (account_of(&format!("{:?}", self.scenario.steps)) >> 96) as u64;
-        let first_cue = (hash | 1) << 32;
+        let first_cue = u64::from(self.scenario.digest | 1) << 32;
         self.shared = Some(Shared { first_cue, names, is_host, paused_until: 0, has_left: false });
     }
 }
@@ -99,19 +99,16 @@ impl Shared {
         }
     }
 
-    pub(super) fn play<C: Content, L: Log>(
-        &mut self,
-        due: &mut Due<'_, C, L>,
-    ) -> Result<Turn, String> {
-        due.cast.slack = SLACK_SECONDS * u64::from(due.session.limits().tick_rate);
+    pub(super) fn play(&mut self, due: &mut Due<'_, '_>) -> Result<Turn, String> {
+        due.players.slack = SLACK_SECONDS * u64::from(due.session.limits().tick_rate);
         let turn = if self.is_host { self.lead(due)? } else { self.follow(due)? };
         if turn != Turn::Waiting {
-            due.platform.watch.close(due.index);
+            due.platform.watch().close(due.index);
         }
         Ok(turn)
     }
 
-    fn lead<C: Content, L: Log>(&mut self, due: &mut Due<'_, C, L>) -> Result<Turn, String> {
+    fn lead(&mut self, due: &mut Due<'_, '_>) -> Result<Turn, String> {
         let (step, now, tick_rate) = (due.step, due.session.now(), due.session.limits().tick_rate);
         let is_cued = due.session.cue() == Some(self.first_cue + due.index as u64 + 1);
         match self.whose(step) {
@@ -126,13 +123,13 @@ impl Shared {
         }
     }
 
-    fn follow<C: Content, L: Log>(&mut self, due: &mut Due<'_, C, L>) -> Result<Turn, String> {
+    fn follow(&mut self, due: &mut Due<'_, '_>) -> Result<Turn, String> {
         let (whose, own_cue) = (self.whose(due.step), self.first_cue + due.index as u64);
         let is_own = matches!(whose, Whose::Player(_));
         let turn = match (due.session.cue(), due.session.parting()) {
             (Some(0), _) => return due.play_on_joiner(),
             (Some(cue), _) if cue >> 32 != own_cue >> 32 => {
-                return Err("the host plays another scenario than this".into());
+                return Err("the host's scenario is not the same file as this one".into());
             }
             (Some(cue), _) if cue > own_cue => return Ok(Turn::Passed),
             _ if self.has_left => return Ok(Turn::Passed),
@@ -142,7 +139,7 @@ impl Shared {
             (_, Some(_)) => return Ok(Turn::Passed),
             (cue, _) if cue != Some(own_cue) => Turn::Waiting,
             _ if is_own => due.play_on_joiner()?,
-            _ if whose == Whose::Anyone && due.platform.watch.is_met(due.index) => Turn::Passed,
+            _ if whose == Whose::Anyone && due.platform.watch().is_met(due.index) => Turn::Passed,
             _ => Turn::Waiting,
         };
         if turn != Turn::Waiting {
@@ -154,17 +151,17 @@ impl Shared {
 }
 
 /// The step that is due, and what this machine has to do it with.
-pub(super) struct Due<'a, C, L> {
+pub(super) struct Due<'a, 'p> {
     pub(super) step: &'a Step,
     pub(super) index: usize,
-    pub(super) cast: &'a mut Cast,
+    pub(super) players: &'a mut ScriptedPlayers,
     pub(super) session: &'a mut Session,
-    pub(super) platform: &'a mut Reference<C, L>,
+    pub(super) platform: &'a mut Watched<'p>,
 }
 
-impl<C: Content, L: Log> Due<'_, C, L> {
-    pub(super) fn play(&mut self) -> Result<Turn, String> {
-        self.cast.play(self.step, self.index, self.session, self.platform)
+impl Due<'_, '_> {
+    fn play(&mut self) -> Result<Turn, String> {
+        self.players.play(self.step, self.index, self.session, self.platform)
     }
 
     /// There a player enters instead of joining, and nobody can be placed.
@@ -172,13 +169,13 @@ impl<C: Content, L: Log> Due<'_, C, L> {
         let name = self.step.player.as_deref().unwrap_or_default();
         match (&self.step.kind, self.session.own_player(), self.session.parting()) {
             (StepKind::Place(_), ..) => Err("only the host can place a player; use `walk`".into()),
-            (StepKind::Join { .. }, ..) if self.cast.ticks == 0 => {
-                self.cast.ticks += 1;
+            (StepKind::Join { .. }, ..) if self.players.ticks == 0 => {
+                self.players.ticks += 1;
                 self.session.enter(self.platform, name).map_err(|cause| cause.to_string())?;
                 Ok(Turn::Waiting)
             }
             (StepKind::Join { .. }, Some(id), _) => {
-                self.cast.actors.push(Actor::new(name, id));
+                self.players.actors.push(Actor::new(name, id));
                 Ok(Turn::Acted)
             }
             (StepKind::Join { .. }, None, Some(reason)) => {
@@ -191,26 +188,28 @@ impl<C: Content, L: Log> Due<'_, C, L> {
 
     /// A host waits for a remote player's machine to do the step.
     fn wait_for(&mut self, name: &str, is_cued: bool) -> Result<Turn, String> {
-        let Self { step, cast, session, .. } = self;
+        let Self { step, players, session, .. } = self;
         let player = session.players().find(|player| player.1 == name).map(|player| player.0);
-        let has_joined = cast.actors.iter().any(|actor| actor.name == name);
+        let has_joined = players.actors.iter().any(|actor| actor.name == name);
         let patience = PATIENCE_SECONDS * u64::from(session.limits().tick_rate);
-        cast.ticks += 1;
+        players.ticks += 1;
         match (&step.kind, player) {
             // These are the errors of a player who joins twice, or acts without having joined.
             (kind, _) if has_joined == matches!(kind, StepKind::Join { .. }) => return self.play(),
-            (StepKind::Join { .. }, Some(id)) if is_cued => cast.actors.push(Actor::new(name, id)),
-            (StepKind::Leave, None) => cast.actors.retain(|actor| actor.name != name),
+            (StepKind::Join { .. }, Some(id)) if is_cued => {
+                players.actors.push(Actor::new(name, id))
+            }
+            (StepKind::Leave, None) => players.actors.retain(|actor| actor.name != name),
             (kind, _) if is_cued && !matches!(kind, StepKind::Leave) => {}
             _ if session.is_over() => return Err("the session has ended before this step".into()),
             (_, None) if has_joined => {
                 return Err(format!("the machine of {name} left during this step"));
             }
             (StepKind::Walk(_), _) => return Ok(Turn::Waiting),
-            _ if cast.ticks > step.within + cast.slack + patience => {
+            _ if players.ticks > step.within + players.slack + patience => {
                 return Err(format!(
                     "after {} ticks, no machine has done this step for {name}",
-                    cast.ticks
+                    players.ticks
                 ));
             }
             _ => return Ok(Turn::Waiting),

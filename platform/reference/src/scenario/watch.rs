@@ -3,27 +3,21 @@
 //! A line goes to the first expectation that is still open and that it fits. That is the same as
 //! each expectation, in its turn, taking the earliest line that none before it has taken.
 
-use alloc::{string::String, string::ToString, vec::Vec};
-use core::fmt::{self, Write};
+use alloc::{boxed::Box, string::String, string::ToString, vec::Vec};
 
-use pipit_core::platform::Log;
-use pipit_core::{Event, EventKind, Level, Limits};
+use pipit_core::platform::{Log, Platform, Services};
+use pipit_core::{Event, EventKind, Level};
 
+use super::text::{Recent, Window};
 use super::{Budget, Expectation, Scenario, StepKind};
-use crate::is_shown;
 
-const LAST_LINES_MAX: usize = 8;
-const LAST_LINE_BYTES_MAX: usize = 200;
-/// The longest line of a mod, and the columns before it.
-const LINE_BYTES_MAX: usize = Limits::LOG_LINE_BYTES_MAX + 256;
-
-/// A log that passes every event on.
-pub(crate) struct Watch<L> {
-    pub(crate) log: L,
+/// What a scenario has made of the events so far.
+pub(super) struct Watch {
     /// The expectations that no event has met, each with the index of its step.
     open: Vec<(usize, Expectation)>,
-    line: String,
-    last_lines: Vec<String>,
+    window: Window,
+    pub(super) last_lines: Recent,
+    pub(super) last_sounds: Recent,
     pub(super) budgets: Vec<Budget>,
     /// Whether a failure that no step expects is a foul.
     is_strict: bool,
@@ -31,34 +25,34 @@ pub(crate) struct Watch<L> {
     pub(super) foul: Option<(Option<u32>, String)>,
 }
 
-impl<L> Watch<L> {
-    pub(crate) fn new(log: L) -> Self {
-        Self {
-            log,
-            open: Vec::new(),
-            line: String::new(),
-            last_lines: Vec::new(),
-            budgets: Vec::new(),
-            is_strict: false,
-            foul: None,
+impl Expectation {
+    /// The text that it looks for in events, if it looks at those.
+    fn sought(&self) -> Option<&str> {
+        match self {
+            Self::Log(text) | Self::Sound(text) | Self::Failure { cause: text, .. } => Some(text),
+            _ => None,
         }
     }
+}
 
-    pub(super) fn follow(&mut self, scenario: &Scenario, is_strict: bool) {
-        (self.budgets, self.is_strict, self.foul) = (scenario.budgets.clone(), is_strict, None);
+impl Watch {
+    pub(super) fn new(scenario: &Scenario, is_strict: bool) -> Self {
         let watched =
             scenario.steps.iter().enumerate().filter_map(|(index, step)| match &step.kind {
-                StepKind::Expect(
-                    it
-                    @ (Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. }),
-                ) => Some((index, it.clone())),
+                StepKind::Expect(it) => it.sought().map(|_| (index, it.clone())),
                 _ => None,
             });
-        self.open = watched.collect();
-        if !self.open.is_empty() {
-            self.line = String::with_capacity(LINE_BYTES_MAX);
-            self.last_lines =
-                (0..LAST_LINES_MAX).map(|_| String::with_capacity(LAST_LINE_BYTES_MAX)).collect();
+        let open: Vec<_> = watched.collect();
+        let longest = open.iter().filter_map(|(_, it)| it.sought()).map(str::len).max();
+        let recent = || longest.map(|_| Recent::new()).unwrap_or_default();
+        Self {
+            open,
+            window: Window::new(longest.unwrap_or(0)),
+            last_lines: recent(),
+            last_sounds: recent(),
+            budgets: scenario.budgets.clone(),
+            is_strict,
+            foul: None,
         }
     }
 
@@ -72,29 +66,45 @@ impl<L> Watch<L> {
         self.open.retain(|&(index, _)| index != step);
     }
 
-    pub(super) fn last_lines(&self) -> Vec<String> {
-        self.last_lines.iter().filter(|line| !line.is_empty()).cloned().collect()
+    fn hear(&mut self, event: &Event<'_>) {
+        if !self.open.is_empty() && event.is_shown(Level::Info) {
+            self.meet_line(event);
+        }
+        if let EventKind::Failed { .. } | EventKind::Skipped { .. } = event.kind {
+            self.meet_failure(event);
+        } else if self.foul.is_none() {
+            self.foul =
+                self.budgets.iter_mut().find_map(|it| Some((Some(it.line), it.judge(event)?)));
+        }
     }
 
-    /// Gives whether an expectation took the event.
-    fn meet(&mut self, fits: impl Fn(&Expectation, &str) -> bool) -> bool {
-        let position = self.open.iter().position(|(_, expectation)| fits(expectation, &self.line));
-        position.map(|position| self.open.remove(position)).is_some()
+    /// Gives whether an expectation took the event. `fits` sees its line a stretch at a time.
+    fn meet(&mut self, event: &Event<'_>, fits: &dyn Fn(&Expectation, &str) -> bool) -> bool {
+        let mut first = self.open.len();
+        self.window.slide(event, &mut |line| {
+            first = self.open[..first].iter().position(|(_, it)| fits(it, line)).unwrap_or(first);
+        });
+        (first < self.open.len()).then(|| self.open.remove(first)).is_some()
     }
 
     fn meet_line(&mut self, event: &Event<'_>) {
-        overwrite(&mut self.line, format_args!("{event}"));
-        self.last_lines.rotate_left(1);
-        overwrite(&mut self.last_lines[LAST_LINES_MAX - 1], format_args!("{}", self.line));
-        self.meet(|expectation, line| matches!(expectation, Expectation::Log(text) if line.contains(text.as_str())));
+        self.last_lines.push(event);
+        self.meet(
+            event,
+            &|it, line| matches!(it, Expectation::Log(text) if line.contains(text.as_str())),
+        );
         if let EventKind::Sound { sound, .. } = event.kind {
+            self.last_sounds.push(&sound);
             let names = [sound, sound.rsplit('/').next().unwrap_or(sound)];
-            self.meet(|expectation, _| matches!(expectation, Expectation::Sound(name) if names.contains(&name.as_str())));
+            self.meet(
+                event,
+                &|it, _| matches!(it, Expectation::Sound(name) if names.contains(&name.as_str())),
+            );
         }
     }
 
     fn meet_failure(&mut self, event: &Event<'_>) {
-        let is_expected = self.meet(|expectation, line| match expectation {
+        let is_expected = self.meet(event, &|expectation, line| match expectation {
             Expectation::Failure { mod_id, cause } => {
                 event.mod_id == Some(mod_id) && line.contains(cause.as_str())
             }
@@ -106,34 +116,49 @@ impl<L> Watch<L> {
     }
 }
 
-impl<L: Log> Log for Watch<L> {
-    fn event(&mut self, event: &Event<'_>) {
-        self.log.event(event);
-        if !self.open.is_empty() && is_shown(event, Level::Info) {
-            self.meet_line(event);
-        }
-        if let EventKind::Failed { .. } | EventKind::Skipped { .. } = event.kind {
-            self.meet_failure(event);
-        } else if self.foul.is_none() {
-            self.foul =
-                self.budgets.iter_mut().find_map(|it| Some((Some(it.line), it.judge(event)?)));
-        }
+/// Another platform, whose events a watch hears too.
+pub(super) struct Watched<'a> {
+    /// All but its log, which is in `tap`.
+    rest: Services<'a>,
+    tap: Tap<'a>,
+}
+
+struct Tap<'a> {
+    log: &'a mut dyn Log,
+    watch: &'a mut Watch,
+}
+
+/// Fills the place of a log that has been taken out.
+struct Vacant;
+
+impl<'a> Watched<'a> {
+    pub(super) fn new(platform: &'a mut dyn Platform, watch: &'a mut Watch) -> Self {
+        let mut rest = platform.services();
+        // A box of no bytes is not allocated, so nothing leaks.
+        let log = core::mem::replace(&mut rest.log, Box::leak(Box::new(Vacant)));
+        Self { rest, tap: Tap { log, watch } }
+    }
+
+    pub(super) fn watch(&mut self) -> &mut Watch {
+        self.tap.watch
     }
 }
 
-/// Replaces a string with as much of `text` as fits its capacity.
-fn overwrite(string: &mut String, text: fmt::Arguments<'_>) {
-    struct Capped<'a>(&'a mut String);
-
-    impl Write for Capped<'_> {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            let fitting = &text[..text.floor_char_boundary(self.0.capacity() - self.0.len())];
-            self.0.push_str(fitting);
-            if fitting.len() == text.len() { Ok(()) } else { Err(fmt::Error) }
-        }
+impl Platform for Watched<'_> {
+    fn services(&mut self) -> Services<'_> {
+        let mut services = self.rest.services();
+        services.log = &mut self.tap;
+        services
     }
+}
 
-    string.clear();
-    // The error only stops the formatting once the string is full.
-    let _ = Capped(string).write_fmt(text);
+impl Log for Tap<'_> {
+    fn event(&mut self, event: &Event<'_>) {
+        self.log.event(event);
+        self.watch.hear(event);
+    }
+}
+
+impl Log for Vacant {
+    fn event(&mut self, _: &Event<'_>) {}
 }

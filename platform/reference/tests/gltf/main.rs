@@ -22,7 +22,7 @@ fn open(capacity: Capacity) -> World {
 /// A world with the file's scene as a collider at the origin.
 fn load(files: &Files) -> Result<World, String> {
     let mut world = open(Capacity::new(1, 1, 1));
-    world.load_scene(SCENE, PATH, files)?;
+    world.load_scene(SCENE, PATH, files).map_err(|error| error.to_string())?;
     let entity = EntityId { index: 0, generation: 0 };
     world.add_collider(entity, &Collider::solid(Model::Scene(SCENE)), Pose::at(Vec3::ZERO));
     Ok(world)
@@ -31,6 +31,6 @@ fn load(files: &Files) -> Result<World, String> {
 /// The height of the highest surface over a point, to the millimetre.
 fn height_at(world: &mut World, x: f32, z: f32) -> Option<f32> {
     let (origin, direction) = (Vec3::new(x, 100.0, z), Vec3::UP * -1.0);
-    let hit = world.raycast(&Ray { origin, direction, distance_max: 200.0 })?;
+    let hit = world.raycast(&Ray::new(origin, direction, 200.0))?;
     Some(((100.0 - hit.distance) * 1000.0).round() / 1000.0)
 }

@@ -92,8 +92,24 @@ fn the_map_and_the_scenes_share_the_triangles() {
     let (mut world, files) = (open(capacity), square().files());
     world.load_map(Some(PATH), &files).unwrap();
     world.load_scene(SCENE, PATH, &files).unwrap();
-    let error = world.load_scene(SceneId(1), PATH, &files).unwrap_err();
+    let error = world.load_scene(SceneId(1), PATH, &files).unwrap_err().to_string();
     assert_eq!(error, "it has 2 triangles that collide, and there is room for 0 more");
+    world.forget_from(SCENE);
+    assert_eq!(world.load_scene(SCENE, PATH, &files), Ok(()));
+}
+
+#[test]
+fn a_triangle_with_no_area_counts_like_any_other() {
+    for real in [vec![], floor(1.0, 2.0)] {
+        let mut capacity = Capacity::new(1, 1, 1);
+        capacity.triangles = 150;
+        let mut triangles = real;
+        triangles.resize(100, [[0.0; 3]; 3]);
+        let (mut world, files) = (open(capacity), Gltf::of(&triangles).files());
+        world.load_scene(SCENE, PATH, &files).unwrap();
+        let error = world.load_scene(SceneId(1), PATH, &files).unwrap_err().to_string();
+        assert_eq!(error, "it has 100 triangles that collide, and there is room for 50 more");
+    }
 }
 
 #[test]
@@ -124,7 +140,7 @@ fn a_huge_file_is_refused_in_little_memory_and_stack() {
             capacity.scene_bytes = FILE_BYTES as u32;
             let mut world = open(capacity);
             let heap = measure(|| {
-                let error = world.load_scene(SCENE, PATH, &files).unwrap_err();
+                let error = world.load_scene(SCENE, PATH, &files).unwrap_err().to_string();
                 assert!(error.contains(words), "`{error}` does not say `{words}`");
             });
             assert!(heap.bytes_max <= 8 * FILE_BYTES as u64, "{words}: {}", heap.bytes_max);

@@ -128,7 +128,7 @@ fn play(world: &mut World, dice: &mut Dice, digest: &mut Digest) {
             (true, 1..5) => world.set_pose(entity, dice.pose()),
             (true, 5) => {
                 let direction = dice.vector().normalized().unwrap_or(Vec3::UP);
-                let ray = Ray { origin: dice.vector(), direction, distance_max: dice.size() };
+                let ray = Ray::new(dice.vector(), direction, dice.size());
                 if let Some(hit) = world.raycast(&ray) {
                     assert!((0.0..=ray.distance_max).contains(&hit.distance));
                     assert!((hit.normal.length() - 1.0).abs() < 1e-4);

@@ -71,7 +71,7 @@ fn a_ray_passes_bodies_and_zones_and_ends_at_its_length() {
     let mut yard = Yard::flat();
     yard.body(v(0.0, STANDING, 0.0));
     yard.add(zone(ball(1.0)), Vec3::UP * 3.0);
-    let ray = |distance_max| Ray { origin: Vec3::UP * 5.0, direction: DOWN, distance_max };
+    let ray = |distance_max| Ray::new(Vec3::UP * 5.0, DOWN, distance_max);
     let hit = yard.world.raycast(&ray(5.0)).unwrap();
     assert_eq!((hit.object, hit.distance, hit.normal), (Object::Map, 5.0, Vec3::UP));
     assert_eq!(yard.world.raycast(&ray(4.99)), None);

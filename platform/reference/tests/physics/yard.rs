@@ -157,7 +157,7 @@ impl Yard {
 
     pub(crate) fn cast(&mut self, origin: Vec3, direction: Vec3) -> Option<RayHit> {
         let direction = direction.normalized().unwrap();
-        self.world.raycast(&Ray { origin, direction, distance_max: Capacity::EXTENT_MAX })
+        self.world.raycast(&Ray::new(origin, direction, Capacity::EXTENT_MAX))
     }
 
     pub(crate) fn overlap(&mut self, shape: Shape, position: Vec3) -> Vec<Object> {

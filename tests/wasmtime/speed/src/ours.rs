@@ -67,7 +67,7 @@ impl Runtime for Ours {
 impl Log for Said {
     fn event(&mut self, event: &Event<'_>) {
         assert!(event.level < Level::Warn, "{event}");
-        if let EventKind::Log { text } = event.kind {
+        if let EventKind::Log { text, .. } = event.kind {
             self.add(text.as_bytes());
         }
     }

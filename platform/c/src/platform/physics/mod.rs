@@ -3,13 +3,12 @@
 pub(crate) mod answers;
 pub(crate) mod table;
 
-use alloc::string::String;
 use core::cell::Cell;
 
 use pipit_core::math::{Pose, Rgba, Shape, Transform, Vec3};
 use pipit_core::platform::{
-    Capacity, Collider, Content, EntityId, Model, Part, PartId, Physics, Ray, RayHit, Report,
-    SceneId, Scenes,
+    AssetError, Capacity, Collider, Content, EntityId, Model, Part, PartId, Physics, Ray, RayHit,
+    Report, SceneId, Scenes,
 };
 
 use super::content::PipitFiles;
@@ -27,7 +26,7 @@ pub(super) struct EnginePhysics {
 
 impl EnginePhysics {
     pub(super) fn new(physics: PipitPhysics) -> Result<Self> {
-        require!(physics: open, close, load_map, load_scene, add_collider, add_body);
+        require!(physics: open, close, load_map, load_scene, forget_from, add_collider, add_body);
         require!(physics: set_pose, remove, step, raycast, overlap);
         Ok(Self { table: physics, complaint: Cell::new(None) })
     }
@@ -41,7 +40,7 @@ impl EnginePhysics {
 }
 
 impl Physics for EnginePhysics {
-    fn open(&mut self, capacity: &Capacity) -> Result<(), String> {
+    fn open(&mut self, capacity: &Capacity) -> Result<(), AssetError> {
         let Capacity { entities, bodies, contacts, owners, scene_bytes, triangles, .. } = *capacity;
         let size = size_of::<PipitCapacity>();
         let capacity =
@@ -55,7 +54,7 @@ impl Physics for EnginePhysics {
 
     fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
         let Collider { model, owner, blocks_bodies, blocks_rays, reports_contacts, .. } = *collider;
-        let (size, model) = (size_of::<PipitCollider>(), model.into());
+        let (size, model) = (size_of::<PipitCollider<'_>>(), &model.into());
         let collider =
             PipitCollider { size, model, owner, blocks_bodies, blocks_rays, reports_contacts };
         call!(self.table, add_collider(entity.into(), &collider, &pose.into()));
@@ -83,12 +82,12 @@ impl Physics for EnginePhysics {
         report.0.finish();
     }
 
-    fn raycast(&mut self, &Ray { origin, direction, distance_max }: &Ray) -> Option<RayHit> {
-        let ray = PipitRay { origin: origin.into(), direction: direction.into(), distance_max };
-        let mut hit = PipitRayHit::default();
+    fn raycast(&mut self, &Ray { origin, direction, distance_max, .. }: &Ray) -> Option<RayHit> {
+        let (size, origin, direction) = (size_of::<PipitRay>(), origin.into(), direction.into());
+        let ray = PipitRay { size, origin, direction, distance_max };
+        let mut hit = PipitRayHit { size: size_of::<PipitRayHit>(), ..PipitRayHit::default() };
         call!(self.table, raycast(&ray, &mut hit)).filter(|&is_hit| is_hit)?;
-        let hit =
-            RayHit { object: hit.object.into(), distance: hit.distance, normal: hit.normal.into() };
+        let hit = RayHit::new(hit.object.into(), hit.distance, hit.normal.into());
         let is_finite = hit.distance.is_finite() && hit.normal.is_finite();
         self.accept(hit, is_finite, "`physics.raycast` gave a hit that is not finite")
     }
@@ -105,7 +104,7 @@ impl Physics for EnginePhysics {
 }
 
 impl Scenes for EnginePhysics {
-    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), String> {
+    fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), AssetError> {
         let path = path.map(Text::new);
         abi::verdict(PipitFiles::lend(content, |files| {
             call!(self.table, load_map(Text::or_null(&path), files))
@@ -117,11 +116,15 @@ impl Scenes for EnginePhysics {
         scene: SceneId,
         path: &str,
         content: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         let path = Text::new(path);
         abi::verdict(PipitFiles::lend(content, |files| {
             call!(self.table, load_scene(scene.0, path.as_ptr(), files))
         }))
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        call!(self.table, forget_from(first.0));
     }
 
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {

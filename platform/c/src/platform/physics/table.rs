@@ -30,9 +30,9 @@ pub(crate) struct PipitCapacity {
 
 /// An entity's form, and what it gets in the way of.
 #[repr(C)]
-pub(crate) struct PipitCollider {
+pub(crate) struct PipitCollider<'a> {
     pub(crate) size: usize,
-    pub(crate) model: PipitModel,
+    pub(crate) model: &'a PipitModel,
     /// A number for the mod that spawned it, whose share its contacts count against.
     pub(crate) owner: u16,
     pub(crate) blocks_bodies: bool,
@@ -44,16 +44,18 @@ pub(crate) struct PipitCollider {
 /// A line to cast along.
 #[repr(C)]
 pub(crate) struct PipitRay {
+    pub(crate) size: usize,
     pub(crate) origin: PipitVec3,
     /// Of length one.
     pub(crate) direction: PipitVec3,
     pub(crate) distance_max: f32,
 }
 
-/// The first surface that a ray met.
+/// The first surface that a ray met. It comes zeroed, but for its `size`.
 #[repr(C)]
 #[derive(Default)]
 pub(crate) struct PipitRayHit {
+    pub(crate) size: usize,
     pub(crate) object: PipitObject,
     pub(crate) distance: f32,
     /// Of length one, on the side that the ray came from.
@@ -86,7 +88,8 @@ pub(crate) struct PipitPhysics {
     /// Forgets the world and its scenes. It is also called when none is open.
     pub(crate) close: Option<extern "C" fn(user: *mut c_void)>,
     /// Loads a glTF map, whose nodes named `col_*` collide. A null path is endless flat ground at
-    /// y = 0. An engine with cooked assets looks the path up, and ignores `files`.
+    /// y = 0, and replaces a map that this or the screen has refused. An engine with cooked assets
+    /// looks the path up, and ignores `files`.
     pub(crate) load_map: Option<
         extern "C" fn(
             user: *mut c_void,
@@ -103,12 +106,15 @@ pub(crate) struct PipitPhysics {
             files: &PipitFiles<'_>,
         ) -> *const c_char,
     >,
+    /// Forgets the scenes from `first` on, if there are any, since their mod is left out. Ids go on
+    /// from `first`.
+    pub(crate) forget_from: Option<extern "C" fn(user: *mut c_void, first: u32)>,
     /// Adds a collider, which moves only when Pipit moves it.
     pub(crate) add_collider: Option<
         extern "C" fn(
             user: *mut c_void,
             entity: PipitEntity,
-            collider: &PipitCollider,
+            collider: &PipitCollider<'_>,
             pose: &PipitPose,
         ),
     >,

@@ -38,12 +38,12 @@ impl Findings {
 impl Log for Findings {
     fn event(&mut self, event: &Event<'_>) {
         match event.kind {
-            EventKind::Skipped { cause } | EventKind::Failed { cause, .. }
+            EventKind::Skipped { cause, .. } | EventKind::Failed { cause, .. }
                 if !self.known.contains(&cause.to_string()) =>
             {
                 self.add(event.mod_id, Problem::error(event.text()))
             }
-            EventKind::Notice { message } if event.level >= Level::Warn => {
+            EventKind::Notice { message, .. } if event.level >= Level::Warn => {
                 self.add(event.mod_id, Problem::warning(message))
             }
             _ => {}

@@ -6,7 +6,7 @@ use std::time::Instant;
 use pipit_core::inspect::Inspection;
 use pipit_core::platform::{Log, read_file};
 use pipit_core::{Diagnostic, Event, EventKind, Hook, Level, Loader, Options, Realm, Session};
-use pipit_reference::{Driver, Failure, Reference, Scenario, is_shown};
+use pipit_reference::{Driver, Failure, Reference, Scenario};
 
 use super::case::Case;
 use super::outcome::{HookUse, Outcome};
@@ -59,10 +59,10 @@ fn load_and_play(
         .map_err(|fault| [Problem::from(&fault)])?;
     let options = case.mod_id.as_ref().map_or(Ok(root.options.clone()), |id| around(root, id))?;
 
-    let mut driver = Driver::strict(scenario, platform);
-    let loaded = Loader::new(options).finish(platform);
+    let mut driver = Driver::strict(scenario);
+    let loaded = Loader::new(options).finish(&mut driver.watching(platform));
     // No step has run, so none is to blame. A refusal may only follow from a mod that was skipped.
-    let failure = driver.verify(platform).map_err(|failure| Problem::error(failure.message));
+    let failure = driver.verify().map_err(|failure| Problem::error(failure.message));
     let mut session = match (failure, loaded.map_err(Problem::error)) {
         (Ok(()), Ok(session)) => session,
         (failure, loaded) => return Err(failure.err().into_iter().chain(loaded.err()).collect()),
@@ -99,15 +99,15 @@ fn play_out(
     platform: &mut Platform<'_>,
 ) -> Result<(), Failure> {
     let fuel = session.limits().step_fuel;
-    session.run(platform, fuel);
+    session.run(&mut driver.watching(platform), fuel);
     while driver.advance(session, platform)? {
-        session.step(platform, fuel);
+        session.step(&mut driver.watching(platform), fuel);
     }
     // A hook that never ends must not pass for being slower than the scenario.
-    while !session.run(platform, fuel).is_idle {
-        driver.verify(platform)?;
+    while !session.run(&mut driver.watching(platform), fuel).is_idle {
+        driver.verify()?;
     }
-    driver.verify(platform)
+    driver.verify()
 }
 
 impl Recorder<'_> {
@@ -128,7 +128,7 @@ impl Log for Recorder<'_> {
         if let Some(trace) = &mut self.trace {
             trace.event(event);
         }
-        if is_shown(event, self.host_level) {
+        if event.is_shown(self.host_level) {
             let log = &mut self.outcome.log;
             log.drain(..log.len().saturating_sub(LOG_LINES_MAX - 1));
             log.push_back(event.to_string());
@@ -136,7 +136,8 @@ impl Log for Recorder<'_> {
         let id = event.mod_id.unwrap_or_default();
         match event.kind {
             EventKind::HookStarted { hook, .. } => self.use_of(id, event.realm, hook).calls += 1,
-            EventKind::HookPaused { hook, fuel, .. } | EventKind::HookFinished { hook, fuel } => {
+            EventKind::HookPaused { hook, fuel, .. }
+            | EventKind::HookFinished { hook, fuel, .. } => {
                 let peak = &mut self.use_of(id, event.realm, hook).fuel_max;
                 *peak = fuel.max(*peak);
             }

@@ -13,7 +13,7 @@ fn load_renamed(
     path: Option<&str>,
     content: &dyn Content,
     [from, to]: [&[u8]; 2],
-) -> Result<(), String> {
+) -> Result<(), AssetError> {
     let mut files = MemoryContent::default();
     if let Some(path) = path {
         let mut file = read_file(content, path, 1 << 20).unwrap().into_owned();
@@ -37,6 +37,18 @@ pub(super) const FAULTS: &[Fault] = &[
             form.model = Model::Shape(Shape::Box { size: Vec3::new(5.0, 1.0, 1.0) });
             it.world.add_collider(id, &form, Pose::at(pose.position + Vec3::UP));
         };
+    }),
+    ("scene.forget", "entity 0.0 at", |rig| {
+        // It appends each scene, whatever its id.
+        rig.physics.load_map = |it, path, files| {
+            it.count = 0;
+            it.world.load_map(path, files)
+        };
+        rig.physics.load_scene = |it, _, path, files| {
+            it.count += 1;
+            it.world.load_scene(SceneId(it.count as u32 - 1), path, files)
+        };
+        rig.physics.forget_from = |_, _| {};
     }),
     ("part.path", "none", |rig| {
         rig.physics.part = |it, scene, _, path| it.world.part(scene, PartId::ROOT, path);

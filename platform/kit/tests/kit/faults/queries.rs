@@ -53,8 +53,12 @@ fn add_doubled(it: &mut RigPhysics, entity: EntityId, collider: Collider, pose: 
 fn farthest(it: &mut RigPhysics, ray: Ray) -> Option<RayHit> {
     let near = it.world.raycast(&ray)?;
     let skip = near.distance + 2.5;
-    let beyond = it.world.raycast(&Ray { origin: ray.origin + ray.direction * skip, ..ray });
-    beyond.map(|far| RayHit { distance: far.distance + skip, ..far }).or(Some(near))
+    let beyond = it.world.raycast(&Ray::new(
+        ray.origin + ray.direction * skip,
+        ray.direction,
+        ray.distance_max,
+    ));
+    beyond.map(|far| RayHit::new(far.object, far.distance + skip, far.normal)).or(Some(near))
 }
 
 fn without_map(it: &mut RigPhysics, shape: Shape, pose: Pose, found: Found<'_>) {
@@ -71,12 +75,13 @@ pub(super) const FAULTS: &[Fault] = &[
     ("ray.ground", "the map at 0.625 m", |rig| {
         rig.physics.raycast = |it, ray| {
             let hit = it.world.raycast(&ray)?;
-            Some(RayHit { distance: hit.distance / ray.distance_max, ..hit })
+            Some(RayHit::new(hit.object, hit.distance / ray.distance_max, hit.normal))
         };
     }),
     ("ray.ground", "NaN", |rig| {
-        rig.physics.raycast =
-            |it, ray| Some(RayHit { distance: f32::NAN, ..it.world.raycast(&ray)? });
+        rig.physics.raycast = |it, ray| {
+            it.world.raycast(&ray).map(|hit| RayHit::new(hit.object, f32::NAN, hit.normal))
+        };
     }),
     ("ray.ground", "no floor here", |rig| {
         rig.physics.load_map = |_, _, _| Err("no floor here".into())
@@ -98,11 +103,15 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
     ("ray.nearest", "entity 0.0 at 4 m", |rig| rig.physics.raycast = farthest),
     ("ray.range", "entity 0.0 at 4 m", |rig| {
-        rig.physics.raycast = |it, ray| it.world.raycast(&Ray { distance_max: 1000.0, ..ray });
+        rig.physics.raycast =
+            |it, ray| it.world.raycast(&Ray::new(ray.origin, ray.direction, 1000.0));
     }),
     ("ray.normal", "[-0.6, 0.8, -0]", |rig| {
-        rig.physics.raycast =
-            |it, ray| Some(RayHit { normal: ray.direction * -1.0, ..it.world.raycast(&ray)? });
+        rig.physics.raycast = |it, ray| {
+            it.world
+                .raycast(&ray)
+                .map(|hit| RayHit::new(hit.object, hit.distance, ray.direction * -1.0))
+        };
     }),
     ("ray.inside", "no hit", |rig| {
         rig.physics.raycast = |it, ray| it.world.raycast(&ray).filter(|hit| hit.distance > 0.0);
