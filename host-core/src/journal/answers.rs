@@ -44,11 +44,11 @@ impl<'a> Answers<'a> {
 
 impl Scenes for &Answers<'_> {
     fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), AssetError> {
-        self.files.load(path.unwrap_or_default())
+        self.files.load(path.unwrap_or_default(), true)
     }
 
     fn load_scene(&mut self, _: SceneId, path: &str, _: &dyn Content) -> Result<(), AssetError> {
-        self.files.load(path)
+        self.files.load(path, false)
     }
 
     fn forget_from(&mut self, _: SceneId) {}
@@ -129,7 +129,7 @@ impl Audio for &Answers<'_> {
         _: &SoundInfo,
         _: &dyn Content,
     ) -> Result<(), AssetError> {
-        self.files.load(path)
+        self.files.load(path, false)
     }
     fn forget_from(&mut self, _: SoundId) {}
     fn play(&mut self, _: &Play) {}

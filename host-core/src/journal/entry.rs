@@ -61,8 +61,10 @@ pub(super) enum File<'a> {
         bytes: &'a [u8],
     },
     Unreadable(&'a str),
-    /// As a map, a scene or a sound.
+    /// As a scene or a sound.
     Refused(&'a str),
+    /// One file can load as a map and not as a scene, in which more of it collides.
+    RefusedMap(&'a str),
 }
 
 /// A method of `Session` that the port called. `steer` is none, since it reaches only the physics.

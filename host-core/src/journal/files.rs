@@ -22,9 +22,12 @@ impl<'a> Files<'a> {
         Self(files)
     }
 
-    /// What the platform said when it was given the file as a map, a scene or a sound.
-    pub(super) fn load(&self, path: &str) -> Result<(), AssetError> {
-        let cause = |fact| if let File::Refused(cause) = fact { Some(cause.into()) } else { None };
+    /// What the platform said when it was given the file as a map, or else as a scene or a sound.
+    pub(super) fn load(&self, path: &str, is_map: bool) -> Result<(), AssetError> {
+        let cause = |fact| match (fact, is_map) {
+            (File::Refused(cause), false) | (File::RefusedMap(cause), true) => Some(cause.into()),
+            _ => None,
+        };
         self.facts(path).find_map(cause).map_or(Ok(()), Err)
     }
 

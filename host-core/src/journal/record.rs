@@ -124,11 +124,13 @@ impl<T> Loading<'_, '_, T> {
     fn load(
         &mut self,
         path: &str,
+        is_map: bool,
         load: impl FnOnce(&mut T, &dyn Content) -> Result<(), AssetError>,
     ) -> Result<(), AssetError> {
         let answer = load(&mut self.tap.inner, &Guarded(self.content));
         if let Err(AssetError::Refused(cause)) = &answer {
-            self.tap.pen.write(&Entry::File(path, File::Refused(cause)));
+            let fact = if is_map { File::RefusedMap(cause) } else { File::Refused(cause) };
+            self.tap.pen.write(&Entry::File(path, fact));
         }
         answer
     }
@@ -196,7 +198,7 @@ impl Audio for Loading<'_, '_, &mut dyn Audio> {
         info: &SoundInfo,
         _: &dyn Content,
     ) -> Result<(), AssetError> {
-        Loading::load(self, path, |audio, content| audio.load(sound, path, info, content))
+        Loading::load(self, path, false, |audio, content| audio.load(sound, path, info, content))
     }
 
     fn forget_from(&mut self, first: SoundId) {
@@ -214,11 +216,11 @@ impl Audio for Loading<'_, '_, &mut dyn Audio> {
 
 impl Ui for Loading<'_, '_, &mut dyn Ui> {
     fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) -> Result<(), AssetError> {
-        let path = match *asset {
-            Asset::Map { path, .. } => path.unwrap_or_default(),
-            Asset::Scene { path, .. } => path,
+        let (path, is_map) = match *asset {
+            Asset::Map { path, .. } => (path.unwrap_or_default(), true),
+            Asset::Scene { path, .. } => (path, false),
         };
-        Loading::load(self, path, |ui, content| ui.load(asset, content))
+        Loading::load(self, path, is_map, |ui, content| ui.load(asset, content))
     }
 
     fn forget_from(&mut self, first: SceneId) {
@@ -240,7 +242,9 @@ impl Ui for Loading<'_, '_, &mut dyn Ui> {
 
 impl Scenes for Loading<'_, '_, &mut dyn Physics> {
     fn load_map(&mut self, path: Option<&str>, _: &dyn Content) -> Result<(), AssetError> {
-        self.load(path.unwrap_or_default(), |physics, content| physics.load_map(path, content))
+        self.load(path.unwrap_or_default(), true, |physics, content| {
+            physics.load_map(path, content)
+        })
     }
 
     fn load_scene(
@@ -249,7 +253,7 @@ impl Scenes for Loading<'_, '_, &mut dyn Physics> {
         path: &str,
         _: &dyn Content,
     ) -> Result<(), AssetError> {
-        self.load(path, |physics, content| physics.load_scene(scene, path, content))
+        self.load(path, false, |physics, content| physics.load_scene(scene, path, content))
     }
 
     fn forget_from(&mut self, first: SceneId) {

@@ -79,10 +79,14 @@ fn a_piece_of_loading_hands_over_one_asset_at_most_and_a_shared_scene_once() {
 }
 
 #[test]
-fn what_the_screen_refused_is_refused_in_the_replay() {
+fn a_replay_refuses_what_the_physics_and_the_screen_did_and_no_more() {
     let Workshop { content, options } = Workshop::of([
         with_scenes("test:a", &["door.glb", "garbled/door.glb"]).server("init: log here"),
-        with_scenes("test:b", &["rails.glb"]).server("init: spawn s0 0 0 0"),
+        with_scenes("test:b", &["rails.glb"]).server("init: spawn s0 0 0 0; spawn-points"),
+        with_scenes("test:c", &["yard.glb"]).file(
+            "map.toml",
+            "[map]\ngltf = 'yard.glb'\nspawn_points = [{ position = [7, 1, 0] }]",
+        ),
     ]);
     let (mut engine, mut tape) = (Engine::new(content), Vec::new());
     let recorded = &mut engine.services().with_journal(&mut tape);
@@ -93,5 +97,8 @@ fn what_the_screen_refused_is_refused_in_the_replay() {
 
     let replayed = Recording::open(&tape).unwrap().replay(None, &mut Record::default(), None);
     let session = replayed.unwrap().session;
-    assert_eq!((session.transcript(), session.skipped().collect()), (transcript, vec!["test:a"]));
+    assert_eq!(
+        (session.transcript(), session.skipped().collect()),
+        (transcript, vec!["test:a", "test:c"])
+    );
 }

@@ -76,6 +76,7 @@ impl Content for Disc {
     }
 
     fn size(&self, path: &str) -> Result<u64, ContentError> {
+        assert!(!path.contains("../"), "{path} leads out of the content");
         self.files.size(path)
     }
 
@@ -285,7 +286,8 @@ impl Audio for Speakers {
 pub(crate) struct Screen(pub(crate) Vec<String>);
 
 impl Ui for Screen {
-    fn load(&mut self, asset: &Asset<'_>, _: &dyn Content) -> Result<(), AssetError> {
+    fn load(&mut self, asset: &Asset<'_>, content: &dyn Content) -> Result<(), AssetError> {
+        assert_eq!(content.size("workshop/../../texture.png"), Err(ContentError::Missing));
         self.0.push(format!("{asset:?}"));
         spoilt(&format!("{asset:?}"))
     }
