@@ -12,9 +12,9 @@ pub(crate) use entry::{Call, points_of};
 pub(crate) use record::{Pen, recording};
 pub use replay::{ReplayError, Replayed};
 
+use crate::Limits;
 use crate::cost::FUEL_MODEL;
 
-const MAGIC: [u8; 8] = *b"PIPITREC";
 const VERSION: u32 = 1;
 /// The magic number, the version and the fuel model.
 const HEADER_BYTES: usize = 16;
@@ -62,11 +62,14 @@ pub enum RecordingError {
 }
 
 impl<'a> Recording<'a> {
+    /// The bytes that every recording starts with.
+    pub const MAGIC: [u8; 8] = *b"PIPITREC";
+
     /// Checks every entry. The bytes may stop anywhere after the header, and blank flash may follow.
     pub fn open(bytes: &'a [u8]) -> Result<Self, RecordingError> {
         let (header, body) = bytes
             .split_first_chunk::<HEADER_BYTES>()
-            .filter(|(header, _)| header.starts_with(&MAGIC))
+            .filter(|(header, _)| header.starts_with(&Self::MAGIC))
             .ok_or(RecordingError::NotARecording)?;
         let word = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
         if word(2) != VERSION {
@@ -102,6 +105,11 @@ impl<'a> Recording<'a> {
     /// was paused may end in another tick, and the replay differs from there.
     pub fn has_same_fuel_model(&self) -> bool {
         self.fuel_model == FUEL_MODEL
+    }
+
+    /// The limits that it was recorded under, as it claims them. Any of them may be 0.
+    pub fn limits(&self) -> Limits {
+        settings::options(self.entries()).limits
     }
 
     fn entries(&self) -> Entries<'a> {

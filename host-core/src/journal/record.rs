@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 use postcard::ser_flavors::Flavor;
 
 use super::entry::{self, Answer, Call, Entry, File, thing_of};
-use super::{MAGIC, VERSION, settings};
+use super::{Recording, VERSION, settings};
 use crate::cost::FUEL_MODEL;
 use crate::math::{Pose, Shape, Vec3};
 use crate::platform::{
@@ -69,7 +69,7 @@ pub(crate) struct Pen<'a>(RefCell<&'a mut dyn Journal>);
 
 impl Pen<'_> {
     pub(crate) fn begin(&self, options: &Options) {
-        for bytes in [&MAGIC[..], &VERSION.to_le_bytes(), &FUEL_MODEL.to_le_bytes()] {
+        for bytes in [&Recording::MAGIC[..], &VERSION.to_le_bytes(), &FUEL_MODEL.to_le_bytes()] {
             self.0.borrow_mut().write(bytes);
         }
         settings::each(options, |setting| self.write(&Entry::Setting(setting)));

@@ -8,17 +8,18 @@ use pipit_core::Diagnostic;
 
 /// Starts the file with `opening`. It replaces only one that starts the same way, since a slip on
 /// the command line could name a scenario.
-pub(crate) fn create(path: &Path, opening: &str) -> Result<File, Diagnostic> {
+pub(crate) fn create(path: &Path, opening: impl AsRef<[u8]>) -> Result<File, Diagnostic> {
+    let opening = opening.as_ref();
     let open = || {
         let mut start = Vec::new();
         if path.is_file() {
             File::open(path)?.take(opening.len() as u64).read_to_end(&mut start)?;
         }
-        if !opening.as_bytes().starts_with(&start) {
+        if !opening.starts_with(&start) {
             return Err(io::Error::other("it holds something else; delete it, or name another"));
         }
         let mut file = File::create(path)?;
-        file.write_all(opening.as_bytes()).map(|()| file)
+        file.write_all(opening).map(|()| file)
     };
     open().map_err(|cause| unwritable(path, cause))
 }

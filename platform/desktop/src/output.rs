@@ -151,7 +151,7 @@ impl Summary<'_> {
             self.loading_peak_bytes,
             self.tick_allocations
         )?;
-        writeln!(out, "{} ticks, transcript {:016x}", self.session.now(), self.session.transcript())
+        write_last_line(out, self.session)
     }
 
     fn as_json(&self) -> impl Serialize {
@@ -172,7 +172,7 @@ impl Summary<'_> {
         let parts: BTreeMap<_, _> =
             self.session.memory_sum().into_iter().flat_map(MemorySum::parts).collect();
         serde_json::json!({
-            "transcript": format!("{:016x}", self.session.transcript()),
+            "transcript": transcript(self.session),
             "ticks": self.session.now(),
             "halves": halves.collect::<Vec<_>>(),
             "skipped": self.session.skipped().collect::<Vec<_>>(),
@@ -184,6 +184,15 @@ impl Summary<'_> {
             "error": self.error,
         })
     }
+}
+
+/// A session's hash, as every command shows it.
+pub(crate) fn transcript(session: &Session) -> String {
+    format!("{:016x}", session.transcript())
+}
+
+pub(crate) fn write_last_line(out: &mut impl Write, session: &Session) -> io::Result<()> {
+    writeln!(out, "{} ticks, transcript {}", session.now(), transcript(session))
 }
 
 /// A value that goes into JSON as the string that it shows as, with no copy made.

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use pipit_core::Diagnostic;
 use pipit_core::platform::Journal;
+use pipit_core::{Diagnostic, Recording};
 
 use crate::outfile;
 
@@ -17,7 +17,7 @@ pub(crate) struct Receipt {
 }
 
 pub(crate) fn start(path: &Path) -> Result<(Box<dyn Journal + Send>, Receipt), Diagnostic> {
-    let mut file = outfile::create(path, "PIPITREC")?;
+    let mut file = outfile::create(path, Recording::MAGIC)?;
     // The core writes the magic number itself.
     file.rewind().map_err(|cause| outfile::unwritable(path, cause))?;
     let (sender, errors) = mpsc::channel();

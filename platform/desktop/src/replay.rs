@@ -11,9 +11,10 @@ use crate::args::host_level;
 use crate::error::Error;
 use crate::folder::read_named;
 use crate::heap::ProcessHeap;
-use crate::output::Printer;
+use crate::output::{Printer, transcript, write_last_line};
 use crate::schemas::WithSchemas;
 use crate::setup::open_content;
+use crate::trace::Trace;
 
 #[derive(Parser)]
 pub(crate) struct ReplayArgs {
@@ -23,6 +24,10 @@ pub(crate) struct ReplayArgs {
     /// Play the recorded inputs on these mods, instead of on those in the recording
     #[arg(long, value_name = "DIR")]
     content: Option<PathBuf>,
+
+    /// Write a trace of every hook, queue and shed, to open in Perfetto
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
 
     /// Print JSON Lines. The last is the summary
     #[arg(long)]
@@ -45,19 +50,21 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
     let content = args.content.as_deref().map(open_content).transpose()?;
     let content = content.map(|content| WithSchemas::new(content, &Limits::DESKTOP));
     let content = content.as_ref().map(|content| content as &dyn Content);
+    printer.trace = Trace::create(args.trace.as_deref(), &recording.limits())?;
 
     let outcome = recording.replay(content, &mut printer, Some(&ProcessHeap));
     let session = outcome.as_ref().ok().map(|it| &it.session);
-    let transcript = session.map(|it| format!("{:016x}", it.transcript()));
     let summary = serde_json::json!({
-        "transcript": transcript,
+        "transcript": session.map(transcript),
         "ticks": session.map(|it| it.now()),
         "whole": recording.is_whole(),
         "error": outcome.as_ref().err().map(ToString::to_string),
     });
-    let text = session.zip(transcript).map(|(session, transcript)| {
-        format!("every event is as recorded\n{} ticks, transcript {transcript}\n", session.now())
-    });
-    printer.close_with(&summary, |out| out.write_all(text.unwrap_or_default().as_bytes()))?;
+    printer.close_with(&summary, |out| {
+        let Some(session) = session else { return Ok(()) };
+        writeln!(out, "every event is as recorded")?;
+        write_last_line(out, session)
+    })?;
+    printer.trace.take().map_or(Ok(()), Trace::finish)?;
     outcome.map(drop).map_err(|cause| Diagnostic::new(&name, cause).into())
 }

@@ -39,10 +39,12 @@ struct Call {
 
 impl Trace {
     pub(crate) fn create(path: Option<&Path>, limits: &Limits) -> Result<Option<Self>, Diagnostic> {
+        // A recording can claim any limits.
+        let tick_rate = u64::from(limits.tick_rate.max(1));
         Ok(path.map(TraceFile::create).transpose()?.map(|file| Self {
             file,
-            tick_rate: limits.tick_rate.into(),
-            fuel_per_second: limits.step_fuel * u64::from(limits.tick_rate),
+            tick_rate,
+            fuel_per_second: limits.step_fuel.max(1).saturating_mul(tick_rate),
             realms: BTreeMap::new(),
             tracks_made: 0,
         }))

@@ -70,6 +70,20 @@ fn each_half_has_a_track_with_its_calls_and_tracing_changes_nothing() {
 }
 
 #[test]
+fn a_replay_gives_the_trace_that_its_run_did_and_one_that_differs_ends_there() {
+    let counter =
+        |third: &str| Mod::new("test:a").server(&format!("tick: burn 9\ntick@3: {third}"));
+    let desk = Desk::with([counter("log as before")]);
+    desk.pipit("run --ticks 5 --profile handheld --record r --trace run.json").exits(0);
+    desk.pipit("replay r --trace t.json").exits(0);
+    assert!(desk.read("t.json") == desk.read("run.json"));
+
+    let changed = Desk::with([counter("log changed")]);
+    changed.write("r", desk.read("r")).pipit("replay r --content . --trace t.json").exits(1);
+    assert_eq!(read(&changed).1.iter().filter(|it| it.name == "on_tick").count(), 3);
+}
+
+#[test]
 fn a_slow_half_shows_its_pauses_its_full_queue_and_every_shed() {
     let raiser = Mod::new("test:a").signal("Ping", "SERVER_MODS").server("tick: -x16 raise ping _");
     let sleeper = "init: subscribe test:a/signal/ping\nsignal/1: burn 500000; sleep 1000";
