@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::names;
+use super::{Faults, names};
 use crate::Limits;
 use crate::document::{self, Node, Parsed};
 use crate::math::Vec3;
@@ -39,34 +39,49 @@ pub struct Environment {
 }
 
 impl MapFile {
-    pub(crate) fn parse(path: &str, bytes: &[u8]) -> Parsed<Self> {
+    /// What `faults` lets it go past is left out of the result, which is `None` with no `gltf`.
+    pub(crate) fn parse(path: &str, bytes: &[u8], faults: &mut Faults) -> Parsed<Option<Self>> {
         document::read(path, bytes, |file| {
-            let map = file
-                .table(&["map", "environment"])?
-                .require("map")?
-                .table(&["gltf", "spawn_points"])?;
-            Ok(Self {
-                gltf: names::model_path(map.require("gltf")?)?,
-                spawn_points: map.each("spawn_points", Limits::RESULTS_MAX, spawn_point)?,
-                environment: file.optional("environment", environment)?.unwrap_or_default(),
-            })
+            admit(file, &["map", "environment"], faults)?;
+            let map = file.require("map").and_then(|map| geometry(map, faults));
+            let map = faults.past(map)?.flatten();
+            let environment = file.optional("environment", |it| environment(it, faults));
+            let environment = faults.past(environment)?.flatten().unwrap_or_default();
+            Ok(map.map(|map| Self { environment, ..map }))
         })
     }
 }
 
-fn spawn_point(table: Node<'_>) -> Parsed<SpawnPoint> {
-    let position = table.table(&["position", "yaw"])?.require("position")?.vec3()?;
+fn admit(table: Node<'_>, keys: &[&'static str], faults: &mut Faults) -> Parsed<()> {
+    let mut entries = table.entries()?.into_iter();
+    entries.try_for_each(|entry| faults.past(table.admit(entry, keys)).map(drop))
+}
+
+fn geometry(map: Node<'_>, faults: &mut Faults) -> Parsed<Option<MapFile>> {
+    admit(map, &["gltf", "spawn_points"], faults)?;
+    let gltf = faults.past(map.require("gltf").and_then(names::model_path))?;
+    let points = map.each("spawn_points", Limits::RESULTS_MAX, |table| {
+        let point = spawn_point(table, faults);
+        faults.past(point)
+    });
+    let spawn_points = faults.past(points)?.into_iter().flatten().flatten().collect();
+    Ok(gltf.map(|gltf| MapFile { gltf, spawn_points, environment: Environment::default() }))
+}
+
+fn spawn_point(table: Node<'_>, faults: &mut Faults) -> Parsed<SpawnPoint> {
+    admit(table, &["position", "yaw"], faults)?;
+    let position = faults.past(table.require("position").and_then(Node::vec3))?;
     Ok(SpawnPoint {
-        position,
+        position: position.unwrap_or_default(),
         yaw: table.optional("yaw", Node::number)?.unwrap_or(0.0).to_radians(),
     })
 }
 
-fn environment(table: Node<'_>) -> Parsed<Environment> {
-    table.table(&["sun_direction", "sun_illuminance", "shadows"])?;
+fn environment(table: Node<'_>, faults: &mut Faults) -> Parsed<Environment> {
+    admit(table, &["sun_direction", "sun_illuminance", "shadows"], faults)?;
     Ok(Environment {
-        sun_direction: table.optional("sun_direction", Node::vec3)?,
-        sun_illuminance: table.optional("sun_illuminance", Node::number)?,
-        shadows: table.optional("shadows", Node::bool)?,
+        sun_direction: faults.past(table.optional("sun_direction", Node::vec3))?.flatten(),
+        sun_illuminance: faults.past(table.optional("sun_illuminance", Node::number))?.flatten(),
+        shadows: faults.past(table.optional("shadows", Node::bool))?.flatten(),
     })
 }

@@ -5,8 +5,10 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use super::Faults;
 use super::names::NAME_BYTES_MAX;
-use crate::Limits;
+use crate::document::Parsed;
+use crate::{Diagnostic, Limits};
 
 // Field numbers of `google/protobuf/descriptor.proto`, and of Ironlark's message options.
 const SET_FILE: u64 = 1;
@@ -40,28 +42,42 @@ pub(crate) enum Audience {
 }
 
 impl Protocol {
-    pub(crate) fn parse(mod_id: &str, set: &[u8]) -> Result<Self, String> {
-        let own_package = format!("mods.{}", mod_id.replace([':', '-'], "_"));
+    /// What `faults` lets it go past is left out of the result.
+    pub(crate) fn parse(id: &str, path: &str, set: &[u8], faults: &mut Faults) -> Parsed<Self> {
+        let at_path = |cause: String| Diagnostic::new(path, cause);
+        let own_package = format!("mods.{}", id.replace([':', '-'], "_"));
         let (mut protocol, mut has_own_file, mut last_package) = (Self::default(), false, None);
+        let mut go_past = |outcome: Result<(), String>| match outcome.map_err(at_path) {
+            // Each declaration past a limit gives the same one.
+            Err(fault) if faults.found.last() == Some(&fault) => Ok(()),
+            outcome => faults.past(outcome).map(drop),
+        };
         for file in messages(set, SET_FILE) {
-            let file = file?;
-            let package = *last_package.insert(text(file, FILE_PACKAGE)?);
+            let file = file.map_err(at_path)?;
+            let package = *last_package.insert(text(file, FILE_PACKAGE).map_err(at_path)?);
             // What other packages declare is their owners'.
-            if package == own_package {
-                has_own_file = true;
-                messages(file, FILE_MESSAGE)
-                    .try_for_each(|message| protocol.add_signal(message?))?;
-                messages(file, FILE_SERVICE)
-                    .try_for_each(|service| protocol.add_requests(service?))?;
+            if package != own_package {
+                continue;
+            }
+            has_own_file = true;
+            for message in messages(file, FILE_MESSAGE) {
+                go_past(protocol.add_signal(message.map_err(at_path)?))?;
+            }
+            for service in messages(file, FILE_SERVICE) {
+                let service = service.map_err(at_path)?;
+                go_past(check_service(service))?;
+                for method in messages(service, SERVICE_METHOD) {
+                    go_past(protocol.add_request(method.map_err(at_path)?))?;
+                }
             }
         }
-        let cure = format_args!("`{mod_id}` must write `package {own_package};`");
-        match last_package {
-            _ if has_own_file => Ok(protocol),
-            None => Err(damaged()),
-            Some("") => Err(format!("it has no package, and {cure}")),
-            Some(package) => Err(format!("its package is `{package}`, but {cure}")),
-        }
+        let cure = format_args!("`{id}` must write `package {own_package};`");
+        Err(at_path(match last_package {
+            _ if has_own_file => return Ok(protocol),
+            None => damaged(),
+            Some("") => format!("it has no package, and {cure}"),
+            Some(package) => format!("its package is `{package}`, but {cure}"),
+        }))
     }
 
     fn add_signal(&mut self, message: &[u8]) -> Result<(), String> {
@@ -104,20 +120,20 @@ impl Protocol {
         Ok(())
     }
 
-    fn add_requests(&mut self, service: &[u8]) -> Result<(), String> {
-        match text(service, NAME)? {
-            "Server" => {}
-            "Client" => return Err("`service Client` is not served; only a server half answers, so use `service Server`".into()),
-            other => return Err(format!("`service {other}` names no half; call it `service Server`")),
-        }
-        for method in messages(service, SERVICE_METHOD) {
-            self.requests.push(declared_name(
-                text(method?, NAME)?,
-                "request",
-                self.requests.iter(),
-            )?);
-        }
+    fn add_request(&mut self, method: &[u8]) -> Result<(), String> {
+        self.requests.push(declared_name(text(method, NAME)?, "request", self.requests.iter())?);
         Ok(())
+    }
+}
+
+fn check_service(service: &[u8]) -> Result<(), String> {
+    match text(service, NAME)? {
+        "Server" => Ok(()),
+        "Client" => Err(
+            "`service Client` is not served; only a server half answers, so use `service Server`"
+                .into(),
+        ),
+        other => Err(format!("`service {other}` names no half; call it `service Server`")),
     }
 }
 

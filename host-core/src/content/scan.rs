@@ -182,7 +182,7 @@ impl Installed {
             Some(bytes) => {
                 // The names that it declares, or an error that quotes one.
                 ensure_room(8 * bytes.len()).map_err(|it| Diagnostic::new(&protocol, it))?;
-                Protocol::parse(id, &bytes).map_err(|cause| Diagnostic::new(&protocol, cause))
+                Protocol::parse(id, &protocol, &bytes, faults)
             }
             None if content.size(&format!("{folder}/protocol.proto")).is_ok() => {
                 Err(Diagnostic::new(
@@ -194,7 +194,7 @@ impl Installed {
         });
         let protocol = faults.past(protocol)?.unwrap_or_default();
         let map = read(&map, limits.text_file_bytes_max)
-            .and_then(|bytes| bytes.map(|bytes| MapFile::parse(&map, &bytes)).transpose());
+            .and_then(|bytes| bytes.map_or(Ok(None), |bytes| MapFile::parse(&map, &bytes, faults)));
         let map = faults.past(map)?.flatten();
         if manifest.is_pack
             && (map.is_some() || !protocol.signals.is_empty() || !protocol.requests.is_empty())

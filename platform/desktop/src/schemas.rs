@@ -5,8 +5,9 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::{iter, slice};
 
-use miette::Diagnostic as _;
+use miette::Diagnostic as Report;
 use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
 use pipit_core::{Diagnostic, Limits, document};
 use protox::Compiler;
@@ -18,13 +19,18 @@ const OPTIONS: &str = "ironlark/options.proto";
 const FILES_MAX: u32 = 64;
 /// How deeply brackets nest in one. The parser recurses on each.
 const NESTING_MAX: u32 = 32;
+/// Faults that are reported of one schema.
+const FAULTS_MAX: usize = 101;
+
+/// A descriptor set, or at least one fault.
+type Compiled = Result<Vec<u8>, Vec<Diagnostic>>;
 
 /// Content in which every schema is up to date.
 #[derive(Clone)]
 pub(crate) struct WithSchemas {
     inner: Rc<dyn Content>,
     /// By the path of a `protocol.pb`.
-    compiled: BTreeMap<String, Result<Vec<u8>, Diagnostic>>,
+    compiled: BTreeMap<String, Compiled>,
 }
 
 impl WithSchemas {
@@ -59,13 +65,14 @@ impl WithSchemas {
         Self { inner, compiled }
     }
 
-    /// The fault in the source, if `fault` only says that a `protocol.pb` could not be compiled.
-    pub(crate) fn cause_of<'a>(&'a self, fault: &'a Diagnostic) -> &'a Diagnostic {
-        self.compiled.get(&fault.path).and_then(|set| set.as_ref().err()).unwrap_or(fault)
+    /// The faults in the source, if `fault` only says that a `protocol.pb` could not be compiled.
+    pub(crate) fn causes_of<'a>(&'a self, fault: &'a Diagnostic) -> &'a [Diagnostic] {
+        let causes = self.compiled.get(&fault.path).and_then(|set| set.as_ref().err());
+        causes.map_or(slice::from_ref(fault), Vec::as_slice)
     }
 
     /// The schema of the mod in `folder`, compiled now, if it has a source.
-    pub(crate) fn recompile(&self, folder: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+    pub(crate) fn recompile(&self, folder: &str) -> Result<Option<Vec<u8>>, Vec<Diagnostic>> {
         let source = self.inner.size(&format!("{folder}/{SOURCE}")).ok();
         source.map(|_| compile(&self.inner, folder.into())).transpose()
     }
@@ -83,8 +90,8 @@ impl Content for WithSchemas {
     fn size(&self, path: &str) -> Result<u64, ContentError> {
         match self.compiled.get(path) {
             Some(Ok(set)) => Ok(set.len() as u64),
-            Some(Err(cause)) => {
-                Err(ContentError::Unreadable(format!("it cannot be compiled: {cause}")))
+            Some(Err(causes)) => {
+                Err(ContentError::Unreadable(format!("it cannot be compiled: {}", causes[0])))
             }
             None => self.inner.size(path),
         }
@@ -107,7 +114,7 @@ impl Content for WithSchemas {
     }
 }
 
-fn compile(content: &Rc<dyn Content>, folder: String) -> Result<Vec<u8>, Diagnostic> {
+fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
     let sources = Sources { content: content.clone(), folder, opened: Cell::new(0) };
     let mut compiler = Compiler::with_file_resolver(sources.clone());
     compiler
@@ -143,15 +150,21 @@ impl Sources {
             .into_owned())
     }
 
-    fn locate(&self, error: &protox::Error) -> Diagnostic {
+    /// The compiler goes on past a fault, and relates the later ones of that file to the first.
+    fn locate(&self, error: &protox::Error) -> Vec<Diagnostic> {
         let path =
             self.path_of(error.file().unwrap_or(SOURCE)).unwrap_or_else(|| self.folder.clone());
-        let help = error.help().map(|help| format!("; {help}")).unwrap_or_default();
-        let diagnostic = Diagnostic::new(&path, format_args!("{error}{help}"));
-        match (error.labels().and_then(Iterator::last), self.text(&path)) {
-            (Some(label), Ok(text)) => diagnostic.at(&text, label.offset()),
-            _ => diagnostic,
-        }
+        let text = self.text(&path);
+        let locate = |report: &dyn Report| {
+            let help = report.help().map(|help| format!("; {help}")).unwrap_or_default();
+            let diagnostic = Diagnostic::new(&path, format_args!("{report}{help}"));
+            match (report.labels().and_then(Iterator::last), &text) {
+                (Some(label), Ok(text)) => diagnostic.at(text, label.offset()),
+                _ => diagnostic,
+            }
+        };
+        let reports = iter::once(error as &dyn Report).chain(error.related().into_iter().flatten());
+        reports.take(FAULTS_MAX).map(locate).collect()
     }
 }
 

@@ -42,12 +42,78 @@ fn every_problem_of_every_mod_is_found_at_once_and_only_once() {
     });
     let (imports, places): (Vec<_>, Vec<_>) = places.partition(|it| it == "a_client.wasm");
     let expected = "Bad mod.toml:2 mod.toml:4 mod.toml:5 mod.toml:7 mod.toml:9 mod.toml:11 mod.toml:11 \
-        protocol.proto:2 map.toml:3 mod.toml noise.wav b.glb a_server.wasm ";
+        protocol.proto:2 map.toml:3 mod.toml noise.wav yard.glb b.glb a_server.wasm ";
     assert_eq!(places.join(" "), expected);
     assert!(imports.len() > 5, "each of the server's own interfaces is one: {lines:#?}");
     assert!(lines.last().unwrap()["text"].as_str().unwrap().contains("`test:b` needs `test:c`"));
     let facts = ["level", "mod", "path", "line", "column"].map(|key| &lines[1][key]);
     assert_eq!(json!(facts), json!(["error", "test:a", "workshop/test/a/mod.toml", 2, 11]));
+}
+
+/// The line and the text of each problem of a mod that has just this file, and a manifest.
+fn problems_of(file: &str, text: &str) -> Vec<String> {
+    let desk = Desk::with([Mod::new("test:a").file(file, text)]);
+    let mut lines = desk.pipit("check --json").exits(1).json_lines();
+    lines.pop();
+    lines.iter().map(|it| format!("{}: {}", it["line"], it["text"].as_str().unwrap())).collect()
+}
+
+#[track_caller]
+fn assert_each_has(problems: &[String], parts: &[&str]) {
+    assert_eq!(problems.len(), parts.len(), "{problems:#?}");
+    assert!(problems.iter().zip(parts).all(|(it, part)| it.contains(part)), "{problems:#?}");
+}
+
+#[test]
+fn a_map_gives_every_fault_at_once() {
+    let map = "[map]
+        gltf = 7
+        spawn_points = [
+            { position = [1, 2], yaw = 'north', pitch = 1 },
+            5,
+        ]
+        [environment]
+        sun_direction = 'down'
+        shadows = 1
+        fog = true
+        [weather]";
+    let expected = [
+        "11: `weather`",
+        "2: `gltf`",
+        "4: `pitch`",
+        "4: `position`",
+        "4: `yaw`",
+        "5: `spawn_points`",
+        "10: `fog`",
+        "8: `sun_direction`",
+        "9: `shadows`",
+    ];
+    assert_each_has(&problems_of("map.toml", map), &expected);
+}
+
+#[test]
+fn a_schema_gives_every_fault_of_its_syntax_then_of_its_types_then_of_its_declarations() {
+    let problems = |body: &str| {
+        let head = "syntax = 'proto3'; package mods.test_a; import 'ironlark/options.proto';";
+        problems_of("protocol.proto", &format!("{head}\n{body}"))
+    };
+    let syntax = "message A { string = 1; }\nmessage B { string b 2; }";
+    assert_each_has(&problems(syntax), &["2: expected", "3: expected"]);
+    let types = "message A { strin a = 1; }\nmessage B { Gone b = 1; }";
+    assert_each_has(&problems(types), &["2: name 'strin'", "3: name 'Gone'"]);
+
+    let declarations = "message lower { option (ironlark.signal) = CLIENTS; }
+        message Kept {
+            option (ironlark.signal) = SERVER_MODS;
+            option (ironlark.transit.keep) = NEWEST;
+        }
+        service Client { rpc ask_it(Kept) returns (Kept); }
+        service Other {}";
+    let expected = ["`lower`", "`Kept`", "`service Client`", "`ask_it`", "`service Other`"];
+    assert_each_has(&problems(declarations), &expected);
+
+    let signal = |n| format!("message M{n} {{ option (ironlark.signal) = CLIENTS; }}");
+    assert_each_has(&problems(&String::from_iter((0..260).map(signal))), &["more than 256"]);
 }
 
 #[test]

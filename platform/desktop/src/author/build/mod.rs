@@ -67,8 +67,9 @@ pub(super) fn build(args: &BuildArgs) -> Result<(), Error> {
 pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
     let (content, inside) = (&root.content, folder_of(id));
     let refuse = |faults: &[Diagnostic]| {
-        for fault in faults {
-            note(Problem::from(content.cause_of(fault)).render(content));
+        let faults = Vec::from_iter(faults.iter().flat_map(|fault| content.causes_of(fault)));
+        for &fault in &faults {
+            note(Problem::from(fault).render(content));
         }
         Error::Verdict(format!("{id} is not built, for {}", counted(faults.len(), "error")))
     };
@@ -77,7 +78,7 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
     if !inspection.faults().is_empty() {
         return Err(refuse(inspection.faults()));
     }
-    let schema = content.recompile(&inside).map_err(|fault| refuse(&[fault]))?;
+    let schema = content.recompile(&inside).map_err(|faults| refuse(&faults))?;
 
     let (folder, name) = (root.path.join(&inside), id.rsplit(':').next().unwrap_or_default());
     let has_small_stack = root.options.limits.half_memory_bytes_max < DEFAULT_STACK_NEEDS_BYTES;

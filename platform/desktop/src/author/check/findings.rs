@@ -27,10 +27,15 @@ impl Findings {
         self.list.push(Finding { r#mod: id.map(String::from), problem });
     }
 
-    /// `cause` is the fault itself, or one that says better where to look.
-    pub(super) fn add_fault(&mut self, id: Option<&str>, fault: &Diagnostic, cause: &Diagnostic) {
+    /// `causes` are the fault itself, or others that say better where to look.
+    pub(super) fn add_fault<'a>(
+        &mut self,
+        id: Option<&str>,
+        fault: &Diagnostic,
+        causes: impl IntoIterator<Item = &'a Diagnostic>,
+    ) {
         if self.known.insert(fault.to_string()) {
-            self.add(id, cause.into());
+            causes.into_iter().for_each(|cause| self.add(id, cause.into()));
         }
     }
 }

@@ -84,10 +84,10 @@ fn inspect_each(root: &Root, platform: &mut Platform, console: &Console) -> usiz
                 let mut inspection = Inspection::new(&root.content, id, &root.options.limits);
                 inspection.deepen(platform);
                 for fault in inspection.faults() {
-                    platform.log().add_fault(Some(id), fault, root.content.cause_of(fault));
+                    platform.log().add_fault(Some(id), fault, root.content.causes_of(fault));
                 }
             }
-            Err(fault) => platform.log().add_fault(None, fault, fault),
+            Err(fault) => platform.log().add_fault(None, fault, [fault]),
         }
     }
     mods.len()
@@ -131,7 +131,7 @@ fn refuse(findings: &mut Findings, refusal: LoadError) {
         LoadError::Violations(all) => {
             all.iter().for_each(|violation| findings.add(None, Problem::error(violation)))
         }
-        LoadError::Content(fault) => findings.add_fault(None, &fault, &fault),
+        LoadError::Content(fault) => findings.add_fault(None, &fault, [&fault]),
         other => findings.add(None, Problem::error(other)),
     }
 }

@@ -13,6 +13,7 @@ use super::outcome::{HookUse, Outcome};
 use crate::author::problem::Problem;
 use crate::author::root::Root;
 use crate::heap::ProcessHeap;
+use crate::output::transcript;
 use crate::schemas::WithSchemas;
 use crate::trace::Trace;
 
@@ -71,7 +72,7 @@ fn load_and_play(
     let played = play_out(&mut driver, &mut session, platform);
     let outcome = &mut platform.log().outcome;
     outcome.ticks = session.now();
-    outcome.transcript = Some(format!("{:016x}", session.transcript()));
+    outcome.transcript = Some(transcript(&session));
     session.end(platform);
     played.map_err(|Failure { path, line, message, .. }| {
         vec![Problem { path: Some(path), line: Some(line), ..Problem::error(message) }]
@@ -82,7 +83,11 @@ fn load_and_play(
 fn around(root: &Root, id: &str) -> Result<Options, Vec<Problem>> {
     let inspection = Inspection::new(&root.content, id, &root.options.limits);
     if let faults @ [_, ..] = inspection.faults() {
-        return Err(faults.iter().map(|fault| root.content.cause_of(fault).into()).collect());
+        return Err(faults
+            .iter()
+            .flat_map(|it| root.content.causes_of(it))
+            .map(Into::into)
+            .collect());
     }
     let mut options = root.options.clone();
     let config = &mut options.config;
