@@ -44,6 +44,7 @@ mod ui;
 
 pub use audio::RecordedAudio;
 pub use content::MemoryContent;
+pub use gltf::{Drawing, DrawnPart, Face};
 #[cfg(feature = "net")]
 pub use net::{Conditions, Connected, Joiner, JoinerError, Network, Port, Traffic};
 pub use physics::World;

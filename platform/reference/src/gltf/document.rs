@@ -1,4 +1,4 @@
-//! The parts of glTF's JSON that bear on collision and parts. The rest is skipped unread.
+//! The parts of glTF's JSON that bear on collision, parts and drawing. The rest is skipped unread.
 
 use alloc::{borrow::Cow, boxed::Box, string::String, vec::Vec};
 
@@ -85,6 +85,8 @@ pub(super) struct Primitive {
 pub(super) struct Attributes {
     #[serde(rename = "POSITION")]
     pub(super) position: Option<u32>,
+    #[serde(rename = "NORMAL")]
+    pub(super) normal: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]

@@ -26,6 +26,8 @@ pub(crate) enum Error {
     TooManyEntries(u64),
     #[error("it has {count} triangles that collide, and there is room for {room} more")]
     TooManyTriangles { count: u64, room: u32 },
+    #[error("it has {count} triangles to draw, and there is room for {room} more")]
+    TooManyDrawn { count: u64, room: u32 },
     #[error("its buffers are more than {0} bytes long together")]
     BuffersTooLarge(u32),
     #[error("it refers to {kind} {index}, which it does not have")]

@@ -12,13 +12,13 @@ use super::error::{Error, look_up};
 use super::nodes::Visit;
 use super::{Corners, Purpose};
 
-const COLLISION_PREFIX: &str = "col_";
+pub(super) const COLLISION_PREFIX: &str = "col_";
 
 /// One use of a mesh by a node.
-struct Instance {
-    node: u32,
-    mesh: u32,
-    to_scene: DMat4,
+pub(super) struct Instance {
+    pub(super) node: u32,
+    pub(super) mesh: u32,
+    pub(super) to_scene: DMat4,
 }
 
 /// How a primitive's vertices make triangles.
@@ -30,7 +30,7 @@ enum Topology {
 }
 
 /// A primitive that has triangles.
-struct Surface {
+pub(super) struct Surface {
     topology: Topology,
     positions: Elements,
     indices: Option<Elements>,
@@ -63,7 +63,9 @@ pub(super) fn collect(
     triangles.try_reserve_exact(count as usize)?;
     for instance in instances(document, visits, purpose) {
         for surface in meshes[instance.mesh as usize].iter().flat_map(|(surfaces, _)| surfaces) {
-            surface.append(&instance, buffers, &mut triangles)?;
+            for triangle in surface.triangles(&instance, buffers) {
+                triangles.push(triangle?.0);
+            }
         }
     }
     Ok(triangles)
@@ -103,7 +105,7 @@ fn surfaces(
 }
 
 impl Surface {
-    fn new(
+    pub(super) fn new(
         document: &Document,
         primitive: &Primitive,
         buffers: &mut Buffers,
@@ -123,7 +125,7 @@ impl Surface {
         Ok((surface.triangle_count() > 0).then_some(surface))
     }
 
-    fn triangle_count(&self) -> u32 {
+    pub(super) fn triangle_count(&self) -> u32 {
         let vertices = self.indices.as_ref().unwrap_or(&self.positions).count;
         match self.topology {
             Topology::List => vertices / 3,
@@ -131,33 +133,33 @@ impl Surface {
         }
     }
 
-    fn append(
+    /// The corners of each, and the numbers of their vertices.
+    pub(super) fn triangles(
         &self,
         instance: &Instance,
         buffers: &Buffers,
-        triangles: &mut Vec<Corners>,
-    ) -> Result<(), Error> {
+    ) -> impl Iterator<Item = Result<(Corners, [u32; 3]), Error>> {
         let is_mirrored = instance.to_scene.determinant() < 0.0;
-        for n in 0..self.triangle_count() {
+        (0..self.triangle_count()).map(move |n| {
             let [a, b, c] = match self.topology {
                 Topology::List => [3 * n, 3 * n + 1, 3 * n + 2],
                 Topology::Strip => [n, n + 1 + n % 2, n + 2 - n % 2],
                 Topology::Fan => [0, n + 1, n + 2],
             };
-            let (b, c) = if is_mirrored { (c, b) } else { (b, c) };
-            let corner = |place| self.corner(instance, buffers, place);
-            triangles.push([corner(a)?, corner(b)?, corner(c)?]);
-        }
-        Ok(())
+            let places = if is_mirrored { [a, c, b] } else { [a, b, c] };
+            let vertex = |place| self.indices.as_ref().map_or(place, |it| it.index(buffers, place));
+            let vertices @ [a, b, c] = places.map(vertex);
+            let corner = |vertex| self.corner(instance, buffers, vertex);
+            Ok(([corner(a)?, corner(b)?, corner(c)?], vertices))
+        })
     }
 
     fn corner(
         &self,
         instance: &Instance,
         buffers: &Buffers,
-        place: u32,
+        vertex: u32,
     ) -> Result<[f32; 3], Error> {
-        let vertex = self.indices.as_ref().map_or(place, |indices| indices.index(buffers, place));
         let local = self.positions.position(buffers, vertex).ok_or(Error::Accessor {
             index: self.positions.accessor,
             fault: "has fewer vertices than its indices ask for",

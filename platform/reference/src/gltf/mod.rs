@@ -4,6 +4,7 @@ mod accessor;
 mod buffers;
 mod container;
 mod document;
+mod drawing;
 mod error;
 mod geometry;
 mod nodes;
@@ -16,6 +17,7 @@ use pipit_core::platform::{Content, read_file};
 use buffers::Buffers;
 use container::Container;
 use document::Document;
+pub use drawing::{Drawing, DrawnPart, Face};
 use error::Error;
 pub(crate) use parts::Parts;
 

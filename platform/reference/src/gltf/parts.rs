@@ -81,9 +81,11 @@ impl Parts {
 /// The colour of the mesh's first primitive.
 fn base_color(document: &Document, mesh: u32) -> Result<Rgba, Error> {
     let first = look_up(&document.meshes, "mesh", mesh)?.primitives.first();
-    let Some(index) = first.and_then(|primitive| primitive.material) else {
-        return Ok(Rgba::WHITE);
-    };
+    material_color(document, first.and_then(|primitive| primitive.material))
+}
+
+pub(super) fn material_color(document: &Document, material: Option<u32>) -> Result<Rgba, Error> {
+    let Some(index) = material else { return Ok(Rgba::WHITE) };
     let material = look_up(&document.materials, "material", index)?;
     let factor = material.pbr_metallic_roughness.base_color_factor.unwrap_or([1.0; 4]);
     let [r, g, b, a] = factor.map(|channel| channel.clamp(0.0, 1.0));

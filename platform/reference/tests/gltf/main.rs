@@ -3,6 +3,7 @@
 #[path = "../gltf_files/mod.rs"]
 mod gltf_files;
 
+mod drawing;
 mod loading;
 mod refusals;
 
