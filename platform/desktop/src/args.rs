@@ -1,12 +1,17 @@
 //! The command line.
 
+use std::net::SocketAddr;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use pipit_core::{Level, Limits};
 
-use crate::net::{HostArgs, JoinArgs, NetworkArgs};
+use crate::net::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address};
+
+/// The widths and heights that a window can start with.
+const WINDOW_PIXELS: RangeInclusive<i32> = 200..=8192;
 
 /// Runs Ironlark mods on an interpreter, as they would run on a device that forbids a JIT.
 ///
@@ -41,7 +46,7 @@ Exit status:
 
     /// Play a session that other machines can join, over UDP
     ///
-    /// It keeps real time. Only `pipit join` can join it. Off loopback it prints a join token, or
+    /// It keeps real time. Only Pipit can join it. Off loopback it prints a join token, or
     /// uses the one in PIPIT_TOKEN.
     Host(Box<HostArgs>),
 
@@ -50,6 +55,19 @@ Exit status:
     /// This machine needs the host's mods at the same versions, and runs only their client halves.
     /// A host off loopback needs its join token in PIPIT_TOKEN.
     Join(Box<JoinArgs>),
+
+    /// Walk the map in a window, alone or with others
+    ///
+    /// With no content it plays the built-in demo. It starts the session again whenever a mod is
+    /// rebuilt. It is there if Pipit was installed with `--features play`.
+    #[command(after_help = "\
+Controls:
+  Walk  W, A, S and D, or the left stick
+  Look  The mouse after a click, the arrows, or the right stick. Escape frees the mouse
+  Use   E, or the pad's west button
+  Quit  Ctrl+Q
+Every key and button also goes to the mods' input hooks.")]
+    Play(Box<PlayArgs>),
 
     #[command(flatten)]
     Author(crate::author::Command),
@@ -131,6 +149,62 @@ pub(crate) struct RunArgs {
     /// Write a recording of the session, for `pipit replay`
     #[arg(long, value_name = "FILE")]
     pub(crate) record: Option<PathBuf>,
+}
+
+#[derive(Parser)]
+#[cfg_attr(not(feature = "play"), allow(dead_code, reason = "every build has the same --help"))]
+pub(crate) struct PlayArgs {
+    /// The folder that holds `workshop/`, or a pack [default: the one that you are in, or `[content] root`]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) content: Option<PathBuf>,
+
+    /// The server configuration [default: `config/server.toml` in DIR, or in the current folder]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+
+    /// The map to load, as `author:mod`
+    #[arg(long, value_name = "ID", conflicts_with = "join")]
+    pub(crate) map: Option<String>,
+
+    /// The mod that is the gamemode, as `author:mod`
+    #[arg(long, value_name = "ID", conflicts_with = "join")]
+    pub(crate) gamemode: Option<String>,
+
+    /// Also join N idle players, named player1, player2 and so on
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "join")]
+    pub(crate) players: u32,
+
+    /// The kind of device whose limits apply
+    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = profile())]
+    pub(crate) profile: Limits,
+
+    /// Where random bytes and event ids come from
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "join")]
+    pub(crate) seed: u64,
+
+    /// Your player's name [default: `player`, or with --join `guest` and a number]
+    #[arg(long)]
+    pub(crate) name: Option<String>,
+
+    /// Let other machines join, as `pipit host` does [default address: 127.0.0.1:4747]
+    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with = "join")]
+    #[arg(num_args = 0..=1, default_missing_value = DEFAULT_ADDRESS)]
+    pub(crate) host: Option<SocketAddr>,
+
+    /// Join a host, as `pipit join` does
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    pub(crate) join: Option<SocketAddr>,
+
+    /// The size that the window starts with
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = window_size)]
+    pub(crate) size: (i32, i32),
+}
+
+fn window_size(text: &str) -> Result<(i32, i32), String> {
+    let pixels = |text: &str| text.parse().ok().filter(|it| WINDOW_PIXELS.contains(it));
+    let size = text.split_once('x').and_then(|(width, height)| pixels(width).zip(pixels(height)));
+    let (least, most) = WINDOW_PIXELS.into_inner();
+    size.ok_or_else(|| format!("write it as `1280x720`, with each from {least} to {most}"))
 }
 
 pub(crate) fn profile() -> impl TypedValueParser<Value = Limits> {

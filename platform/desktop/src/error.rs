@@ -25,6 +25,16 @@ pub(crate) enum Error {
     Interrupted,
     #[error("--strict: {skipped} mods were skipped, and {failed} halves failed")]
     Strict { skipped: usize, failed: usize },
+    #[cfg(feature = "play")]
+    #[error("no window can be opened: {0}; `pipit run` plays without one")]
+    Window(String),
+    #[cfg(not(feature = "play"))]
+    #[error(
+        "this `pipit` was built without its window; install it again with `--features play`, as in
+  cargo install --locked --path platform/desktop --features play
+On Debian and Ubuntu, first install pkg-config, libasound2-dev and libudev-dev."
+    )]
+    NoPlay,
     /// The details have been printed.
     #[error("{0}")]
     Verdict(String),

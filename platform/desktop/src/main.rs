@@ -10,6 +10,8 @@ mod net;
 mod outfile;
 mod output;
 mod pack;
+#[cfg(feature = "play")]
+mod play;
 mod record;
 mod replay;
 mod run;
@@ -30,6 +32,10 @@ fn main() -> ExitCode {
         Some(Command::Run { args, network }) => net::run(&args, &network),
         Some(Command::Host(args)) => net::host(&args),
         Some(Command::Join(args)) => net::join(&args),
+        #[cfg(feature = "play")]
+        Some(Command::Play(args)) => play::play(*args),
+        #[cfg(not(feature = "play"))]
+        Some(Command::Play(_)) => Err(error::Error::NoPlay),
         Some(Command::Author(command)) => command.run(),
         Some(Command::Pack(args)) => pack::pack(&args),
         Some(Command::Replay(args)) => replay::replay(&args),

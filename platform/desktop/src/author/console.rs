@@ -48,7 +48,7 @@ impl Console {
 }
 
 /// A line on standard error, which is no part of a command's result.
-pub(super) fn note(text: impl Display) {
+pub(crate) fn note(text: impl Display) {
     // There is nowhere left to report that this failed.
     let _ = writeln!(anstream::stderr(), "{text}");
 }

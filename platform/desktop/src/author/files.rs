@@ -1,18 +1,21 @@
 //! The files that an author keeps, and which of them a build reads and writes.
 
 use std::collections::BTreeMap;
+use std::thread;
+use std::time::Duration;
 
 use pipit_core::Diagnostic;
 use pipit_core::platform::{Content, ContentError, EntryKind};
 
 /// Files and folders that are looked at. A link that leads in a circle ends here at the latest.
 const ENTRIES_MAX: usize = 1 << 16;
+const POLL_PERIOD: Duration = Duration::from_millis(250);
 
 /// When each file last changed, by its path from the content root.
-pub(super) type Files = BTreeMap<String, Option<u64>>;
+pub(crate) type Files = BTreeMap<String, Option<u64>>;
 
 /// Every file under a folder, which may be missing, but for hidden ones and cargo's `target`.
-pub(super) fn under(content: &dyn Content, folder: &str) -> Result<Files, Diagnostic> {
+pub(crate) fn under(content: &dyn Content, folder: &str) -> Result<Files, Diagnostic> {
     let (mut files, mut open, mut entries) = (Files::new(), vec![folder.to_owned()], 0);
     while let Some(inner) = open.pop() {
         let listed = content.list(&inner, &mut |name, kind| {
@@ -36,6 +39,23 @@ pub(super) fn under(content: &dyn Content, folder: &str) -> Result<Files, Diagno
         }
     }
     Ok(files)
+}
+
+/// Waits until what `look` gives differs from `known` and has stopped changing, since a save takes
+/// steps. Polling works the same on every system, over links and on mounted folders.
+pub(crate) fn next_change(
+    known: &Files,
+    look: impl Fn() -> Result<Files, Diagnostic>,
+) -> Result<Files, Diagnostic> {
+    let mut last = None;
+    loop {
+        thread::sleep(POLL_PERIOD);
+        let now = look()?;
+        if now != *known && last.as_ref() == Some(&now) {
+            return Ok(now);
+        }
+        last = Some(now);
+    }
 }
 
 /// Whether a half is compiled from it. The SDK's macros read the manifest and the schema.

@@ -2,11 +2,11 @@
 
 mod build;
 mod check;
-mod console;
-mod files;
+pub(crate) mod console;
+pub(crate) mod files;
 mod new;
 mod problem;
-mod root;
+pub(crate) mod root;
 mod test;
 
 use clap::Subcommand;

@@ -58,7 +58,7 @@ impl Root {
 }
 
 /// The content root, from somewhere inside its `workshop/`.
-fn above_workshop() -> Option<PathBuf> {
+pub(crate) fn above_workshop() -> Option<PathBuf> {
     let here = env::current_dir().ok().filter(|here| !here.join("workshop").is_dir())?;
     here.ancestors().find(|folder| folder.ends_with("workshop"))?.parent().map(Path::to_owned)
 }

@@ -8,13 +8,14 @@ use pipit_reference::Conditions;
 
 use crate::args::RunArgs;
 
+pub(crate) const DEFAULT_ADDRESS: &str = "127.0.0.1:4747";
 /// A longer delay would only time every joiner out.
 const DELAY_MS_MAX: i64 = 4000;
 
 #[derive(Args)]
 pub(crate) struct HostArgs {
     /// Where to listen. Port 0 takes any free one. Off loopback, joiners need the token
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4747", value_parser = address)]
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS, value_parser = address)]
     pub(super) listen: SocketAddr,
 
     /// Leave this player of the scenario to a machine that joins with the same scenario
@@ -74,7 +75,7 @@ impl NetworkArgs {
 }
 
 /// A name with addresses of both families means the IPv4 one, where a host listens by default.
-fn address(text: &str) -> Result<SocketAddr, String> {
+pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
     let found =
         text.to_socket_addrs().map_err(|cause| format!("{cause}; write it as `127.0.0.1:4747`"))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())

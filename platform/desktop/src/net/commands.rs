@@ -40,8 +40,7 @@ pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
     }
     let mut setup = setup(&args.run)?;
     let scripted = setup.scenario.as_ref().and_then(|it| it.players().next()).map(String::from);
-    let name =
-        args.name.clone().or(scripted).unwrap_or_else(|| format!("guest{}", std::process::id()));
+    let name = args.name.clone().or(scripted).unwrap_or_else(guest_name);
     require_player(setup.scenario.as_ref(), "--name", &name)?;
 
     let token = Token::to_join(args.address, Token::from_environment()?)?;
@@ -49,6 +48,11 @@ pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
     setup.options.role = Role::Joiner(others.greet(&setup.options.limits)?);
     let cast = if setup.scenario.is_some() { Cast::Local(0) } else { Cast::Entering(&name) };
     run::play(&args.run, setup, &mut others, cast, |driver| driver.play_part(&name))
+}
+
+/// A name that another joiner is unlikely to have.
+pub(crate) fn guest_name() -> String {
+    format!("guest{}", std::process::id())
 }
 
 pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {

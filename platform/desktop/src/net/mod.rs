@@ -1,7 +1,7 @@
 //! Sessions across machines: UDP for real ones, and a simulated network for `pipit run`.
 //!
 //! Whatever plays a session can host with [`UdpHost::listen`] or join with [`UdpJoiner::connect`]
-//! and [`UdpJoiner::greet`]. Either is [`Others`], to be lent to the session for each step.
+//! and [`UdpJoiner::greet`]. Either is a [`Link`], to be lent to the session for each step.
 
 mod args;
 mod commands;
@@ -10,12 +10,14 @@ mod simulated;
 mod udp_host;
 mod udp_joiner;
 
-use pipit_core::platform::Platform;
-use pipit_core::{HalfReport, Session};
-use pipit_reference::Driver;
+use std::io;
 
-pub(crate) use args::{HostArgs, JoinArgs, NetworkArgs};
-pub(crate) use commands::{host, join, run};
+use pipit_core::platform::{Platform, Transport};
+use pipit_core::{HalfReport, Session};
+use pipit_reference::{Connected, Driver};
+
+pub(crate) use args::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address};
+pub(crate) use commands::{guest_name, host, join, run};
 pub(crate) use netcode::Token;
 pub(crate) use udp_host::UdpHost;
 pub(crate) use udp_joiner::UdpJoiner;
@@ -44,6 +46,26 @@ pub(crate) trait Others {
 
     /// Adds what halves have done on them, if that is known here.
     fn add_reports(&self, _reports: &mut [HalfReport]) {}
+}
+
+/// A transport to real machines.
+pub(crate) trait Link: Transport {
+    /// Shakes hands and keeps connections alive, before each step. It may allocate.
+    fn tend(&mut self) -> io::Result<()>;
+}
+
+impl<L: Link> Others for L {
+    fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform)) {
+        call(&mut Connected(platform, self));
+    }
+
+    fn pump(&mut self, _: &Session, _: &Driver) -> Result<bool, Error> {
+        Ok(self.tend().map(|()| true)?)
+    }
+
+    fn keep_real_time(&self) -> bool {
+        true
+    }
 }
 
 /// For a session on one machine.

@@ -4,13 +4,12 @@ use std::io::{self, Write};
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
-use pipit_core::platform::{Datagram, Incoming, PeerId, Platform, Transport};
-use pipit_core::{Limits, Session};
-use pipit_reference::{Connected, Driver};
+use pipit_core::Limits;
+use pipit_core::platform::{Datagram, Incoming, PeerId, Transport};
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
 use super::netcode::{self, ANY_HOST, PROTOCOL_ID, Packet, READS_PER_STEP_MAX};
-use super::{Others, Token};
+use super::{Link, Token};
 use crate::error::Error;
 
 /// Packets of machines that are not connected, which are looked at between two steps. More are lost.
@@ -118,12 +117,8 @@ fn reply(socket: &UdpSocket, result: ServerResult<'_, '_>) {
     }
 }
 
-impl Others for UdpHost {
-    fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform)) {
-        call(&mut Connected(platform, self));
-    }
-
-    fn pump(&mut self, _: &Session, _: &Driver) -> Result<bool, Error> {
+impl Link for UdpHost {
+    fn tend(&mut self) -> io::Result<()> {
         if let Some(invitation) = self.invitation.take() {
             writeln!(io::stderr(), "{invitation}")?;
         }
@@ -131,11 +126,7 @@ impl Others for UdpHost {
         self.reads_left = READS_PER_STEP_MAX;
         self.shake_hands();
         self.keep_alive();
-        Ok(true)
-    }
-
-    fn keep_real_time(&self) -> bool {
-        true
+        Ok(())
     }
 }
 

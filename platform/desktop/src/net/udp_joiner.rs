@@ -1,17 +1,16 @@
 //! A joiner's connection over UDP.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
+use pipit_core::Limits;
 use pipit_core::net::{Announcement, Greeting, Parting};
-use pipit_core::platform::{Datagram, Incoming, PeerId, Platform, Transport};
-use pipit_core::{Limits, Session};
-use pipit_reference::{Connected, Driver};
+use pipit_core::platform::{Datagram, Incoming, PeerId, Transport};
 use renetcode::{ClientAuthentication, ConnectToken, DisconnectReason, NetcodeClient};
 
 use super::netcode::{self, ANY_HOST, PROTOCOL_ID, Packet, READS_PER_STEP_MAX};
-use super::{Others, Token};
+use super::{Link, Token};
 use crate::error::Error;
 
 /// Both ends count netcode's time from zero, and its tokens outlast that, so no clocks need agree.
@@ -100,18 +99,10 @@ impl Drop for UdpJoiner {
     }
 }
 
-impl Others for UdpJoiner {
-    fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform)) {
-        call(&mut Connected(platform, self));
-    }
-
-    fn pump(&mut self, _: &Session, _: &Driver) -> Result<bool, Error> {
+impl Link for UdpJoiner {
+    fn tend(&mut self) -> io::Result<()> {
         self.keep_alive();
-        Ok(true)
-    }
-
-    fn keep_real_time(&self) -> bool {
-        true
+        Ok(())
     }
 }
 

@@ -117,7 +117,7 @@ fn every_flag_of_these_commands_has_a_row_in_the_reference() {
         let found = page.split("\n## ").find(|it| it.starts_with(&format!("`pipit {command}")));
         found.unwrap_or_else(|| panic!("`pipit {command}` has no section"))
     };
-    for command in ["run", "host", "join", "new", "build", "check", "test", "pack", "replay"] {
+    for command in "run host join play new build check test pack replay".split(' ') {
         let own = section(command);
         let rows =
             if own.contains("flags of `pipit run`") { [own, section("run")] } else { [own, ""] };

@@ -128,3 +128,18 @@ fn with_no_end_in_sight_it_runs_until_interrupted_and_still_sums_up() {
     assert!(lines.last().unwrap().contains("transcript"));
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn play_refuses_flags_that_do_not_go_together_in_every_build() {
+    let desk = Desk::empty();
+    desk.pipit("play --size 10x10").exits(2).says(&["1280x720", "200 to 8192"]);
+    for flag in ["--host", "--seed 1", "--map a:b", "--gamemode a:b", "--players 1"] {
+        desk.pipit(&format!("play --join 127.0.0.1:0 {flag}")).exits(2).says(&["cannot be used"]);
+    }
+}
+
+#[cfg(not(feature = "play"))]
+#[test]
+fn play_without_its_feature_says_how_to_install_it() {
+    Desk::empty().pipit("play").exits(1).says(&["cargo install", "--features play"]);
+}

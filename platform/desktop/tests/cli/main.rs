@@ -14,6 +14,8 @@ mod new;
 mod no_jit;
 mod output;
 mod packs;
+#[cfg(all(feature = "play", target_os = "linux"))]
+mod play;
 mod recordings;
 mod schemas;
 mod support;

@@ -1,9 +1,4 @@
 //! `--watch`: builds and tests again whenever a file changes.
-//!
-//! It polls, which works the same on every system, over links and on mounted folders.
-
-use std::thread;
-use std::time::Duration;
 
 use pipit_core::Diagnostic;
 
@@ -14,8 +9,6 @@ use crate::author::folder_of;
 use crate::author::root::RootArgs;
 use crate::error::Error;
 use crate::folder::Folder;
-
-const POLL_PERIOD: Duration = Duration::from_millis(250);
 
 /// Goes on until it is interrupted, or cannot look at the files.
 pub(super) fn watch(args: &RootArgs, test: impl Fn() -> Result<(), Error>) -> Result<(), Error> {
@@ -31,7 +24,7 @@ pub(super) fn watch(args: &RootArgs, test: impl Fn() -> Result<(), Error>) -> Re
             note(format_args!("{BAD}error{BAD:#}: {error}"));
         }
         note(format_args!("{ASIDE}watching for changes; Ctrl-C ends it{ASIDE:#}\n"));
-        (now, before) = (next_change(&root, &now)?, now);
+        (now, before) = (files::next_change(&now, || snapshot(&root))?, now);
     }
 }
 
@@ -50,19 +43,6 @@ fn build_changed(args: &RootArgs, before: &Files, now: &Files) -> Result<(), Err
         }
     }
     Ok(())
-}
-
-/// Waits until the files differ from `known` and have stopped changing, since a save takes steps.
-fn next_change(root: &Folder, known: &Files) -> Result<Files, Diagnostic> {
-    let mut last = None;
-    loop {
-        thread::sleep(POLL_PERIOD);
-        let now = snapshot(root)?;
-        if now != *known && last.as_ref() == Some(&now) {
-            return Ok(now);
-        }
-        last = Some(now);
-    }
 }
 
 fn snapshot(root: &Folder) -> Result<Files, Diagnostic> {

@@ -1,0 +1,108 @@
+//! Where each session's content and options come from, and when they have changed.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, TrySendError};
+use std::thread;
+
+use clap::Parser;
+use pipit_core::platform::Content;
+use pipit_core::{Diagnostic, Limits, Options};
+
+use super::warn;
+use crate::args::{PlayArgs, RunArgs};
+use crate::author::files::{self, Files};
+use crate::author::root::above_workshop;
+use crate::folder::Folder;
+use crate::schemas::WithSchemas;
+use crate::setup::Setup;
+
+/// Where the core finds a half that cargo has built and nobody has staged, in a mod's folder.
+const BUILD_FOLDER: &str = "target/wasm32-wasip2/release";
+
+pub(super) struct Source {
+    args: RunArgs,
+    setup: Setup,
+    /// `None` for the demo and for a pack, which are read once.
+    changes: Option<Receiver<()>>,
+}
+
+impl Source {
+    pub(super) fn open(args: &PlayArgs) -> Result<Self, Diagnostic> {
+        let args = RunArgs {
+            content: args.content.clone().or_else(above_workshop),
+            config: args.config.clone(),
+            map: args.map.clone(),
+            gamemode: args.gamemode.clone(),
+            profile: args.profile,
+            seed: args.seed,
+            ..RunArgs::parse_from(["run"])
+        };
+        let setup = Setup::new(&args)?;
+        let configured = setup.options.config.content_root.as_ref().map(PathBuf::from);
+        let root = args.content.clone().or(configured).unwrap_or_default();
+        let changes = root.join("workshop").is_dir().then(|| watch(Folder(root))).transpose()?;
+        Ok(Self { args, setup, changes })
+    }
+
+    /// Whether a file has changed since this was last asked.
+    pub(super) fn has_changed(&self) -> bool {
+        self.changes.as_ref().is_some_and(|changes| changes.try_recv().is_ok())
+    }
+
+    /// Reads the configuration and compiles the schemas again.
+    pub(super) fn refresh(&mut self) -> Result<(), Diagnostic> {
+        if self.changes.is_some() {
+            self.setup = Setup::new(&self.args)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn content(&self) -> WithSchemas {
+        self.setup.content.clone()
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let mut options = self.setup.options.clone();
+        // The sum takes in this port's meshes and decoded sounds, which are no device's.
+        options.limits.memory_bytes_max = Limits::DESKTOP.memory_bytes_max;
+        options
+    }
+}
+
+fn watch(root: Folder) -> Result<Receiver<()>, Diagnostic> {
+    let (sender, changes) = mpsc::sync_channel(1);
+    let mut known = snapshot(&root)?;
+    thread::spawn(move || {
+        loop {
+            match files::next_change(&known, || snapshot(&root)) {
+                Ok(now) => known = now,
+                Err(cause) => return warn(format_args!("mods no longer reload: {cause}")),
+            }
+            if sender.try_send(()) == Err(TrySendError::Disconnected(())) {
+                return;
+            }
+        }
+    });
+    Ok(changes)
+}
+
+/// The files that a session may read. Saving a source changes nothing until it is built.
+fn snapshot(root: &Folder) -> Result<Files, Diagnostic> {
+    let mut all = files::under(root, "workshop")?;
+    all.extend(files::under(root, "config")?);
+    let kinds = ["toml", "proto", "pb", "wasm", "glb", "gltf", "bin", "wav", "ogg"];
+    all.retain(|path, _| {
+        let is_read = path.rsplit_once('.').is_some_and(|(_, kind)| kinds.contains(&kind));
+        is_read && !path.ends_with("/Cargo.toml") && !path.contains("/scenarios/")
+    });
+    let mut built = Files::new();
+    for folder in all.keys().filter_map(|path| path.strip_suffix("/mod.toml")) {
+        // Most mods have no such folder.
+        let _ = root.list(&format!("{folder}/{BUILD_FOLDER}"), &mut |name, _| {
+            let path = format!("{folder}/{BUILD_FOLDER}/{name}");
+            built.extend(name.ends_with(".wasm").then(|| (path.clone(), root.modified(&path))));
+        });
+    }
+    all.append(&mut built);
+    Ok(all)
+}
