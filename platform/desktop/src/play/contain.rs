@@ -35,3 +35,21 @@ pub(super) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 pub(super) fn stop_containing() {
     IS_CONTAINED.set(false);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_an_error_until_containing_stops() {
+        assert_eq!(
+            contain(|| panic!("{} bits", 1 + u8::from(IS_CONTAINED.get()))),
+            Err::<(), _>("2 bits".into())
+        );
+        let late = || {
+            stop_containing();
+            panic!("a bug");
+        };
+        assert!(panic::catch_unwind(|| contain::<()>(late)).is_err());
+    }
+}

@@ -38,7 +38,7 @@ pub(super) struct Screen {
 }
 
 /// What is one player's alone.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct View {
     pub(super) overlay: Vec<String>,
     pub(super) can_use: bool,
@@ -134,22 +134,20 @@ impl Screen {
                 self.changes(node)?.paint = Some(Paint { color, order: self.paintings });
             }
             Change::Labelled { node, label } => self.changes(node)?.label = Some(label.clone()),
-            Change::Possessed { player, body: None } if self.is_blank(player) => {
-                self.views.remove(&player.0);
-            }
-            Change::Possessed { player, body } => {
-                self.views.entry(player.0).or_default().body = body
-            }
+            Change::Possessed { player, body } => self.edit_view(player, |it| it.body = body),
             Change::Cleared => *self = Self { epoch: self.epoch + 1, ..Self::default() },
             _ => {}
         }
         Some(())
     }
 
-    /// Whether only a body is kept for them. It is so for the players of other machines, who come
-    /// and go without end.
-    fn is_blank(&self, player: PlayerId) -> bool {
-        self.view(player).is_none_or(|view| view.overlay.is_empty() && !view.can_use)
+    /// A blank view is not kept, since the players of other machines come and go without end.
+    fn edit_view(&mut self, player: PlayerId, edit: impl FnOnce(&mut View)) {
+        let view = self.views.entry(player.0).or_default();
+        edit(view);
+        if *view == View::default() {
+            self.views.remove(&player.0);
+        }
     }
 }
 
@@ -170,11 +168,11 @@ impl Ui for Screen {
 
     fn overlay(&mut self, player: PlayerId, lines: &mut dyn Iterator<Item = &str>) {
         let lines = lines.take(OVERLAY_LINES_MAX).map(String::from);
-        self.views.entry(player.0).or_default().overlay = lines.collect();
+        self.edit_view(player, |view| view.overlay = lines.collect());
     }
 
     fn use_hint(&mut self, player: PlayerId, target: Option<EntityId>) {
-        self.views.entry(player.0).or_default().can_use = target.is_some();
+        self.edit_view(player, |view| view.can_use = target.is_some());
     }
 
     fn draw(&mut self, change: &Change<'_>) {

@@ -107,7 +107,11 @@ impl EventHandler for Window {
         thread::sleep(FRAME_MIN.saturating_sub(self.frame_began.elapsed()));
         let elapsed = std::mem::replace(&mut self.frame_began, Instant::now()).elapsed();
         // Unlike keys, a pad speaks to every window at once.
-        self.pads.poll(|input| self.has_focus.then(|| self.game.input(input)).unwrap_or(()));
+        self.pads.poll(|input| {
+            if self.has_focus {
+                self.game.input(input);
+            }
+        });
         if let Err(error) = self.game.advance(elapsed) {
             self.failure.set(Some(error));
             self.close();

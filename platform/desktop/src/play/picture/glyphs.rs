@@ -28,7 +28,7 @@ pub(super) struct Glyphs {
     pub(super) scale: f32,
     pub(super) cell_pixels: u32,
     /// A character comes from the first that has it.
-    fonts: [FontRef<'static>; 3],
+    fonts: [FontRef<'static>; 2],
     known: HashMap<char, Glyph>,
     /// Cells that the texture has yet to get, with how much of each pixel is covered.
     fresh: Vec<(u32, Vec<f32>)>,
@@ -36,8 +36,8 @@ pub(super) struct Glyphs {
 
 impl Glyphs {
     pub(super) fn new(gpu: &mut dyn RenderingBackend, scale: f32) -> Self {
-        use epaint_default_fonts::{HACK_REGULAR, NOTO_EMOJI_REGULAR, UBUNTU_LIGHT};
-        let fonts = [UBUNTU_LIGHT, HACK_REGULAR, NOTO_EMOJI_REGULAR]
+        use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
+        let fonts = [UBUNTU_LIGHT, HACK_REGULAR]
             .map(|file| FontRef::try_from_slice(file).expect("the built-in fonts are valid"));
         let scale = scale.clamp(1.0, 3.0);
         let cell_pixels = (CELL_POINTS * scale) as u32;

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::{Mat4, Vec3};
 use pipit_core::math::{Rgba, Shape};
-use pipit_core::platform::{EntityId, Label, Look, Model, body};
+use pipit_core::platform::{Capacity, EntityId, Label, Look, Model, body};
 
 use super::mesh::{Mesh, Solid};
 use crate::play::screen::{Changes, Entity, Paint, Place, Screen, to_glam};
@@ -183,8 +183,8 @@ impl<'a> Layout<'a> {
     }
 
     fn add(&mut self, piece: Piece, is_translucent: bool) {
-        // Each number that a mod writes is finite, but their products need not be.
-        if piece.place.is_finite() {
+        // A mod can write any finite scale, and the card makes noise of what is larger than the world.
+        if piece.place.to_cols_array().iter().all(|it| it.abs() <= 2.0 * Capacity::EXTENT_MAX) {
             match piece.paint.map_or(is_translucent, |color| color.a < 1.0) {
                 true => self.translucent.push(piece),
                 false => self.opaque.push(piece),

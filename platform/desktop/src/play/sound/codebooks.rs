@@ -2,6 +2,8 @@
 
 /// Entries times dimensions, in all of them.
 const VALUES_MAX: u64 = 1 << 20;
+/// Each packet can cost this much for each bit of it.
+const DIMENSIONS_MAX: u64 = 256;
 /// The packet's type, and `vorbis`.
 const SIGNATURE_BYTES: usize = 7;
 const CODEWORD_BITS_MAX: u64 = 32;
@@ -41,7 +43,7 @@ impl Bits<'_> {
     /// The dimensions and entries of the next codebook. With no dimensions, decoding would not advance.
     fn size(&mut self) -> Option<(u64, u64)> {
         let (_pattern, dimensions, entries) = (self.take(24)?, self.take(16)?, self.take(24)?);
-        (dimensions > 0).then_some((dimensions, entries))
+        (1..=DIMENSIONS_MAX).contains(&dimensions).then_some((dimensions, entries))
     }
 
     fn skip_lengths(&mut self, entries: u64) -> Option<()> {

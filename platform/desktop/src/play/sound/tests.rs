@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 use std::io::Cursor;
+use std::ops::Range;
 
 use ogg::{PacketReader, PacketWriteEndInfo, PacketWriter};
 use pipit_core::platform::Bus;
@@ -99,12 +100,18 @@ fn voices_add_up_to_a_limit_and_only_their_listener_hears_them() {
 #[test]
 fn what_would_take_too_much_memory_is_refused_or_never_read() {
     let mut speakers = Speakers::default();
-    let huge_book =
-        repacked(|number, data| (number == 2).then(|| data[11..16].fill(0xff)).unwrap_or(()));
-    assert!(load(&mut speakers, &huge_book, TONES_INFO).unwrap_err().contains("1048576 values"));
-    let huge_comment =
-        repacked(|number, data| (number == 1).then(|| data[7..].fill(0xff)).unwrap_or(()));
-    assert_eq!(load(&mut speakers, &huge_comment, TONES_INFO), Ok(()));
+    let filled = |packet, bytes: Range<usize>| {
+        repacked(|number, data| {
+            if number == packet {
+                data[bytes.clone()].fill(0xff);
+            }
+        })
+    };
+    let [comment_length, dimensions, entries] =
+        [filled(1, 7..11), filled(2, 11..13), filled(2, 13..16)];
+    assert_eq!(load(&mut speakers, &comment_length, TONES_INFO), Ok(()));
+    assert!(load(&mut speakers, &dimensions, TONES_INFO).unwrap_err().contains("codebooks"));
+    assert!(load(&mut speakers, &entries, TONES_INFO).unwrap_err().contains("1048576 values"));
 
     speakers.samples = SAMPLES_MAX - 3999;
     assert!(load(&mut speakers, TONES, TONES_INFO).unwrap_err().contains("past the limit"));
