@@ -46,6 +46,7 @@ mod ui;
 
 pub use audio::RecordedAudio;
 pub use content::MemoryContent;
+pub use gltf::{Drawing, DrawnPart, Face};
 #[cfg(feature = "net")]
 pub use net::Connected;
 // For Pipit's own tools and tests, and no part of the stable interface.
