@@ -45,9 +45,16 @@ impl Boards {
             let said = run(script.as_ref(), &format!("{board} pack scenario {profile}+record"));
             assert!(said.contains("heap:") && said.contains("stack:"), "{said}");
             let recording = fs::read(folder.path().join("board.recording")).unwrap();
-            let replayed =
-                Recording::open(&recording).unwrap().replay(None, &mut crate::Record::default(), None);
-            assert_eq!(replayed.unwrap().session.transcript(), transcript, "the recording of {board}");
+            let replayed = Recording::open(&recording).unwrap().replay(
+                None,
+                &mut crate::Record::default(),
+                None,
+            );
+            assert_eq!(
+                replayed.unwrap().session.transcript(),
+                transcript,
+                "the recording of {board}"
+            );
         }
     }
 }

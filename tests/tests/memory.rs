@@ -184,7 +184,7 @@ fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
         [&party.host, party.guests[0].session()].map(links),
     );
     println!("on the host {host:?}, and on a joiner {joiner:?}");
-    assert!(host.0 == "links to other machines" && host.1 > 4 * backlog && joiner.1 > backlog);
+    assert!(host.0 == "network" && host.1 > 4 * backlog && joiner.1 > backlog);
     for (kind, count) in KINDS.into_iter().zip(party.platform.log().0).take(7) {
         assert!(count >= 8, "the play had only {count} {kind}");
     }

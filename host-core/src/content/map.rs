@@ -38,12 +38,28 @@ pub struct Environment {
     pub shadows: Option<bool>,
 }
 
+/// How a revision of the contract spells `[map]`.
+pub(crate) struct MapKeys {
+    pub(crate) all: &'static [&'static str],
+    pub(crate) spawn_points: &'static str,
+}
+
+impl MapKeys {
+    pub(crate) const CURRENT: Self =
+        Self { all: &["gltf", "spawn_points"], spawn_points: "spawn_points" };
+}
+
 impl MapFile {
     /// What `faults` lets it go past is left out of the result, which is `None` with no `gltf`.
-    pub(crate) fn parse(path: &str, bytes: &[u8], faults: &mut Faults) -> Parsed<Option<Self>> {
+    pub(crate) fn parse(
+        path: &str,
+        bytes: &[u8],
+        keys: &MapKeys,
+        faults: &mut Faults,
+    ) -> Parsed<Option<Self>> {
         document::read(path, bytes, |file| {
             admit(file, &["map", "environment"], faults)?;
-            let map = file.require("map").and_then(|map| geometry(map, faults));
+            let map = file.require("map").and_then(|map| geometry(map, keys, faults));
             let map = faults.past(map)?.flatten();
             let environment = file.optional("environment", |it| environment(it, faults));
             let environment = faults.past(environment)?.flatten().unwrap_or_default();
@@ -57,10 +73,10 @@ fn admit(table: Node<'_>, keys: &[&'static str], faults: &mut Faults) -> Parsed<
     entries.try_for_each(|entry| faults.past(table.admit(entry, keys)).map(drop))
 }
 
-fn geometry(map: Node<'_>, faults: &mut Faults) -> Parsed<Option<MapFile>> {
-    admit(map, &["gltf", "spawn_points"], faults)?;
+fn geometry(map: Node<'_>, keys: &MapKeys, faults: &mut Faults) -> Parsed<Option<MapFile>> {
+    admit(map, keys.all, faults)?;
     let gltf = faults.past(map.require("gltf").and_then(names::model_path))?;
-    let points = map.each("spawn_points", Limits::RESULTS_MAX, |table| {
+    let points = map.each(keys.spawn_points, Limits::RESULTS_MAX, |table| {
         let point = spawn_point(table, faults);
         faults.past(point)
     });

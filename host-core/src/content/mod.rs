@@ -17,7 +17,7 @@ pub(crate) use config::{Grant, Verb};
 pub(crate) use faults::Faults;
 pub(crate) use manifest::{HalfDeclaration, Manifest};
 pub use map::Environment;
-pub(crate) use map::{MapFile, SpawnPoint};
+pub(crate) use map::{MapFile, MapKeys, SpawnPoint};
 pub use names::{check_mod_id, mod_id};
 pub(crate) use order::enable;
 pub(crate) use protocol::{Audience, Protocol};

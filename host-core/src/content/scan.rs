@@ -3,7 +3,7 @@
 use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec};
 
 use super::names::check_folder;
-use super::{Faults, Manifest, MapFile, Protocol};
+use super::{Faults, Manifest, MapFile, MapKeys, Protocol};
 use crate::interfaces::Current;
 use crate::platform::{Content, ContentError, EntryKind, ensure_room, read_file};
 use crate::revision::Revision;
@@ -233,8 +233,9 @@ impl Installed {
             None => Ok(Protocol::default()),
         });
         let protocol = faults.past(protocol)?.unwrap_or_default();
-        let map = read(&map, limits.text_file_bytes_max)
-            .and_then(|bytes| bytes.map_or(Ok(None), |bytes| MapFile::parse(&map, &bytes, faults)));
+        let map = read(&map, limits.text_file_bytes_max).and_then(|bytes| {
+            bytes.map_or(Ok(None), |bytes| MapFile::parse(&map, &bytes, &MapKeys::CURRENT, faults))
+        });
         let map = faults.past(map)?.flatten();
         if manifest.is_pack
             && (map.is_some() || !protocol.signals.is_empty() || !protocol.requests.is_empty())

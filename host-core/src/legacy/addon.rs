@@ -7,8 +7,8 @@ use alloc::{format, string::String};
 use super::{Earlier, exports};
 use crate::content::scan::{ADDON_FILE, Entries, Found, folders, is_mod};
 use crate::content::{
-    Archetype, Faults, Installed, Manifest, MapFile, Protocol, Replication, entries, find_half,
-    names,
+    Archetype, Faults, Installed, Manifest, MapFile, MapKeys, Protocol, Replication, entries,
+    find_half, names,
 };
 use crate::document::{self, Node, Parsed};
 use crate::platform::{Content, read_file};
@@ -16,6 +16,9 @@ use crate::{Diagnostic, Limits, Side};
 
 /// Each folder of an addon, and the manifest that its entries have.
 const SHELVES: [(&str, &str); 2] = [("mods", "mod.toml"), ("maps", "map.toml")];
+
+/// The folder names a map, so its `id` says nothing.
+const MAP_KEYS: MapKeys = MapKeys { all: &["id", "gltf", "spawns"], spawn_points: "spawns" };
 
 const ARCHETYPE_KEYS: &[&str] = &["id", "scene", "replication", "interact", "contact", "solid"];
 
@@ -96,7 +99,8 @@ impl Place {
             map: None,
         };
         if self.manifest == "map.toml" {
-            installed.map = faults.past(MapFile::parse(&path, &bytes))?;
+            let map = MapFile::parse(&path, &bytes, &MAP_KEYS, faults);
+            installed.map = faults.past(map)?.flatten();
             return Ok(installed);
         }
         let read =

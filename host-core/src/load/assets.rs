@@ -5,8 +5,8 @@ use core::mem;
 
 use super::{Draft, LoadError};
 use crate::Diagnostic;
-use crate::catalog::{self, ModId, NameKind};
-use crate::content::{Archetype, Form, Grant, Installed, MapFile, SpawnPoint, Verb, find_sound};
+use crate::catalog::{self, NameKind};
+use crate::content::{Archetype, Form, Installed, MapFile, SpawnPoint, find_sound};
 use crate::math::Rgba;
 use crate::platform::{
     Asset, AssetError, Collider, Environment, Guarded, Look, Model, PartId, SceneId, Services,
@@ -90,8 +90,9 @@ impl Draft {
             .find_map(|(index, it)| Some((index, it, it.map.as_ref()?)))
     }
 
-    /// The chosen map, or else the first that loads, or else flat ground.
-    pub(super) fn load_map(&mut self, services: &mut Services<'_>) -> Result<(), LoadError> {
+    /// Loads the chosen map, or flat ground if there is none. Gives `false` if a map that nobody
+    /// named is refused, so that the next one can be tried.
+    pub(super) fn try_map(&mut self, services: &mut Services<'_>) -> Result<bool, LoadError> {
         self.catalog.spawn_points = vec![SpawnPoint::FALLBACK];
         let is_named = self.options.config.map.is_some();
         if let Some((index, installed, map)) = self.chosen_map() {
@@ -104,16 +105,18 @@ impl Draft {
                         self.catalog.spawn_points = mem::take(points);
                     }
                     self.map = Some(id);
-                    return Ok(());
+                    return Ok(true);
                 }
                 Err(cause) if is_named => return Err(cause.into()),
                 Err(cause) => {
                     self.mods[index].map = None;
                     self.skip(services, Some(&id), &cause)?;
+                    return Ok(false);
                 }
             }
         }
-        Ok(load_map(services, None, Environment::default())??)
+        load_map(services, None, Environment::default())??;
+        Ok(true)
     }
 
     /// If it is refused, its mod is left out, and the platform forgets the rest of that mod's.
@@ -219,59 +222,6 @@ impl Draft {
             let facts = catalog::Request { answerers: vec![owner] };
             let request = catalog.declare(owner, NameKind::Request, name, facts);
             catalog.requests.push(request);
-        }
-    }
-
-    /// Settles what concerns several mods: the gamemode, the body rows, the grants and the mix.
-    pub(super) fn number(&mut self, services: &mut Services<'_>) {
-        let config = self.options.config.clone();
-        self.catalog.gamemode = self.gamemode.as_ref().and_then(|id| self.catalog.find_mod(id));
-        self.catalog.gains = if config.is_audio_enabled { config.gains } else { [0.0; 4] };
-
-        for owner in (0..self.admitted.len() as u16).map(ModId) {
-            if !self.mods[self.admitted[usize::from(owner.0)]].manifest.wants_body_label {
-                continue;
-            }
-            let holder = *self.catalog.label_holder.get_or_insert(owner);
-            if holder != owner {
-                let (holder, loser) =
-                    (self.catalog[holder].id.clone(), self.catalog[owner].id.clone());
-                self.warn(
-                    services,
-                    format_args!(
-                        "{loser} does not get the body row `label`, because {holder} holds it"
-                    ),
-                );
-            }
-        }
-
-        for Grant { to, verbs, over } in config.grants {
-            let find = |id: String| self.catalog.find_mod(&id).ok_or(id);
-            match find(to).and_then(|to| Ok(Grant { to, verbs, over: over.map(find).transpose()? }))
-            {
-                Ok(grant) => self.catalog.grants.push(grant),
-                Err(id) => self.warn(
-                    services,
-                    format_args!("a grant names {id}, which is not in this session"),
-                ),
-            }
-        }
-        let role = self.catalog.gamemode.map(|to| Grant {
-            to,
-            verbs: vec![Verb::Read, Verb::Remove],
-            over: None,
-        });
-        self.catalog.grants.extend(role);
-
-        for (id, hooks) in &config.disabled_hooks {
-            let installed = self.mods.iter().find(|it| it.id == *id);
-            let client =
-                installed.and_then(|it| it.manifest.halves[crate::Side::Client as usize].as_ref());
-            let known: Vec<_> =
-                client.iter().flat_map(|half| &half.inputs).map(|(name, _)| name.clone()).collect();
-            for hook in hooks.iter().filter(|hook| !known.contains(hook)) {
-                self.warn(services, format_args!("`disabled-hooks` names `{hook}`, which is not an input hook of {id} in this session"));
-            }
         }
     }
 }

@@ -21,16 +21,17 @@ pub(super) enum Part {
     Network,
 }
 
-const PART_NAMES: [&str; 9] = [
-    "manifests and names",
-    "maps, scenes and sounds",
-    "compiled code and stacks",
-    "world, queues and arenas",
-    "server instances",
-    "client realms",
-    "loading a half",
-    "guest memory pool",
-    "links to other machines",
+/// Each part's key, and its line in a table.
+const PARTS: [(&str, &str); 9] = [
+    ("manifests", "manifests and names"),
+    ("assets", "maps, scenes and sounds"),
+    ("code", "compiled code and stacks"),
+    ("world", "world, queues and arenas"),
+    ("server", "server instances"),
+    ("clients", "client realms"),
+    ("loading", "loading a half"),
+    ("pool", "guest memory pool"),
+    ("network", "links to other machines"),
 ];
 
 /// The most memory that a session will take, by part, with every seat taken and the pool full.
@@ -38,7 +39,7 @@ const PART_NAMES: [&str; 9] = [
 /// It is measured on the machine that loads the session, through [`Heap`](crate::platform::Heap),
 /// so it includes the platform's own tables. It shows as a table.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct MemorySum([i64; PART_NAMES.len()]);
+pub struct MemorySum([i64; PARTS.len()]);
 
 impl MemorySum {
     pub(super) fn new(limits: &Limits) -> Self {
@@ -52,11 +53,16 @@ impl MemorySum {
         self.0[part as usize] += bytes;
     }
 
-    /// Each part's name and bytes.
+    /// Each part's key and bytes. The keys are `manifests`, `assets`, `code`, `world`, `server`, `clients`,
+    /// `loading`, `pool` and `network`. A release may add to them.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, u64)> {
         // The last is only for a session that hosts or joins.
-        let count = PART_NAMES.len() - usize::from(self.0.last() == Some(&0));
-        PART_NAMES.into_iter().zip(self.0.map(|bytes| bytes.max(0) as u64)).take(count)
+        let count = PARTS.len() - usize::from(self.0.last() == Some(&0));
+        PARTS
+            .map(|part| part.0)
+            .into_iter()
+            .zip(self.0.map(|bytes| bytes.max(0) as u64))
+            .take(count)
     }
 
     /// All parts together.
@@ -67,7 +73,8 @@ impl MemorySum {
 
 impl fmt::Display for MemorySum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.parts().try_for_each(|(name, bytes)| writeln!(f, "  {name:<26}{bytes:>12}"))?;
+        let mut lines = self.parts().zip(PARTS);
+        lines.try_for_each(|((_, bytes), (_, name))| writeln!(f, "  {name:<26}{bytes:>12}"))?;
         write!(f, "  {:<26}{:>12}", "in all", self.total_bytes())
     }
 }

@@ -5,7 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::{ENTRY_BYTES, HEADER_BYTES, MAGIC, Pack, VERSION};
+use super::{ENTRY_BYTES, HEADER_BYTES, Pack, VERSION};
 use crate::content::{Installed, entries, find_half, half_file, list_mods};
 use crate::platform::{Content, ContentError, EntryKind};
 use crate::{Config, Diagnostic, Limits, Side};
@@ -95,8 +95,12 @@ fn write(content: &dyn Content, sources: &Sources) -> Result<Vec<u8>, Diagnostic
     for (place, word) in body.as_chunks_mut().0.iter_mut().zip(index) {
         *place = (word as u32).to_le_bytes();
     }
-    let fields: [&[u8]; 4] =
-        [&MAGIC, &VERSION.to_le_bytes(), &length.to_le_bytes(), &xxh64(body, 0).to_le_bytes()];
+    let fields: [&[u8]; 4] = [
+        &Pack::MAGIC,
+        &VERSION.to_le_bytes(),
+        &length.to_le_bytes(),
+        &xxh64(body, 0).to_le_bytes(),
+    ];
     header.copy_from_slice(&fields.concat());
     Ok(pack)
 }

@@ -6,7 +6,6 @@ use xxhash_rust::xxh64::xxh64;
 
 use crate::platform::{Content, ContentError, EntryKind};
 
-const MAGIC: [u8; 8] = *b"PIPITPAK";
 const VERSION: u32 = 1;
 /// The magic number, the version, the length and the checksum.
 const HEADER_BYTES: usize = 24;
@@ -55,15 +54,20 @@ pub enum PackError {
 }
 
 impl<'a> Pack<'a> {
+    /// What every pack starts with.
+    pub const MAGIC: [u8; 8] = *b"PIPITPAK";
+
     /// Checks the pack at the start of `bytes`, which takes one pass over it. What follows it, such
     /// as the rest of a flash partition, is ignored.
     pub fn open(bytes: &'a [u8]) -> Result<Self, PackError> {
-        if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+        if bytes.is_empty()
+            || !Self::MAGIC.starts_with(&bytes[..bytes.len().min(Self::MAGIC.len())])
+        {
             return Err(PackError::NotAPack);
         }
         let cut = |needed| PackError::Cut { present: bytes.len(), needed };
         let header = bytes.first_chunk::<HEADER_BYTES>().ok_or(cut(HEADER_BYTES))?;
-        let [version, length] = words(&header[MAGIC.len()..]);
+        let [version, length] = words(&header[Self::MAGIC.len()..]);
         if version != VERSION as usize {
             return Err(PackError::Version(version as u32));
         }

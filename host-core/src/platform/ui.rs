@@ -24,8 +24,8 @@ use crate::{Limits, PlayerId};
 ///     fn draw(&mut self, change: &Change<'_>) {
 ///         match *change {
 ///             Change::Spawned { entity, transform, .. } => drop(self.props.insert(entity, transform)),
-///             Change::Moved { node, transform, .. } if node.is_root() => drop(self.props.insert(node.entity, transform)),
-///             Change::Despawned { entity, .. } => drop(self.props.remove(&entity)),
+///             Change::Moved { node, transform } if node.is_root() => drop(self.props.insert(node.entity, transform)),
+///             Change::Despawned { entity } => drop(self.props.remove(&entity)),
 ///             Change::Cleared => *self = Self::default(),
 ///             _ => {}
 ///         }
@@ -57,7 +57,6 @@ pub trait Ui {
 #[non_exhaustive]
 pub enum Asset<'a> {
     /// The map. Its nodes named `col_*` are not drawn.
-    #[non_exhaustive]
     Map {
         /// Its glTF file, or `None` for flat ground at y = 0.
         path: Option<&'a str>,
@@ -65,7 +64,6 @@ pub enum Asset<'a> {
         environment: Environment,
     },
     /// A scene that entities are made of.
-    #[non_exhaustive]
     Scene {
         /// The id that the physics knows it by.
         scene: SceneId,
@@ -74,28 +72,23 @@ pub enum Asset<'a> {
     },
 }
 
-/// Something that changes the picture.
+/// Something that changes the picture. A port can make these to test its renderer, so a release adds
+/// variants and never fields.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum Change<'a> {
     /// An entity has come into the world.
-    #[non_exhaustive]
     Spawned { entity: EntityId, look: Look, transform: Transform },
     /// An entity has gone, with its parts and labels.
-    #[non_exhaustive]
     Despawned { entity: EntityId },
     /// An entity has moved in the world, or a part within its parent.
-    #[non_exhaustive]
     Moved { node: Node, transform: Transform },
     /// Every mesh at or below the node has this base colour now, in this entity alone.
-    #[non_exhaustive]
     Painted { node: Node, color: Rgba },
     /// The text over a node has changed. Empty text shows nothing.
-    #[non_exhaustive]
     Labelled { node: Node, label: &'a Label },
     /// A player's camera now rides this body, or none.
-    #[non_exhaustive]
     Possessed { player: PlayerId, body: Option<EntityId> },
     /// A session begins or ends: forget every model, entity, overlay and hint.
     Cleared,

@@ -116,7 +116,7 @@ static void a_shorter_struct_is_read_only_as_far_as_it_goes(void) {
     free(old_physics);
 
     PipitMemoryPart part = {sizeof part};
-    for (uint32_t i = 0; strcmp(part.name, "guest memory pool") != 0; i++) {
+    for (uint32_t i = 0; strcmp(part.name, "pool") != 0; i++) {
         EXPECT_OK(host, pipit_memory_part(host, i, &part));
     }
     EXPECT(part.bytes == 12345);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{Arg, Parser, Subcommand};
 use pipit_core::{Level, Limits};
 
 use crate::net::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address};
@@ -48,12 +48,14 @@ Exit status:
     ///
     /// It keeps real time. Only Pipit can join it. Off loopback it prints a join token, or
     /// uses the one in PIPIT_TOKEN.
+    #[command(mut_args = hiding(&["record"]))]
     Host(Box<HostArgs>),
 
     /// Join the session of a `pipit host`, with one player
     ///
     /// This machine needs the host's mods at the same versions, and runs only their client halves.
     /// A host off loopback needs its join token in PIPIT_TOKEN.
+    #[command(mut_args = hiding(&["record", "map", "gamemode", "seed", "players"]))]
     Join(Box<JoinArgs>),
 
     /// Walk the map in a window, alone or with others
@@ -98,7 +100,7 @@ pub(crate) struct PackArgs {
 
 #[derive(Parser)]
 pub(crate) struct RunArgs {
-    /// The folder that holds `workshop/`, or a pack [default: `[content] root`, or the current folder]
+    /// The folder that holds `workshop/`, or a pack [default: the one that you are in, or `[content] root`]
     #[arg(long, value_name = "DIR")]
     pub(crate) content: Option<PathBuf>,
 
@@ -198,6 +200,14 @@ pub(crate) struct PlayArgs {
     /// The size that the window starts with
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = window_size)]
     pub(crate) size: (i32, i32),
+}
+
+/// For the flags of `pipit run` that a command refuses. They still parse, so that it can say why.
+fn hiding(flags: &'static [&str]) -> impl Fn(Arg) -> Arg {
+    |flag| {
+        let is_refused = flags.contains(&flag.get_id().as_str());
+        flag.hide(is_refused)
+    }
 }
 
 fn window_size(text: &str) -> Result<(i32, i32), String> {

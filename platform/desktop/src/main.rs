@@ -6,6 +6,7 @@ mod demo;
 mod error;
 mod folder;
 mod heap;
+mod json;
 mod net;
 mod outfile;
 mod output;
@@ -17,6 +18,7 @@ mod replay;
 mod run;
 mod schemas;
 mod setup;
+mod summary;
 mod trace;
 
 use std::io::{self, Write};

@@ -11,9 +11,10 @@ use crate::args::host_level;
 use crate::error::Error;
 use crate::folder::read_named;
 use crate::heap::ProcessHeap;
-use crate::output::{Printer, transcript, write_last_line};
+use crate::output::Printer;
 use crate::schemas::WithSchemas;
 use crate::setup::open_content;
+use crate::summary::{transcript, write_last_line};
 use crate::trace::Trace;
 
 #[derive(Parser)]

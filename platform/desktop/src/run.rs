@@ -12,18 +12,19 @@ use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::{self, Peak, ProcessHeap};
 use crate::net::{Nobody, Others};
-use crate::output::{Printer, Summary};
+use crate::output::Printer;
 use crate::record::{self, Receipt};
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
+use crate::summary::Summary;
 use crate::trace::Trace;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The players that this machine adds, besides its scenario's.
-pub(crate) enum Cast<'a> {
-    /// This many idle ones.
-    Local(u32),
+pub(crate) enum OwnPlayers<'a> {
+    /// This many.
+    Idle(u32),
     /// A joiner's one.
     Entering(&'a str),
 }
@@ -36,8 +37,13 @@ struct Run<'a> {
     tick_allocations: u64,
 }
 
+/// The player of `--players` with this number, from 1.
+pub(crate) fn idle_name(number: u32) -> String {
+    format!("player{number}")
+}
+
 pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
-    play(args, Setup::new(args)?, &mut Nobody, Cast::Local(args.players), |_| {})
+    play(args, Setup::new(args)?, &mut Nobody, OwnPlayers::Idle(args.players), |_| {})
 }
 
 /// `share` says which parts of the scenario are this machine's.
@@ -45,11 +51,11 @@ pub(crate) fn play(
     args: &RunArgs,
     setup: Setup,
     others: &mut dyn Others,
-    cast: Cast<'_>,
+    players: OwnPlayers<'_>,
     share: impl FnOnce(&mut Driver),
 ) -> Result<(), Error> {
     let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
-    let Setup { content, options, scenario } = setup;
+    let Setup { content, options, scenario, .. } = setup;
     printer.trace = Trace::create(args.trace.as_deref(), &options.limits)?;
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
@@ -66,7 +72,7 @@ pub(crate) fn play(
     let session = loaded.inspect_err(|_| platform.log().flush())?;
     let loading_peak_bytes = peak.take();
     let mut run = Run { others, platform, session, driver, tick_allocations: 0 };
-    let played = run.play(cast, last_tick);
+    let played = run.play(players, last_tick);
 
     let Run { mut platform, session, tick_allocations, .. } = run;
     let mut halves = session.reports().to_vec();
@@ -79,7 +85,7 @@ pub(crate) fn play(
         tick_allocations,
         error: played.as_ref().err().map(Error::to_string),
     };
-    platform.log().finish(&summary)?;
+    summary.print(platform.log())?;
     platform.log().trace.take().map_or(Ok(()), Trace::finish)?;
     let (skipped, failed) =
         (session.skipped().len(), halves.iter().filter(|half| half.failures > 0).count());
@@ -98,14 +104,13 @@ pub(crate) fn play(
 
 impl Run<'_> {
     /// With no last tick it keeps real time.
-    fn play(&mut self, cast: Cast<'_>, last_tick: Option<u64>) -> Result<(), Error> {
-        match cast {
-            Cast::Local(players) => (1..=players).try_for_each(|number| {
-                self.driver
-                    .join(&mut self.session, &mut self.platform, &format!("player{number}"))
-                    .map(drop)
+    fn play(&mut self, players: OwnPlayers<'_>, last_tick: Option<u64>) -> Result<(), Error> {
+        match players {
+            OwnPlayers::Idle(count) => (1..=count).try_for_each(|number| {
+                let platform = &mut self.driver.watching(&mut self.platform);
+                self.session.join(platform, &idle_name(number), None).map(drop)
             })?,
-            Cast::Entering(name) => self
+            OwnPlayers::Entering(name) => self
                 .session
                 .enter(&mut self.driver.watching(&mut self.platform), name)
                 .map_err(|cause| Error::Usage(format!("--name: {cause}")))?,
@@ -116,10 +121,10 @@ impl Run<'_> {
         let (period, mut due) = (Duration::from_secs(1) / limits.tick_rate, Instant::now());
         loop {
             // Other machines may print too, and lines should keep their order.
-            if self.others.print() {
+            if self.others.share_stdout() {
                 self.platform.log().flush();
             }
-            let is_scripted = !self.others.pump(&self.session, &self.driver)?
+            let is_scripted = !self.others.before_step(&self.session, &self.driver)?
                 || self.driver.advance(&mut self.session, &mut self.platform)?;
             let is_interrupted = IS_INTERRUPTED.load(Ordering::Relaxed);
             let is_done = !is_scripted && last_tick.is_some_and(|last| self.session.now() >= last);

@@ -1,6 +1,7 @@
 //! From the command line to the content, the configuration and the scenario of a run.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use pipit_core::platform::{Content, ContentError};
@@ -13,6 +14,8 @@ use crate::folder::{Folder, read_named};
 use crate::schemas::WithSchemas;
 
 pub(crate) struct Setup {
+    /// The folder or the pack. `None` for the demo.
+    pub(crate) root: Option<PathBuf>,
     pub(crate) content: WithSchemas,
     pub(crate) options: Options,
     pub(crate) scenario: Option<Scenario>,
@@ -22,8 +25,9 @@ impl Setup {
     pub(crate) fn new(args: &RunArgs) -> Result<Self, Diagnostic> {
         let mut options = Options::new(args.profile);
         options.seed = args.seed;
-        let named = args.content.as_deref().map(open_content).transpose()?;
-        options.config = config(args, named.as_deref())?;
+        let root = args.content.clone().or_else(|| above_workshop(&env::current_dir().ok()?));
+        let named = root.as_deref().map(open_content).transpose()?;
+        options.config = config(args, root.as_deref().zip(named.as_deref()))?;
         options.config.map = args.map.clone().or(options.config.map);
         options.config.gamemode = args.gamemode.clone().or(options.config.gamemode);
 
@@ -32,27 +36,28 @@ impl Setup {
             .as_deref()
             .map(|path| parse_file(path, Scenario::BYTES_MAX, Scenario::parse))
             .transpose()?;
-        let content: Rc<dyn Content> = match (named, &options.config.content_root) {
+        let root = root.or_else(|| options.config.content_root.as_ref().map(PathBuf::from));
+        let root = root.or_else(|| Path::new("workshop").is_dir().then(PathBuf::new));
+        let content: Rc<dyn Content> = match (named, &root) {
             (Some(named), _) => named,
-            (None, Some(root)) => open_content(Path::new(root))?,
-            _ if Path::new("workshop").is_dir() => Rc::new(Folder(".".into())),
-            _ => {
+            (None, Some(root)) => open_content(root)?,
+            (None, None) => {
                 scenario = Some(scenario.map_or_else(demo::scenario, Ok)?);
                 Rc::new(demo::content())
             }
         };
-        Ok(Self { content: WithSchemas::new(content, &args.profile), options, scenario })
+        Ok(Self { root, content: WithSchemas::new(content, &args.profile), options, scenario })
     }
 }
 
 /// The file that was named, or else the content's own, or else the current folder's.
-fn config(args: &RunArgs, content: Option<&dyn Content>) -> Result<Config, Diagnostic> {
+fn config(args: &RunArgs, content: Option<(&Path, &dyn Content)>) -> Result<Config, Diagnostic> {
     if let Some(path) = &args.config {
         return parse_file(path, args.profile.text_file_bytes_max, Config::parse);
     }
     let here = Folder(".".into());
-    let own = content.filter(|it| it.size(Config::PATH) != Err(ContentError::Missing));
-    let (root, content) = args.content.as_deref().zip(own).unwrap_or((Path::new(""), &here));
+    let own = content.filter(|(_, it)| it.size(Config::PATH) != Err(ContentError::Missing));
+    let (root, content) = own.unwrap_or((Path::new(""), &here));
     Options::read(content, args.profile).map(|options| options.config).map_err(|mut fault| {
         fault.path = root.join(Config::PATH).display().to_string();
         fault
@@ -84,13 +89,16 @@ pub(crate) fn open_content(root: &Path) -> Result<Rc<dyn Content>, Diagnostic> {
         let pack = Pack::open(bytes.leak()).map_err(|cause| Diagnostic::new(&name, cause))?;
         return Ok(Rc::new(pack));
     }
-    let absolute = root.canonicalize().unwrap_or_default();
-    let above =
-        absolute.ancestors().find(|folder| folder.ends_with("workshop")).and_then(Path::parent);
-    let cause = match above {
+    let cause = match above_workshop(&root.canonicalize().unwrap_or_default()) {
         _ if !root.is_dir() => "there is no such folder or pack".into(),
         Some(above) => format!("it holds no `workshop/`; did you mean `{}`?", above.display()),
         None => "it holds no `workshop/`; mods go in `workshop/<author>/<mod>/`".into(),
     };
     Err(Diagnostic::new(&name, cause))
+}
+
+/// The content root, if `folder` is somewhere inside its `workshop/` and is no root itself.
+pub(crate) fn above_workshop(folder: &Path) -> Option<PathBuf> {
+    let workshop = folder.ancestors().find(|it| it.ends_with("workshop"))?;
+    workshop.parent().filter(|_| !folder.join("workshop").is_dir()).map(Path::to_owned)
 }

@@ -1,7 +1,7 @@
 //! Signals and sounds that cross to other machines.
 
 use pipit_core::Level;
-use pipit_tests::{Mod, Party, assert_has, assert_lacks};
+use pipit_tests::{Mod, Party, assert_has, assert_lacks, wav};
 
 use crate::support::*;
 
@@ -80,7 +80,7 @@ fn a_half_that_is_stuck_loses_its_own_deliveries_and_holds_up_nothing_else() {
     converge(&mut party);
     assert_has(
         &party.guests[0].host_said(Level::Warn),
-        &["shed a signal for test:a", "arena share is full"],
+        &["shed a signal for test:a", "its raiser needs the room"],
     );
     assert!(party.guests[0].outcome.is_none() && party.guests[0].session().reports()[0].sheds > 0);
 }
@@ -100,8 +100,10 @@ fn a_server_halfs_sound_plays_everywhere_by_each_machines_own_mix() {
     );
     party.workshop = handheld([it.clone().without("lost.wav")]).config("audio.gain.music = 0.5");
     party.join("ada");
-    party.workshop = handheld([it]);
+    party.workshop = handheld([it.clone()]);
     party.join("bo");
+    party.workshop = handheld([it.file("lost.wav", wav(8000, 1, 16 * 8000))]);
+    party.join("cy");
     tap(&mut party.steps(SECOND).guests[0]);
     party.steps(10);
     let played = |index: usize| {
@@ -110,6 +112,28 @@ fn a_server_halfs_sound_plays_everywhere_by_each_machines_own_mix() {
     };
     assert_eq!(played(0), ["bell.wav 0.25", "bell.wav 1"]);
     assert_eq!(played(1), ["lost.wav 1", "bell.wav 0.5"]);
+    assert_eq!(played(2), ["bell.wav 0.5"]);
     assert_eq!(party.platform.audio.recent().count(), 0);
     assert_has(&party.guests[0].host_said(Level::Warn), &["will be silent", "`lost`"]);
+}
+
+#[test]
+fn a_raise_that_comes_while_a_joiners_halves_start_is_held_for_them() {
+    let slow = Mod::new("test:b").client("init: sleep 500");
+    let mut party = host([raising("join: -raise wide hello", "signal: trace"), slow]);
+    party.join("ada");
+    assert_eq!(party.steps(SECOND / 4).guests[0].said(), [""; 0]);
+    assert_eq!(party.steps(SECOND).guests[0].said(), ["signal 0 from 0: hello"]);
+}
+
+#[test]
+fn a_joiner_rebinds_their_own_controls() {
+    let mut party = with_ada([Mod::new(A).client("input@0: log go").input("go", &["key:g"])]);
+    let mut goes = |controls: &[_]| {
+        let ada = &mut party.guests[0];
+        ada.act(|session, platform, ada| session.rebind(platform, ada, "test:a/hook/go", controls));
+        tap(ada);
+        party.steps(2).guests[0].said().len()
+    };
+    assert_eq!([goes(&[]), goes(&["key:f".parse().unwrap()]), goes(&[])], [0, 1, 1]);
 }

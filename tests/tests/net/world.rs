@@ -34,6 +34,14 @@ fn each_class_is_sent_as_often_as_it_says_and_a_write_reaches_everyone_in_any() 
 }
 
 #[test]
+fn the_default_class_rests_as_a_dynamic_one_does() {
+    let it = Mod::new(A).archetype("crate", CUBE).server("init: spawn crate 1 2 3");
+    let mut party = with_ada([it]);
+    assert!(bytes_a_second(&mut party) <= 24);
+    assert_eq!(party.guests[0].session().entities().count(), 2);
+}
+
+#[test]
 fn a_late_joiner_gets_parts_paint_labels_and_who_holds_which_body() {
     let script = "init: spawn robot 1 0 0 2; keep robot
         init: take robot; part body/skin; set transform scale=2,2,2; set material base_color=rgba:0,1,0,1

@@ -200,3 +200,15 @@ fn a_schema_declares_up_to_256_of_a_kind() {
     assert_resolves(declaring(256), [], &[("request ask255", "ok 255")]);
     assert_skipped(declaring(257), "more than 256 requests");
 }
+
+#[test]
+fn an_option_value_from_a_later_sdk_is_refused() {
+    let mut set = compile_schema(&[(
+        "protocol.proto",
+        "package mods.test_a; message Ping { option (ironlark.signal) = CLIENTS; }",
+    )]);
+    // Field 50000, as a varint, with the value 2.
+    let option = set.windows(4).rposition(|it| it == [0x80, 0xb5, 0x18, 2]).unwrap();
+    set[option + 3] = 3;
+    assert_skipped(Mod::new(A).file("protocol.pb", set), "`Ping` has an audience*not known");
+}

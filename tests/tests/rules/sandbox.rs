@@ -80,3 +80,28 @@ fn exit_is_a_failure_even_with_status_zero() {
     assert_eq!(status(&game, A, Side::Server), HalfStatus::Restarted);
     assert_lines(&game.said(A), &[]);
 }
+
+#[test]
+fn random_bytes_come_16_kib_at_a_time_and_no_more() {
+    let asking_for = |bytes: u32| {
+        let half = format!(
+            r#"(component
+              (import "wasi:random/random@0.2.0" (instance $random
+                (export "get-random-bytes" (func (param "len" u64) (result (list u8))))))
+              (core module $heap (memory (export "memory") 1)
+                (func (export "realloc") (param i32 i32 i32 i32) (result i32) (i32.const 8)))
+              (core instance $heap (instantiate $heap))
+              (core func $get (canon lower (func $random "get-random-bytes")
+                (memory (core memory $heap "memory")) (realloc (core func $heap "realloc"))))
+              (core module $main (import "" "get" (func $get (param i64 i32)))
+                (func (export "init") (call $get (i64.const {bytes}) (i32.const 0))))
+              (core instance $main (instantiate $main (with "" (instance (export "get" (func $get))))))
+              (func $init async (canon lift (core func $main "init")))
+              (instance $api (export "init" (func $init)))
+              (export "ironlark:host/server-api@0.1.0" (instance $api)))"#
+        );
+        complaints(&mut start([Mod::new(A).half(Side::Server, wat::parse_str(half).unwrap())]))
+    };
+    assert_lines(&asking_for(16 << 10), &[]);
+    assert_has(&asking_for((16 << 10) + 1), &["failed in init", "16 KiB of random bytes"]);
+}

@@ -2,7 +2,7 @@
 
 use pipit_core::platform::Platform;
 use pipit_core::{Level, LoadError, Loader, Recording};
-use pipit_tests::{Mod, Record, Workshop, assert_has};
+use pipit_tests::{Mod, Record, Workshop, assert_has, assert_lacks};
 
 use crate::cast::{cast, with_model};
 use crate::engine::Engine;
@@ -101,4 +101,31 @@ fn a_replay_refuses_what_the_physics_and_the_screen_did_and_no_more() {
         (session.transcript(), session.skipped().collect()),
         (transcript, vec!["test:a", "test:c"])
     );
+}
+
+#[test]
+fn the_first_map_that_loads_is_the_default_and_the_screen_gets_its_light() {
+    let map = |id, toml| Mod::new(id).file("map.toml", toml);
+    let lit = "map.gltf = 'yard.glb'
+        environment = { sun_direction = [0, -1, 0], sun_illuminance = 9000, shadows = false }";
+    let rig = cast([
+        (map("test:a", "map.gltf = 'garbled.glb'"), ""),
+        (map("test:b", lit), ""),
+        (map("test:c", "map.gltf = 'yard.glb'"), ""),
+    ])
+    .on_engine();
+    let light = "y: -1.0, z: 0.0 }), sun_illuminance: Some(9000.0), shadows: Some(false)";
+    assert_has(&rig.engine.screen.0, &["b/yard.glb", light]);
+    assert_lacks(&rig.engine.screen.0, "c/yard.glb");
+}
+
+#[test]
+fn what_is_lost_with_a_mod_that_is_skipped_for_an_asset_is_named() {
+    let rig = cast([
+        (Mod::new("test:a").gamemode().sound("garbled", 0.1), ""),
+        (Mod::new("test:b").needs("test:a", "*"), ""),
+    ])
+    .on_engine();
+    assert_has(&rig.said("host"), &["there is no gamemode, since test:a was skipped"]);
+    assert_has(&rig.said("host"), &["test:b runs without test:a, which it needs"]);
 }

@@ -3,7 +3,7 @@
 use pipit_core::{HalfStatus, Level, Side};
 use pipit_tests::{Mod, assert_has, raw_server};
 
-use crate::cast::{CUBE, cast, east_from, props, solo, with_robot};
+use crate::cast::{CUBE, cast, east_from, props, solo, with_model, with_robot};
 
 #[test]
 fn a_mod_spawns_its_share_of_entities_and_leaves_the_rest_to_others() {
@@ -137,4 +137,30 @@ fn find_gives_1024_results_and_is_cut_past_that() {
     play.steps(1);
     assert_eq!(play.host_said(Level::Warn), ["cut `find` of test:a at the limit of 1024 results"]);
     assert_eq!(play.report("test:a", Side::Server).status, HalfStatus::Ok);
+}
+
+#[test]
+fn a_part_lies_32_names_deep_and_not_33() {
+    let chain = (1..=33).map(|next| format!(r#"{{ "name": "n", "children": [{next}] }},"#));
+    let it = with_model(Mod::new("test:a"), "chain.gltf", &(chain.collect::<String>() + "{}"));
+    let script = format!(
+        "init: spawn chain 0 0 0; keep it; part n{}\ntake it; part n{} => error 2 *32*",
+        "/n".repeat(31),
+        "/n".repeat(32)
+    );
+    cast([(it.archetype("chain", "scene = 'chain.gltf'"), &script)]).check();
+}
+
+#[test]
+fn a_sound_has_16_parameters_and_not_17() {
+    let play = |count| {
+        format!(
+            "(call $play (i32.const 0) (i32.const 0) (i32.const 0x10000) (i32.const {count}) (i32.const 512))"
+        )
+    };
+    let code = raw_server(&(play(16) + &play(17)), "");
+    let mut play =
+        cast([(Mod::new("test:a").sound("x", 0.1).half(Side::Server, code), "")]).start();
+    assert_has(&play.host_said(Level::Warn), &["code 2", "16 parameters"]);
+    assert_eq!(play.platform.audio.recent().count(), 1);
 }

@@ -58,6 +58,17 @@ fn a_wall_blocks_a_press_and_a_zone_a_body_or_a_bare_model_does_not() {
 }
 
 #[test]
+fn each_instance_has_one_number_of_its_own() {
+    let (mut play, ada) =
+        solo(&format!("{BUTTON}; spawn button -2 1 0\ninteract: instance => ok *")).with_ada();
+    for x in [1.0, -1.0, 1.0] {
+        assert!(play.press(ada, Aim::new(east_from(0.0).eye, v(x, 0.0, 0.0))));
+    }
+    let said = play.said("test:a");
+    assert!(said[0] == said[2] && said[0] != said[1], "{said:?}");
+}
+
+#[test]
 fn a_player_with_no_body_presses_nothing() {
     let script = format!("{BUTTON}\ntick@5: body-of 1; release");
     let (mut play, ada) = cast([(props("test:a").gamemode(), &script)]).with_ada();

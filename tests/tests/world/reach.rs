@@ -65,6 +65,22 @@ fn a_touch_gives_reach_over_the_body_of_the_player_who_touches() {
 }
 
 #[test]
+fn a_touch_gives_reach_for_16_ticks_and_not_for_17() {
+    let (mut play, ada) = solo(
+        "init: spawn zone 5 1 0
+         contact/1: body-of 1; get transform scale => ok 1,1,1
+         contact/2: body-of 1; get transform scale => error 6 *16 ticks*",
+    )
+    .with_ada();
+    for (x, ticks) in [(5.0, 16), (0.0, 17)] {
+        play.put(ada, v(x, 0.0, 0.0));
+        play.stall(1 + ticks);
+        play.run();
+    }
+    play.check();
+}
+
+#[test]
 fn a_press_gives_reach_for_16_ticks_and_not_for_17() {
     let (mut play, ada) = solo(
         "init: spawn button 2 1 0

@@ -108,3 +108,12 @@ fn a_bus_plays_32_sounds_at_once_and_drops_the_33rd_untold() {
     assert_eq!(heard(&play, |it| it.gain), [&[1.0; 32][..], &[0.2, 0.3]].concat());
     assert_lacks(&play.said("test:a"), "error");
 }
+
+#[test]
+fn a_restart_does_not_reset_a_client_halfs_quota() {
+    let noisy = band("test:a").client("init: x8 play drone\ntick@3: panic");
+    let (mut play, _) = cast([(noisy, "")]).with_ada();
+    let mut said = play.steps(5).said("test:a");
+    said.retain(|line| line.starts_with("x8"));
+    assert_lines(&said, &["* -> 8 ok", "* -> 0 ok, error 6 audio-quota: *"]);
+}

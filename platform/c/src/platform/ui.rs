@@ -166,8 +166,8 @@ impl PipitUi {
 impl Ui for PipitUi {
     fn load(&mut self, asset: &Asset<'_>, content: &dyn Content) -> Result<(), AssetError> {
         abi::verdict(PipitFiles::lend(content, |files| match *asset {
-            Asset::Map { path, environment, .. } => self.show_map(path, environment, files),
-            Asset::Scene { scene, path, .. } => {
+            Asset::Map { path, environment } => self.show_map(path, environment, files),
+            Asset::Scene { scene, path } => {
                 let path = Text::new(path);
                 call!(self, load_scene(scene.0, path.as_ptr(), files))
             }
@@ -192,20 +192,20 @@ impl Ui for PipitUi {
 
     fn draw(&mut self, change: &Change<'_>) {
         match *change {
-            Change::Spawned { entity, look, transform, .. } => {
+            Change::Spawned { entity, look, transform } => {
                 self.show_entity(entity.into(), look, transform.into());
             }
-            Change::Despawned { entity, .. } => _ = call!(self, despawned(entity.into())),
-            Change::Moved { node, transform, .. } => {
+            Change::Despawned { entity } => _ = call!(self, despawned(entity.into())),
+            Change::Moved { node, transform } => {
                 call!(self, moved(node.entity.into(), node.part.0, &transform.into()));
             }
-            Change::Painted { node, color, .. } => {
+            Change::Painted { node, color } => {
                 call!(self, painted(node.entity.into(), node.part.0, &color.into()));
             }
-            Change::Labelled { node, label, .. } => {
+            Change::Labelled { node, label } => {
                 self.show_label(node.entity.into(), node.part.0, label)
             }
-            Change::Possessed { player, body, .. } => {
+            Change::Possessed { player, body } => {
                 call!(self, possessed(player.0, body.map(Into::into).as_ref()));
             }
             Change::Cleared => _ = call!(self, clear()),

@@ -6,7 +6,7 @@ pub(crate) mod console;
 pub(crate) mod files;
 mod new;
 mod problem;
-pub(crate) mod root;
+mod root;
 mod test;
 
 use clap::Subcommand;

@@ -1,7 +1,6 @@
 //! Finds the content root that an author is working in.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Parser};
 use pipit_core::{Diagnostic, Limits, Options, inspect};
@@ -31,11 +30,10 @@ pub(super) struct Root {
 
 impl RootArgs {
     pub(super) fn find(&self) -> Result<Option<Root>, Diagnostic> {
-        let content = self.content.clone().or_else(above_workshop);
-        let run = RunArgs { content, profile: self.profile, ..RunArgs::parse_from(["run"]) };
-        let Setup { content, options, scenario: demo } = Setup::new(&run)?;
-        let path = run.content.or(options.config.content_root.clone().map(PathBuf::from));
-        Ok(demo.is_none().then(|| Root { path: path.unwrap_or_default(), content, options }))
+        let (content, profile) = (self.content.clone(), self.profile);
+        let Setup { root, content, options, .. } =
+            Setup::new(&RunArgs { content, profile, ..RunArgs::parse_from(["run"]) })?;
+        Ok(root.map(|path| Root { path, content, options }))
     }
 
     pub(super) fn open(&self) -> Result<Root, Error> {
@@ -59,10 +57,4 @@ impl Root {
         let named = Limits::PROFILES.iter().find(|(_, limits)| *limits == self.options.limits);
         named.map_or("", |&(name, _)| name)
     }
-}
-
-/// The content root, from somewhere inside its `workshop/`.
-pub(crate) fn above_workshop() -> Option<PathBuf> {
-    let here = env::current_dir().ok().filter(|here| !here.join("workshop").is_dir())?;
-    here.ancestors().find(|folder| folder.ends_with("workshop"))?.parent().map(Path::to_owned)
 }

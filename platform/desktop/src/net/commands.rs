@@ -8,7 +8,7 @@ use super::simulated::Simulated;
 use super::{HostArgs, JoinArgs, NetworkArgs, Token, UdpHost, UdpJoiner};
 use crate::args::RunArgs;
 use crate::error::Error;
-use crate::run::{self, Cast};
+use crate::run::{self, OwnPlayers};
 use crate::setup::Setup;
 
 pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
@@ -16,7 +16,7 @@ pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
     args.remote
         .iter()
         .try_for_each(|name| require_player(setup.scenario.as_ref(), "--remote", name))?;
-    let token = Token::to_host(args.listen, Token::from_environment()?);
+    let token = Token::from_environment()?;
     let mut others = UdpHost::listen(args.listen, token, &setup.options.limits)?;
     setup.options.role = Role::Host;
     let share = |driver: &mut Driver| {
@@ -24,7 +24,7 @@ pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
             driver.delegate_players(args.remote.iter().map(String::as_str));
         }
     };
-    run::play(&args.run, setup, &mut others, Cast::Local(args.run.players), share)
+    run::play(&args.run, setup, &mut others, OwnPlayers::Idle(args.run.players), share)
 }
 
 pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
@@ -46,8 +46,9 @@ pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
     let token = Token::to_join(args.address, Token::from_environment()?)?;
     let mut others = UdpJoiner::connect(args.address, token)?;
     setup.options.role = Role::Joiner(others.greet(&setup.options.limits)?);
-    let cast = if setup.scenario.is_some() { Cast::Local(0) } else { Cast::Entering(&name) };
-    run::play(&args.run, setup, &mut others, cast, |driver| driver.play_part(&name))
+    let players =
+        if setup.scenario.is_some() { OwnPlayers::Idle(0) } else { OwnPlayers::Entering(&name) };
+    run::play(&args.run, setup, &mut others, players, |driver| driver.play_part(&name))
 }
 
 /// A name that another joiner is unlikely to have.
@@ -62,7 +63,7 @@ pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
     let scenario = setup.scenario.clone().unwrap_or_default();
     let mut others = Simulated::new(args, &setup, conditions)?;
     setup.options.role = Role::Host;
-    run::play(args, setup, &mut others, Cast::Local(0), |driver| {
+    run::play(args, setup, &mut others, OwnPlayers::Idle(0), |driver| {
         driver.delegate_players(scenario.players())
     })
 }

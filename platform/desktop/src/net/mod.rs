@@ -30,7 +30,7 @@ pub(crate) trait Others {
     fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform));
 
     /// Does whatever may allocate, before each step. Gives whether a scenario may begin.
-    fn pump(&mut self, _session: &Session, _driver: &Driver) -> Result<bool, Error> {
+    fn before_step(&mut self, _session: &Session, _driver: &Driver) -> Result<bool, Error> {
         Ok(true)
     }
 
@@ -40,7 +40,7 @@ pub(crate) trait Others {
     }
 
     /// Whether they print to this process's standard output.
-    fn print(&self) -> bool {
+    fn share_stdout(&self) -> bool {
         false
     }
 
@@ -59,7 +59,7 @@ impl<L: Link> Others for L {
         call(&mut Connected(platform, self));
     }
 
-    fn pump(&mut self, _: &Session, _: &Driver) -> Result<bool, Error> {
+    fn before_step(&mut self, _: &Session, _: &Driver) -> Result<bool, Error> {
         Ok(self.tend().map(|()| true)?)
     }
 

@@ -39,7 +39,7 @@ impl Token {
         text.to_str().and_then(Self::parse).map(Some).ok_or_else(|| Error::Usage(advice()))
     }
 
-    pub(crate) fn to_host(address: SocketAddr, given: Option<Self>) -> Self {
+    pub(super) fn to_host(address: SocketAddr, given: Option<Self>) -> Self {
         Self::to_join(address, given).unwrap_or_else(|_| Self(renetcode::generate_random_bytes()))
     }
 
@@ -57,12 +57,14 @@ impl Token {
         bytes.try_into().ok().map(Self).filter(|&token| token != Self::OPEN)
     }
 
-    /// What a host prints, for its operator to pass on.
-    pub(super) fn invitation(self, address: SocketAddr) -> impl fmt::Display {
+    /// What a host prints, for its operator to pass on. A token that they gave stays out of their logs.
+    pub(super) fn invitation(self, address: SocketAddr, was_given: bool) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             write!(f, "listening on {address}; ")?;
             if self == Self::OPEN {
                 return write!(f, "join from this machine with:\n  pipit join {address}");
+            } else if was_given {
+                return write!(f, "joiners need the same {VARIABLE}");
             }
             write!(
                 f,
@@ -130,7 +132,8 @@ mod tests {
         assert!(token != Token::OPEN && token != Token::to_host(far, None));
         assert!(Token::to_join(far, None).unwrap_err().to_string().contains("PIPIT_TOKEN"));
 
-        let invitation = token.invitation(far).to_string();
+        assert!(!token.invitation(far, true).to_string().contains("PIPIT_TOKEN="));
+        let invitation = token.invitation(far, false).to_string();
         let (digits, command) = invitation.split_once("PIPIT_TOKEN=").unwrap().1.split_at(64);
         assert_eq!((Token::parse(digits), command), (Some(token), " pipit join THIS-MACHINE:9"));
         for wrong in [&digits[1..], &digits[2..], &"0".repeat(64), &"é".repeat(32)] {

@@ -9,6 +9,7 @@ use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::ProcessHeap;
 use crate::output::Printer;
+use crate::run::idle_name;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
@@ -63,8 +64,7 @@ impl Simulated {
             scenario: setup.scenario.clone().unwrap_or_default(),
             printing: (args.json, host_level().map_err(Error::Usage)?),
         };
-        (1..=args.players)
-            .for_each(|number| simulated.connect(&format!("player{number}"), None, false));
+        (1..=args.players).for_each(|number| simulated.connect(&idle_name(number), None, false));
         Ok(simulated)
     }
 
@@ -94,7 +94,7 @@ impl Others for Simulated {
         call(&mut Connected(platform, &mut self.network.port(PeerId::HOST)));
     }
 
-    fn pump(&mut self, session: &Session, driver: &Driver) -> Result<bool, Error> {
+    fn before_step(&mut self, session: &Session, driver: &Driver) -> Result<bool, Error> {
         // Idle players come first, as they do on one machine.
         self.idle_players *=
             usize::from(session.players().count() < self.idle_players && !session.is_over());
@@ -120,7 +120,7 @@ impl Others for Simulated {
         Ok(self.idle_players == 0)
     }
 
-    fn print(&self) -> bool {
+    fn share_stdout(&self) -> bool {
         true
     }
 

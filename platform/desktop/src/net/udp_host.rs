@@ -41,11 +41,13 @@ struct Connection {
 }
 
 impl UdpHost {
+    /// With no token given, it makes one unless it listens on loopback.
     pub(crate) fn listen(
         address: SocketAddr,
-        token: Token,
+        given: Option<Token>,
         limits: &Limits,
     ) -> Result<Self, Error> {
+        let token = Token::to_host(address, given);
         let (socket, address) = netcode::bind(address)?;
         let max_clients = limits.players_max.min(Limits::PEERS_MAX) as usize + SPARE_CONNECTIONS;
         let server = NetcodeServer::new(ServerConfig {
@@ -64,7 +66,7 @@ impl UdpHost {
             opened: 0,
             closed: Vec::new(),
             handshakes: Vec::with_capacity(HANDSHAKES_PER_STEP_MAX),
-            invitation: Some(token.invitation(address).to_string()),
+            invitation: Some(token.invitation(address, given.is_some()).to_string()),
         })
     }
 

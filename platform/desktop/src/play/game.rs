@@ -17,6 +17,7 @@ use crate::args::{PlayArgs, host_level};
 use crate::author::console::note;
 use crate::error::Error;
 use crate::net::{Token, UdpHost, UdpJoiner, guest_name};
+use crate::run::idle_name;
 
 /// How long a frame goes on loading or stepping before it is drawn.
 const WORK_PER_FRAME: Duration = Duration::from_millis(50);
@@ -55,7 +56,7 @@ impl Game {
             link: None,
         };
         if let Some(address) = args.host {
-            let token = Token::to_host(address, Token::from_environment()?);
+            let token = Token::from_environment()?;
             desktop.link = Some(Box::new(UdpHost::listen(address, token, &args.profile)?));
         }
         let (player, phase) = (Player::default(), Phase::Stopped(String::new()));
@@ -217,7 +218,7 @@ impl Game {
             None => session.join(desktop, name.as_deref().unwrap_or("player"), None).map(Some),
         };
         let idle = (1..=self.args.players)
-            .try_for_each(|n| session.join(desktop, &format!("player{n}"), None).map(drop));
+            .try_for_each(|number| session.join(desktop, &idle_name(number), None).map(drop));
         self.phase = Phase::Playing(session.into());
         self.player.id = seated.map_err(|it| Error::Usage(format!("--name: {}", Escaped(it))))?;
         desktop.speakers.listener = self.player.id;

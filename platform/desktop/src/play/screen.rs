@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{Mat4, Quat, Vec3};
 use pipit_core::math::{self, Rgba, Transform};
-use pipit_core::platform::{Asset, Change, Content, EntityId, Environment, Label, Look, Node, Ui};
+use pipit_core::platform::{
+    Asset, AssetError, Change, Content, EntityId, Environment, Label, Look, Node, SceneId, Ui,
+};
 use pipit_core::{Diagnostic, Limits, PlayerId};
 use pipit_reference::Drawing;
 
@@ -152,7 +154,7 @@ impl Screen {
 }
 
 impl Ui for Screen {
-    fn load(&mut self, asset: &Asset<'_>, content: &dyn Content) {
+    fn load(&mut self, asset: &Asset<'_>, content: &dyn Content) -> Result<(), AssetError> {
         match *asset {
             Asset::Map { path, environment } => {
                 self.map = path.map(|path| self.mesh(asset, path, content).unwrap_or_default());
@@ -164,6 +166,12 @@ impl Ui for Screen {
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    fn forget_from(&mut self, first: SceneId) {
+        self.triangles -=
+            self.scenes.split_off(&first.0).values().map(Mesh::triangle_count).sum::<u32>();
     }
 
     fn overlay(&mut self, player: PlayerId, lines: &mut dyn Iterator<Item = &str>) {

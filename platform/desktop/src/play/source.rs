@@ -1,6 +1,5 @@
 //! Where each session's content and options come from, and when they have changed.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, TrySendError};
 use std::thread;
 
@@ -11,7 +10,6 @@ use pipit_core::{Diagnostic, Limits, Options};
 use super::warn;
 use crate::args::{PlayArgs, RunArgs};
 use crate::author::files::{self, Files};
-use crate::author::root::above_workshop;
 use crate::folder::Folder;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
@@ -29,7 +27,7 @@ pub(super) struct Source {
 impl Source {
     pub(super) fn open(args: &PlayArgs) -> Result<Self, Diagnostic> {
         let args = RunArgs {
-            content: args.content.clone().or_else(above_workshop),
+            content: args.content.clone(),
             config: args.config.clone(),
             map: args.map.clone(),
             gamemode: args.gamemode.clone(),
@@ -38,9 +36,8 @@ impl Source {
             ..RunArgs::parse_from(["run"])
         };
         let setup = Setup::new(&args)?;
-        let configured = setup.options.config.content_root.as_ref().map(PathBuf::from);
-        let root = args.content.clone().or(configured).unwrap_or_default();
-        let changes = root.join("workshop").is_dir().then(|| watch(Folder(root))).transpose()?;
+        let folder = setup.root.clone().filter(|root| root.join("workshop").is_dir());
+        let changes = folder.map(|root| watch(Folder(root))).transpose()?;
         Ok(Self { args, setup, changes })
     }
 

@@ -9,8 +9,8 @@ use pipit_core::Diagnostic;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::json::{AsText, json_line};
 use crate::outfile;
-use crate::output::{AsText, json_line};
 
 /// With a first entry here, every other one can start with a comma.
 const OPENING: &str = r#"[{"ph":"M","name":"process_labels","pid":1,"args":{"labels":"pipit"}}

@@ -66,6 +66,39 @@ fn flags_override_the_configuration_and_it_can_name_the_content() {
 }
 
 #[test]
+fn the_map_flag_wins_over_the_configured_map() {
+    let desk = Desk::with_demo();
+    desk.write("workshop/test/far/mod.toml", "mod.version = '0.1.0'")
+        .write("workshop/test/far/far.glb", desk.read("workshop/pipit/yard/yard.glb"))
+        .write(
+            "workshop/test/far/map.toml",
+            "[map]\ngltf = 'far.glb'\nspawn_points = [{ position = [7, 1, 7] }]",
+        )
+        .write("config/server.toml", "session.map = 'pipit:yard'");
+    for (path, bytes) in Mod::new("test:a").server("init: spawn-points").files() {
+        desk.write(&path, bytes);
+    }
+    assert!(!desk.pipit("run --ticks 1").exits(0).stdout.contains("ok 7,1,7"));
+    desk.pipit("run --ticks 1 --map test:far").exits(0).says(&["ok 7,1,7"]);
+}
+
+#[test]
+fn inside_a_mods_folder_it_plays_that_content_and_not_the_demo() {
+    let desk = Desk::with([greeter("test:a"), greeter("test:b")]);
+    desk.write("config/server.toml", "session.mods = ['test:b']");
+    let mut command = desk.command(PIPIT, "run --ticks 1");
+    let run = Outcome::of(command.current_dir(desk.path("workshop/test/a")));
+    run.exits(0).says(&["load order: test:b@0.1.0"]);
+}
+
+#[test]
+fn help_leaves_out_the_flags_that_a_command_refuses() {
+    let has = |command, flag| Desk::empty().pipit(&format!("{command} -h")).stdout.contains(flag);
+    assert!(has("run", "--record") && has("host", "--seed") && has("join", "--ticks"));
+    assert!(!has("host", "--record") && !has("join", "--seed"));
+}
+
+#[test]
 fn a_failed_half_or_a_skipped_mod_is_a_failure_only_when_strict() {
     let broken = [
         (Mod::new("test:b").server("tick: panic oh no"), "oh no"),

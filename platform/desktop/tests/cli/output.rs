@@ -16,7 +16,8 @@ fn a_line_is_tick_level_mod_realm_and_text() {
 
     let lines = desk.pipit("run --ticks 2 --players 1 --json").json_lines();
     let expected = json!({
-        "tick": 2, "level": "warn", "mod": "test:a", "realm": "client:player1", "text": "two words"
+        "tick": 2, "level": "warn", "mod": "test:a", "realm": "client:player1", "text": "two words",
+        "kind": "log", "about": "test:a"
     });
     assert!(lines.contains(&expected), "{lines:#?}");
 }
@@ -41,6 +42,10 @@ fn the_json_summary_has_each_half_and_the_hash_of_the_text() {
     let half = &summary["halves"][0];
     let facts = ["mod", "half", "status", "failures", "calls"].map(|key| &half[key]);
     assert_eq!(json!(facts), json!(["test:a", "server", "restarted", 1, 6]));
+
+    let lines = desk.pipit("run --ticks 5 --json").json_lines();
+    let failure = lines.iter().find(|line| line["kind"] == "failed").unwrap();
+    assert_eq!([&failure["mod"], &failure["about"]], ["host", "test:a"]);
 }
 
 #[test]

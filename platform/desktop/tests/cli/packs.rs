@@ -93,6 +93,15 @@ fn a_failure_leaves_the_old_pack_and_nothing_else() {
 }
 
 #[test]
+fn a_pack_replaces_a_pack_and_no_other_file() {
+    let desk = Desk::with([Mod::new("test:a")]);
+    desk.write("notes", "mine").pipit("pack --output notes").exits(1).says(&["something else"]);
+    assert_eq!(desk.read("notes"), b"mine");
+    desk.write("p", "PIPITPAK, cut short").pipit("pack --output p").exits(0);
+    Pack::open(&desk.read("p")).unwrap();
+}
+
+#[test]
 fn the_sample_of_version_1_opens_whole_and_plays() {
     let bytes = fs::read(Path::new(REPOSITORY).join("tests/samples/v1.pack")).unwrap();
     let paths: Vec<_> = Pack::open(&bytes).unwrap().files().map(|(path, _)| path).collect();

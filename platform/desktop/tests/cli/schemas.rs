@@ -30,6 +30,20 @@ fn a_source_alone_is_compiled_however_it_was_saved() {
 }
 
 #[test]
+fn a_source_imports_the_well_known_types_a_file_beside_it_and_another_mods_schema() {
+    let imports = r#"import "google/protobuf/timestamp.proto"; import "near.proto";
+        import "test/b/protocol.proto";
+        message All { google.protobuf.Timestamp at = 1; Near near = 2; mods.test_b.Far far = 3; }"#;
+    let far = "syntax = \"proto3\"; package mods.test_b; message Far {}";
+    let own = resolver().file("protocol.proto", declaring_new() + imports);
+    let desk = Desk::with([
+        own.file("near.proto", "syntax = \"proto3\"; package mods.test_a; message Near {}"),
+        Mod::new("test:b").file("protocol.proto", far),
+    ]);
+    desk.pipit("run --ticks 1 --strict").exits(0).says(&["signal new -> ok"]);
+}
+
+#[test]
 fn the_newer_of_the_source_and_the_compiled_file_wins() {
     let desk = Desk::with([resolver().signal("Old", "SERVER_MODS")]);
     let source = File::options().write(true).open(desk.write(SOURCE, declaring_new()).path(SOURCE));
@@ -43,10 +57,12 @@ fn the_newer_of_the_source_and_the_compiled_file_wins() {
 #[test]
 fn a_fault_in_a_source_skips_its_mod_with_the_file_and_line() {
     let deep = format!("{}{}", "message M { ".repeat(5000), "}".repeat(5000));
+    let dotted = format!("option {}a = 1;", "(a) /**/ .".repeat(5000));
     for (body, parts) in [
         ("message New { strin name = 1; }", ["protocol.proto:4", "strin"]),
         ("import \"../../../secret.proto\";", ["protocol.proto:4", "imports may not contain"]),
         (&deep, ["protocol.proto", "limit of 32"]),
+        (&dotted, ["protocol.proto", "limit of 32"]),
     ] {
         let desk = Desk::with([resolver().file("protocol.proto", format!("{PREAMBLE}{body}"))]);
         desk.write("secret.proto", "syntax = \"proto3\";");

@@ -2,8 +2,8 @@
 
 use alloc::{string::String, vec::Vec};
 
+use pipit_core::Session;
 use pipit_core::platform::Platform;
-use pipit_core::{JoinError, PlayerId, Session};
 
 use super::players::{ScriptedPlayers, Turn};
 use super::watch::{Watch, Watched};
@@ -63,16 +63,6 @@ impl Driver {
 
     fn failure(&self, line: u32, message: String) -> Failure {
         Failure { path: self.scenario.path.clone(), line, message, last_lines: Vec::new() }
-    }
-
-    /// Joins a player whom the scenario can then name, as its `join` step does.
-    pub fn join(
-        &mut self,
-        session: &mut Session,
-        platform: &mut dyn Platform,
-        name: &str,
-    ) -> Result<PlayerId, JoinError> {
-        self.players.join(session, &mut Watched::new(platform, &mut self.watch), name, false)
     }
 
     /// Does what is due before the next tick, and gives whether the scenario needs that tick.

@@ -54,7 +54,7 @@ pub(super) enum Turn {
 }
 
 impl ScriptedPlayers {
-    pub(super) fn join(
+    fn join(
         &mut self,
         session: &mut Session,
         platform: &mut dyn Platform,

@@ -11,8 +11,8 @@ use pipit_core::{Diagnostic, Limits};
 use xxhash_rust::xxh64::xxh64;
 
 use crate::folder::Folder;
+use crate::outfile::replace;
 use crate::outfile::unwritable;
-use crate::pack::replace;
 
 /// A line for each file that a build has staged: its hash and its name.
 const LEDGER: &str = ".pipit-staged";

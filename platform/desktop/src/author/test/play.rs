@@ -13,8 +13,8 @@ use super::outcome::{HookUse, Outcome};
 use crate::author::problem::Problem;
 use crate::author::root::Root;
 use crate::heap::ProcessHeap;
-use crate::output::transcript;
 use crate::schemas::WithSchemas;
+use crate::summary::transcript;
 use crate::trace::Trace;
 
 const LOG_LINES_MAX: usize = 20;

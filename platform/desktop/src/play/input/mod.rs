@@ -108,7 +108,7 @@ impl Player {
     }
 
     fn aim(&self) -> Aim {
-        Aim { eye: to_core(self.camera.eye), direction: to_core(self.camera.direction()) }
+        Aim::new(to_core(self.camera.eye), to_core(self.camera.direction()))
     }
 
     fn axes(&self, keys: [&str; 4]) -> Vec2 {

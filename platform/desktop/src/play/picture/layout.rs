@@ -165,6 +165,7 @@ impl<'a> Layout<'a> {
                 add(Solid::Dome, top);
                 add(Solid::Dome, Mat4::from_rotation_x(PI) * top);
             }
+            _ => {}
         }
     }
 
@@ -236,7 +237,7 @@ mod tests {
     fn a_part_carries_those_below_it_and_the_latest_paint_shows() {
         let (mut screen, scene) = (Screen::default(), SceneId(0));
         let path = "workshop/pipit/door/door.glb";
-        screen.load(&Asset::Scene { scene, path }, &crate::demo::content());
+        screen.load(&Asset::Scene { scene, path }, &crate::demo::content()).unwrap();
         let entity = spawn(&mut screen, 0, Model::Scene(scene), 5.0);
         spawn(&mut screen, 1, Model::Scene(scene), 9.0);
         let [leaf, lamp] = [1, 3].map(|part| Node { entity, part: PartId(part) });

@@ -11,7 +11,9 @@ mod wav;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pipit_core::PlayerId;
-use pipit_core::platform::{Audio, Content, Play, SoundFormat, SoundId, SoundInfo, read_file};
+use pipit_core::platform::{
+    AssetError, Audio, Content, Play, SoundFormat, SoundId, SoundInfo, read_file,
+};
 
 use super::warn;
 use mixer::{Clip, Mixer};
@@ -52,14 +54,15 @@ impl Audio for Speakers {
         path: &str,
         info: &SoundInfo,
         content: &dyn Content,
-    ) -> Result<(), String> {
+    ) -> Result<(), AssetError> {
         let count = info.frames * u64::from(info.channels);
         if self.samples + count > SAMPLES_MAX {
             return Err(format!(
                 "the session's sounds are past the limit of {SAMPLES_MAX} samples"
-            ));
+            )
+            .into());
         }
-        let file = read_file(content, path, FILE_BYTES_MAX).map_err(|cause| cause.to_string())?;
+        let file = read_file(content, path, FILE_BYTES_MAX)?;
         let samples = match info.format {
             SoundFormat::Wav => wav::decode(&file, count as usize),
             SoundFormat::Vorbis => vorbis::decode(&file, info.channels, count as usize),
@@ -68,9 +71,14 @@ impl Audio for Speakers {
         let samples =
             samples.map_err(|it| format!("it cannot be decoded: {it}; export it again"))?;
         let (channels, sample_rate) = (info.channels.into(), info.sample_rate);
+        self.samples += samples.len() as u64;
         self.clips.push(Arc::new(Clip { samples, channels, sample_rate }));
-        self.samples += count;
         Ok(())
+    }
+
+    fn forget_from(&mut self, first: SoundId) {
+        let forgotten = self.clips.drain(self.clips.len().min(first.0 as usize)..);
+        self.samples -= forgotten.map(|clip| clip.samples.len() as u64).sum::<u64>();
     }
 
     fn play(&mut self, play: &Play) {

@@ -17,7 +17,9 @@ const TONES_INFO: SoundInfo = SoundInfo::new(SoundFormat::Vorbis, 8000, 2, 2000)
 fn load(speakers: &mut Speakers, file: &[u8], info: SoundInfo) -> Result<(), String> {
     let mut content = MemoryContent::default();
     content.insert("sound".to_owned(), file.to_vec());
-    speakers.load(SoundId(speakers.clips.len() as u32), "sound", &info, &content)
+    speakers
+        .load(SoundId(speakers.clips.len() as u32), "sound", &info, &content)
+        .map_err(|it| it.to_string())
 }
 
 fn play(speakers: &mut Speakers, gain: f32, listener: Option<u64>) {
@@ -115,6 +117,8 @@ fn what_would_take_too_much_memory_is_refused_or_never_read() {
 
     speakers.samples = SAMPLES_MAX - 3999;
     assert!(load(&mut speakers, TONES, TONES_INFO).unwrap_err().contains("past the limit"));
+    speakers.forget_from(SoundId(0));
+    assert_eq!(load(&mut speakers, TONES, TONES_INFO), Ok(()));
 }
 
 #[test]

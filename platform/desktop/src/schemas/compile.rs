@@ -1,120 +1,29 @@
-//! Compiles each `protocol.proto` whose `protocol.pb` is missing or stale.
-//!
-//! The result stays in memory: content may be read-only, and running a mod should not change it.
+//! Compiles one mod's schema, which is untrusted.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
 use std::rc::Rc;
-use std::{iter, slice};
 
 use miette::Diagnostic as Report;
-use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
+use pipit_core::platform::{Content, ContentError, read_file};
 use pipit_core::{Diagnostic, Limits, document};
 use protox::Compiler;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
-const SOURCE: &str = "protocol.proto";
+use super::SOURCE;
+
 const OPTIONS: &str = "ironlark/options.proto";
 /// Files that one schema is made of.
 const FILES_MAX: u32 = 64;
-/// How deeply brackets nest in one. The parser recurses on each.
+/// How deeply brackets and the parts of a dotted name nest in one. The compiler recurses on each.
 const NESTING_MAX: u32 = 32;
 /// Faults that are reported of one schema.
 const FAULTS_MAX: usize = 101;
 
 /// A descriptor set, or at least one fault.
-type Compiled = Result<Vec<u8>, Vec<Diagnostic>>;
+pub(super) type Compiled = Result<Vec<u8>, Vec<Diagnostic>>;
 
-/// Content in which every schema is up to date.
-#[derive(Clone)]
-pub(crate) struct WithSchemas {
-    inner: Rc<dyn Content>,
-    /// By the path of a `protocol.pb`.
-    compiled: BTreeMap<String, Compiled>,
-}
-
-impl WithSchemas {
-    pub(crate) fn new(inner: Rc<dyn Content>, limits: &Limits) -> Self {
-        let inside = |folder: String, wanted| {
-            // A listing may name a folder once for each file in it.
-            let mut paths = BTreeSet::new();
-            // The loader lists the same folders, and reports what cannot be listed.
-            let _ = inner.list(&folder, &mut |name, kind| {
-                paths.extend((kind == wanted).then(|| format!("{folder}/{name}")))
-            });
-            paths
-        };
-        let authors = inside("workshop".into(), EntryKind::Folder).into_iter();
-        let mods = authors.flat_map(|author| inside(author, EntryKind::Folder));
-        let mut compiled = BTreeMap::new();
-        for folder in mods
-            .filter(|folder| inner.size(&format!("{folder}/{SOURCE}")).is_ok())
-            .take(limits.mods_max as usize)
-        {
-            let built = format!("{folder}/protocol.pb");
-            let sources = inside(folder.clone(), EntryKind::File)
-                .into_iter()
-                .filter(|path| path.ends_with(".proto"));
-            if inner.size(&built).is_err()
-                || sources.map(|source| inner.modified(&source)).max().flatten()
-                    > inner.modified(&built)
-            {
-                compiled.insert(built, compile(&inner, folder));
-            }
-        }
-        Self { inner, compiled }
-    }
-
-    /// The faults in the source, if `fault` only says that a `protocol.pb` could not be compiled.
-    pub(crate) fn causes_of<'a>(&'a self, fault: &'a Diagnostic) -> &'a [Diagnostic] {
-        let causes = self.compiled.get(&fault.path).and_then(|set| set.as_ref().err());
-        causes.map_or(slice::from_ref(fault), Vec::as_slice)
-    }
-
-    /// The schema of the mod in `folder`, compiled now, if it has a source.
-    pub(crate) fn recompile(&self, folder: &str) -> Result<Option<Vec<u8>>, Vec<Diagnostic>> {
-        let source = self.inner.size(&format!("{folder}/{SOURCE}")).ok();
-        source.map(|_| compile(&self.inner, folder.into())).transpose()
-    }
-}
-
-impl Content for WithSchemas {
-    fn list(
-        &self,
-        folder: &str,
-        visit: &mut dyn FnMut(&str, EntryKind),
-    ) -> Result<(), ContentError> {
-        self.inner.list(folder, visit)
-    }
-
-    fn size(&self, path: &str) -> Result<u64, ContentError> {
-        match self.compiled.get(path) {
-            Some(Ok(set)) => Ok(set.len() as u64),
-            Some(Err(causes)) => {
-                Err(ContentError::Unreadable(format!("it cannot be compiled: {}", causes[0])))
-            }
-            None => self.inner.size(path),
-        }
-    }
-
-    fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
-        let Some(Ok(set)) = self.compiled.get(path) else {
-            return self.inner.read(path, offset, into);
-        };
-        into.copy_from_slice(&set[offset as usize..][..into.len()]);
-        Ok(())
-    }
-
-    fn lend(&self, path: &str) -> Option<&[u8]> {
-        self.compiled.get(path).map_or_else(|| self.inner.lend(path), |set| set.as_deref().ok())
-    }
-
-    fn modified(&self, path: &str) -> Option<u64> {
-        self.inner.modified(path)
-    }
-}
-
-fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
+pub(super) fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
     let sources = Sources { content: content.clone(), folder, opened: Cell::new(0) };
     let mut compiler = Compiler::with_file_resolver(sources.clone());
     compiler
@@ -176,7 +85,7 @@ impl FileResolver for Sources {
         if self.opened.get() > FILES_MAX {
             return Err(refuse(format!("is past the limit of {FILES_MAX} files in one schema")));
         } else if name == OPTIONS {
-            return File::from_source(name, include_str!("../proto/ironlark/options.proto"));
+            return File::from_source(name, include_str!("../../proto/ironlark/options.proto"));
         } else if name.starts_with("google/protobuf/") {
             return GoogleFileResolver::new().open_file(name);
         }
@@ -191,9 +100,11 @@ impl FileResolver for Sources {
     }
 }
 
-/// The deepest that brackets nest, outside strings and comments.
+/// The deepest that brackets and dots nest, outside strings and comments.
 fn nesting(text: &str) -> u32 {
     let (mut rest, mut depth, mut deepest) = (text, 0u32, 0);
+    // Within one name, whose parts can have spaces, comments and parentheses between them.
+    let mut dots = 0;
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
         let past = |end: &str, from| {
@@ -217,9 +128,13 @@ fn nesting(text: &str) -> u32 {
         match first {
             '{' | '[' | '<' => depth += 1,
             '}' | ']' | '>' => depth = depth.saturating_sub(1),
+            '.' => dots += 1,
             _ => {}
         }
-        deepest = deepest.max(depth);
+        if "{}[]<>;,:=".contains(first) {
+            dots = 0;
+        }
+        deepest = deepest.max(depth + dots);
     }
     deepest
 }

@@ -1,5 +1,7 @@
 //! Everything observable that a session does, as one stream.
 
+mod wording;
+
 use core::fmt;
 
 use crate::math::Vec3;
@@ -172,103 +174,46 @@ impl<'a> Event<'a> {
     pub fn text(&self) -> impl fmt::Display {
         fmt::from_fn(|f| self.describe(f))
     }
-
-    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let who = self.mod_id.unwrap_or("the host");
-        match self.kind {
-            EventKind::Log { text } => f.write_str(text),
-            EventKind::Notice { message } => f.write_fmt(message),
-            EventKind::Skipped { cause } => {
-                write!(f, "skipped {}: {cause}", self.mod_id.unwrap_or("a folder"))
-            }
-            EventKind::Failed { side, hook: None, cause, .. } => {
-                write!(f, "the {side} half of {who} cannot load: {cause}")
-            }
-            EventKind::Failed { side, hook: Some(hook), cause, is_final } => {
-                let fate = if is_final { "is out for the session" } else { "will restart" };
-                write!(f, "the {side} half of {who} failed in {hook} and {fate}: {cause}")
-            }
-            EventKind::Joined { player, name } => write!(f, "{name} joined as {player}"),
-            EventKind::Left { name, reason, .. } => write!(f, "{name} left ({reason})"),
-            EventKind::HookStarted { hook, raised_at } => {
-                write!(f, "{who} starts {hook} of tick {raised_at}")
-            }
-            EventKind::HookPaused { hook, fuel, is_waiting } => {
-                let state = if is_waiting { "waits" } else { "is paused" };
-                write!(f, "{who} {state} in {hook} after {fuel} fuel")
-            }
-            EventKind::Queued { backlog: Backlog { signals, requests, roster, world, inputs } } => {
-                write!(
-                    f,
-                    "queued for {who}: {signals} signals, {requests} requests, {roster} joins and leaves, {world} presses and touches, {inputs} input edges"
-                )
-            }
-            EventKind::HookFinished { hook, fuel } => {
-                write!(f, "{who} finished {hook} with {fuel} fuel")
-            }
-            EventKind::Raised { signal, payload, to } => {
-                write!(f, "{who} raised {signal} with {} bytes", payload.len())?;
-                to.map_or(Ok(()), |player| write!(f, " for {player}"))
-            }
-            EventKind::Requested { request, payload } => {
-                write!(f, "{who} asked {request} with {} bytes", payload.len())
-            }
-            EventKind::Answered { request, payload: Some(payload) } => {
-                write!(f, "{who} answered {request} with {} bytes", payload.len())
-            }
-            EventKind::Answered { request, payload: None } => write!(f, "{who} declined {request}"),
-            EventKind::Input { hook, is_pressed } => {
-                write!(f, "{hook} {}", if is_pressed { "pressed" } else { "released" })
-            }
-            EventKind::Overlay { text: "" } => write!(f, "overlay of {who} removed"),
-            EventKind::Overlay { text } => write!(f, "overlay of {who}: {text}"),
-            EventKind::Sound { sound, bus, volume } => {
-                write!(f, "{who} played {sound} on {bus:?} at volume {volume}")
-            }
-            EventKind::Spawned { entity, archetype, position } => {
-                write!(f, "{who} spawned {archetype} as {entity} at {position}")
-            }
-            EventKind::Despawned { entity } => write!(f, "{entity} despawned"),
-            EventKind::Possessed { player, body: Some(body) } => {
-                write!(f, "{player} controls {body}")
-            }
-            EventKind::Possessed { player, body: None } => write!(f, "{player} has no body"),
-            EventKind::Written { entity, field, value } => {
-                write!(f, "{who} set {field} of {entity} to {value}")
-            }
-            EventKind::Pressed { player, entity, point } => {
-                write!(f, "{player} pressed {entity} of {who} at {point}")
-            }
-            EventKind::Contact { entity, toucher, is_start } => {
-                let edge = if is_start { "started" } else { "stopped" };
-                match toucher {
-                    Object::Map => write!(f, "the map {edge} touching {entity} of {who}"),
-                    Object::Entity(toucher) => {
-                        write!(f, "{toucher} {edge} touching {entity} of {who}")
-                    }
-                }
-            }
-            EventKind::Hint { target: Some(target) } => {
-                write!(f, "the use hint shows for {target}")
-            }
-            EventKind::Hint { target: None } => f.write_str("the use hint is hidden"),
-            EventKind::Refused { call, code, message } => {
-                write!(f, "refused `{call}` of {who} with code {}: {message}", code as u32)
-            }
-            EventKind::Shed { queue } => {
-                write!(f, "shed {} for {who}: {}", queue.entry(), queue.limit())
-            }
-            EventKind::Ended => f.write_str(
-                "the session ends: its gamemode is out, and the host is not placing players",
-            ),
-        }
-    }
 }
 
 impl fmt::Display for Event<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (level, realm, text) = (self.level.name(), Escaped(self.realm), Escaped(self.text()));
         write!(f, "{:<5} {level:<5} {} {realm} {text}", self.tick, self.speaker())
+    }
+}
+
+impl EventKind<'_> {
+    /// Its name in JSON, such as `hook-started`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Log { .. } => "log",
+            Self::Notice { .. } => "notice",
+            Self::Skipped { .. } => "skipped",
+            Self::Failed { .. } => "failed",
+            Self::Joined { .. } => "joined",
+            Self::Left { .. } => "left",
+            Self::HookStarted { .. } => "hook-started",
+            Self::HookPaused { .. } => "hook-paused",
+            Self::Queued { .. } => "queued",
+            Self::HookFinished { .. } => "hook-finished",
+            Self::Raised { .. } => "raised",
+            Self::Requested { .. } => "requested",
+            Self::Answered { .. } => "answered",
+            Self::Input { .. } => "input",
+            Self::Overlay { .. } => "overlay",
+            Self::Sound { .. } => "sound",
+            Self::Spawned { .. } => "spawned",
+            Self::Despawned { .. } => "despawned",
+            Self::Possessed { .. } => "possessed",
+            Self::Written { .. } => "written",
+            Self::Pressed { .. } => "pressed",
+            Self::Contact { .. } => "contact",
+            Self::Hint { .. } => "hint",
+            Self::Refused { .. } => "refused",
+            Self::Shed { .. } => "shed",
+            Self::Ended => "ended",
+        }
     }
 }
 
@@ -298,34 +243,5 @@ impl fmt::Display for Realm<'_> {
             Self::Server => f.write_str("server"),
             Self::Client { name, .. } => write!(f, "client:{name}"),
         }
-    }
-}
-
-impl Queue {
-    fn entry(self) -> &'static str {
-        match self {
-            Self::Signals | Self::HeldSignals | Self::StaleSignals => "a signal",
-            Self::Inputs => "an input edge",
-            Self::Presses => "a press",
-            Self::Touches => "a touch",
-        }
-    }
-
-    fn limit(self) -> impl fmt::Display {
-        use crate::Limits;
-        let (max, what) = match self {
-            Self::Signals => (Limits::SIGNAL_INBOX_MAX, "signals wait in its inbox"),
-            Self::HeldSignals => {
-                (Limits::HELD_RAISES_MAX, "raises are held while its realm starts")
-            }
-            Self::StaleSignals => {
-                (1, "tick of waiting holds when its raiser's arena share is full")
-            }
-            Self::Inputs => (Limits::INPUT_QUEUE_MAX, "input edges wait for it"),
-            Self::Presses | Self::Touches => {
-                (Limits::WORLD_QUEUE_MAX, "presses and touches wait for it")
-            }
-        };
-        fmt::from_fn(move |f| write!(f, "the limit of {max} {what}"))
     }
 }
