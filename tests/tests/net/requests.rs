@@ -111,11 +111,12 @@ fn a_request_in_flight_gets_an_error_when_its_asker_leaves_or_is_removed() {
 
 #[test]
 fn a_remote_asker_meets_the_full_queue_and_the_wait_of_10_seconds() {
-    let mut party = with_ada([asking("request: sleep 60000", "gather 33 ask _")]);
+    let mut party = with_ada([asking("request: sleep 60000", "gather 32 ask _")]);
     party.join("bo");
-    party.guests.iter_mut().for_each(tap);
-    let ticks = party.until(|it| !it.guests[0].said().is_empty());
+    tap(&mut party.guests[0]);
+    tap(&mut party.steps(5).guests[1]);
+    let ticks = 5 + party.until(|it| !it.guests[0].said().is_empty());
     assert!((10 * SECOND..10 * SECOND + 5).contains(&ticks), "{ticks}");
     assert_has(&party.guests[0].said(), &["0 answered, error 6", "10 s"]);
-    assert_has(&party.steps(5).guests[1].said(), &["0 answered, error 1", "32"]);
+    assert_has(&party.steps(9).guests[1].said(), &["0 answered, error 1", "limit of 32"]);
 }

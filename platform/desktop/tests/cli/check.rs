@@ -192,7 +192,7 @@ fn it_says_how_to_move_a_mod_from_the_earlier_contract() {
     let lines = desk.pipit("check --json").exits(0).json_lines();
     let (_summary, problems) = lines.split_last().unwrap();
     assert!(problems.iter().all(|it| it["mod"] == "old:fair/stall" && it["level"] == "warn"));
-    let messages: Vec<_> = problems.iter().map(|it| it["message"].as_str().unwrap()).collect();
+    let messages: Vec<_> = problems.iter().map(|it| it["text"].as_str().unwrap()).collect();
     for change in [
         "move this folder to `workshop/old/stall/`",
         "rename `provides` to `declares`",

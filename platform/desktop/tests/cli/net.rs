@@ -27,8 +27,8 @@ impl Host {
         let mut child = command.spawn().unwrap();
         let (mut stderr, mut invitation) =
             (BufReader::new(child.stderr.take().unwrap()), String::new());
-        (0..2).for_each(|_| _ = stderr.read_line(&mut invitation).unwrap());
-        let address = invitation.split_once("pipit join ").expect(&invitation).1.trim().into();
+        stderr.read_line(&mut invitation).unwrap();
+        let address = invitation.split([' ', ';']).nth(2).expect(&invitation).into();
         Self { child, stderr, address, invitation }
     }
 
@@ -82,7 +82,7 @@ fn a_token_keeps_out_those_without_it_and_junk_does_no_harm() {
     let desk = Desk::with([Mod::new("test:a")]);
     desk.write("visit.toml", r#"steps = [{ join = "ada" }, { leave = "ada" }]"#);
     let host = Host::start(&desk, "--scenario visit.toml --remote ada", TOKEN);
-    assert!(host.invitation.contains(&format!("PIPIT_TOKEN={TOKEN} pipit join 127.0.0.1:")));
+    assert!(host.invitation.ends_with("; joiners need the same PIPIT_TOKEN\n"));
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     for first in 0..=u8::MAX {
         socket
