@@ -10,6 +10,8 @@ fn main() {
     };
     println!("cargo::rerun-if-changed=link");
     println!("cargo::rustc-link-search={}/link", env!("CARGO_MANIFEST_DIR"));
+    // Generic code is often the same for several types.
+    println!("cargo::rustc-link-arg=--icf=all");
     for script in scripts.iter().chain(&["defmt.x"]) {
         println!("cargo::rustc-link-arg=-T{script}");
     }

@@ -1,7 +1,7 @@
 //! Which mods a session enables, and in what order they load.
 
-use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::{collections::BinaryHeap, format, string::String, vec, vec::Vec};
+use core::cmp::Reverse;
 
 use super::{Config, Installed};
 use crate::text::{Listed, closest};
@@ -22,8 +22,8 @@ pub(crate) fn enable(
     config: &Config,
     baseline: &[String],
 ) -> Result<Enabled, Vec<String>> {
-    let mut graph =
-        Graph { installed: &installed, skipped, ranks: BTreeMap::new(), violations: Vec::new() };
+    let ranks = vec![None; installed.len()];
+    let mut graph = Graph { installed: &installed, skipped, ranks, violations: Vec::new() };
     // It is ranked apart, so that what it needs goes first wherever the list has that.
     let baseline: Vec<_> = baseline.iter().filter_map(|id| graph.index_of(id)).collect();
     graph.rank(&baseline);
@@ -43,7 +43,7 @@ pub(crate) fn enable(
     graph.rank(&listed);
     let order = graph.sort();
     let is_candidate = |&index: &usize| installed[index].manifest.is_gamemode;
-    let candidates: Vec<_> = graph.ranks.keys().copied().filter(is_candidate).collect();
+    let candidates: Vec<_> = graph.enabled().filter(is_candidate).collect();
     let ids = |indices: &[usize]| {
         indices.iter().map(|&index| installed[index].id.clone()).collect::<Vec<_>>()
     };
@@ -89,11 +89,16 @@ type Rank = (usize, usize);
 struct Graph<'a> {
     installed: &'a [Installed],
     skipped: &'a [String],
-    ranks: BTreeMap<usize, Rank>,
+    /// By mod. One that is not enabled has none.
+    ranks: Vec<Option<Rank>>,
     violations: Vec<String>,
 }
 
 impl Graph<'_> {
+    fn enabled(&self) -> impl Iterator<Item = usize> {
+        (0..self.ranks.len()).filter(|&index| self.ranks[index].is_some())
+    }
+
     fn index_of(&self, id: &str) -> Option<usize> {
         self.installed.binary_search_by(|installed| installed.id.as_str().cmp(id)).ok()
     }
@@ -120,9 +125,9 @@ impl Graph<'_> {
 
     /// Ranks the listed mods by position, and each mod that they pull in at its first requirer's.
     fn rank(&mut self, listed: &[usize]) {
-        let (mut roots, first_place) = (Vec::new(), self.ranks.len());
+        let (mut roots, first_place) = (Vec::new(), self.enabled().count());
         for &index in listed {
-            self.ranks.entry(index).or_insert_with(|| {
+            self.ranks[index].get_or_insert_with(|| {
                 roots.push(index);
                 (first_place + roots.len() - 1, 0)
             });
@@ -144,7 +149,7 @@ impl Graph<'_> {
                             dependent.id
                         ));
                     }
-                    self.ranks.entry(need).or_insert_with(|| {
+                    self.ranks[need].get_or_insert_with(|| {
                         reached.push(need);
                         (place, reached.len())
                     });
@@ -155,33 +160,25 @@ impl Graph<'_> {
 
     /// Needs come before their dependents, and of those that are free to go, the first in rank.
     fn sort(&mut self) -> Vec<usize> {
-        let mut unmet: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
-        let mut dependents: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        let mut free = BTreeSet::new();
-        for (&index, &rank) in &self.ranks {
-            let needs: BTreeSet<_> = self.installed[index]
-                .manifest
-                .needs
-                .iter()
-                .filter_map(|(id, _)| self.index_of(id))
-                .collect();
-            needs.iter().for_each(|&need| dependents.entry(need).or_default().push(index));
-            if needs.is_empty() {
-                free.insert((rank, index));
-            } else {
-                unmet.insert(index, needs);
+        // By mod: the needs that have not gone yet, and the mods that need it.
+        let (mut unmet, mut dependents) =
+            (vec![Vec::new(); self.ranks.len()], vec![Vec::new(); self.ranks.len()]);
+        let mut free = BinaryHeap::new();
+        for index in self.enabled() {
+            let needs = self.installed[index].manifest.needs.iter();
+            unmet[index].extend(needs.filter_map(|(id, _)| self.index_of(id)));
+            unmet[index].iter().for_each(|&need| dependents[need].push(index));
+            if unmet[index].is_empty() {
+                free.push(Reverse((self.ranks[index], index)));
             }
         }
         let mut order = Vec::new();
-        while let Some((_, index)) = free.pop_first() {
+        while let Some(Reverse((_, index))) = free.pop() {
             order.push(index);
-            for dependent in dependents.remove(&index).unwrap_or_default() {
-                if unmet
-                    .get_mut(&dependent)
-                    .is_some_and(|needs| needs.remove(&index) && needs.is_empty())
-                {
-                    unmet.remove(&dependent);
-                    free.insert((self.ranks[&dependent], dependent));
+            for &dependent in &dependents[index] {
+                unmet[dependent].retain(|&need| need != index);
+                if unmet[dependent].is_empty() {
+                    free.push(Reverse((self.ranks[dependent], dependent)));
                 }
             }
         }
@@ -190,31 +187,27 @@ impl Graph<'_> {
     }
 
     /// Follows the needs of the mods that are left over, and names each in one cycle at most.
-    fn report_cycles(&mut self, mut unmet: BTreeMap<usize, BTreeSet<usize>>) {
+    fn report_cycles(&mut self, mut unmet: Vec<Vec<usize>>) {
         let mut path = Vec::new();
-        while let Some(&last) = path.last().or(unmet.keys().next()) {
-            if path.is_empty() {
-                path.push(last);
+        for start in 0..unmet.len() {
+            path.push(start);
+            while let Some(&last) = path.last() {
+                let Some(need) = unmet[last].pop() else {
+                    path.pop();
+                    continue;
+                };
+                let Some(first) = path.iter().position(|&index| index == need) else {
+                    path.extend((!unmet[need].is_empty()).then_some(need));
+                    continue;
+                };
+                let mut ids = Vec::new();
+                for index in path.drain(first..).chain([need]) {
+                    unmet[index].clear();
+                    ids.push(self.installed[index].id.as_str());
+                }
+                self.violations
+                    .push(format!("these mods need each other in a cycle: {}", ids.join(" -> ")));
             }
-            let Some(need) = unmet.get_mut(&last).and_then(BTreeSet::pop_first) else {
-                unmet.remove(&last);
-                path.pop();
-                continue;
-            };
-            if !unmet.contains_key(&need) {
-                continue;
-            }
-            let Some(first) = path.iter().position(|&index| index == need) else {
-                path.push(need);
-                continue;
-            };
-            let mut ids = Vec::new();
-            for index in path.drain(first..).chain([need]) {
-                unmet.remove(&index);
-                ids.push(self.installed[index].id.as_str());
-            }
-            self.violations
-                .push(format!("these mods need each other in a cycle: {}", ids.join(" -> ")));
         }
     }
 }

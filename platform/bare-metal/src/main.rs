@@ -89,8 +89,13 @@ fn play(limits: Limits, is_recorded: bool) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+/// Where `info` is never read, LTO drops the text and the formatting code of every panic.
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
-    defmt::error!("{}", Display2Format(info));
+    if cfg!(feature = "panic-text") {
+        defmt::error!("{}", Display2Format(info));
+    } else {
+        defmt::error!("it panicked; build with `--features panic-text` to see where");
+    }
     exit(101)
 }

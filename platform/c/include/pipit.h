@@ -871,6 +871,8 @@ typedef struct PipitHalfReport {
 // One line of the memory sum.
 typedef struct PipitMemoryPart {
     size_t size;
+    // `manifests`, `assets`, `code`, `world`, `server`, `clients`, `loading` or `pool`. A release may
+    // add to them.
     char name[48];
     uint64_t bytes;
 } PipitMemoryPart;

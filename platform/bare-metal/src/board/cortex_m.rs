@@ -26,5 +26,6 @@ fn reset() -> ! {
 
 #[exception]
 unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
-    panic!("hard fault at {:#010x}", frame.pc())
+    defmt::error!("hard fault at {=u32:#010x}", frame.pc());
+    semihosting::process::exit(101)
 }
