@@ -13,8 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         &[("mod.toml", MANIFEST), ("map.toml", b"map.gltf = 'x.glb'"), ("x.glb", bytes)],
         |session, platform| {
             let player = session.join(platform, "ada", None).unwrap();
-            session
-                .set_aim(player, Some(Aim::new(Vec3::UP, Vec3::new(1.0, -1.0, 0.0))));
+            session.set_aim(player, Some(Aim::new(Vec3::UP, Vec3::new(1.0, -1.0, 0.0))));
             for _ in 0..4 {
                 session.step(platform, 0);
                 session.steer(platform, player, Vec3::ONE);

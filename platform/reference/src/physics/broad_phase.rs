@@ -34,7 +34,7 @@ impl Roles {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Node {
     bounds: PackedBounds,
     /// A leaf's entity, or the pair of a branch's children.
@@ -165,9 +165,14 @@ impl BroadPhase {
         node
     }
 
+    /// Stops at the first branch that looks as it did, so a short move costs little in a large world.
     fn repair_above(&mut self, mut place: u32) {
         while let Some(parent) = self.parent(place) {
+            let before = *self.node(parent);
             self.repair(parent);
+            if *self.node(parent) == before {
+                break;
+            }
             place = parent;
         }
     }
