@@ -17,7 +17,9 @@ use pipit_core::{HalfReport, Session};
 use pipit_reference::{Connected, Driver};
 
 pub(crate) use args::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address};
-pub(crate) use commands::{guest_name, host, join, run};
+#[cfg(feature = "play")]
+pub(crate) use commands::guest_name;
+pub(crate) use commands::{host, join, run};
 pub(crate) use netcode::Token;
 pub(crate) use udp_host::UdpHost;
 pub(crate) use udp_joiner::UdpJoiner;
