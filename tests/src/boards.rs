@@ -22,6 +22,15 @@ impl Boards {
         Some(Self { release: release?.into() })
     }
 
+    /// Whether the pack loads inside the profile's memory, which only a build that counts its heap knows.
+    pub fn have_room_for(&self, pack: &[u8], profile: &str) -> bool {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, pack).unwrap();
+        let mut command = Command::new(&self.release);
+        command.args(["run", "--ticks", "0", "--profile", profile, "--content"]).arg(file.path());
+        !String::from_utf8_lossy(&command.output().unwrap().stderr).contains("bytes of its profile")
+    }
+
     /// Asserts that each gives this transcript, and that what each board records replays to it here.
     #[track_caller]
     pub fn assert_agree(&self, pack: &[u8], scenario: &[u8], profile: &str, transcript: u64) {

@@ -55,7 +55,7 @@ impl Workshop {
     }
 
     /// Loads the session, and plays these steps of a scenario to their end. Where the [`Boards`]
-    /// are built, a scenario that passes under `handheld` is also played on them.
+    /// are built, a scenario that fits and passes under `handheld` is also played on them.
     #[track_caller]
     pub fn play(self, steps: &str) -> Result<Game, Failure> {
         let scenario = format!("steps = [{steps}]").into_bytes();
@@ -65,6 +65,7 @@ impl Workshop {
         let fits = |pack: &Vec<u8>| !pack.windows(10).any(|bytes| bytes == b"addon.toml");
         if let Some(boards) = Boards::find()
             && let Some(pack) = Pack::build(&device.content).ok().filter(fits)
+            && boards.have_room_for(&pack, "handheld")
             && let Ok(here) = device.play_here(&scenario)
         {
             boards.assert_agree(&pack, &scenario, "handheld", here.session.transcript());

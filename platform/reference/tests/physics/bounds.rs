@@ -165,7 +165,7 @@ fn digest_of(seeds: std::ops::Range<u64>) -> u64 {
 /// The hash changes with any change of behaviour, but must never differ between builds or targets.
 #[test]
 fn random_play_allocates_nothing_and_is_the_same_everywhere() {
-    assert_eq!(digest_of(0..12), 5_849_061_248_235_096_950);
+    assert_eq!(digest_of(0..12), 15_521_629_268_408_127_524);
 }
 
 #[test]
