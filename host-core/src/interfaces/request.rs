@@ -2,6 +2,7 @@
 
 use pipit_interp::{Function, Instance, Signature};
 
+use super::resolve::issued;
 use super::{Caller, Interface, api, send_refusal};
 use crate::refusal::{Fault, Refusal};
 use crate::session::{Host, Stamp};
@@ -20,7 +21,8 @@ pub(super) const REQUEST: Interface = Interface::new(
 
 fn request(host: &mut Host<'_>, caller: Caller, guest: &mut Instance) -> Result<(), Fault> {
     let (request, payload): Arguments<'_> = guest.arguments()?;
-    let queued = host.queue_request(caller.half, request, payload, guest.can_defer());
+    let queued = issued(&host.catalog.requests, "request", request)
+        .and_then(|id| host.queue_request(caller.half, id, payload, guest.can_defer()));
     suspend(host, caller, guest, queued.map(|stamp| (request, stamp)))
 }
 

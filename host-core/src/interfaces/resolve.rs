@@ -3,8 +3,8 @@
 use pipit_interp::Text;
 
 use super::{Caller, Interface, Refusable, import, read_name};
-use crate::catalog::NameKind;
-use crate::refusal::refusal;
+use crate::catalog::{Declared, NameKind};
+use crate::refusal::{Refusal, refusal};
 use crate::session::Host;
 use crate::world::Component;
 
@@ -67,4 +67,10 @@ fn source(host: &mut Host<'_>, _: Caller, (name,): (Text<'_>,)) -> Refusable<u32
         .find_mod(name)
         .ok_or_else(|| refusal!(Unresolved, "`{name}` is not the id of an enabled mod"))?;
     Ok(found.0.into())
+}
+
+/// The id, if `resolve` could have given it. What travels in envelopes has an id too, and no name.
+pub(super) fn issued<T>(all: &[Declared<T>], kind: &str, id: u32) -> Result<u32, Refusal> {
+    let declared = all.get(id as usize).filter(|it| it.envelope_bytes == 0);
+    declared.map(|_| id).ok_or_else(|| refusal!(Unresolved, "no {kind} has the id {id}"))
 }

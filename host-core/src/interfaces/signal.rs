@@ -1,5 +1,6 @@
 //! `signal`: raising and subscribing.
 
+use super::resolve::issued;
 use super::{Caller, Interface, Refusable, import};
 use crate::session::Host;
 
@@ -8,9 +9,9 @@ pub(super) const SIGNAL: Interface =
     Interface::new(NAME, &[import!("signal", signal), import!("subscribe", subscribe)]);
 
 fn signal(host: &mut Host<'_>, caller: Caller, (signal, payload): (u32, &[u8])) -> Refusable<()> {
-    Ok(host.raise(caller.half, signal, payload, None)?)
+    Ok(host.raise(caller.half, issued(&host.catalog.signals, "signal", signal)?, payload, None)?)
 }
 
 fn subscribe(host: &mut Host<'_>, caller: Caller, (signal,): (u32,)) -> Refusable<()> {
-    Ok(host.subscribe(caller.half, signal)?)
+    Ok(host.subscribe(caller.half, issued(&host.catalog.signals, "signal", signal)?)?)
 }

@@ -1,5 +1,6 @@
 //! `signal-to`: a raise for one player's machine.
 
+use super::resolve::issued;
 use super::{Caller, Interface, Refusable, import};
 use crate::PlayerId;
 use crate::session::Host;
@@ -12,5 +13,6 @@ fn signal_to(
     caller: Caller,
     (player, signal, payload): (u64, u32, &[u8]),
 ) -> Refusable<()> {
+    let signal = issued(&host.catalog.signals, "signal", signal)?;
     Ok(host.raise(caller.half, signal, payload, Some(PlayerId(player)))?)
 }

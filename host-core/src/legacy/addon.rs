@@ -41,7 +41,10 @@ pub(crate) fn list_addon(
         };
         let names = match entries(content, &path) {
             Ok(names) => names,
-            Err(fault) => return add(Err(fault)),
+            Err(fault) => {
+                add(Err(fault))?;
+                continue;
+            }
         };
         for name in folders(&names) {
             let folder = format!("{path}/{name}");

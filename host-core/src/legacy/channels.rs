@@ -208,7 +208,7 @@ pub(super) type Name = heapless::String<{ Limits::NAME_BYTES_MAX }>;
 
 /// The name and the bytes of a payload, whether it came on a carrier or under a declared name.
 ///
-/// A peer, or a mod that guesses a carrier's number, can send anything, so any bytes open.
+/// A peer can send anything, so any bytes open.
 pub(super) fn open<'a, T>(declared: &Declared<T>, payload: Stored<'a>) -> (Name, Tail<'a>) {
     let mut name = Name::new();
     if declared.envelope_bytes == 0 {

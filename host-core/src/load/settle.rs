@@ -19,14 +19,15 @@ impl Draft {
         self.warn_of_unknown_hooks(services, &config);
     }
 
-    /// The order was fixed before the assets were tried, and a mod can be skipped for those.
+    /// After the order is fixed, a mod can still be skipped for an asset or passed over as gamemode.
     fn warn_of_the_missing(&mut self, services: &mut Services<'_>) {
         if let Some(id) = self.gamemode.clone().filter(|_| self.catalog.gamemode.is_none()) {
             self.warn(services, format_args!("there is no gamemode, since {id} was skipped"));
         }
         for index in self.admitted.clone() {
             let needs = &self.mods[index].manifest.needs;
-            let Some((need, _)) = needs.iter().find(|(need, _)| self.skipped.contains(need)) else {
+            let Some((need, _)) = needs.iter().find(|it| self.catalog.find_mod(&it.0).is_none())
+            else {
                 continue;
             };
             let (id, need) = (self.mods[index].id.clone(), need.clone());

@@ -17,11 +17,16 @@ use crate::revision::Refused;
 use crate::text::Lossy;
 use crate::{EventKind, Level, Limits, Side, cost};
 
+/// How long a request waits in one half's queue while another could answer it.
+const OFFER_SECONDS: u32 = 1;
+
 /// A request that waits for its server half, or that one has in hand.
 #[derive(Clone, Copy)]
 pub(super) struct Request {
     pub(super) asker: Asker,
     pub(super) payload: Payload,
+    /// The tick on which it goes to its next answerer, unless this one has taken it up.
+    passes_on_at: u64,
 }
 
 /// Where an answer goes. By then the asker may be gone, and the serial is what tells.
@@ -143,10 +148,29 @@ impl Host<'_> {
     }
 
     pub(super) fn enqueue(&mut self, server: HalfId, asker: Asker, payload: Payload) {
+        let last = self.catalog.requests[asker.request as usize].facts.answerers.last();
+        let passes_on_at = match last == Some(&self.catalog[server].owner) {
+            true => u64::MAX,
+            false => self.now() + self.catalog.limits.ticks_in(OFFER_SECONDS),
+        };
+        self.state.next_timer = self.state.next_timer.min(passes_on_at);
         if let Some(queue) = &mut self.state[server].inbox.requests {
-            let _has_room = queue.push_back(Request { asker, payload });
+            let _has_room = queue.push_back(Request { asker, payload, passes_on_at });
         }
         self.wake(server);
+    }
+
+    /// Takes from a stuck half the requests that others may answer, and gives the next such tick.
+    pub(super) fn pass_on_requests(&mut self, server: HalfId) -> u64 {
+        let Some(mut queue) = self.state[server].inbox.requests.take() else { return u64::MAX };
+        let (now, owner) = (self.now(), Some(self.catalog[server].owner));
+        queue.retain(|&Request { asker, payload, passes_on_at }| {
+            let next = (passes_on_at <= now).then(|| self.next_answerer(asker.request, owner));
+            next.flatten().map(|next| self.enqueue(next, asker, payload)).is_none()
+        });
+        let next = queue.iter().map(|it| it.passes_on_at).filter(|&tick| tick > now).min();
+        self.state[server].inbox.requests = Some(queue);
+        next.unwrap_or(u64::MAX)
     }
 
     pub(crate) fn open_ask(&mut self, half: HalfId, request: u32, stamp: Stamp, ticket: Ticket) {
@@ -188,7 +212,7 @@ impl Host<'_> {
 
     /// Gives the asker the answer, unless it is no and another half has yet to be asked.
     fn conclude(&mut self, server: HalfId, request: Request, answer: Answer<&[u8]>) {
-        let Request { asker, payload } = request;
+        let Request { asker, payload, .. } = request;
         if matches!(answer, Answer::Declined(_) | Answer::HalfFailed)
             && let Some(next) = self.next_answerer(asker.request, Some(self.catalog[server].owner))
         {
@@ -253,11 +277,16 @@ impl Host<'_> {
                 limits.payload_bytes_max
             )),
             Answer::NoRoom => Err(arena_is_full(limits)),
-            Answer::HalfFailed => Err(refusal!(
-                Refused,
-                "the server half of {} failed before it answered `{name}`",
-                self.catalog[request.owner].id
-            )),
+            Answer::HalfFailed => Err(match request.facts.answerers[..] {
+                [only] => refusal!(
+                    Refused,
+                    "the server half of {} failed before it answered `{name}`",
+                    self.catalog[only].id
+                ),
+                _ => {
+                    refusal!(Refused, "the last server half to be asked failed before it answered")
+                }
+            }),
             Answer::TimedOut => Err(refusal!(
                 Declined,
                 "`{name}` got no answer within the limit of {} s",
@@ -300,7 +329,8 @@ impl Host<'_> {
         let Some(mut queue) = half.inbox.requests.take() else { return };
         let in_hand = half.call.as_mut().and_then(|it| it.request.take_if(|it| which(&it.asker)));
         self.work += cost::SCAN * queue.len() as u64;
-        for Request { asker, payload } in queue.iter().filter(|it| which(&it.asker)).chain(&in_hand)
+        for Request { asker, payload, .. } in
+            queue.iter().filter(|it| which(&it.asker)).chain(&in_hand)
         {
             self.state[asker.half.realm].bus.arena.release(*payload);
         }

@@ -28,7 +28,7 @@ impl Host<'_> {
         if is_too_long { Err(Fault::InitWait) } else { Ok(()) }
     }
 
-    /// Times requests out and wakes sleepers.
+    /// Times requests out or passes them on, and wakes sleepers.
     pub(super) fn fire_timers(&mut self) {
         let now = self.now();
         if now < self.state.next_timer {
@@ -40,8 +40,8 @@ impl Host<'_> {
                 host.wake(half);
             }
             let waking = host.state[half].asleep_until.unwrap_or(u64::MAX);
-            host.state.next_timer =
-                host.time_out_requests(half).min(waking).min(host.state.next_timer);
+            let next = host.time_out_requests(half).min(host.pass_on_requests(half)).min(waking);
+            host.state.next_timer = host.state.next_timer.min(next);
         });
     }
 }

@@ -31,6 +31,11 @@ pub(crate) fn require_kind(path: &Path, opening: &[u8]) -> io::Result<()> {
 
 /// Writes beside `path` and renames, so that a failure leaves what was there.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A link stays a link.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    if path.exists() && !path.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
     let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     // Made like any other file, since a temporary one would stay readable by its owner alone.
     let create = |path: &Path| std::fs::File::create_new(path);

@@ -1,8 +1,8 @@
 //! From the command line to the content, the configuration and the scenario of a run.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::{env, fs};
 
 use pipit_core::platform::{Content, ContentError};
 use pipit_core::{Config, Diagnostic, Options, Pack};
@@ -99,6 +99,16 @@ pub(crate) fn open_content(root: &Path) -> Result<Rc<dyn Content>, Diagnostic> {
 
 /// The content root, if `folder` is somewhere inside its `workshop/` and is no root itself.
 pub(crate) fn above_workshop(folder: &Path) -> Option<PathBuf> {
-    let workshop = folder.ancestors().find(|it| it.ends_with("workshop"))?;
+    let workshop = folder.ancestors().find(|it| it.ends_with("workshop") && holds_mods(it, 2))?;
     workshop.parent().filter(|_| !folder.join("workshop").is_dir()).map(Path::to_owned)
+}
+
+/// People also call the folder of all their projects `workshop`.
+fn holds_mods(folder: &Path, depth: u32) -> bool {
+    let has = |file| folder.join(file).is_file();
+    let mut inside = fs::read_dir(folder).into_iter().flatten().flatten();
+    match depth {
+        0 => has("mod.toml") || has("addon.toml"),
+        _ => has("addon.toml") || inside.any(|entry| holds_mods(&entry.path(), depth - 1)),
+    }
 }

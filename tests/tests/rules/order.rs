@@ -167,3 +167,10 @@ fn the_map_cannot_be_a_gamemode_that_is_passed_over() {
         "*the map is `test:a`, which is a gamemode that is not chosen",
     );
 }
+
+#[test]
+fn a_mod_that_needs_a_gamemode_that_is_passed_over_is_warned_of() {
+    let mods = [Mod::new(A).gamemode(), Mod::new(B).gamemode(), Mod::new(C).needs(B, "*")];
+    let mut game = unhurried(mods).config("session.gamemode = 'test:a'").start();
+    assert_lines(&complaints(&mut game), &["test:c runs without test:b, which it needs"]);
+}

@@ -15,6 +15,8 @@ use super::SOURCE;
 const OPTIONS: &str = "ironlark/options.proto";
 /// Files that one schema is made of.
 const FILES_MAX: u32 = 64;
+/// Of its files together. Some of the compiler's checks take quadratic time.
+const BYTES_MAX: usize = 256 << 10;
 /// How deeply brackets and the parts of a dotted name nest in one. The compiler recurses on each.
 const NESTING_MAX: u32 = 32;
 /// Faults that are reported of one schema.
@@ -24,14 +26,24 @@ const FAULTS_MAX: usize = 101;
 pub(super) type Compiled = Result<Vec<u8>, Vec<Diagnostic>>;
 
 pub(super) fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
-    let sources = Sources { content: content.clone(), folder, opened: Cell::new(0) };
-    let mut compiler = Compiler::with_file_resolver(sources.clone());
-    compiler
-        .include_imports(true)
-        .include_source_info(true)
-        .open_file(SOURCE)
-        .map_err(|error| sources.locate(&error))?;
-    Ok(compiler.include_source_info(false).encode_file_descriptor_set())
+    let sources = Sources {
+        content: content.clone(),
+        folder,
+        opened: Cell::new(0),
+        bytes: Cell::new(0),
+        has_places: false,
+    };
+    let attempt = |has_places| {
+        let mut compiler = Compiler::with_file_resolver(Sources { has_places, ..sources.clone() });
+        compiler.include_imports(true).open_file(SOURCE)?;
+        Ok(compiler.encode_file_descriptor_set())
+    };
+    // Placing a fault scans the whole file, which for thousands of them would take minutes.
+    let are_few =
+        |error: &protox::Error| error.related().into_iter().flatten().count() < FAULTS_MAX;
+    let compiled =
+        attempt(false).or_else(|error| if are_few(&error) { attempt(true) } else { Err(error) });
+    compiled.map_err(|error| sources.locate(&error))
 }
 
 /// The files that one mod's schema can import.
@@ -40,6 +52,9 @@ struct Sources {
     content: Rc<dyn Content>,
     folder: String,
     opened: Cell<u32>,
+    bytes: Cell<usize>,
+    /// Whether a fault in the types gets its line.
+    has_places: bool,
 }
 
 impl Sources {
@@ -57,6 +72,16 @@ impl Sources {
     fn text(&self, path: &str) -> Result<String, ContentError> {
         Ok(document::decode(&read_file(&*self.content, path, Limits::DESKTOP.text_file_bytes_max)?)
             .into_owned())
+    }
+
+    fn parse(&self, name: &str, text: &str) -> Result<File, protox::Error> {
+        let file = File::from_source(name, text)?;
+        if self.has_places {
+            return Ok(file);
+        }
+        let mut bare = file.file_descriptor_proto().clone();
+        bare.source_code_info = None;
+        Ok(File::from_file_descriptor_proto(bare))
     }
 
     /// The compiler goes on past a fault, and relates the later ones of that file to the first.
@@ -95,7 +120,13 @@ impl FileResolver for Sources {
             Some(Ok(text)) if nesting(&text) > NESTING_MAX => {
                 Err(refuse(format!("nests deeper than the limit of {NESTING_MAX}")))
             }
-            Some(Ok(text)) => File::from_source(name, &text),
+            Some(Ok(text)) if self.bytes.get() + text.len() > BYTES_MAX => {
+                Err(refuse(format!("is past the limit of {BYTES_MAX} bytes in one schema")))
+            }
+            Some(Ok(text)) => {
+                self.bytes.set(self.bytes.get() + text.len());
+                self.parse(name, &text)
+            }
         }
     }
 }

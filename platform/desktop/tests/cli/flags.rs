@@ -92,6 +92,15 @@ fn inside_a_mods_folder_it_plays_that_content_and_not_the_demo() {
 }
 
 #[test]
+fn a_folder_of_projects_that_is_called_workshop_is_no_content() {
+    let desk = Desk::empty();
+    desk.write("workshop/game/src/main.c", "");
+    let mut command = desk.command(PIPIT, "new ada:x");
+    Outcome::of(command.current_dir(desk.path("workshop/game"))).exits(0);
+    assert!(desk.path("workshop/game/workshop/ada/x/mod.toml").is_file());
+}
+
+#[test]
 fn help_leaves_out_the_flags_that_a_command_refuses() {
     let has = |command, flag| Desk::empty().pipit(&format!("{command} -h")).stdout.contains(flag);
     assert!(has("run", "--record") && has("host", "--seed") && has("join", "--ticks"));

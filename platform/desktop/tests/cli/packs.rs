@@ -101,6 +101,18 @@ fn a_pack_replaces_a_pack_and_no_other_file() {
     Pack::open(&desk.read("p")).unwrap();
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pack_is_written_through_a_link_and_never_over_a_socket() {
+    use std::os::unix::{fs::symlink, net::UnixListener};
+    let desk = Desk::with([Mod::new("test:a")]);
+    symlink(desk.write("p", "").path("p"), desk.path("link")).unwrap();
+    desk.pipit("pack --output link").exits(0);
+    assert!(desk.path("link").is_symlink() && Pack::open(&desk.read("p")).is_ok());
+    let _socket = UnixListener::bind(desk.path("socket")).unwrap();
+    desk.pipit("pack --output socket").exits(1).says(&["not a regular file"]);
+}
+
 #[test]
 fn the_sample_of_version_1_opens_whole_and_plays() {
     let bytes = fs::read(Path::new(REPOSITORY).join("tests/samples/v1.pack")).unwrap();

@@ -58,10 +58,14 @@ fn the_newer_of_the_source_and_the_compiled_file_wins() {
 fn a_fault_in_a_source_skips_its_mod_with_the_file_and_line() {
     let deep = format!("{}{}", "message M { ".repeat(5000), "}".repeat(5000));
     let dotted = format!("option {}a = 1;", "(a) /**/ .".repeat(5000));
+    let (long, undefined) = (" ".repeat(256 << 10), "X a = 1;".repeat(20_000));
+    let undefined = format!("message M {{ {undefined} }}");
     for (body, parts) in [
         ("message New { strin name = 1; }", ["protocol.proto:4", "strin"]),
         ("import \"../../../secret.proto\";", ["protocol.proto:4", "imports may not contain"]),
         (&deep, ["protocol.proto", "limit of 32"]),
+        (&long, ["protocol.proto", "limit of 262144 bytes"]),
+        (&undefined, ["protocol.proto", "cannot be compiled"]),
         (&dotted, ["protocol.proto", "limit of 32"]),
     ] {
         let desk = Desk::with([resolver().file("protocol.proto", format!("{PREAMBLE}{body}"))]);

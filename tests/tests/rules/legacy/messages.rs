@@ -152,18 +152,32 @@ fn a_caller_who_leaves_takes_the_call_along_wherever_it_has_got_to() {
 }
 
 #[test]
-fn a_payload_that_is_no_envelope_is_still_only_bytes() {
+fn a_current_mod_cannot_reach_channels_or_methods_by_guessing_their_numbers() {
     let (mut game, _) = with_ada([
         old("init: subscribe bell\nsignal: trace\nrpc: trace"),
         Mod::new(A)
-            .server("init: -raise =0 _; -raise =0 x; -raise =0 #300")
-            .client("init: request =0 x; request =0 #300"),
+            .server("init: raise =0 x; raise =1 x; raise-to 1 =1 x")
+            .client("init: subscribe =1; request =0 x"),
     ]);
-    assert_lines(
-        &game.said(OLD),
-        &["subscribe*", "rpc  1", &format!("rpc {} 1 *", "a".repeat(256))],
-    );
-    assert_eq!(status(&game, OLD, Side::Server), HalfStatus::Ok);
+    assert_lines(&game.said(A), &["* -> error 3 no * has the id *"; 5]);
+    assert_lines(&game.said(OLD), &["subscribe*"]);
+}
+
+#[test]
+fn a_call_goes_past_a_half_that_is_stuck_after_a_second() {
+    let stuck = Mod::in_addon("old:fair/busy").old_server("update: x100000000 emit bell _");
+    let mut game = Workshop::of([stuck, old("rpc: answer here").old_client("input: call a _")])
+        .limits(|it| (it.step_fuel, it.call_fuel_max) = (2_000_000, u64::MAX))
+        .start();
+    let ada = game.join("ada");
+    assert_lines(&game.steps(9).tap(ada, "key:f").steps(55).said(OLD), &[]);
+    assert_eq!(game.steps(10).said_in("client:ada", OLD), ["call a _ -> ok here"]);
+}
+
+#[test]
+fn a_call_that_a_half_fails_on_blames_no_other() {
+    let (mut game, _) = with_ada([old("").old_client("init: call a _"), other("rpc: panic")]);
+    assert_lines(&game.said(OLD), &["call a _ -> error the last server half to be asked failed*"]);
 }
 
 #[test]

@@ -20,6 +20,16 @@ pub trait Runtime {
     fn said(&mut self) -> Said;
 }
 
+impl<R: Runtime> Runtime for Vec<R> {
+    fn step(&mut self) {
+        self.iter_mut().for_each(R::step);
+    }
+
+    fn said(&mut self) -> Said {
+        self.iter_mut().map(R::said).fold(Said::default(), Said::and)
+    }
+}
+
 /// The lines that mods have logged, in no order.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub struct Said {

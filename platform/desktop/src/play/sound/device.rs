@@ -11,7 +11,7 @@ use crate::play::warn;
 /// The named device, or else the default one.
 pub(super) fn open(name: Option<&str>, mixer: SharedMixer) -> Result<Stream, Box<dyn Error>> {
     let host = cpal::default_host();
-    let device = match name {
+    let device = match name.filter(|&name| name != "default") {
         None => host.default_output_device().ok_or("there is no output device")?,
         Some(name) => {
             let mut devices = Vec::from_iter(host.output_devices()?);

@@ -63,6 +63,9 @@ fn main() {
         let seconds = &race::steps(&mut pair, 4, 1)[0];
         println!("{name}: {:.2} times the time", seconds[1] / seconds[0]);
     }
+    let bare = |count| Vec::from_iter(Actor::new("idle").copies(count).iter().map(Bare::start));
+    let seconds = &race::steps(&mut [10, 100].map(|it| Box::new(bare(it)) as _), 4, 1)[0];
+    println!("10 and 100 mods on bare wasmi: {:.2} times the time", seconds[1] / seconds[0]);
 }
 
 /// A cast that does several kinds of work takes them in turn, one each step.
