@@ -40,6 +40,17 @@ fn a_name_outside_the_alphabet_is_refused_aloud_and_never_folded() {
 }
 
 #[test]
+fn a_folder_holds_16_384_entries_and_no_more() {
+    let beside_its_manifest =
+        |files: u32| (0..files).fold(Mod::new(A), |it, n| it.file(&format!("{n}.txt"), ""));
+    assert_eq!(load_order(&mut start([beside_its_manifest(16_383)])), A);
+    assert_skipped(
+        beside_its_manifest(16_384),
+        "workshop/test/a: it holds more than 16384 entries",
+    );
+}
+
+#[test]
 fn a_misnamed_manifest_is_named_with_the_name_it_needs() {
     for file in ["Mod.toml", "MOD.TOML", "mod.toml.txt", "mods.toml", "mod.tml", "map.toml"] {
         let misnamed = Mod::new(A).without("mod.toml").file(file, HEAD);

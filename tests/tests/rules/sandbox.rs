@@ -105,3 +105,74 @@ fn random_bytes_come_16_kib_at_a_time_and_no_more() {
     assert_lines(&asking_for(16 << 10), &[]);
     assert_has(&asking_for((16 << 10) + 1), &["failed in init", "16 KiB of random bytes"]);
 }
+
+/// What the host has to say of a half whose `init` runs these instructions, with `$write` and `$poll`.
+fn streaming(instructions: &str) -> Vec<String> {
+    let half = format!(
+        r#"(component
+          (import "wasi:io/error@0.2.0" (instance $errors (export "error" (type (sub resource)))))
+          (alias export $errors "error" (type $error))
+          (import "wasi:io/poll@0.2.0" (instance $polls
+            (export "pollable" (type $pollable (sub resource)))
+            (export "poll" (func (param "in" (list (borrow $pollable))) (result (list u32))))))
+          (alias export $polls "pollable" (type $pollable))
+          (import "wasi:io/streams@0.2.0" (instance $streams
+            (export "output-stream" (type $stream (sub resource)))
+            (type $cases (variant (case "last-operation-failed" (own $error)) (case "closed")))
+            (export "stream-error" (type $fault (eq $cases)))
+            (export "[method]output-stream.subscribe"
+              (func (param "self" (borrow $stream)) (result (own $pollable))))
+            (export "[method]output-stream.write"
+              (func (param "self" (borrow $stream)) (param "contents" (list u8)) (result (result (error $fault)))))))
+          (alias export $streams "output-stream" (type $stream))
+          (import "wasi:cli/stdout@0.2.0" (instance $cli (export "get-stdout" (func (result (own $stream))))))
+          (core module $heap (memory (export "memory") 1)
+            (func (export "realloc") (param i32 i32 i32 i32) (result i32) (i32.const 0x4000)))
+          (core instance $heap (instantiate $heap))
+          (alias core export $heap "memory" (core memory $memory))
+          (core func $stdout (canon lower (func $cli "get-stdout")))
+          (core func $subscribe (canon lower (func $streams "[method]output-stream.subscribe")))
+          (core func $write (canon lower (func $streams "[method]output-stream.write") (memory $memory)))
+          (core func $poll (canon lower (func $polls "poll") (memory $memory) (realloc (core func $heap "realloc"))))
+          (core module $main
+            (import "" "memory" (memory 1))
+            (import "" "stdout" (func $stdout (result i32)))
+            (import "" "subscribe" (func $subscribe (param i32) (result i32)))
+            (import "" "write" (func $write-to (param i32 i32 i32 i32)))
+            (import "" "poll" (func $poll-list (param i32 i32 i32)))
+            (func $write (param $bytes i32)
+              (memory.fill (i32.const 16) (i32.const 0x78) (local.get $bytes))
+              (call $write-to (call $stdout) (i32.const 16) (local.get $bytes) (i32.const 0)))
+            (func $poll (param $count i32) (local $i i32)
+              (loop $again
+                (i32.store offset=16 (i32.shl (local.get $i) (i32.const 2)) (call $subscribe (call $stdout)))
+                (br_if $again (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $count))))
+              (call $poll-list (i32.const 16) (local.get $count) (i32.const 0))
+              (if (i32.ne (i32.load (i32.const 4)) (local.get $count)) (then unreachable)))
+            (func (export "init") {instructions}))
+          (core instance $main (instantiate $main (with "" (instance
+            (export "memory" (memory $memory)) (export "stdout" (func $stdout))
+            (export "subscribe" (func $subscribe)) (export "write" (func $write)) (export "poll" (func $poll))))))
+          (func $init async (canon lift (core func $main "init")))
+          (instance $api (export "init" (func $init)))
+          (export "ironlark:host/server-api@0.1.0" (instance $api)))"#
+    );
+    complaints(&mut start([Mod::new(A).half(Side::Server, wat::parse_str(half).unwrap())]))
+}
+
+#[test]
+fn one_write_takes_4_kib_and_no_more() {
+    assert_lines(&streaming("(call $write (i32.const 4096))"), &[]);
+    assert_has(&streaming("(call $write (i32.const 4097))"), &["failed in init", "4096 bytes"]);
+}
+
+#[test]
+fn one_poll_takes_from_1_to_32_pollables() {
+    let polling = |count: u32| streaming(&format!("(call $poll (i32.const {count}))"));
+    for count in [1, 32] {
+        assert_lines(&polling(count), &[]);
+    }
+    for count in [0, 33] {
+        assert_has(&polling(count), &["failed in init", "limit of 32"]);
+    }
+}

@@ -136,6 +136,23 @@ fn a_mod_can_name_a_body_that_it_spawned_and_no_other() {
 }
 
 #[test]
+fn a_body_that_the_gamemode_spawned_is_not_another_mods_to_name() {
+    let (mut play, ada) = cast([
+        (props("test:a").gamemode(), "join: spawn character 0 0.9 0; control $player; set-id hero"),
+        (
+            props("test:b"),
+            "init: spawn button 2 1 0
+             interact: body; set-id hero => error 6 test:b may not name an entity of test:a: *",
+        ),
+    ])
+    .with_ada();
+    play.press(ada, east_from(0.0));
+    play.check();
+    assert!(play.session.entity("test:a/entity/hero").is_some());
+    assert_eq!(play.session.entity("test:b/entity/hero"), None);
+}
+
+#[test]
 fn a_mods_own_archetype_wins_over_the_hosts_of_that_name() {
     let own = Mod::new("test:a").gamemode().archetype("character", CUBE);
     let script = "tick@1: spawn character 0 5 0; control 1 => error 6 the entity is not a body*";

@@ -164,6 +164,19 @@ fn a_joiner_of_the_demo_sees_its_host_and_follows_it_through_a_reload() {
 }
 
 #[test]
+fn a_configured_sound_device_that_is_not_there_is_named_and_the_game_goes_on() {
+    if !can_open_windows() {
+        return;
+    }
+    let (desk, (x, y)) = (Desk::with([gallery("first")]), MIDDLE);
+    desk.write("config/server.toml", "[audio]\ndevice = 'tuba'");
+    let mut window = Window::open(&desk, "", PIPED_DEVICE, Stdio::null());
+    window.prints("`[audio] device` is `tuba`");
+    window.shows("the wall", |it| is_red(it.at(x, y + 20)));
+    window.quit();
+}
+
+#[test]
 fn with_no_display_it_says_so() {
     let desk = Desk::empty();
     Outcome::of(desk.command(PIPIT, "play").env_remove("DISPLAY")).exits(1).says(&["DISPLAY"]);
