@@ -8,6 +8,8 @@ use pipit_tests::{Mod, Party, assert_has};
 use crate::support::*;
 
 const ADA: PlayerId = PlayerId(1);
+/// What one entity's motion adds to a send, at the least.
+const MOTION_BYTES_MIN: u64 = 17;
 
 /// What the host sends to the first joiner in a second.
 fn bytes_a_second(party: &mut Party) -> u64 {
@@ -30,15 +32,23 @@ fn each_class_is_sent_as_often_as_it_says_and_a_write_reaches_everyone_in_any() 
         at_rest
     });
     assert!(rates[0] <= 24 && rates[1] <= 24, "a world at rest sends only keepalives: {rates:?}");
-    assert!((30 * 17..30 * 30).contains(&rates[2]), "{rates:?}");
+    assert!((30 * MOTION_BYTES_MIN..30 * 30).contains(&rates[2]), "{rates:?}");
 }
 
 #[test]
-fn the_default_class_rests_as_a_dynamic_one_does() {
-    let it = Mod::new(A).archetype("crate", CUBE).server("init: spawn crate 1 2 3");
-    let mut party = with_ada([it]);
-    assert!(bytes_a_second(&mut party) <= 24);
-    assert_eq!(party.guests[0].session().entities().count(), 2);
+fn a_static_entitys_move_is_sent_once_and_a_dynamic_or_default_ones_again_when_it_rests() {
+    let script = "init: spawn crate 1 2 3; keep it
+        tick@60: take it; set transform translation=4,5,6";
+    let [fixed, dynamic, default] = ["; replication = 'static'", "; replication = 'dynamic'", ""]
+        .map(|class| {
+            let it = Mod::new(A).archetype("crate", &format!("{CUBE}{class}"));
+            let mut party = with_ada([it.server(script)]);
+            let bytes = bytes_a_second(&mut party);
+            assert_has(&world_of(party.guests[0].session()), &["x: 4.0, y: 5.0, z: 6.0"]);
+            bytes
+        });
+    assert!(dynamic >= fixed + MOTION_BYTES_MIN, "{dynamic} against {fixed}");
+    assert_eq!(default, dynamic);
 }
 
 #[test]

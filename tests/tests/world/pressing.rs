@@ -58,6 +58,13 @@ fn a_wall_blocks_a_press_and_a_zone_a_body_or_a_bare_model_does_not() {
 }
 
 #[test]
+fn only_the_line_from_the_eye_must_be_clear_and_not_that_from_the_body() {
+    let (mut play, ada) = solo("init: spawn button 3 1 0; spawn block 1.2 1 0").with_ada();
+    let over_the_block = Aim::new(v(0.0, 4.0, 0.0), v(2.5, -2.7, 0.0));
+    assert_eq!([east_from(0.0), over_the_block].map(|aim| play.press(ada, aim)), [false, true]);
+}
+
+#[test]
 fn each_instance_has_one_number_of_its_own() {
     let (mut play, ada) =
         solo(&format!("{BUTTON}; spawn button -2 1 0\ninteract: instance => ok *")).with_ada();

@@ -164,6 +164,20 @@ fn a_joiner_of_the_demo_sees_its_host_and_follows_it_through_a_reload() {
 }
 
 #[test]
+fn a_configured_sound_device_is_heard_in_place_of_the_default() {
+    if !can_open_windows() {
+        return;
+    }
+    let (desk, (device, output)) =
+        (Desk::with([gallery("first; play tones")]), io::pipe().unwrap());
+    desk.write("config/server.toml", "[audio]\ndevice = 'Brass tuba'");
+    let tuba = PIPED_DEVICE.replace("pcm.default {", "pcm.tuba { hint.description 'Brass tuba'");
+    let devices = format!("pcm.default {{ type null hint.description 'Silence' }}\n{tuba}");
+    let (window, peaks) = (Window::open(&desk, "", &devices, output), listen(device));
+    assert!(peaks.recv_timeout(PATIENCE).is_ok(), "{}", window.quit());
+}
+
+#[test]
 fn a_configured_sound_device_that_is_not_there_is_named_and_the_game_goes_on() {
     if !can_open_windows() {
         return;
