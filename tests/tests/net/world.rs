@@ -36,6 +36,14 @@ fn each_class_is_sent_as_often_as_it_says_and_a_write_reaches_everyone_in_any() 
 }
 
 #[test]
+fn the_default_class_rests_as_a_dynamic_one_does() {
+    let it = Mod::new(A).archetype("crate", CUBE).server("init: spawn crate 1 2 3");
+    let mut party = with_ada([it]);
+    assert!(bytes_a_second(&mut party) <= 24);
+    assert_eq!(party.guests[0].session().entities().count(), 2);
+}
+
+#[test]
 fn a_static_entitys_move_is_sent_once_and_a_dynamic_or_default_ones_again_when_it_rests() {
     let script = "init: spawn crate 1 2 3; keep it
         tick@60: take it; set transform translation=4,5,6";

@@ -152,10 +152,10 @@ fn text_is_found_anywhere_in_a_line_that_escapes_have_made_long() {
     let numbered = |n| format!("{n}\u{1}\u{1}\u{1}\u{1}\u{1}");
     let line: String = (100..999).map(numbered).collect();
     let talker = Mod::new("test:a").server(&format!("tick: log {line}end"));
-    // These overlap, and run on past the first place where the search moves its window.
-    let sought = (110..125).map(|n| format!("{}{}", numbered(n).escape_default(), n + 1));
+    let sought =
+        (100..998).step_by(13).map(|n| format!("{}{}", numbered(n).escape_default(), n + 1));
     let steps = sought.chain(["}end".into()]).map(|text| format!("{{ expect-log = '{text}' }},"));
-    assert_eq!(play(talker, &steps.collect::<String>()).unwrap().session.now(), 16);
+    assert_eq!(play(talker, &steps.collect::<String>()).unwrap().session.now(), 71);
 }
 
 #[test]
