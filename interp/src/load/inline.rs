@@ -327,11 +327,11 @@ impl<'a> Inliner<'a> {
                     return Err(inconsistent());
                 };
                 let args = by_name(args, |arg| Ok((arg.name, arg.index)))?;
-                let survey = &self.parsed.modules[module.0 as usize];
-                self.budget.spend(args.len() + survey.interface_size)?;
+                let outline = &self.parsed.modules[module.0 as usize];
+                self.budget.spend(args.len() + outline.interface_size)?;
                 // The first instance is in proportion to the file.
                 if !self.instantiated_modules.insert(module) {
-                    self.budget.spend(survey.contents_size)?;
+                    self.budget.spend(outline.contents_size)?;
                 }
                 let imports = self.plan[module]
                     .module

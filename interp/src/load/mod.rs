@@ -6,10 +6,10 @@ mod canon;
 mod forecast;
 mod gates;
 mod inline;
+mod outline;
 mod parse;
 mod stacks;
 mod start;
-mod survey;
 mod types;
 mod weigh;
 

@@ -9,7 +9,7 @@ use wasmparser::{
 };
 
 use super::forecast;
-use super::survey::Survey;
+use super::outline::ModuleOutline;
 use super::weigh::Scales;
 use crate::plan::{ModuleId, push};
 use crate::room::ensure_room;
@@ -23,7 +23,7 @@ const EXTRA_FEATURES: WasmFeatures = WasmFeatures::CM_ASYNC_STACKFUL
     .union(WasmFeatures::CM_FIXED_LENGTH_LISTS);
 
 pub(super) struct Parsed<'a> {
-    pub(super) modules: Vec<Survey<'a>>,
+    pub(super) modules: Vec<ModuleOutline<'a>>,
     /// In the order that they end, so the outermost is last.
     pub(super) components: Vec<Body<'a>>,
 }
@@ -63,7 +63,7 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
 
     let mut parsed = Parsed { modules: Vec::new(), components: Vec::new() };
     let mut open: Vec<Vec<Definition<'a>>> = Vec::new();
-    let mut module: Option<Survey<'a>> = None;
+    let mut module: Option<ModuleOutline<'a>> = None;
     let mut scales = Scales::new(limits);
     for payload in parser.parse_all(bytes) {
         let payload = payload.map_err(LoadError::of_parser)?;
@@ -105,7 +105,7 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
                 let bytes = range.and_then(|(start, end)| bytes.get(start..end));
                 let bytes =
                     bytes.ok_or_else(|| LoadError::invalid("a core module is cut short"))?;
-                module = Some(Survey::new(bytes));
+                module = Some(ModuleOutline::new(bytes));
                 continue;
             }
             (_, payload) => {

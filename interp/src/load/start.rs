@@ -9,14 +9,17 @@ use wasm_encoder::{Encode, ExportKind, RawSection, SectionId};
 use wasmi::{Engine, Module};
 use wasmparser::{BinaryReader, Parser, Payload};
 
-use super::survey::Survey;
+use super::outline::ModuleOutline;
 use crate::LoadError;
 use crate::plan::CoreModule;
 use crate::room::ensure_room;
 
-pub(super) fn compile(engine: &Engine, survey: &Survey<'_>) -> Result<CoreModule, LoadError> {
-    ensure_room(survey.code.bytes())?;
-    let (bytes, items) = (survey.bytes, survey.interface_size + survey.contents_size);
+pub(super) fn compile(
+    engine: &Engine,
+    outline: &ModuleOutline<'_>,
+) -> Result<CoreModule, LoadError> {
+    ensure_room(outline.code.bytes())?;
+    let (bytes, items) = (outline.bytes, outline.interface_size + outline.contents_size);
     let (module, start) = match find_start(bytes)? {
         None => (Module::new(engine, bytes), None),
         Some((func, name)) => {

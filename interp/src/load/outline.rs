@@ -17,7 +17,7 @@ const MOVES_PER_DEFINITION: usize = 8;
 const CONSTANT_BYTES: usize = 8;
 
 /// A core module that has yet to be compiled.
-pub(super) struct Survey<'a> {
+pub(super) struct ModuleOutline<'a> {
     pub(super) bytes: &'a [u8],
     /// Its imports and exports, in definitions.
     pub(super) interface_size: usize,
@@ -31,7 +31,7 @@ pub(super) struct Survey<'a> {
     arity: usize,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ModuleOutline<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         Self {
             bytes,
