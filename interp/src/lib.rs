@@ -45,6 +45,7 @@ extern crate alloc;
 
 mod abi;
 mod error;
+mod fit;
 mod fuel;
 mod limits;
 mod link;
@@ -60,10 +61,11 @@ pub use abi::{
     Typed,
 };
 pub use error::{Feature, LinkError, LoadError, Trap};
+pub use fit::Fit;
 pub use fuel::BYTES_PER_FUEL;
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
-pub use load::Component;
+pub use load::{Compiler, Component, Validated};
 pub use run::{Instance, Progress, Ticket};
 pub use shape::{Shape, Signature};
 pub use types::{Kind, Type};

@@ -73,7 +73,6 @@ pub struct Export(pub(crate) LiftedId);
 /// A component whose every import the host can serve.
 pub struct Linked<H: 'static> {
     plan: Arc<Plan>,
-    gates: wasmi::Module,
     functions: Box<[&'static Function<H>]>,
     instances_made: u16,
 }
@@ -84,8 +83,7 @@ impl Component {
     pub fn link<H>(self, host: &[&Interface<H>]) -> Result<Linked<H>, LinkError> {
         let mut functions = alloc::vec::Vec::with_capacity(self.plan.imports.len());
         self.served_by(host).try_for_each(|served| served.map(|it| functions.extend(it)))?;
-        let Self { plan, gates } = self;
-        Ok(Linked { plan: Arc::new(plan), gates, functions: functions.into(), instances_made: 0 })
+        Ok(Linked { plan: Arc::new(self.plan), functions: functions.into(), instances_made: 0 })
     }
 
     /// Whether it imports this function.
@@ -170,7 +168,7 @@ impl<H> Linked<H> {
     /// calls once that has finished.
     pub fn instantiate(&mut self) -> Result<Instance, Trap> {
         self.instances_made = self.instances_made.wrapping_add(1);
-        Instance::new(self.plan.clone(), &self.gates, self.instances_made)
+        Instance::new(self.plan.clone(), self.instances_made)
     }
 }
 

@@ -3,8 +3,8 @@
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::ops::Index;
 
-use crate::Limits;
 use crate::types::{FuncType, Type};
+use crate::{Limits, Trap};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident $(indexes $field:ident: $item:ty)?;)*) => {$(
@@ -23,7 +23,7 @@ macro_rules! ids {
 }
 
 ids! {
-    ModuleId indexes modules: CoreModule;
+    ModuleId;
     /// One instantiation of a component.
     ComponentId indexes components: ComponentInfo;
     IntrinsicId indexes intrinsics: Intrinsic;
@@ -42,10 +42,11 @@ pub(crate) fn push<T>(table: &mut Vec<T>, item: T) -> u32 {
     table.len() as u32 - 1
 }
 
+#[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) limits: Limits,
-    pub(crate) engine: wasmi::Engine,
-    pub(crate) modules: Vec<CoreModule>,
+    /// `None` while the component is only [`Validated`](crate::Validated), and cannot be linked.
+    pub(crate) compiled: Option<Compiled>,
     pub(crate) steps: Vec<Step>,
     pub(crate) components: Vec<ComponentInfo>,
     pub(crate) intrinsics: Vec<Intrinsic>,
@@ -58,6 +59,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    pub(crate) fn compiled(&self) -> Result<&Compiled, Trap> {
+        self.compiled.as_ref().ok_or(Trap::Misuse("the component is not compiled"))
+    }
+
     /// How many core calls of one instance can be under way at once.
     pub(crate) fn stacks_per_instance(&self) -> u32 {
         if self.has_nested_calls { self.limits.tasks_max } else { 1 }
@@ -69,32 +74,53 @@ impl Plan {
     }
 }
 
+pub(crate) struct Compiled {
+    /// By [`ModuleId`].
+    pub(crate) modules: Vec<CoreModule>,
+    pub(crate) gates: wasmi::Module,
+}
+
 pub(crate) struct CoreModule {
     pub(crate) module: wasmi::Module,
-    /// The name that its start function is exported under.
-    pub(crate) start: Option<Arc<str>>,
+    pub(crate) memories: Box<[OwnMemory]>,
+    /// Its length as its author built it.
     pub(crate) bytes: usize,
     /// What each instance of it has a record for.
     pub(crate) items: usize,
 }
 
+/// A memory that a module defined, and that the runtime makes for each instance of it.
+pub(crate) struct OwnMemory {
+    pub(crate) page_log2: u8,
+    pub(crate) pages: u64,
+    pub(crate) pages_max: Option<u64>,
+    /// How far it can grow before it has to move. It is under twice `pages`.
+    pub(crate) capacity_pages: u64,
+}
+
 /// One action of instantiation.
 pub(crate) enum Step {
-    Instantiate { module: ModuleId, imports: Box<[CoreRef]> },
+    /// `imports` are in wasmi's order: functions, tables, memories and globals.
+    Instantiate {
+        module: ModuleId,
+        imports: Box<[CoreRef]>,
+    },
     BindFunc(CoreRef),
     BindMemory(CoreRef),
     Start(LiftedId),
 }
 
 /// A core function, table, memory or global.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) enum CoreRef {
-    /// `instance` counts the [`Step::Instantiate`] steps.
+    /// `instance` counts the [`Step::Instantiate`] steps, and `index` its module's exports.
     Export {
         instance: u32,
-        name: Arc<str>,
+        index: u32,
     },
     Intrinsic(IntrinsicId),
+    /// One of a module's [`OwnMemory`]s, which is made as it is looked up.
+    NewMemory(ModuleId, u32),
 }
 
 pub(crate) struct ComponentInfo {

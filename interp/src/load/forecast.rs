@@ -33,6 +33,10 @@ const PER_BLOCK_LEVEL: usize = 320;
 const PER_INSTANCE_ITEM: usize = 192;
 /// Each frame of a stack, in a list that doubles as it grows.
 const PER_FRAME: usize = 128;
+/// Each earlier stack, in two lists that may double.
+const PER_EARLIER_STACK: usize = 1024;
+/// Each byte of a core module, for the copies that the pass makes.
+const PER_FITTED_BYTE: usize = 5;
 /// Encoding and compiling the gate of one import or built-in.
 const PER_GATE: usize = 1024;
 
@@ -89,8 +93,6 @@ pub(super) struct Code {
     pub(super) longest_body: usize,
     pub(super) locals_max: usize,
     pub(super) deepest_block: usize,
-    /// The whole module, if it has to be copied to export its start function.
-    pub(super) copied_bytes: usize,
 }
 
 impl Code {
@@ -103,7 +105,6 @@ impl Code {
             (self.longest_body, PER_BYTE_OF_LONGEST_BODY),
             (self.locals_max, PER_LOCAL),
             (self.deepest_block, PER_BLOCK_LEVEL),
-            (self.copied_bytes, 4),
         ])
     }
 }
@@ -112,10 +113,15 @@ pub(super) fn for_gates(count: usize) -> usize {
     sum([(1, BASE), (count, PER_GATE)])
 }
 
-pub(super) fn for_stacks(count: u32, limits: &Limits) -> usize {
-    let each =
-        sum([(limits.stack_bytes as usize, 1), (limits.call_depth_max as usize + 8, PER_FRAME)]);
-    sum([(1, BASE), (count as usize, each)])
+/// One more stack, beside `earlier` others.
+pub(super) fn for_stack(limits: &Limits, earlier: usize) -> usize {
+    let frames = limits.call_depth_max as usize + 8;
+    sum([(limits.stack_bytes as usize, 1), (frames, PER_FRAME), (earlier, PER_EARLIER_STACK)])
+}
+
+/// The pass over a core module of so many bytes.
+pub(super) fn for_fitting(bytes: usize) -> usize {
+    sum([(1, BASE), (bytes, PER_FITTED_BYTE)])
 }
 
 /// One instance of a core module, without its memories and tables.

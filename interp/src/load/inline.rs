@@ -5,23 +5,24 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
+use wasm_encoder::SectionId;
 use wasmparser::component_types::{ComponentAnyTypeId, ComponentEntityType};
 use wasmparser::{
     ComponentAlias, ComponentExternalKind as Sort, ComponentInstance, ComponentOuterAliasKind,
-    ExternalKind, Instance, types::Types,
+    ExternalKind, Imports, Instance, TypeRef, types::Types,
 };
 
 use super::budget::{self, Budget};
 use super::parse::{Definition, Parsed};
 use super::types::{Converter, TypeScope};
 use super::{inconsistent, too_deep};
-use crate::LoadError;
 use crate::limits::NESTING_MAX;
 use crate::plan::{
     ComponentId, ComponentInfo, CoreRef, ImportId, LiftedId, ModuleId, Plan, Resource, ResourceId,
     Step, push,
 };
 use crate::types::Interner;
+use crate::{Limits, LoadError};
 
 /// The value of a component-level definition.
 #[derive(Clone, Copy)]
@@ -40,7 +41,8 @@ pub(super) enum Item {
 pub(super) type Items<'a> = BTreeMap<&'a str, Item>;
 
 enum CoreInstance<'a> {
-    Module(u32),
+    /// With its number among the plan's, and its module's exports.
+    Module(u32, &'a BTreeMap<&'a str, u32>),
     Bundle(BTreeMap<&'a str, CoreRef>),
 }
 
@@ -60,7 +62,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn core_item(&self, kind: ExternalKind, index: u32) -> Result<CoreRef, LoadError> {
-        self.core_items[core_space(kind)].get(index as usize).cloned().ok_or_else(inconsistent)
+        self.core_items[core_space(kind)].get(index as usize).copied().ok_or_else(inconsistent)
     }
 
     pub(super) fn core_func_count(&self) -> u32 {
@@ -73,8 +75,11 @@ impl<'a> Scope<'a> {
 
     fn core_export(&self, instance: u32, name: &str) -> Result<CoreRef, LoadError> {
         match self.core_instances.get(instance as usize).ok_or_else(inconsistent)? {
-            &CoreInstance::Module(instance) => Ok(CoreRef::Export { instance, name: name.into() }),
-            CoreInstance::Bundle(exports) => exports.get(name).cloned().ok_or_else(inconsistent),
+            &CoreInstance::Module(instance, exports) => {
+                let index = *exports.get(name).ok_or_else(inconsistent)?;
+                Ok(CoreRef::Export { instance, index })
+            }
+            CoreInstance::Bundle(exports) => exports.get(name).copied().ok_or_else(inconsistent),
         }
     }
 }
@@ -103,11 +108,12 @@ pub(super) struct Inliner<'a> {
     pub(super) memory_slot_count: u32,
 }
 
-pub(super) fn evaluate<'a>(parsed: &'a Parsed<'a>, plan: &'a mut Plan) -> Result<(), LoadError> {
+pub(super) fn evaluate(parsed: &Parsed<'_>, limits: &Limits) -> Result<Plan, LoadError> {
+    let mut plan = Plan { limits: *limits, ..Plan::default() };
     let mut inliner = Inliner {
         parsed,
-        budget: Budget::new(&plan.limits),
-        plan,
+        budget: Budget::new(limits),
+        plan: &mut plan,
         scopes: Vec::new(),
         instances: Vec::new(),
         interner: Interner::default(),
@@ -118,7 +124,12 @@ pub(super) fn evaluate<'a>(parsed: &'a Parsed<'a>, plan: &'a mut Plan) -> Result
     };
     let root = parsed.components.len().checked_sub(1).ok_or_else(inconsistent)?;
     let exports = inliner.instantiate(root, None, 0)?;
-    inliner.export_all_to_host(&exports)
+    inliner.export_all_to_host(&exports)?;
+    plan.steps.shrink_to_fit();
+    plan.intrinsics.shrink_to_fit();
+    plan.lifted.shrink_to_fit();
+    plan.imports.shrink_to_fit();
+    Ok(plan)
 }
 
 /// How a nested component is instantiated. The outermost has none, and imports from the host.
@@ -333,24 +344,30 @@ impl<'a> Inliner<'a> {
                 if !self.instantiated_modules.insert(module) {
                     self.budget.spend(outline.contents_size)?;
                 }
-                let imports = self.plan[module]
-                    .module
-                    .imports()
-                    .map(|it| {
-                        scope.core_export(
-                            *args.get(it.module()).ok_or_else(inconsistent)?,
-                            it.name(),
-                        )
-                    })
-                    .collect::<Result<_, _>>()?;
+                let mut imports: [Vec<CoreRef>; 4] = Default::default();
+                for it in outline.sections.read::<Imports<'_>>(SectionId::Import)?.into_imports() {
+                    let it = it.map_err(LoadError::of_parser)?;
+                    let from = *args.get(it.module).ok_or_else(inconsistent)?;
+                    let kind = match it.ty {
+                        TypeRef::Table(_) => 1,
+                        TypeRef::Memory(_) => 2,
+                        TypeRef::Global(_) => 3,
+                        _ => 0,
+                    };
+                    imports[kind].push(scope.core_export(from, it.name)?);
+                }
+                let own = outline.sections.read::<wasmparser::MemoryType>(SectionId::Memory)?;
+                imports[2].extend((0..own.count()).map(|index| CoreRef::NewMemory(module, index)));
+                let imports = imports.concat().into();
                 self.plan.steps.push(Step::Instantiate { module, imports });
 
                 let instance = self.core_instance_count;
                 self.core_instance_count += 1;
-                if let Some(name) = self.plan[module].start.clone() {
-                    self.start_function(id, CoreRef::Export { instance, name });
+                if outline.sections.start.is_some() {
+                    let index = outline.exports.len() as u32;
+                    self.start_function(id, CoreRef::Export { instance, index });
                 }
-                CoreInstance::Module(instance)
+                CoreInstance::Module(instance, &outline.exports)
             }
         };
         self.scope(id).core_instances.push(instance);

@@ -1,6 +1,6 @@
 //! Looks over a core module's sections for what would cost far more than its bytes.
 
-use alloc::vec::Vec;
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use wasmparser::{
     BlockType, CompositeInnerType, FunctionBody, Operator, Payload, SectionLimited, TypeRef,
@@ -9,6 +9,7 @@ use wasmparser::{
 use super::budget::{self, Budget};
 use super::forecast::{self, Code};
 use crate::LoadError;
+use crate::fit::Sections;
 use crate::limits::{BRANCH_VALUES_MAX, CORE_PARAMS_MAX};
 
 /// Compiling so many moves of a value counts as one definition.
@@ -19,6 +20,11 @@ const CONSTANT_BYTES: usize = 8;
 /// A core module that has yet to be compiled.
 pub(super) struct ModuleOutline<'a> {
     pub(super) bytes: &'a [u8],
+    /// Where in the component's file it begins.
+    offset: u64,
+    pub(super) sections: Sections<'a>,
+    /// Each export's place among them, by name.
+    pub(super) exports: BTreeMap<&'a str, u32>,
     /// Its imports and exports, in definitions.
     pub(super) interface_size: usize,
     /// The functions, globals and segments that each instance of it makes anew.
@@ -32,9 +38,12 @@ pub(super) struct ModuleOutline<'a> {
 }
 
 impl<'a> ModuleOutline<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
+    pub(super) fn new(bytes: &'a [u8], offset: u64) -> Self {
         Self {
             bytes,
+            offset,
+            sections: Sections::new(),
+            exports: BTreeMap::new(),
             interface_size: 0,
             contents_size: 0,
             has_tags: false,
@@ -49,7 +58,10 @@ impl<'a> ModuleOutline<'a> {
         payload: &Payload<'a>,
         budget: &mut Budget,
     ) -> Result<(), LoadError> {
-        if payload.as_section().is_some() {
+        if let Some((id, range)) = payload.as_section() {
+            let [start, end] = [range.start, range.end].map(|at| (at - self.offset) as usize);
+            // A code section that is cut short is refused a moment later.
+            self.sections.set(id, self.bytes.get(start..end).unwrap_or_default().into());
             self.code.sections = self.code.sections.saturating_add(forecast::for_section(payload));
         }
         match payload {
@@ -69,8 +81,10 @@ impl<'a> ModuleOutline<'a> {
                 }
             }
             Payload::ExportSection(exports) => {
-                for export in exports.clone() {
-                    self.add_name(export.map_err(LoadError::of_parser)?.name.len(), budget)?;
+                for (export, index) in exports.clone().into_iter().zip(0..) {
+                    let name = export.map_err(LoadError::of_parser)?.name;
+                    self.add_name(name.len(), budget)?;
+                    self.exports.insert(name, index);
                 }
             }
             Payload::FunctionSection(functions) => self.contents_size += count(functions)?,
@@ -92,7 +106,7 @@ impl<'a> ModuleOutline<'a> {
                 self.contents_size += size_in_bytes(segments);
             }
             Payload::TagSection(tags) => self.has_tags |= count(tags)? > 0,
-            Payload::StartSection { .. } => self.code.copied_bytes = self.bytes.len(),
+            Payload::StartSection { func, .. } => self.sections.start = Some(*func),
             Payload::CodeSectionEntry(body) => self.add_body(body, budget)?,
             _ => {}
         }

@@ -47,7 +47,7 @@ pub(super) enum Definition<'a> {
     Export(ComponentExport<'a>),
 }
 
-/// Function bodies are skipped here, since wasmi validates them as it compiles.
+/// Function bodies are skipped here, since wasmi validates each core module afterwards.
 pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, LoadError> {
     if !bytes.starts_with(b"\0asm") {
         return Err(LoadError::NotWasm);
@@ -101,11 +101,12 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
                 continue;
             }
             (_, Payload::ModuleSection { unchecked_range: range, .. }) => {
+                let offset = range.start;
                 let range = usize::try_from(range.start).ok().zip(usize::try_from(range.end).ok());
                 let bytes = range.and_then(|(start, end)| bytes.get(start..end));
                 let bytes =
                     bytes.ok_or_else(|| LoadError::invalid("a core module is cut short"))?;
-                module = Some(ModuleOutline::new(bytes));
+                module = Some(ModuleOutline::new(bytes, offset));
                 continue;
             }
             (_, payload) => {

@@ -6,44 +6,48 @@ use wasm_encoder::{
     BlockType, CodeSection, ExportKind, ExportSection, Function, FunctionSection, TypeSection,
     ValType,
 };
-use wasmi::{Module, Store, TypedResumableCall};
+use wasmi::{Engine, Module, Store, TypedFunc, TypedResumableCall};
 
 use super::forecast;
-use crate::LoadError;
-use crate::plan::Plan;
 use crate::room::ensure_room;
+use crate::{Limits, LoadError};
 
 /// More than one frame of the warming function costs.
 const FUEL_PER_FRAME: u64 = 64;
 
 /// wasmi keeps stacks by engine, and the only way to make one is to have a call under way on it.
-/// All are made at once, so that the cache's own list never has to grow either.
-pub(super) fn warm(plan: &Plan) -> Result<(), LoadError> {
-    let limits = &plan.limits;
-    // One more serves `realloc`, which always finishes before anything else runs.
-    let count = limits.instances_max.saturating_mul(plan.stacks_per_instance()).saturating_add(1);
-    ensure_room(forecast::for_stacks(count, limits))?;
+/// Dropping the calls puts all their stacks into the engine's cache, whose list then never grows again.
+pub(super) struct Stacks {
+    held: Vec<TypedResumableCall<()>>,
+    store: Store<()>,
+    descend: TypedFunc<u32, ()>,
+    limits: Limits,
+}
 
-    let mut store = Store::new(&plan.engine, ());
-    let descend = wasmi::Instance::new(
-        &mut store,
-        &Module::new(&plan.engine, warmer()).map_err(LoadError::of_engine)?,
-        &[],
-    )
-    .map_err(LoadError::of_engine)?
-    .get_typed_func::<u32, ()>(&store, "descend")
-    .map_err(LoadError::of_engine)?;
-    let mut held: Vec<TypedResumableCall<()>> = Vec::new();
-    for _ in 0..count {
-        store
-            .set_fuel(u64::from(limits.call_depth_max) * FUEL_PER_FRAME)
+impl Stacks {
+    /// Begins with the stack for `realloc`, which always finishes before anything else runs.
+    pub(super) fn new(engine: &Engine, limits: &Limits) -> Result<Self, LoadError> {
+        let mut store = Store::new(engine, ());
+        let descend = Module::new(engine, warmer())
+            .and_then(|module| wasmi::Instance::new(&mut store, &module, &[]))
+            .and_then(|instance| instance.get_typed_func(&store, "descend"))
             .map_err(LoadError::of_engine)?;
-        let call = descend.call_resumable(&mut store, limits.call_depth_max.saturating_sub(1));
-        held.push(
-            call.map_err(|_| LoadError::invalid("the stack is too small for its call depth"))?,
-        );
+        let mut stacks = Self { held: Vec::new(), store, descend, limits: *limits };
+        stacks.add(1).map(|()| stacks)
     }
-    Ok(())
+
+    pub(super) fn add(&mut self, count: u32) -> Result<(), LoadError> {
+        let depth = self.limits.call_depth_max;
+        for _ in 0..count {
+            ensure_room(forecast::for_stack(&self.limits, self.held.len()))?;
+            self.store.set_fuel(u64::from(depth) * FUEL_PER_FRAME).map_err(LoadError::of_engine)?;
+            let call = self.descend.call_resumable(&mut self.store, depth.saturating_sub(1));
+            self.held.push(
+                call.map_err(|_| LoadError::invalid("the stack is too small for its call depth"))?,
+            );
+        }
+        Ok(())
+    }
 }
 
 /// `descend(n)` goes `n` calls deeper, and spins there until its fuel is gone.

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use wasmi::{Module, Store};
+use wasmi::Store;
 
 use super::state::{Callee, Next, State, Status, TaskId};
 use super::{Machine, setup};
@@ -58,8 +58,9 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub(crate) fn new(plan: Arc<Plan>, gates: &Module, number: u16) -> Result<Self, Trap> {
-        let mut store = Store::new(&plan.engine, State::new(&plan, number)?);
+    pub(crate) fn new(plan: Arc<Plan>, number: u16) -> Result<Self, Trap> {
+        let gates = &plan.compiled()?.gates;
+        let mut store = Store::new(gates.engine(), State::new(&plan, number)?);
         store.limiter(|state| &mut state.meter);
         setup::make_intrinsics(&plan, gates, &mut store)?;
         Ok(Self { plan, store, trap: None })

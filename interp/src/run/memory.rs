@@ -2,16 +2,37 @@
 
 use alloc::vec::Vec;
 
-use wasmi::ResourceLimiter;
 use wasmi::errors::{LimiterError, MemoryError, TableError};
+use wasmi::{Memory, MemoryType, ResourceLimiter, Store};
 
+use super::State;
+use super::core_call::trap_of;
 use crate::Trap;
+use crate::plan::OwnMemory;
 use crate::room::ensure_room;
 
 /// The most that wasmi keeps for one table element.
 const TABLE_ELEMENT_BYTES: u64 = 8;
 /// The most memories, and the most tables, in one instance.
 const REGIONS_MAX: usize = 256;
+
+/// A memory's vector doubles when it must grow. So one that begins at half of a capacity, and grows
+/// to its size at once, has that capacity.
+pub(super) fn create_memory(store: &mut Store<State>, own: &OwnMemory) -> Result<Memory, Trap> {
+    let first =
+        if own.capacity_pages > own.pages { own.capacity_pages.div_ceil(2) } else { own.pages };
+    let mut ty = MemoryType::builder();
+    ty.min(first).max(own.pages_max).page_size_log2(own.page_log2);
+    let create = || {
+        let memory = Memory::new(&mut *store, ty.build()?)?;
+        memory.grow(&mut *store, own.pages - first)?;
+        Ok(memory)
+    };
+    let memory = create().map_err(|error| trap_of(store.data_mut(), &error));
+    // Instantiation pays for the whole capacity.
+    store.data_mut().meter.moved = 0;
+    memory
+}
 
 /// A memory or a table. Both are vectors, which at least double when they must grow.
 #[derive(Clone, Copy, Default)]

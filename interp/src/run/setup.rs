@@ -7,8 +7,10 @@ use wasmi::{Caller, Extern, Func, Module, Store, TrapCode};
 use super::Machine;
 use super::builtins::WRONG_RETURN;
 use super::core_call::trap_of;
+use super::memory::create_memory;
 use super::state::{State, Status};
 use crate::error::require;
+use crate::fit::export_name;
 use crate::load::{GATE_ARGS, for_instance, is_gated};
 use crate::plan::{Builtin, CoreRef, Intrinsic, IntrinsicId, Plan, Step};
 use crate::room::ensure_room;
@@ -131,7 +133,8 @@ impl Machine<'_> {
     pub(super) fn set_up(&mut self, step: &Step) -> Result<(), Trap> {
         match step {
             Step::Instantiate { module, imports } => {
-                let (module, meter) = (&self.plan[*module], &mut self.store.data_mut().meter);
+                let module = &self.plan.compiled()?.modules[module.0 as usize];
+                let meter = &mut self.store.data_mut().meter;
                 let (reserved, own_bytes) = (meter.reserved, for_instance(module.items));
                 ensure_room(own_bytes)?;
                 meter.setup_bytes = Some(own_bytes);
@@ -161,12 +164,16 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn core_item(&self, item: &CoreRef) -> Result<Extern, Trap> {
+    fn core_item(&mut self, item: &CoreRef) -> Result<Extern, Trap> {
         let state = self.store.data();
         match item {
             CoreRef::Intrinsic(id) => Ok(state.intrinsics[id.0 as usize].into()),
-            CoreRef::Export { instance, name } => {
-                state.modules[*instance as usize].get_export(&*self.store, name).ok_or(MISSING)
+            CoreRef::Export { instance, index } => state.modules[*instance as usize]
+                .get_export(&*self.store, &export_name(*index))
+                .ok_or(MISSING),
+            CoreRef::NewMemory(module, index) => {
+                let memories = &self.plan.compiled()?.modules[module.0 as usize].memories;
+                create_memory(self.store, &memories[*index as usize]).map(Extern::Memory)
             }
         }
     }

@@ -1,0 +1,145 @@
+//! Reads a function body one operator at a time, and keeps each one's bytes for copying.
+
+use wasmparser::BinaryReader;
+
+use crate::LoadError;
+
+/// The codes that the pass tells apart. One with the prefix `0xfc` has that in its high byte.
+pub(super) mod op {
+    pub(crate) const UNREACHABLE: u16 = 0x00;
+    pub(crate) const NOP: u16 = 0x01;
+    pub(crate) const BLOCK: u16 = 0x02;
+    pub(crate) const LOOP: u16 = 0x03;
+    pub(crate) const IF: u16 = 0x04;
+    pub(crate) const ELSE: u16 = 0x05;
+    pub(crate) const END: u16 = 0x0b;
+    pub(crate) const BR: u16 = 0x0c;
+    pub(crate) const BR_IF: u16 = 0x0d;
+    pub(crate) const BR_TABLE: u16 = 0x0e;
+    pub(crate) const RETURN: u16 = 0x0f;
+    pub(crate) const CALL: u16 = 0x10;
+    pub(crate) const CALL_INDIRECT: u16 = 0x11;
+    pub(crate) const RETURN_CALL: u16 = 0x12;
+    pub(crate) const RETURN_CALL_INDIRECT: u16 = 0x13;
+    pub(crate) const DROP: u16 = 0x1a;
+    pub(crate) const SELECT: u16 = 0x1b;
+    pub(crate) const TYPED_SELECT: u16 = 0x1c;
+    pub(crate) const LOCAL_GET: u16 = 0x20;
+    pub(crate) const TABLE_SET: u16 = 0x26;
+    pub(crate) const I32_LOAD: u16 = 0x28;
+    pub(crate) const I64_STORE32: u16 = 0x3e;
+    pub(crate) const MEMORY_SIZE: u16 = 0x3f;
+    pub(crate) const MEMORY_GROW: u16 = 0x40;
+    pub(crate) const I32_CONST: u16 = 0x41;
+    pub(crate) const I64_CONST: u16 = 0x42;
+    pub(crate) const F32_CONST: u16 = 0x43;
+    pub(crate) const F64_CONST: u16 = 0x44;
+    pub(crate) const I32_EQZ: u16 = 0x45;
+    pub(crate) const I64_EXTEND32_S: u16 = 0xc4;
+    pub(crate) const REF_NULL: u16 = 0xd0;
+    pub(crate) const REF_IS_NULL: u16 = 0xd1;
+    pub(crate) const REF_FUNC: u16 = 0xd2;
+    pub(crate) const I32_TRUNC_SAT_F32_S: u16 = 0xfc00;
+    pub(crate) const I64_TRUNC_SAT_F64_U: u16 = 0xfc07;
+    pub(crate) const MEMORY_INIT: u16 = 0xfc08;
+    pub(crate) const DATA_DROP: u16 = 0xfc09;
+    pub(crate) const MEMORY_COPY: u16 = 0xfc0a;
+    pub(crate) const MEMORY_FILL: u16 = 0xfc0b;
+    pub(crate) const TABLE_INIT: u16 = 0xfc0c;
+    pub(crate) const ELEM_DROP: u16 = 0xfc0d;
+    pub(crate) const TABLE_COPY: u16 = 0xfc0e;
+    pub(crate) const TABLE_GROW: u16 = 0xfc0f;
+    pub(crate) const TABLE_FILL: u16 = 0xfc11;
+}
+
+const PREFIX: u8 = 0xfc;
+/// In the alignment of a load or store: the index of a memory follows.
+const NAMES_MEMORY: u32 = 0x40;
+
+#[derive(Clone, Copy)]
+pub(super) struct Operator<'a> {
+    /// One of [`op`].
+    pub(super) code: u16,
+    /// The first index, label or `i32`. A load or store has its offset here, a `br_table` the count
+    /// of its labels without the default, and a block its type, which is -64 if that is empty.
+    pub(super) immediate: u32,
+    pub(super) bytes: &'a [u8],
+}
+
+/// The operators of a body that has been validated, to its last `end`.
+#[derive(Clone)]
+pub(super) struct Operators<'a> {
+    rest: &'a [u8],
+}
+
+impl<'a> Operators<'a> {
+    /// Gives the bytes that declare the body's locals, and its operators.
+    pub(super) fn of_body(body: &'a [u8]) -> Result<(&'a [u8], Self), LoadError> {
+        let reader = wasmparser::FunctionBody::new(BinaryReader::new(body, 0));
+        let reader = reader.get_binary_reader_for_operators().map_err(LoadError::of_parser)?;
+        let (locals, rest) = body.split_at(body.len() - reader.bytes_remaining());
+        Ok((locals, Self { rest }))
+    }
+
+    /// An operator that the pass does not know is an error, so that none is copied unseen.
+    pub(super) fn read(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
+        if self.rest.is_empty() {
+            return Ok(None);
+        }
+        let mut reader = BinaryReader::new(self.rest, 0);
+        let (code, immediate) = decode(&mut reader)
+            .map_err(LoadError::of_parser)?
+            .ok_or_else(|| LoadError::invalid("it has an instruction that is not known"))?;
+        let bytes;
+        (bytes, self.rest) = self.rest.split_at(reader.current_position());
+        Ok(Some(Operator { code, immediate, bytes }))
+    }
+}
+
+#[inline]
+fn decode(reader: &mut BinaryReader<'_>) -> wasmparser::Result<Option<(u16, u32)>> {
+    use op::*;
+    let code = match reader.read_u8()? {
+        PREFIX => u16::from_be_bytes([PREFIX, reader.read_var_u32()?.min(0xff) as u8]),
+        byte => byte.into(),
+    };
+    let immediate = match code {
+        UNREACHABLE | NOP | ELSE | END | RETURN | DROP | SELECT | REF_IS_NULL => 0,
+        I32_EQZ..=I64_EXTEND32_S | I32_TRUNC_SAT_F32_S..=I64_TRUNC_SAT_F64_U => 0,
+        BR | BR_IF | CALL | RETURN_CALL | REF_FUNC | LOCAL_GET..=TABLE_SET => {
+            reader.read_var_u32()?
+        }
+        MEMORY_SIZE | MEMORY_GROW | DATA_DROP | MEMORY_FILL | ELEM_DROP => reader.read_var_u32()?,
+        TABLE_GROW..=TABLE_FILL => reader.read_var_u32()?,
+        CALL_INDIRECT | RETURN_CALL_INDIRECT | MEMORY_INIT | MEMORY_COPY | TABLE_INIT
+        | TABLE_COPY => (reader.read_var_u32()?, reader.read_var_u32()?).0,
+        BLOCK | LOOP | IF => read_type(reader)?,
+        TYPED_SELECT => (reader.read_var_u32()?, read_type(reader)?).0,
+        I32_CONST | I64_CONST | REF_NULL => reader.read_var_i64()? as u32,
+        F32_CONST => reader.read_bytes(4).map(|_| 0)?,
+        F64_CONST => reader.read_bytes(8).map(|_| 0)?,
+        BR_TABLE => {
+            let count = reader.read_var_u32()?;
+            (0..=count).try_for_each(|_| reader.read_var_u32().map(drop))?;
+            count
+        }
+        I32_LOAD..=I64_STORE32 => {
+            if reader.read_var_u32()? & NAMES_MEMORY != 0 {
+                reader.read_var_u32()?;
+            }
+            reader.read_var_u64()? as u32
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some((code, immediate)))
+}
+
+/// `funcref` and `externref` also have a long form, `(ref null func)`, which is two numbers.
+fn read_type(reader: &mut BinaryReader<'_>) -> wasmparser::Result<u32> {
+    const NULLABLE_REFERENCE: i64 = -0x1d;
+    let ty = reader.read_var_i64()?;
+    if ty == NULLABLE_REFERENCE {
+        reader.read_var_i64()?;
+    }
+    Ok(ty as u32)
+}

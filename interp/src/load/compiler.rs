@@ -1,0 +1,105 @@
+//! Fits and compiles validated components, on one engine that they share.
+
+use alloc::vec::Vec;
+
+use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine, Module};
+
+use super::outline::ModuleOutline;
+use super::stacks::Stacks;
+use super::{Component, Validated, forecast, gates};
+use crate::fit::{self, Fit};
+use crate::plan::{Compiled, CoreModule};
+use crate::room::ensure_room;
+use crate::{BYTES_PER_FUEL, Limits, LoadError, fuel};
+
+/// Compiles components that share their interpreter's stacks.
+///
+/// Drop it once they are all compiled: that hands them the stacks, and frees its buffers. Their
+/// code is freed when the last of them is.
+pub struct Compiler {
+    engine: Engine,
+    stacks: Stacks,
+}
+
+impl Compiler {
+    /// Its [`stack_bytes`](Limits::stack_bytes) and [`call_depth_max`](Limits::call_depth_max)
+    /// hold for every component that it compiles.
+    pub fn new(limits: &Limits) -> Result<Self, LoadError> {
+        ensure_room(forecast::BASE)?;
+        let engine = engine(limits);
+        Ok(Self { stacks: Stacks::new(&engine, limits)?, engine })
+    }
+
+    /// Compiles all of a component. No guest code runs.
+    pub fn compile(&mut self, validated: Validated<'_>, fit: &Fit) -> Result<Component, LoadError> {
+        let Validated { component: Component { mut plan }, modules } = validated;
+        let mut compiled = Vec::with_capacity(modules.len());
+        for outline in &modules {
+            compiled.push(self.compile_module(outline, fit)?);
+        }
+        ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
+        let gates = Module::new(&self.engine, gates::encode(&plan.intrinsics));
+        let gates = gates.map_err(LoadError::invalid)?;
+        self.stacks.add(plan.limits.instances_max.saturating_mul(plan.stacks_per_instance()))?;
+        plan.compiled = Some(Compiled { modules: compiled, gates });
+        Ok(Component { plan })
+    }
+
+    fn compile_module(
+        &self,
+        outline: &ModuleOutline<'_>,
+        fit: &Fit,
+    ) -> Result<CoreModule, LoadError> {
+        ensure_room(forecast::for_fitting(outline.bytes.len()))?;
+        let fitted = fit::module(&outline.sections, fit)?;
+        ensure_room(outline.code.bytes())?;
+        Ok(CoreModule {
+            module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
+            memories: fitted.memories.into(),
+            bytes: outline.bytes.len(),
+            items: outline.interface_size + outline.contents_size,
+        })
+    }
+}
+
+impl Drop for Compiler {
+    /// An engine keeps its compiler's buffers for the next function, at the size that the largest one
+    /// needed. Only a function that fails to compile takes them with it.
+    fn drop(&mut self) {
+        // (module (func drop))
+        const INVALID: &[u8] =
+            b"\0asm\x01\0\0\0\x01\x04\x01\x60\0\0\x03\x02\x01\0\x0a\x05\x01\x03\0\x1a\x0b";
+        if ensure_room(0).is_ok() {
+            drop(Module::new(&self.engine, INVALID));
+        }
+    }
+}
+
+/// Has wasmi validate an author's module as it is, on an engine that compiles nothing and is dropped.
+pub(super) fn validate(outline: &ModuleOutline<'_>) -> Result<(), LoadError> {
+    ensure_room(outline.code.bytes())?;
+    let mut config = Config::default();
+    config.compilation_mode(CompilationMode::LazyTranslation).ignore_custom_sections(true);
+    Module::new(&Engine::new(&config), outline.bytes).map(drop).map_err(LoadError::of_engine)
+}
+
+fn engine(limits: &Limits) -> Engine {
+    let stack_bytes = limits.stack_bytes as usize;
+    let mut config = Config::default();
+    config
+        .consume_fuel(true)
+        .compilation_mode(CompilationMode::Eager)
+        .operator_cost(fuel::instruction_costs())
+        .fuel_cost(CustomFuelCosts {
+            bytes_copied_per_fuel: BYTES_PER_FUEL,
+            fuel_per_bytes_translated: 0,
+            fuel_per_bytes_validated: 0,
+        })
+        .set_max_recursion_depth(limits.call_depth_max as usize)
+        .set_max_cached_stacks(usize::MAX)
+        // A stack that starts at its greatest height never grows. Each setter checks the other.
+        .set_min_stack_height(0)
+        .set_max_stack_height(stack_bytes)
+        .set_min_stack_height(stack_bytes);
+    Engine::new(&config)
+}
