@@ -6,6 +6,7 @@ use core::fmt;
 use wasmi::TrapCode;
 use wasmparser::WasmFeatures;
 
+use crate::Stack;
 use crate::room::NoRoom;
 
 /// Why some bytes are not a component that can run here.
@@ -162,6 +163,9 @@ pub enum Trap {
     /// Its calls went past the stack's size or depth.
     #[error("its call stack overflowed")]
     StackOverflow,
+    /// It went past the end of the stack that it keeps in its own memory.
+    #[error("its stack of {} bytes ran out", .0.bytes)]
+    OutOfStack(Stack),
     /// Its memory would pass [`Limits::memory_bytes_max`](crate::Limits::memory_bytes_max).
     #[error("its memory would be {bytes} bytes, past the ceiling of {bytes_max}")]
     MemoryCeiling {

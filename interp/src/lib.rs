@@ -61,7 +61,7 @@ pub use abi::{
     Typed,
 };
 pub use error::{Feature, LinkError, LoadError, Trap};
-pub use fit::Fit;
+pub use fit::{Fit, Stack, StackFit};
 pub use fuel::BYTES_PER_FUEL;
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::ops::Index;
 
 use crate::types::{FuncType, Type};
-use crate::{Limits, Trap};
+use crate::{Limits, Stack, Trap};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident $(indexes $field:ident: $item:ty)?;)*) => {$(
@@ -68,6 +68,14 @@ impl Plan {
         if self.has_nested_calls { self.limits.tasks_max } else { 1 }
     }
 
+    /// The module of each core instance, in the order that they are made.
+    pub(crate) fn instantiated(&self) -> impl Iterator<Item = ModuleId> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Instantiate { module, .. } => Some(*module),
+            _ => None,
+        })
+    }
+
     /// Whether `outer` is `inner` or contains it.
     pub(crate) fn encloses(&self, outer: ComponentId, inner: ComponentId) -> bool {
         core::iter::successors(Some(inner), |&id| self[id].parent).any(|id| id == outer)
@@ -83,6 +91,7 @@ pub(crate) struct Compiled {
 pub(crate) struct CoreModule {
     pub(crate) module: wasmi::Module,
     pub(crate) memories: Box<[OwnMemory]>,
+    pub(crate) stack: Option<Stack>,
     /// Its length as its author built it.
     pub(crate) bytes: usize,
     /// What each instance of it has a record for.
@@ -167,6 +176,8 @@ pub(crate) struct Options {
     pub(crate) callback: Option<FuncSlot>,
     pub(crate) encoding: Encoding,
     pub(crate) is_async: bool,
+    /// The guest's address of the first byte that the memory holds. It is 0 unless the stack is cut.
+    pub(crate) floor: u32,
 }
 
 impl Options {
@@ -179,6 +190,7 @@ impl Options {
             callback: None,
             encoding: Encoding::Utf8,
             is_async: false,
+            floor: 0,
         }
     }
 }

@@ -36,6 +36,23 @@ pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>, NoRoom> {
     ensure_room(count.saturating_mul(size_of::<T>())).map(|()| alloc::vec![value; count])
 }
 
+/// `Vec::reserve`, or an error where that would abort.
+#[inline]
+pub(crate) fn reserve_within_room<T>(list: &mut Vec<T>, more: usize) -> Result<(), NoRoom> {
+    if list.capacity() - list.len() < more {
+        let count = list.len().saturating_add(more).max(list.capacity().saturating_mul(2));
+        ensure_room(count.saturating_mul(size_of::<T>()))?;
+        list.reserve(more);
+    }
+    Ok(())
+}
+
+/// `Vec::push`, or an error where that would abort.
+#[inline]
+pub(crate) fn push_within_room<T>(list: &mut Vec<T>, item: T) -> Result<(), NoRoom> {
+    reserve_within_room(list, 1).map(|()| list.push(item))
+}
+
 /// `Box::default()`, or an error where that would abort.
 pub fn boxed<T: Default>() -> Result<Box<T>, NoRoom> {
     ensure_room(size_of::<T>()).map(|()| Box::default())

@@ -40,4 +40,4 @@ pub trait Lower {
 }
 
 const WRONG_TYPE: Trap = Trap::Misuse("a value is not of the guest's type");
-const OUT_OF_BOUNDS: Trap = Trap::Abi("a pointer is out of bounds");
+pub(crate) const OUT_OF_BOUNDS: Trap = Trap::Abi("a pointer is out of bounds");

@@ -56,9 +56,9 @@ impl<'a> Sink<'a> {
         let mut sink = Self { borrower: Some(task), ..Self::flat(store, plan, options, ty) };
         let layout = ty.layout();
         if layout.flat_count > FLAT_PARAMS_MAX {
-            let address = sink.allocate(layout.size.into(), layout.align)?;
+            let (address, start) = sink.allocate(layout.size.into(), layout.align)?;
             sink.store.data_mut().lowered[0] = address.into();
-            sink.slot.at = Place::Memory(address);
+            sink.slot.at = Place::Memory(start);
         }
         Ok(sink)
     }
@@ -76,7 +76,7 @@ impl<'a> Sink<'a> {
         let mut sink = Self::flat(store, plan, options, ty);
         let layout = ty.layout();
         if layout.flat_count > flat_max {
-            sink.slot.at = Place::checked(out, layout.size.into(), layout.align, sink.memory())?;
+            sink.slot.at = Place::Memory(sink.locate(out, layout.size.into(), layout.align)?);
         }
         Ok(sink)
     }
@@ -249,21 +249,27 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Allocates the contents of a string or list, and writes its pointer and length here.
+    /// Allocates the contents of a string or list, and writes its pointer and length here. Gives
+    /// where in the memory they begin.
     fn allocate_sequence(&mut self, bytes: u64, align: u32, length: u32) -> Result<u32, Trap> {
         require(bytes <= SEQUENCE_BYTES_MAX, "a string or list is longer than 2^28 bytes")?;
-        let address = self.allocate(bytes, align)?;
+        let (address, start) = self.allocate(bytes, align)?;
         self.write(self.slot.at, 4, address.into())?;
         self.write(self.slot.at.offset(4, 1), 4, length.into())?;
-        Ok(address)
+        Ok(start)
     }
 
-    fn allocate(&mut self, bytes: u64, align: u32) -> Result<u32, Trap> {
+    /// Gives the guest's address, and where that is in the memory.
+    fn allocate(&mut self, bytes: u64, align: u32) -> Result<(u32, u32), Trap> {
         self.charge(fuel::ENTRY + fuel::for_bytes(bytes as usize))?;
         let realloc = self.options.realloc.ok_or(WRONG_TYPE)?;
         let address = reallocate(self.store, realloc, align, bytes as u32)?;
-        Place::checked(address, bytes, align, self.memory())?;
-        Ok(address)
+        Ok((address, self.locate(address, bytes, align)?))
+    }
+
+    #[inline]
+    fn locate(&mut self, address: u32, bytes: u64, align: u32) -> Result<u32, Trap> {
+        Place::locate(address, bytes, align, self.options.floor, self.memory())
     }
 
     #[inline]

@@ -12,7 +12,7 @@ pub(super) const SEQUENCE_BYTES_MAX: u64 = (1 << 28) - 1;
 pub(crate) enum Place {
     /// From this core value on.
     Flat(u8),
-    /// From this address on. The whole value was checked to be in bounds.
+    /// From this index of the memory on. The whole value was checked to be in bounds.
     Memory(u32),
 }
 
@@ -80,18 +80,24 @@ impl Place {
         }
     }
 
-    /// The place of `bytes` bytes at an address that the guest chose.
+    /// Where in `memory` the `bytes` bytes at an address that the guest chose begin.
     #[inline]
-    pub(crate) fn checked(
+    pub(crate) fn locate(
         address: u32,
         bytes: u64,
         align: u32,
+        floor: u32,
         memory: &[u8],
-    ) -> Result<Self, Trap> {
+    ) -> Result<u32, Trap> {
         require(address & (align - 1) == 0, "a pointer is not aligned")?;
-        if u64::from(address) + bytes > memory.len() as u64 {
-            return Err(OUT_OF_BOUNDS);
+        let index = address.wrapping_sub(floor);
+        if u64::from(index) + bytes <= memory.len() as u64 {
+            Ok(index)
+        } else if bytes == 0 && address < floor {
+            // Rust's empty slices have addresses such as 1.
+            Ok(0)
+        } else {
+            Err(OUT_OF_BOUNDS)
         }
-        Ok(Self::Memory(address))
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Source<'a> {
         let layout = ty.layout();
         if layout.flat_count > flat_max {
             source.slot.at =
-                Place::checked(flat[0] as u32, layout.size.into(), layout.align, source.memory)?;
+                Place::Memory(source.locate(flat[0] as u32, layout.size.into(), layout.align)?);
         }
         Ok(source)
     }
@@ -97,7 +97,7 @@ impl<'a> Source<'a> {
     pub fn items(self) -> Result<Items<'a>, Trap> {
         let ty = self.slot.element_type()?;
         let (address, len) = self.pointer_and_length()?;
-        let at = self.sequence(address, len, ty.layout().size, ty.layout().align)?;
+        let at = Place::Memory(self.sequence(address, len, ty.layout().size, ty.layout().align)?);
         Ok(Items { first: Self { slot: Slot { ty, at }, ..self }, next: 0, len })
     }
 
@@ -108,14 +108,14 @@ impl<'a> Source<'a> {
             return Err(WRONG_TYPE);
         }
         let (address, len) = self.pointer_and_length()?;
-        self.sequence(address, len, 1, 1)?;
-        Ok(&self.memory[address as usize..][..len as usize])
+        let start = self.sequence(address, len, 1, 1)?;
+        Ok(&self.memory[start as usize..][..len as usize])
     }
 
     /// A string, where it lies.
     #[inline]
     pub fn text(self) -> Result<Text<'a>, Trap> {
-        Ok(self.text_and_address()?.0)
+        Ok(self.text_and_start()?.0)
     }
 
     /// The representation of a resource. Reading an `own` takes it out of the guest's table.
@@ -131,7 +131,7 @@ impl<'a> Source<'a> {
     }
 
     #[inline]
-    pub(super) fn text_and_address(self) -> Result<(Text<'a>, u32), Trap> {
+    pub(super) fn text_and_start(self) -> Result<(Text<'a>, u32), Trap> {
         if self.slot.ty.kind() != Kind::String {
             return Err(WRONG_TYPE);
         }
@@ -144,9 +144,9 @@ impl<'a> Source<'a> {
             }
             Encoding::Latin1OrUtf16 => (Form::Latin1, tagged, 2),
         };
-        self.sequence(address, units, form.unit_bytes(), align)?;
-        let bytes = &self.memory[address as usize..][..(units * form.unit_bytes()) as usize];
-        Ok((Text { bytes, form }, address))
+        let start = self.sequence(address, units, form.unit_bytes(), align)?;
+        let bytes = &self.memory[start as usize..][..(units * form.unit_bytes()) as usize];
+        Ok((Text { bytes, form }, start))
     }
 
     #[inline]
@@ -156,10 +156,15 @@ impl<'a> Source<'a> {
     }
 
     #[inline]
-    fn sequence(self, address: u32, len: u32, size: u32, align: u32) -> Result<Place, Trap> {
+    fn sequence(self, address: u32, len: u32, size: u32, align: u32) -> Result<u32, Trap> {
         let bytes = u64::from(len) * u64::from(size);
         require(bytes <= SEQUENCE_BYTES_MAX, "a string or list is longer than 2^28 bytes")?;
-        Place::checked(address, bytes, align, self.memory)
+        self.locate(address, bytes, align)
+    }
+
+    #[inline]
+    fn locate(self, address: u32, bytes: u64, align: u32) -> Result<u32, Trap> {
+        Place::locate(address, bytes, align, self.options.floor, self.memory)
     }
 
     /// A core value is 32 bits wide unless it holds 64, whatever the size in memory.

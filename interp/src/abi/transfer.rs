@@ -73,8 +73,8 @@ impl Sender<'_> {
         let source = self.source(to.store, slot);
         match slot.ty.kind() {
             Kind::String => {
-                let (text, address) = source.text_and_address()?;
-                let (bytes, form) = (self.bytes(to.store, address, text.bytes.len())?, text.form);
+                let (text, start) = source.text_and_start()?;
+                let (bytes, form) = (self.bytes(to.store, start, text.bytes.len())?, text.form);
                 to.copy_text(&bytes, form)
             }
             Kind::Own | Kind::Borrow => source.handle().and_then(|rep| to.handle(rep)),

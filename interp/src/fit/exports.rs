@@ -1,43 +1,59 @@
-//! Exports go by number, and the start function is one of them.
+//! Exports go by number, and only those that are used stay.
 //!
 //! wasmi copies each export's name into each instance. It would also run a start function inside
-//! instantiation, where that can neither pause for fuel nor wait for the host.
+//! instantiation, where that can neither pause for fuel nor wait for the host, so that is exported too.
 
 use alloc::string::{String, ToString};
 
-use wasm_encoder::{Encode, ExportKind, SectionId};
+use wasm_encoder::{Encode, SectionId};
 use wasmparser::{Export, ExternalKind};
 
+use super::calls::Calls;
 use super::sections::{Entries, Sections};
+use super::uses::Use;
 use crate::LoadError;
+use crate::room::reserve_within_room;
+
+/// The export of a module that has a [`Stack`](crate::Stack).
+pub(crate) const STACK_POINTER: &str = "sp";
+/// An export with such a name takes less than this.
+const ENTRY_BYTES_MAX: usize = 32;
 
 /// The name of a module's export, from its place among them. The start function comes after the last.
-pub(crate) fn export_name(index: u32) -> String {
-    index.to_string()
+pub(crate) fn export_name(place: u32) -> String {
+    place.to_string()
 }
 
-pub(super) fn renumber(module: &mut Sections<'_>) -> Result<(), LoadError> {
-    let (mut exports, mut count) = (Entries::default(), 0);
-    let mut add = |kind: ExportKind, item: u32| {
+pub(super) fn rewrite(
+    module: &mut Sections<'_>,
+    uses: &[Use],
+    calls: &Calls,
+    has_stack: bool,
+) -> Result<(), LoadError> {
+    let mut exports = Entries::default();
+    let mut add = |name: &str, kind: ExternalKind, index: u32| {
         let entry = exports.add();
-        export_name(count).encode(entry);
-        kind.encode(entry);
-        item.encode(entry);
-        count += 1;
+        reserve_within_room(entry, ENTRY_BYTES_MAX)?;
+        name.encode(entry);
+        entry.push(kind as u8);
+        index.encode(entry);
+        Ok::<_, LoadError>(())
     };
-    for export in module.read::<Export<'_>>(SectionId::Export)? {
-        let export = export.map_err(LoadError::of_parser)?;
-        let kind = match export.kind {
-            ExternalKind::Table => ExportKind::Table,
-            ExternalKind::Memory => ExportKind::Memory,
-            ExternalKind::Global => ExportKind::Global,
-            _ => ExportKind::Func,
-        };
-        add(kind, export.index);
+    let originals = module.read::<Export<'_>>(SectionId::Export)?;
+    let count = originals.count();
+    for (export, place) in originals.into_iter().zip(0..) {
+        let Export { kind, index, .. } = export.map_err(LoadError::of_parser)?;
+        // An export may be all that allows a `ref.func`.
+        let is_referenced = kind == ExternalKind::Func && calls.may_reference(index);
+        if uses[place as usize] != Use::None || is_referenced {
+            add(&export_name(place), kind, index)?;
+        }
     }
     if let Some(start) = module.start {
-        add(ExportKind::Func, start);
+        add(&export_name(count), ExternalKind::Func, start)?;
     }
-    module.replace(SectionId::Export, &exports);
-    Ok(())
+    if has_stack {
+        add(STACK_POINTER, ExternalKind::Global, 0)?;
+    }
+    module.replace(SectionId::Export, &exports)
 }

@@ -1,6 +1,6 @@
 //! Reads a function body one operator at a time, and keeps each one's bytes for copying.
 
-use wasmparser::BinaryReader;
+use wasmparser::{BinaryReader, ConstExpr};
 
 use crate::LoadError;
 
@@ -25,8 +25,16 @@ pub(super) mod op {
     pub(crate) const SELECT: u16 = 0x1b;
     pub(crate) const TYPED_SELECT: u16 = 0x1c;
     pub(crate) const LOCAL_GET: u16 = 0x20;
+    pub(crate) const LOCAL_TEE: u16 = 0x22;
+    pub(crate) const GLOBAL_GET: u16 = 0x23;
+    pub(crate) const GLOBAL_SET: u16 = 0x24;
     pub(crate) const TABLE_SET: u16 = 0x26;
     pub(crate) const I32_LOAD: u16 = 0x28;
+    pub(crate) const I32_STORE: u16 = 0x36;
+    pub(crate) const F32_STORE: u16 = 0x38;
+    pub(crate) const F64_STORE: u16 = 0x39;
+    pub(crate) const I32_STORE8: u16 = 0x3a;
+    pub(crate) const I32_STORE16: u16 = 0x3b;
     pub(crate) const I64_STORE32: u16 = 0x3e;
     pub(crate) const MEMORY_SIZE: u16 = 0x3f;
     pub(crate) const MEMORY_GROW: u16 = 0x40;
@@ -35,6 +43,9 @@ pub(super) mod op {
     pub(crate) const F32_CONST: u16 = 0x43;
     pub(crate) const F64_CONST: u16 = 0x44;
     pub(crate) const I32_EQZ: u16 = 0x45;
+    pub(crate) const I32_ADD: u16 = 0x6a;
+    pub(crate) const I32_SUB: u16 = 0x6b;
+    pub(crate) const I32_AND: u16 = 0x71;
     pub(crate) const I64_EXTEND32_S: u16 = 0xc4;
     pub(crate) const REF_NULL: u16 = 0xd0;
     pub(crate) const REF_IS_NULL: u16 = 0xd1;
@@ -66,6 +77,30 @@ pub(super) struct Operator<'a> {
     pub(super) bytes: &'a [u8],
 }
 
+impl<'a> Operator<'a> {
+    /// How many operands it takes, if it is a plain one that leaves one result.
+    pub(super) fn operand_count(&self) -> Option<usize> {
+        use op::*;
+        Some(match self.code {
+            LOCAL_GET | GLOBAL_GET | I32_CONST..=F64_CONST => 0,
+            LOCAL_TEE | I32_LOAD..I32_STORE | I32_TRUNC_SAT_F32_S..=I64_TRUNC_SAT_F64_U => 1,
+            // Tests for zero, the unary operators of each type, and conversions.
+            0x45 | 0x50 | 0x67..=0x69 | 0x79..=0x7b | 0x8b..=0x91 | 0x99..=0x9f | 0xa7..=0xc4 => 1,
+            // Comparisons, and the binary operators of each type.
+            0x46..=0x4f | 0x51..=0x66 | 0x6a..=0x78 | 0x7c..=0x8a | 0x92..=0x98 | 0xa0..=0xa6 => 2,
+            SELECT => 3,
+            _ => return None,
+        })
+    }
+
+    /// The bytes of a load or store up to its offset, which is its last number.
+    pub(super) fn without_offset(&self) -> &'a [u8] {
+        let is_last_of_number = |byte: &u8| byte & 0x80 == 0;
+        let before = self.bytes[..self.bytes.len() - 1].iter().rposition(is_last_of_number);
+        &self.bytes[..before.map_or(0, |last| last + 1)]
+    }
+}
+
 /// The operators of a body that has been validated, to its last `end`.
 #[derive(Clone)]
 pub(super) struct Operators<'a> {
@@ -79,6 +114,17 @@ impl<'a> Operators<'a> {
         let reader = reader.get_binary_reader_for_operators().map_err(LoadError::of_parser)?;
         let (locals, rest) = body.split_at(body.len() - reader.bytes_remaining());
         Ok((locals, Self { rest }))
+    }
+
+    pub(super) fn of_constant(constant: &ConstExpr<'a>) -> Self {
+        let mut reader = constant.get_binary_reader();
+        Self { rest: reader.read_bytes(reader.bytes_remaining()).unwrap_or_default() }
+    }
+
+    /// The value of a constant that is one `i32.const` and no more.
+    pub(super) fn only_i32(mut self) -> Option<u32> {
+        let first = self.read().ok()??;
+        (first.code == op::I32_CONST && self.rest == [op::END as u8]).then_some(first.immediate)
     }
 
     /// An operator that the pass does not know is an error, so that none is copied unseen.

@@ -3,9 +3,10 @@
 use alloc::{borrow::Cow, vec::Vec};
 
 use wasm_encoder::{Encode, SectionId};
-use wasmparser::{BinaryReader, FromReader, SectionLimited};
+use wasmparser::{BinaryReader, FromReader, FunctionBody, SectionLimited};
 
 use crate::LoadError;
+use crate::room::{reserve_within_room, reserved};
 
 /// The sections that are written, in the order that a module has them.
 const ORDER: [SectionId; 11] = {
@@ -15,6 +16,9 @@ const ORDER: [SectionId; 11] = {
 
 /// A list with no entries. A section that is missing reads as this, and this is not written.
 const EMPTY: &[u8] = &[0];
+
+/// The longest encoding of a count or a length.
+const NUMBER_BYTES_MAX: usize = 5;
 
 /// The contents of each section, by id.
 #[derive(Clone)]
@@ -43,25 +47,49 @@ impl<'a> Sections<'a> {
         SectionLimited::new(reader).map_err(LoadError::of_parser)
     }
 
+    /// How many entries the section has, and their bytes.
+    pub(super) fn entries(&self, id: SectionId) -> Result<(u32, &[u8]), LoadError> {
+        let contents = &self.contents[id as usize];
+        let mut reader = BinaryReader::new(contents, 0);
+        let count = reader.read_var_u32().map_err(LoadError::of_parser)?;
+        Ok((count, &contents[reader.current_position()..]))
+    }
+
+    pub(crate) fn count(&self, id: SectionId) -> Result<u32, LoadError> {
+        Ok(self.entries(id)?.0)
+    }
+
+    /// The body of each of the module's own functions, with its locals.
+    pub(super) fn bodies(&self) -> Result<Vec<&[u8]>, LoadError> {
+        let mut bodies = reserved(self.count(SectionId::Code)? as usize)?;
+        for body in self.read::<FunctionBody<'_>>(SectionId::Code)? {
+            bodies.push(body.map_err(LoadError::of_parser)?.as_bytes());
+        }
+        Ok(bodies)
+    }
+
     /// Puts `list` in place of the section's entries.
-    pub(super) fn replace(&mut self, id: SectionId, list: &Entries) {
-        self.set(id as u8, join(list.count, &[], &list.bytes));
+    pub(super) fn replace(&mut self, id: SectionId, list: &Entries) -> Result<(), LoadError> {
+        self.set(id as u8, EMPTY.into());
+        self.append(id, list).map(drop)
     }
 
     /// Adds `list` after the section's entries, so that no index moves. Gives how many those were.
     pub(super) fn append(&mut self, id: SectionId, list: &Entries) -> Result<u32, LoadError> {
-        let old = &self.contents[id as usize];
-        let mut reader = BinaryReader::new(old, 0);
-        let count = reader.read_var_u32().map_err(LoadError::of_parser)?;
-        let joined = join(count + list.count, &old[reader.current_position()..], &list.bytes);
-        self.set(id as u8, joined);
+        let (count, old) = self.entries(id)?;
+        let mut joined = reserved(NUMBER_BYTES_MAX + old.len() + list.bytes.len())?;
+        (count + list.count).encode(&mut joined);
+        joined.extend_from_slice(old);
+        joined.extend_from_slice(&list.bytes);
+        self.set(id as u8, joined.into());
         Ok(count)
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
-        let bytes = self.contents.iter().map(|contents| contents.len() + 8).sum();
-        let mut module = Vec::with_capacity(bytes);
-        module.extend_from_slice(&wasm_encoder::Module::HEADER);
+    pub(super) fn encode(&self) -> Result<Vec<u8>, LoadError> {
+        let header = wasm_encoder::Module::HEADER;
+        let sections = self.contents.iter().map(|contents| 1 + NUMBER_BYTES_MAX + contents.len());
+        let mut module = reserved(header.len() + sections.sum::<usize>())?;
+        module.extend_from_slice(&header);
         for id in ORDER {
             let contents = &*self.contents[id as usize];
             if contents != EMPTY {
@@ -69,14 +97,8 @@ impl<'a> Sections<'a> {
                 contents.encode(&mut module);
             }
         }
-        module
+        Ok(module)
     }
-}
-
-fn join(count: u32, first: &[u8], second: &[u8]) -> Cow<'static, [u8]> {
-    let mut head = Vec::new();
-    count.encode(&mut head);
-    [&head, first, second].concat().into()
 }
 
 /// Entries for a section, as they are encoded.
@@ -91,5 +113,12 @@ impl Entries {
     pub(super) fn add(&mut self) -> &mut Vec<u8> {
         self.count += 1;
         &mut self.bytes
+    }
+
+    pub(super) fn add_body(&mut self, body: &[u8]) -> Result<(), LoadError> {
+        let entry = self.add();
+        reserve_within_room(entry, NUMBER_BYTES_MAX + body.len())?;
+        body.encode(entry);
+        Ok(())
     }
 }

@@ -7,10 +7,10 @@ use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine, Module};
 use super::outline::ModuleOutline;
 use super::stacks::Stacks;
 use super::{Component, Validated, forecast, gates};
-use crate::fit::{self, Fit};
+use crate::fit::{Fit, Fitted, Pass};
 use crate::plan::{Compiled, CoreModule};
-use crate::room::ensure_room;
-use crate::{BYTES_PER_FUEL, Limits, LoadError, fuel};
+use crate::room::{ensure_room, reserved};
+use crate::{BYTES_PER_FUEL, Export, Limits, LoadError, fuel};
 
 /// Compiles components that share their interpreter's stacks.
 ///
@@ -33,9 +33,16 @@ impl Compiler {
     /// Compiles all of a component. No guest code runs.
     pub fn compile(&mut self, validated: Validated<'_>, fit: &Fit) -> Result<Component, LoadError> {
         let Validated { component: Component { mut plan }, modules } = validated;
-        let mut compiled = Vec::with_capacity(modules.len());
-        for outline in &modules {
-            compiled.push(self.compile_module(outline, fit)?);
+        let mut compiled = reserved(modules.len())?;
+        let sections: Vec<_> = modules.iter().map(|outline| &outline.sections).collect();
+        let pass = Pass::new(&plan, &sections, fit)?;
+        for (index, outline) in modules.iter().enumerate() {
+            compiled.push(self.compile_module(outline, pass.module(index)?)?);
+        }
+        plan.lifted.iter_mut().for_each(|lifted| lifted.options.floor = pass.floor);
+        plan.intrinsics.iter_mut().for_each(|intrinsic| intrinsic.options.floor = pass.floor);
+        if let Some(wanted) = &fit.exports {
+            plan.exports.retain(|&(_, lifted)| wanted.contains(&Export(lifted)));
         }
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
         let gates = Module::new(&self.engine, gates::encode(&plan.intrinsics));
@@ -48,14 +55,13 @@ impl Compiler {
     fn compile_module(
         &self,
         outline: &ModuleOutline<'_>,
-        fit: &Fit,
+        fitted: Fitted,
     ) -> Result<CoreModule, LoadError> {
-        ensure_room(forecast::for_fitting(outline.bytes.len()))?;
-        let fitted = fit::module(&outline.sections, fit)?;
-        ensure_room(outline.code.bytes())?;
+        ensure_room(ModuleOutline::of_fitted(&fitted.bytes)?.code.bytes())?;
         Ok(CoreModule {
             module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
             memories: fitted.memories.into(),
+            stack: fitted.stack,
             bytes: outline.bytes.len(),
             items: outline.interface_size + outline.contents_size,
         })
@@ -88,6 +94,8 @@ fn engine(limits: &Limits) -> Engine {
     let mut config = Config::default();
     config
         .consume_fuel(true)
+        // For a memory whose stack is cut. An author's module is validated without it.
+        .wasm_custom_page_sizes(true)
         .compilation_mode(CompilationMode::Eager)
         .operator_cost(fuel::instruction_costs())
         .fuel_cost(CustomFuelCosts {

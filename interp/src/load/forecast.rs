@@ -35,8 +35,6 @@ const PER_INSTANCE_ITEM: usize = 192;
 const PER_FRAME: usize = 128;
 /// Each earlier stack, in two lists that may double.
 const PER_EARLIER_STACK: usize = 1024;
-/// Each byte of a core module, for the copies that the pass makes.
-const PER_FITTED_BYTE: usize = 5;
 /// Encoding and compiling the gate of one import or built-in.
 const PER_GATE: usize = 1024;
 
@@ -117,11 +115,6 @@ pub(super) fn for_gates(count: usize) -> usize {
 pub(super) fn for_stack(limits: &Limits, earlier: usize) -> usize {
     let frames = limits.call_depth_max as usize + 8;
     sum([(limits.stack_bytes as usize, 1), (frames, PER_FRAME), (earlier, PER_EARLIER_STACK)])
-}
-
-/// The pass over a core module of so many bytes.
-pub(super) fn for_fitting(bytes: usize) -> usize {
-    sum([(1, BASE), (bytes, PER_FITTED_BYTE)])
 }
 
 /// One instance of a core module, without its memories and tables.

@@ -356,8 +356,8 @@ impl<'a> Inliner<'a> {
                     };
                     imports[kind].push(scope.core_export(from, it.name)?);
                 }
-                let own = outline.sections.read::<wasmparser::MemoryType>(SectionId::Memory)?;
-                imports[2].extend((0..own.count()).map(|index| CoreRef::NewMemory(module, index)));
+                let own = outline.sections.count(SectionId::Memory)?;
+                imports[2].extend((0..own).map(|index| CoreRef::NewMemory(module, index)));
                 let imports = imports.concat().into();
                 self.plan.steps.push(Step::Instantiate { module, imports });
 

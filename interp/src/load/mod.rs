@@ -22,7 +22,7 @@ use outline::ModuleOutline;
 
 use crate::plan::Plan;
 use crate::room::ensure_room;
-use crate::{Feature, Fit, Limits, LoadError};
+use crate::{Feature, Fit, Limits, LoadError, Stack};
 
 /// A validated and compiled component.
 pub struct Component {
@@ -36,6 +36,19 @@ impl Component {
     pub fn load(bytes: &[u8], limits: &Limits) -> Result<Self, LoadError> {
         let validated = Validated::new(bytes, limits)?;
         Compiler::new(limits)?.compile(validated, &Fit::default())
+    }
+
+    /// What the memories of one instance reserve at first. It is the same on every target.
+    pub fn memory_bytes(&self) -> u64 {
+        let Some(compiled) = &self.plan.compiled else { return 0 };
+        let memories =
+            self.plan.instantiated().flat_map(|id| &compiled.modules[id.0 as usize].memories);
+        memories.map(|memory| memory.capacity_pages << memory.page_log2).sum()
+    }
+
+    /// Its stack, if it keeps one where Rust does. Of several, this is the first.
+    pub fn stack(&self) -> Option<Stack> {
+        self.plan.compiled.as_ref()?.modules.iter().find_map(|module| module.stack)
     }
 }
 

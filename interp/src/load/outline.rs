@@ -3,14 +3,14 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use wasmparser::{
-    BlockType, CompositeInnerType, FunctionBody, Operator, Payload, SectionLimited, TypeRef,
+    BlockType, CompositeInnerType, FunctionBody, Operator, Parser, Payload, SectionLimited, TypeRef,
 };
 
 use super::budget::{self, Budget};
 use super::forecast::{self, Code};
-use crate::LoadError;
 use crate::fit::Sections;
 use crate::limits::{BRANCH_VALUES_MAX, CORE_PARAMS_MAX};
+use crate::{Limits, LoadError};
 
 /// Compiling so many moves of a value counts as one definition.
 const MOVES_PER_DEFINITION: usize = 8;
@@ -51,6 +51,16 @@ impl<'a> ModuleOutline<'a> {
             param_counts: Vec::new(),
             arity: 0,
         }
+    }
+
+    /// The outline of what the pass gave, for the heap that compiling it takes.
+    pub(super) fn of_fitted(bytes: &'a [u8]) -> Result<Self, LoadError> {
+        let mut outline = Self::new(bytes, 0);
+        let mut budget = Budget::new(&Limits { definitions_max: u32::MAX, ..Limits::default() });
+        for payload in Parser::new(0).parse_all(bytes) {
+            outline.section(&payload.map_err(LoadError::of_parser)?, &mut budget)?;
+        }
+        Ok(outline)
     }
 
     pub(super) fn section(

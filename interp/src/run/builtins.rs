@@ -181,8 +181,8 @@ impl Machine<'_> {
         let memory =
             self.state().memory(options.memory.ok_or(Trap::Misuse("a built-in has no memory"))?);
         let memory = memory.data_mut(&mut *self.store);
-        Place::checked(address, 8, 4, memory)?;
-        memory[address as usize..][..8].copy_from_slice(&(handle | status << 32).to_le_bytes());
+        let start = Place::locate(address, 8, 4, options.floor, memory)?;
+        memory[start as usize..][..8].copy_from_slice(&(handle | status << 32).to_le_bytes());
         Ok(code)
     }
 }

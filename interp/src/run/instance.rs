@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use wasmi::Store;
 
 use super::state::{Callee, Next, State, Status, TaskId};
-use super::{Machine, setup};
+use super::{Machine, overflow, setup};
 use crate::abi::{Lift, Lower, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX};
@@ -211,10 +211,16 @@ impl Instance {
         if let Some(trap) = self.trap {
             return Err(trap);
         }
-        action(&mut Machine { plan: &self.plan, store: &mut self.store }).inspect_err(|&trap| {
-            self.trap = Some(trap);
-            self.store.data_mut().abandon_calls();
-        })
+        action(&mut Machine { plan: &self.plan, store: &mut self.store })
+            .map_err(|it| self.stop(it))
+    }
+
+    #[cold]
+    fn stop(&mut self, trap: Trap) -> Trap {
+        let trap = overflow::explain(trap, &self.plan, &self.store);
+        self.trap = Some(trap);
+        self.store.data_mut().abandon_calls();
+        trap
     }
 }
 

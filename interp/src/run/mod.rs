@@ -9,6 +9,7 @@ mod core_call;
 mod handles;
 mod instance;
 mod memory;
+mod overflow;
 mod setup;
 mod slab;
 mod state;
