@@ -16,6 +16,7 @@ mod imports;
 mod operators;
 mod sections;
 mod shift;
+mod size;
 mod stack;
 mod uses;
 
@@ -94,6 +95,8 @@ impl Stack {
 /// A core module as wasmi is to see it.
 pub(crate) struct Fitted {
     pub(crate) bytes: Vec<u8>,
+    /// The most heap that compiling its functions' bodies takes.
+    pub(crate) code_bytes: usize,
     /// What it imports after the memories that it imported before.
     pub(crate) memories: Vec<OwnMemory>,
     pub(crate) stack: Option<Stack>,
@@ -141,7 +144,8 @@ impl<'a> Pass<'a> {
         Ok(pass)
     }
 
-    pub(crate) fn module(&self, index: usize) -> Result<Fitted, LoadError> {
+    /// `arity` is the most values that any of its branches or calls leaves.
+    pub(crate) fn module(&self, index: usize, arity: usize) -> Result<Fitted, LoadError> {
         let Study { original, uses, calls, stack_bytes } = &self.studies[index];
         let mut module = Sections::clone(original);
         code::rewrite(&mut module, calls)?;
@@ -152,6 +156,7 @@ impl<'a> Pass<'a> {
         exports::rewrite(&mut module, uses, calls, stack_bytes.is_some())?;
         let memories = imports::rewrite(&mut module, self.fit, self.floor)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
-        Ok(Fitted { bytes: module.encode()?, memories, stack })
+        let code_bytes = size::of_code(&module, arity)?;
+        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
     }
 }

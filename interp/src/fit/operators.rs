@@ -25,6 +25,7 @@ pub(super) mod op {
     pub(crate) const SELECT: u16 = 0x1b;
     pub(crate) const TYPED_SELECT: u16 = 0x1c;
     pub(crate) const LOCAL_GET: u16 = 0x20;
+    pub(crate) const LOCAL_SET: u16 = 0x21;
     pub(crate) const LOCAL_TEE: u16 = 0x22;
     pub(crate) const GLOBAL_GET: u16 = 0x23;
     pub(crate) const GLOBAL_SET: u16 = 0x24;
@@ -91,6 +92,11 @@ impl<'a> Operator<'a> {
             SELECT => 3,
             _ => return None,
         })
+    }
+
+    /// Whether it is a load or store that may not be of the first memory.
+    pub(super) fn names_memory(&self) -> bool {
+        self.bytes.get(1).is_some_and(|&alignment| u32::from(alignment) & NAMES_MEMORY != 0)
     }
 
     /// The bytes of a load or store up to its offset, which is its last number.

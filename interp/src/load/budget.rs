@@ -11,6 +11,8 @@ const STRIDE: usize = 32;
 
 pub(super) struct Budget {
     pub(super) spent: usize,
+    /// So much of that is in lists that will not grow again.
+    settled: usize,
     /// The heap is known to have room until this much is spent.
     covered: usize,
     max: u32,
@@ -18,7 +20,17 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn new(limits: &Limits) -> Self {
-        Self { spent: 0, covered: 0, max: limits.definitions_max }
+        Self { spent: 0, settled: 0, covered: 0, max: limits.definitions_max }
+    }
+
+    /// The definitions in lists that may yet double.
+    pub(super) fn unsettled(&self) -> usize {
+        self.spent - self.settled
+    }
+
+    /// Says that all but `kept` of the definitions so far are in lists that will not grow again.
+    pub(super) fn settle(&mut self, kept: usize) {
+        self.settled = self.spent.saturating_sub(kept);
     }
 
     /// Call this before the work, not after.
@@ -27,7 +39,7 @@ impl Budget {
         if spent > self.max as usize {
             return Err(LoadError::TooMany { what: "definitions", max: self.max });
         } else if spent > self.covered {
-            ensure_room(forecast::for_definitions(self.spent, definitions + STRIDE))?;
+            ensure_room(forecast::for_definitions(self.unsettled(), definitions + STRIDE))?;
             self.covered = spent + STRIDE;
         }
         self.spent = spent;

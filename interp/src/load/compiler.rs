@@ -37,7 +37,7 @@ impl Compiler {
         let sections: Vec<_> = modules.iter().map(|outline| &outline.sections).collect();
         let pass = Pass::new(&plan, &sections, fit)?;
         for (index, outline) in modules.iter().enumerate() {
-            compiled.push(self.compile_module(outline, pass.module(index)?)?);
+            compiled.push(self.compile_module(outline, pass.module(index, outline.arity)?)?);
         }
         plan.lifted.iter_mut().for_each(|lifted| lifted.options.floor = pass.floor);
         plan.intrinsics.iter_mut().for_each(|intrinsic| intrinsic.options.floor = pass.floor);
@@ -57,7 +57,7 @@ impl Compiler {
         outline: &ModuleOutline<'_>,
         fitted: Fitted,
     ) -> Result<CoreModule, LoadError> {
-        ensure_room(ModuleOutline::of_fitted(&fitted.bytes)?.code.bytes())?;
+        ensure_room(outline.code.to_compile(fitted.code_bytes))?;
         Ok(CoreModule {
             module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
             memories: fitted.memories.into(),
@@ -83,7 +83,7 @@ impl Drop for Compiler {
 
 /// Has wasmi validate an author's module as it is, on an engine that compiles nothing and is dropped.
 pub(super) fn validate(outline: &ModuleOutline<'_>) -> Result<(), LoadError> {
-    ensure_room(outline.code.bytes())?;
+    ensure_room(outline.code.to_validate())?;
     let mut config = Config::default();
     config.compilation_mode(CompilationMode::LazyTranslation).ignore_custom_sections(true);
     Module::new(&Engine::new(&config), outline.bytes).map(drop).map_err(LoadError::of_engine)

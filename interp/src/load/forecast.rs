@@ -21,10 +21,10 @@ const PER_OLD_DEFINITION: usize = 96;
 const PER_CORE_BYTE: usize = 8;
 /// Each compiled function, besides its instructions.
 const PER_FUNCTION: usize = 256;
-/// Each compiled instruction or move.
-const PER_INSTRUCTION: usize = 12;
-/// Each byte of the longest function, for the compiler's buffers, which double as they grow.
-const PER_BYTE_OF_LONGEST_BODY: usize = 40;
+/// Each byte of a data section, in a list that doubles as it grows.
+const PER_DATA_BYTE: usize = 3;
+/// Each byte of the longest function, for the validator's list of operands.
+const PER_BYTE_OF_LONGEST_BODY: usize = 24;
 /// Each local of the function that has most.
 const PER_LOCAL: usize = 32;
 /// Each level of the deepest block.
@@ -50,7 +50,12 @@ pub(super) fn for_section(payload: &Payload<'_>) -> usize {
         Payload::FunctionSection(_) => return sum([(length, 4 * PER_CORE_BYTE)]),
         Payload::ExportSection(all) => all.count(),
         Payload::ImportSection(all) => all.count(),
-        Payload::DataSection(all) => all.count(),
+        Payload::DataSection(all) => {
+            return sum([
+                ((all.count() as usize).min(length), PER_CORE_ENTRY),
+                (length, PER_DATA_BYTE),
+            ]);
+        }
         _ => return sum([(length, PER_DECLARED_BYTE)]),
     };
     // A count that is past the length is a lie, which is refused a moment later.
@@ -87,20 +92,31 @@ pub(super) struct Code {
     /// What its sections other than code take.
     pub(super) sections: usize,
     pub(super) functions: usize,
-    pub(super) instructions: usize,
+    pub(super) body_bytes: usize,
     pub(super) longest_body: usize,
     pub(super) locals_max: usize,
     pub(super) deepest_block: usize,
 }
 
 impl Code {
-    pub(super) fn bytes(&self) -> usize {
+    pub(super) fn add_section(&mut self, payload: &Payload<'_>) {
+        if !matches!(payload, Payload::CodeSectionStart { .. }) {
+            self.sections = self.sections.saturating_add(for_section(payload));
+        }
+    }
+
+    /// Validating keeps a copy of each body.
+    pub(super) fn to_validate(&self) -> usize {
+        self.to_compile(sum([(self.body_bytes, 1), (self.longest_body, PER_BYTE_OF_LONGEST_BODY)]))
+    }
+
+    /// `bodies` is what compiling those takes.
+    pub(super) fn to_compile(&self, bodies: usize) -> usize {
         sum([
             (1, BASE),
             (self.sections, 1),
             (self.functions, PER_FUNCTION),
-            (self.instructions, PER_INSTRUCTION),
-            (self.longest_body, PER_BYTE_OF_LONGEST_BODY),
+            (bodies, 1),
             (self.locals_max, PER_LOCAL),
             (self.deepest_block, PER_BLOCK_LEVEL),
         ])

@@ -3,14 +3,14 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use wasmparser::{
-    BlockType, CompositeInnerType, FunctionBody, Operator, Parser, Payload, SectionLimited, TypeRef,
+    BlockType, CompositeInnerType, FunctionBody, Operator, Payload, SectionLimited, TypeRef,
 };
 
 use super::budget::{self, Budget};
-use super::forecast::{self, Code};
+use super::forecast::Code;
+use crate::LoadError;
 use crate::fit::Sections;
 use crate::limits::{BRANCH_VALUES_MAX, CORE_PARAMS_MAX};
-use crate::{Limits, LoadError};
 
 /// Compiling so many moves of a value counts as one definition.
 const MOVES_PER_DEFINITION: usize = 8;
@@ -34,7 +34,7 @@ pub(super) struct ModuleOutline<'a> {
     /// How many parameters each of its types has.
     param_counts: Vec<u8>,
     /// The most values that any of its branches or calls may leave behind.
-    arity: usize,
+    pub(super) arity: usize,
 }
 
 impl<'a> ModuleOutline<'a> {
@@ -53,16 +53,6 @@ impl<'a> ModuleOutline<'a> {
         }
     }
 
-    /// The outline of what the pass gave, for the heap that compiling it takes.
-    pub(super) fn of_fitted(bytes: &'a [u8]) -> Result<Self, LoadError> {
-        let mut outline = Self::new(bytes, 0);
-        let mut budget = Budget::new(&Limits { definitions_max: u32::MAX, ..Limits::default() });
-        for payload in Parser::new(0).parse_all(bytes) {
-            outline.section(&payload.map_err(LoadError::of_parser)?, &mut budget)?;
-        }
-        Ok(outline)
-    }
-
     pub(super) fn section(
         &mut self,
         payload: &Payload<'a>,
@@ -72,7 +62,7 @@ impl<'a> ModuleOutline<'a> {
             let [start, end] = [range.start, range.end].map(|at| (at - self.offset) as usize);
             // A code section that is cut short is refused a moment later.
             self.sections.set(id, self.bytes.get(start..end).unwrap_or_default().into());
-            self.code.sections = self.code.sections.saturating_add(forecast::for_section(payload));
+            self.code.add_section(payload);
         }
         match payload {
             Payload::TypeSection(groups) => {
@@ -169,9 +159,8 @@ impl<'a> ModuleOutline<'a> {
                 _ => 0,
             };
             moves += branches * self.arity.saturating_sub(1);
-            self.code.instructions += branches.max(1);
         }
-        self.code.instructions += moves;
+        self.code.body_bytes += length;
         budget.spend(moves / MOVES_PER_DEFINITION)
     }
 

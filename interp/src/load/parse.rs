@@ -67,13 +67,13 @@ pub(super) fn parse<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Parsed<'a>, 
     let mut scales = Scales::new(limits);
     for payload in parser.parse_all(bytes) {
         let payload = payload.map_err(LoadError::of_parser)?;
-        let old = scales.budget.spent;
+        let (old, unsettled) = (scales.budget.spent, scales.budget.unsettled());
         // A module's lists of functions and types grow over several sections, and may double in any.
         let earlier = module.as_ref().map_or(0, |module| module.code.sections / 4);
         let claimed = earlier + forecast::for_claims(&payload, bytes);
         let parsing = forecast::for_section(&payload).saturating_add(claimed);
         let ensure_room =
-            |new| ensure_room(parsing.saturating_add(forecast::for_definitions(old, new)));
+            |new| ensure_room(parsing.saturating_add(forecast::for_definitions(unsettled, new)));
         ensure_room(0)?;
         match &mut module {
             Some(module) => module.section(&payload, &mut scales.budget)?,

@@ -21,6 +21,8 @@ use crate::{Limits, LoadError};
 
 /// What compiling the gate of a built-in or a lowered function counts as.
 const GATE_SIZE: usize = 3;
+/// What an entry takes in the index spaces, as definitions.
+const ENTRY_SIZE: usize = 2;
 
 #[derive(Clone, Copy, Default)]
 struct Weight {
@@ -53,6 +55,8 @@ pub(super) struct Scales<'a> {
     /// Every core module is taken to weigh as much as the heaviest so far.
     module_size: usize,
     ended: usize,
+    /// The entries of all sections so far.
+    entries: usize,
 }
 
 type Weighed<T = ()> = Result<T, LoadError>;
@@ -66,6 +70,7 @@ impl<'a> Scales<'a> {
             exports: Vec::new(),
             module_size: 1,
             ended: 0,
+            entries: 0,
         }
     }
 
@@ -110,15 +115,18 @@ impl<'a> Scales<'a> {
         section: &SectionLimited<'a, T>,
         weigh: fn(&mut Self, &T) -> Weighed,
     ) -> Weighed {
+        self.entries = self.entries.saturating_add(section.count() as usize);
         section
             .clone()
             .into_iter()
             .try_for_each(|entry| weigh(self, &entry.map_err(LoadError::of_parser)?))
     }
 
-    /// At each end the validator copies its list of the ends before.
+    /// At each end the validator copies its list of the ends before. It also begins new lists of
+    /// types, so only the index spaces go on growing.
     fn charge_for_snapshot(&mut self) -> Weighed {
         self.ended += 1;
+        self.budget.settle(self.entries.saturating_mul(ENTRY_SIZE));
         self.budget.spend(self.ended)
     }
 
