@@ -75,7 +75,16 @@ impl Guest {
 
     /// Its core modules have yet to be instantiated.
     pub(crate) fn unstarted(text: &str, limits: &Limits) -> Self {
-        let mut linked = link(load(text, limits).unwrap());
+        Self::linked(link(load(text, limits).unwrap()))
+    }
+
+    pub(crate) fn of(component: Component) -> Self {
+        let mut guest = Self::linked(link(component));
+        guest.finish().unwrap();
+        guest
+    }
+
+    pub(crate) fn linked(mut linked: Linked<()>) -> Self {
         let instance = linked.instantiate().unwrap();
         Self { linked, instance, log: Vec::with_capacity(64), slice: u64::MAX }
     }

@@ -4,7 +4,10 @@
 
 use libfuzzer_sys::fuzz_target;
 use pipit_fuzz::{Filler, Trace, heap};
-use pipit_interp::{Component, Function, Instance, Interface, Limits, Progress, Signature, Trap};
+use pipit_interp::{
+    Compiler, Component, Fit, Function, Instance, Interface, Limits, LoadError, Progress,
+    Signature, StackFit, Trap, Validated,
+};
 use wasmparser::{Parser, Payload};
 
 const FUEL_MAX: u64 = 400_000;
@@ -22,7 +25,7 @@ fuzz_target!(|bytes: &[u8]| {
     limits.piece_fuel_max = 50_000;
     limits.definitions_max = 4000;
 
-    let Ok(component) = heap::tight(bytes, || Component::load(bytes, &limits)) else { return };
+    let Ok(component) = heap::tight(bytes, || load(bytes, &limits)) else { return };
     let Ok(mut linked) = component.link(&[&HOST]) else { return };
     let mut instance = linked.instantiate().expect("only running can trap");
     if finish(&mut instance) != Ok(true) {
@@ -37,6 +40,18 @@ fuzz_target!(|bytes: &[u8]| {
         }
     }
 });
+
+fn load(bytes: &[u8], limits: &Limits) -> Result<Component, LoadError> {
+    let mut fit = Fit::default();
+    fit.has_spare_page = true;
+    fit.stack = match bytes.len() % 3 {
+        0 => StackFit::Whole,
+        1 => StackFit::Reachable { margin_bytes: 1 << 10 },
+        _ => StackFit::Cut { bytes: 1 << 10 },
+    };
+    let validated = Validated::new(bytes, limits)?;
+    Compiler::new(limits)?.compile(validated, &fit)
+}
 
 /// Serves the guest, deferring every other import. Says whether it has finished within its fuel.
 fn finish(instance: &mut Instance) -> Result<bool, Trap> {
