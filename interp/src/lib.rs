@@ -65,7 +65,7 @@ pub use fit::{Fit, Stack, StackFit};
 pub use fuel::BYTES_PER_FUEL;
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
-pub use load::{Compiler, Component, Validated};
+pub use load::{Compiler, Component, Validated, first_memory_bytes};
 pub use run::{Instance, Progress, Ticket};
 pub use shape::{Shape, Signature};
 pub use types::{Kind, Type};

@@ -6,6 +6,7 @@ mod canon;
 mod compiler;
 mod forecast;
 mod gates;
+mod glance;
 mod inline;
 mod outline;
 mod parse;
@@ -18,6 +19,7 @@ use alloc::vec::Vec;
 pub use compiler::Compiler;
 pub(crate) use forecast::for_instance;
 pub(crate) use gates::{GATE_ARGS, is_gated};
+pub use glance::first_memory_bytes;
 use outline::ModuleOutline;
 
 use crate::plan::Plan;

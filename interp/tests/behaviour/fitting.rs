@@ -205,6 +205,27 @@ fn only_a_stack_under_all_data_of_the_only_memory_is_cut() {
 }
 
 #[test]
+fn a_glance_finds_the_first_memory_in_a_few_short_reads() {
+    let glance = |bytes: &[u8]| {
+        let mut bytes_read = 0;
+        let found = pipit_interp::first_memory_bytes(bytes.len() as u64, &mut |at, into| {
+            bytes_read += into.len();
+            into.copy_from_slice(&bytes[at as usize..][..into.len()]);
+            true
+        });
+        assert!(bytes_read <= 12 << 10);
+        found
+    };
+    let of_text = |text: &str| glance(&wat::parse_str(text).unwrap());
+    assert_eq!(of_text(&rust_like("unreachable")), Some(17 * PAGE));
+    let nested = "(component (core module (func)) (component (instance) (core module (memory 3))))";
+    assert_eq!([of_text(nested), of_text("(component (instance))")], [Some(3 * PAGE), None]);
+    let whole = wat::parse_str(nested).unwrap();
+    assert!((0..whole.len()).all(|length| glance(&whole[..length]).is_none()));
+    assert_eq!(glance(&[0; 100_000]), None);
+}
+
+#[test]
 fn a_spare_page_lets_a_memory_grow_once_where_it_is() {
     let text = rust_like("(memory.grow (i32.const 1))");
     let reserved = |has_spare_page| {
