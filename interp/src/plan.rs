@@ -68,6 +68,13 @@ impl Plan {
         if self.has_nested_calls { self.limits.tasks_max } else { 1 }
     }
 
+    /// How many subtasks an instance can have at once. A task waits for each of its plain calls.
+    pub(crate) fn subtasks_per_instance(&self) -> u32 {
+        let Limits { subtasks_max, tasks_max, .. } = self.limits;
+        let has_async_calls = self.intrinsics.iter().any(|it| it.options.is_async);
+        if has_async_calls { subtasks_max } else { subtasks_max.min(tasks_max) }
+    }
+
     /// The module of each core instance, in the order that they are made.
     pub(crate) fn instantiated(&self) -> impl Iterator<Item = ModuleId> {
         self.steps.iter().filter_map(|step| match step {
@@ -92,6 +99,8 @@ pub(crate) struct CoreModule {
     pub(crate) module: wasmi::Module,
     pub(crate) memories: Box<[OwnMemory]>,
     pub(crate) stack: Option<Stack>,
+    /// The length of what the pass made of it.
+    pub(crate) fitted_bytes: usize,
     /// Its length as its author built it.
     pub(crate) bytes: usize,
     /// What each instance of it has a record for.

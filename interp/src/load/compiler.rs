@@ -62,6 +62,7 @@ impl Compiler {
             module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
+            fitted_bytes: fitted.bytes.len(),
             bytes: outline.bytes.len(),
             items: outline.interface_size + outline.contents_size,
         })

@@ -4,6 +4,7 @@ mod boundary;
 mod budget;
 mod canon;
 mod compiler;
+mod estimate;
 mod forecast;
 mod gates;
 mod glance;
@@ -46,6 +47,14 @@ impl Component {
         let memories =
             self.plan.instantiated().flat_map(|id| &compiled.modules[id.0 as usize].memories);
         memories.map(|memory| memory.capacity_pages << memory.page_log2).sum()
+    }
+
+    /// About how much of the heap it takes, with all its instances but not their memories.
+    ///
+    /// It errs on the high side for what toolchains build, and is the same on every target. So a host
+    /// can base on it what a guest may notice.
+    pub fn estimated_heap_bytes(&self) -> u64 {
+        self.plan.compiled.as_ref().map_or(0, |it| estimate::heap_bytes(&self.plan, it))
     }
 
     /// Its stack, if it keeps one where Rust does. Of several, this is the first.

@@ -63,7 +63,8 @@ impl Handles {
             let entries = reserved(if component.has_code { handles_max as usize } else { 0 })?;
             tables.push(Table { entries, ..Table::default() });
         }
-        Ok(Self { tables, loans: reserved(loans_max as usize)?, handles_max, loans_max })
+        let loans = reserved(if plan.resources.is_empty() { 0 } else { loans_max as usize })?;
+        Ok(Self { tables, loans, handles_max, loans_max })
     }
 
     /// How many more entries the fullest table has room for.

@@ -31,9 +31,10 @@ pub(crate) struct Slab<T> {
 }
 
 impl<T> Slab<T> {
-    pub(super) fn new(max: u32, what: &'static str) -> Result<Self, NoRoom> {
-        let max = max.try_into().unwrap_or(u16::MAX);
-        Ok(Self { items: reserved(max.into())?, max, what })
+    /// It reserves `needed` items, which is all that it can come to hold.
+    pub(super) fn new(max: u32, needed: u32, what: &'static str) -> Result<Self, NoRoom> {
+        let max: u16 = max.try_into().unwrap_or(u16::MAX);
+        Ok(Self { items: reserved(needed.min(max.into()) as usize)?, max, what })
     }
 
     #[inline]

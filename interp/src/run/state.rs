@@ -64,10 +64,10 @@ impl State {
         Ok(Self {
             fuel: Fuel { spent: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
             handles: RefCell::new(Handles::new(plan)?),
-            tasks: Slab::new(limits.tasks_max, "calls under way")?,
+            tasks: Slab::new(limits.tasks_max, limits.tasks_max, "calls under way")?,
             lowered: Flat::default(),
             arguments: Flat::default(),
-            subtasks: Slab::new(limits.subtasks_max, "subtasks")?,
+            subtasks: Slab::new(limits.subtasks_max, plan.subtasks_per_instance(), "subtasks")?,
             active: reserved(limits.tasks_max as usize)?,
             root: None,
             returned: None,
