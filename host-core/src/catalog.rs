@@ -1,45 +1,37 @@
-//! What a session knows once it has loaded, and never changes: its mods, their code, and the number
-//! of every name.
+//! What a session knows once it has loaded, and never changes: its mods, their halves, and the
+//! number of every name. It is data only.
 
 use alloc::{format, string::String, vec::Vec};
 use core::ops::Index;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
-use pipit_interp::{Export, Linked};
 
+use crate::base::math::Rgba;
+use crate::base::text::append;
+use crate::base::{Bus, Controls, HalfId, Hooks, Limits, ModId, Refusal, Side, refusal, refuse};
 use crate::content::{Audience, Grant, Replication, SpawnPoint};
-use crate::control::Controls;
-use crate::hook::Hooks;
-use crate::interfaces::{HANDLES_KEPT_FREE, Handler};
-use crate::math::Rgba;
-use crate::platform::{Bus, Collider, Look, SceneId, SoundId};
-use crate::revision::Revision;
-use crate::text::append;
-use crate::{Hook, Limits, Side};
+use crate::platform::{Capacity, Collider, Look, SceneId, SoundId};
 
-/// A mod's place in the load order, which is also its source id.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ModId(pub(crate) u16);
-
-#[derive(Default)]
 pub(crate) struct Catalog {
     pub(crate) limits: Limits,
     pub(crate) seed: u64,
     /// How many players can have their client realm on this machine.
     pub(crate) realms_max: u32,
+    /// What the physics was opened with. The core shares contacts out by the same numbers.
+    pub(crate) capacity: Capacity,
     pub(crate) mods: Vec<Mod>,
     /// The halves that loaded, by [`Side`], in load order.
-    pub(crate) programs: [Vec<Program>; 2],
-    /// Indices of the client programs, by mod id.
+    halves: [Vec<HalfFacts>; 2],
+    /// Indices of the client halves, by mod id.
     pub(crate) overlay_order: Vec<u16>,
     mod_ids: HashMap<String, ModId, FixedState>,
     /// A full name to its index in the table of its kind.
     names: HashMap<String, u32, FixedState>,
-    pub(crate) signals: Vec<Declared<Signal>>,
-    pub(crate) requests: Vec<Declared<Request>>,
-    pub(crate) sounds: Vec<Declared<Sound>>,
-    pub(crate) archetypes: Vec<Declared<Archetype>>,
+    pub(crate) signals: Vec<Declared<SignalFacts>>,
+    pub(crate) requests: Vec<Declared<RequestFacts>>,
+    pub(crate) sounds: Vec<Declared<SoundFacts>>,
+    pub(crate) archetypes: Vec<Declared<ArchetypeFacts>>,
     pub(crate) gamemode: Option<ModId>,
     /// The mod that may label any player's body.
     pub(crate) label_holder: Option<ModId>,
@@ -51,20 +43,18 @@ pub(crate) struct Catalog {
 
 pub(crate) struct Mod {
     pub(crate) id: String,
-    /// The index of its server program.
+    /// The index of its server half.
     pub(crate) server: Option<u16>,
     pub(crate) is_muted: bool,
 }
 
-/// A half's code, which each realm that runs it instantiates.
-pub(crate) struct Program {
+/// A half that has loaded. Each realm of its side has an instance of it.
+pub(crate) struct HalfFacts {
     pub(crate) owner: ModId,
-    pub(crate) revision: &'static dyn Revision,
-    pub(crate) linked: Linked<Handler>,
-    /// By [`Hook`], for those that can be called.
-    pub(crate) exports: [Option<Export>; Hook::ALL.len()],
     pub(crate) hooks: Hooks,
     pub(crate) inputs: Vec<InputHook>,
+    /// Whether its input hooks hear a control go up.
+    pub(crate) hears_releases: bool,
     pub(crate) uses: Uses,
     /// Its row among the session's reports.
     pub(crate) report: usize,
@@ -83,13 +73,6 @@ pub(crate) struct Uses {
     pub(crate) fields: bool,
 }
 
-impl Uses {
-    /// The size of its handle table.
-    pub(crate) fn handles_max(self, limits: &Limits) -> u32 {
-        HANDLES_KEPT_FREE + if self.entity_handles { limits.handles_max } else { 0 }
-    }
-}
-
 pub(crate) struct InputHook {
     pub(crate) name: String,
     pub(crate) default_bindings: Controls,
@@ -105,34 +88,40 @@ pub(crate) struct Declared<T> {
     pub(crate) facts: T,
 }
 
-pub(crate) struct Request {
+pub(crate) struct RequestFacts {
     /// The mods that are asked, in load order, until one says yes.
     pub(crate) answerers: Vec<ModId>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Signal {
+pub(crate) struct SignalFacts {
     pub(crate) audience: Audience,
     pub(crate) keeps_newest: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Sound {
+pub(crate) struct SoundFacts {
     /// `None` on a joiner that could not load it.
     pub(crate) id: Option<SoundId>,
     /// How long it plays.
     pub(crate) ticks: u64,
 }
 
-pub(crate) struct Archetype {
+pub(crate) struct ArchetypeFacts {
     pub(crate) look: Look,
     pub(crate) scene: Option<SceneId>,
     /// The colour that it starts with, or `None` if it has no mesh.
     pub(crate) color: Option<Rgba>,
     pub(crate) collider: Option<Collider>,
     pub(crate) is_pressable: bool,
-    #[cfg_attr(not(feature = "net"), expect(dead_code))]
+
     pub(crate) replication: Replication,
+}
+
+impl ArchetypeFacts {
+    pub(crate) fn reports_contacts(&self) -> bool {
+        self.collider.is_some_and(|collider| collider.reports_contacts)
+    }
 }
 
 /// The kinds of name that a mod can ask for.
@@ -156,6 +145,30 @@ impl NameKind {
 }
 
 impl Catalog {
+    /// That of a session with no mods yet.
+    pub(crate) fn new(limits: Limits, seed: u64) -> Self {
+        Self {
+            limits,
+            seed,
+            realms_max: limits.players_max,
+            capacity: Capacity::of(&limits, 0),
+            mods: Vec::new(),
+            halves: Default::default(),
+            overlay_order: Vec::new(),
+            mod_ids: HashMap::default(),
+            names: HashMap::default(),
+            signals: Vec::new(),
+            requests: Vec::new(),
+            sounds: Vec::new(),
+            archetypes: Vec::new(),
+            gamemode: None,
+            label_holder: None,
+            grants: Vec::new(),
+            spawn_points: Vec::new(),
+            gains: Default::default(),
+        }
+    }
+
     pub(crate) fn add_mod(&mut self, id: String, is_muted: bool) -> ModId {
         let index = ModId(self.mods.len() as u16);
         self.mod_ids.insert(id.clone(), index);
@@ -200,8 +213,50 @@ impl Catalog {
         self.mod_ids.get(id).copied()
     }
 
-    pub(crate) fn programs(&self, side: Side) -> &[Program] {
-        &self.programs[side as usize]
+    pub(crate) fn add_half(&mut self, side: Side, facts: HalfFacts) {
+        let index = self.halves(side).len() as u16;
+        match side {
+            Side::Server => self.mods[usize::from(facts.owner.0)].server = Some(index),
+            Side::Client => {
+                let id_of = |other: u16| &self[self.halves(side)[usize::from(other)].owner].id;
+                let place =
+                    self.overlay_order.partition_point(|&it| *id_of(it) < self[facts.owner].id);
+                self.overlay_order.insert(place, index);
+            }
+        }
+        self.halves[side as usize].push(facts);
+    }
+
+    pub(crate) fn halves(&self, side: Side) -> &[HalfFacts] {
+        &self.halves[side as usize]
+    }
+
+    /// How many instances of halves there are with every seat taken.
+    pub(crate) fn instances_max(&self) -> usize {
+        self.halves(Side::Server).len()
+            + self.limits.players_max as usize * self.halves(Side::Client).len()
+    }
+
+    /// The id of the mod that a half belongs to.
+    #[inline]
+    pub(crate) fn mod_id(&self, half: HalfId) -> &str {
+        &self[self[half].owner].id
+    }
+
+    /// A signal that halves on `side` can hear or raise.
+    pub(crate) fn signal(&self, side: Side, id: u32) -> Result<&Declared<SignalFacts>, Refusal> {
+        let signal = self.signals.get(id as usize);
+        let signal = signal.ok_or_else(|| refusal!(Unresolved, "no signal has the id {id}"))?;
+        match (signal.facts.audience, side) {
+            (Audience::ServerMods, Side::Client) | (Audience::ClientMods, Side::Server) => {
+                refuse!(
+                    Unresolved,
+                    "`{}` is a signal of the other realm's bus, not of the {side} realm's",
+                    signal.name
+                )
+            }
+            _ => Ok(signal),
+        }
     }
 }
 
@@ -210,5 +265,14 @@ impl Index<ModId> for Catalog {
 
     fn index(&self, id: ModId) -> &Mod {
         &self.mods[usize::from(id.0)]
+    }
+}
+
+impl Index<HalfId> for Catalog {
+    type Output = HalfFacts;
+
+    #[inline]
+    fn index(&self, id: HalfId) -> &HalfFacts {
+        &self.halves(id.realm.side())[usize::from(id.index)]
     }
 }

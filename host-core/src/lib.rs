@@ -23,6 +23,24 @@
 //! }
 //! ```
 //!
+//! # Layers
+//!
+//! Each module imports only from the rows below its own, and two in one row form no circle.
+//!
+//! | modules | job |
+//! |---|---|
+//! | `load` | From content to a session, as a list of named steps |
+//! | `session` | The public methods, and nothing else |
+//! | `run` | What drives the guests: turns, hooks, failures, the roster, input, hosting and joining |
+//! | `contract` | A mod's imports and exports, in each revision, and linking them |
+//! | `world` | Entities, bodies, contacts and pressing |
+//! | `realm` | Halves, seats, signal buses, inboxes, requests, timers, and who has work |
+//! | `journal`, `options`, `net` | Recordings, what a port chooses, and datagrams and streams |
+//! | `catalog` | What was loaded, as data only |
+//! | `pack`, `content` | Reading packs, manifests, schemas and sounds |
+//! | `platform`, `event` | The traits that a port implements, and the one stream of events |
+//! | `base` | Ids, limits, math, refusals, prices and text |
+//!
 //! # Threads
 //!
 //! There is no global state. A `Loader` and a `Session` are [`Send`], so they can move between
@@ -32,50 +50,43 @@
 
 extern crate alloc;
 
+mod base;
 mod catalog;
 mod content;
-mod control;
-mod cost;
-mod diagnostic;
-#[doc(hidden)]
-pub mod document;
+mod contract;
 mod event;
-mod hook;
-mod interfaces;
 mod journal;
-#[cfg_attr(not(feature = "legacy"), path = "legacy/absent.rs")]
-mod legacy;
-mod limits;
 mod load;
-pub mod math;
 #[cfg(feature = "net")]
 pub mod net;
+#[cfg(not(feature = "net"))]
+#[allow(dead_code, unreachable_pub, unused_imports, reason = "it is checked, and never reached")]
+mod net;
+mod options;
 mod pack;
 pub mod platform;
-mod refusal;
-mod revision;
+mod realm;
+mod run;
 mod session;
-mod text;
-mod transcript;
 mod world;
 
-pub use content::Config;
-pub use control::{Control, UnknownControl};
-pub use diagnostic::{Diagnostic, Position};
-pub use event::{Event, EventKind, Level, Queue, Realm};
-pub use hook::{Hook, Side};
-pub use journal::{Recording, RecordingError, ReplayError, Replayed};
-pub use limits::Limits;
+pub use base::{
+    Aim, Control, ErrorCode, Escaped, Hook, JoinError, LeaveReason, Limits, MemorySum, PlayerId,
+    Side, UnknownControl, math,
+};
+#[doc(hidden)]
+pub use content::document;
+pub use content::{Config, Diagnostic, Position};
+pub use event::{Backlog, Event, EventKind, Level, Queue, Realm, Value};
+pub use journal::{Recording, RecordingError};
 #[doc(hidden)]
 pub use load::inspect;
-pub use load::{LoadError, Loader, MemorySum, Options, Progress};
+pub use load::{LoadError, Loader, Progress, ReplayError, Replayed};
+pub use options::Options;
 pub use pack::{Pack, PackError};
-pub use refusal::ErrorCode;
-pub use session::{
-    Aim, Backlog, HalfReport, HalfStatus, JoinError, LeaveReason, PlayerId, Session, Spent,
-};
-pub use text::Escaped;
-pub use world::Value;
+pub use realm::{HalfReport, HalfStatus};
+pub use run::Spent;
+pub use session::Session;
 
 const _: () = {
     const fn moves_between_threads<T: Send>() {}

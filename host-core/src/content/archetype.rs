@@ -2,9 +2,10 @@
 
 use alloc::string::String;
 
+use super::document::Parsed;
 use super::names;
-use crate::document::{Node, Parsed};
-use crate::math::{Rgba, Shape, Vec3};
+use crate::base::math::{Rgba, Shape, Vec3};
+use crate::content::document::Node;
 use crate::platform::Capacity;
 
 const KEYS: &[&str] =
@@ -12,7 +13,7 @@ const KEYS: &[&str] =
 
 pub(crate) struct Archetype {
     pub(crate) name: String,
-    pub(crate) form: Form,
+    pub(crate) geometry: Geometry,
     pub(crate) interact: bool,
     pub(crate) contact: bool,
     pub(crate) solid: bool,
@@ -27,7 +28,7 @@ pub(crate) enum Replication {
     HighFrequency,
 }
 
-pub(crate) enum Form {
+pub(crate) enum Geometry {
     /// A path inside the mod's folder.
     Scene(String),
     /// With its colour, unless it is invisible.
@@ -46,7 +47,7 @@ impl Archetype {
                 ("high-frequency", Replication::HighFrequency),
             ])
         })?;
-        let form = match (table.get("scene"), table.get("shape")) {
+        let geometry = match (table.get("scene"), table.get("shape")) {
             (Some(scene), None) => match table.get("visible").or(table.get("material")) {
                 Some(extra) => {
                     return Err(extra.key_error(format_args!(
@@ -54,12 +55,12 @@ impl Archetype {
                         extra.key
                     )));
                 }
-                None => Form::Scene(names::model_path(scene)?),
+                None => Geometry::Scene(names::model_path(scene)?),
             },
             (None, Some(written)) => {
                 let color = table
                     .optional("material", |it| color(it.table(&["color"])?.require("color")?))?;
-                Form::Shape(
+                Geometry::Shape(
                     shape(written)?,
                     flag("visible", true)?.then_some(color.unwrap_or(Rgba::WHITE)),
                 )
@@ -72,7 +73,7 @@ impl Archetype {
         };
         Ok(Self {
             name,
-            form,
+            geometry,
             interact: flag("interact", false)?,
             contact: flag("contact", false)?,
             solid: flag("solid", true)?,

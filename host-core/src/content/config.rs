@@ -2,10 +2,12 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::names;
-use crate::document::{self, Node, Parsed};
+use super::diagnostic::Diagnostic;
+use super::document::Parsed;
+use super::{document, names};
+use crate::base::Limits;
+use crate::content::document::Node;
 use crate::platform::ContentError;
-use crate::{Diagnostic, Limits};
 
 /// The gains that the file can set. A mod plays on the first four, which are in `Bus`'s order.
 const GAIN_KEYS: [&str; 5] = ["effects", "environment", "music", "interface", "voice"];

@@ -4,13 +4,13 @@ use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
 use semver::{Op, Version, VersionReq};
 
-use super::archetype::{Archetype, Form};
-use super::{Faults, names};
-use crate::Limits;
-use crate::control::{Control, Controls};
-use crate::document::{self, Node, Parsed};
-use crate::hook::{Hook, Hooks, Side};
-use crate::text::{Listed, closest};
+use super::archetype::{Archetype, Geometry};
+use super::document::Parsed;
+use super::findings::Findings;
+use super::{document, names};
+use crate::base::text::{Listed, closest};
+use crate::base::{Control, Controls, Hook, Hooks, Limits, Side};
+use crate::content::document::Node;
 
 const DECLARES_KEYS: &[&str] = &["roles", "sounds", "body-rows", "archetype", "server", "client"];
 
@@ -62,32 +62,37 @@ impl Default for Manifest {
 }
 
 impl Manifest {
-    /// What `faults` lets it go past is left out of the result.
-    pub(crate) fn parse(id: &str, path: &str, bytes: &[u8], faults: &mut Faults) -> Parsed<Self> {
+    /// What `findings` lets it go past is left out of the result.
+    pub(crate) fn parse(
+        id: &str,
+        path: &str,
+        bytes: &[u8],
+        findings: &mut Findings,
+    ) -> Parsed<Self> {
         let mut manifest = Self::default();
         let read = document::read(path, bytes, |file| {
             for entry in file.entries()? {
-                faults.past(match entry.key {
+                findings.past(match entry.key {
                     "provides" => Err(entry.key_error(
                         "`provides` is for a mod in an addon, beneath an `addon.toml`; here it is `declares`",
                     )),
                     _ => file.admit(entry, &["mod", "needs", "declares"]),
                 })?;
             }
-            faults.past(file.require("mod").and_then(|about| manifest.describe(about)))?;
-            let needs = file.optional("needs", |it| needs(it, id, manifest.is_pack, faults));
-            manifest.needs = faults.past(needs)?.flatten().unwrap_or_default();
-            file.optional("declares", |declares| manifest.declare(declares, faults))
+            findings.past(file.require("mod").and_then(|about| manifest.describe(about)))?;
+            let needs = file.optional("needs", |it| needs(it, id, manifest.is_pack, findings));
+            manifest.needs = findings.past(needs)?.flatten().unwrap_or_default();
+            file.optional("declares", |declares| manifest.declare(declares, findings))
         });
-        faults.past(read)?;
+        findings.past(read)?;
         Ok(manifest)
     }
 
     /// The files of its archetypes' scenes, each once.
     pub(crate) fn scenes(&self) -> BTreeSet<&str> {
-        let scenes = self.archetypes.iter().filter_map(|archetype| match &archetype.form {
-            Form::Scene(file) => Some(file.as_str()),
-            Form::Shape(..) => None,
+        let scenes = self.archetypes.iter().filter_map(|archetype| match &archetype.geometry {
+            Geometry::Scene(file) => Some(file.as_str()),
+            Geometry::Shape(..) => None,
         });
         scenes.collect()
     }
@@ -99,10 +104,10 @@ impl Manifest {
         Ok(())
     }
 
-    fn declare(&mut self, declares: Node<'_>, faults: &mut Faults) -> Parsed<()> {
+    fn declare(&mut self, declares: Node<'_>, findings: &mut Findings) -> Parsed<()> {
         let entries = declares.entries()?;
         for &entry in &entries {
-            faults.past(match RETIRED_KEYS.iter().find(|(key, _)| *key == entry.key) {
+            findings.past(match RETIRED_KEYS.iter().find(|(key, _)| *key == entry.key) {
                 Some((key, instead)) => {
                     Err(entry.key_error(format_args!("`{key}` is retired; {instead}")))
                 }
@@ -114,14 +119,14 @@ impl Manifest {
                 entry.key_error("a pack declares nothing; remove this, or `kind = \"pack\"`")
             );
         }
-        self.is_gamemode = names::lists(declares, "roles", "gamemode", faults)?;
-        self.wants_body_label = names::lists(declares, "body-rows", "label", faults)?;
-        self.sounds = names::distinct(declares, "sounds", names::name, |name| name, faults)?;
+        self.is_gamemode = names::lists(declares, "roles", "gamemode", findings)?;
+        self.wants_body_label = names::lists(declares, "body-rows", "label", findings)?;
+        self.sounds = names::distinct(declares, "sounds", names::name, |name| name, findings)?;
         self.archetypes =
-            names::distinct(declares, "archetype", Archetype::parse, |it| &it.name, faults)?;
+            names::distinct(declares, "archetype", Archetype::parse, |it| &it.name, findings)?;
         for side in Side::BOTH {
             self.halves[side as usize] =
-                declares.optional(side.name(), |it| HalfDeclaration::parse(it, side, faults))?;
+                declares.optional(side.name(), |it| HalfDeclaration::parse(it, side, findings))?;
         }
         Ok(())
     }
@@ -138,7 +143,7 @@ fn needs(
     table: Node<'_>,
     own_id: &str,
     is_pack: bool,
-    faults: &mut Faults,
+    findings: &mut Findings,
 ) -> Parsed<Vec<(String, VersionReq)>> {
     let entries = table.entries()?;
     if entries.len() > Limits::DECLARATIONS_MAX {
@@ -168,16 +173,16 @@ fn needs(
         }
         Ok((id.into(), requirement))
     };
-    entries.into_iter().filter_map(|entry| faults.past(need(entry)).transpose()).collect()
+    entries.into_iter().filter_map(|entry| findings.past(need(entry)).transpose()).collect()
 }
 
 impl HalfDeclaration {
-    fn parse(table: Node<'_>, side: Side, faults: &mut Faults) -> Parsed<Self> {
+    fn parse(table: Node<'_>, side: Side, findings: &mut Findings) -> Parsed<Self> {
         let mut half = Self::default();
         let entries =
             table.table(&["hooks"]).and_then(|it| it.each("hooks", Limits::DECLARATIONS_MAX, Ok));
-        for entry in faults.past(entries)?.unwrap_or_default() {
-            faults.past(half.list(entry, side))?;
+        for entry in findings.past(entries)?.unwrap_or_default() {
+            findings.past(half.list(entry, side))?;
         }
         // A mod that keeps a roster needs both, whichever it thought to list.
         if half.hooks.has(Hook::Join) || half.hooks.has(Hook::Leave) {

@@ -2,10 +2,13 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::{Faults, names};
-use crate::Limits;
-use crate::document::{self, Node, Parsed};
-use crate::math::Vec3;
+use super::document::Parsed;
+use super::findings::Findings;
+use super::{document, names};
+use crate::base::Limits;
+use crate::base::math::Vec3;
+use crate::content::document::Node;
+use crate::platform::Environment;
 
 pub(crate) struct MapFile {
     /// A path inside the mod's folder.
@@ -26,18 +29,6 @@ impl SpawnPoint {
     pub(crate) const FALLBACK: Self = Self { position: Vec3::UP, yaw: 0.0 };
 }
 
-/// How a map wants to be lit. What it leaves out is the platform's to choose.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
-#[non_exhaustive]
-pub struct Environment {
-    /// The way that sunlight travels.
-    pub sun_direction: Option<Vec3>,
-    /// In lux.
-    pub sun_illuminance: Option<f32>,
-    /// Whether the sun casts shadows.
-    pub shadows: Option<bool>,
-}
-
 /// How a revision of the contract spells `[map]`.
 pub(crate) struct MapKeys {
     pub(crate) all: &'static [&'static str],
@@ -50,54 +41,54 @@ impl MapKeys {
 }
 
 impl MapFile {
-    /// What `faults` lets it go past is left out of the result, which is `None` with no `gltf`.
+    /// What `findings` lets it go past is left out of the result, which is `None` with no `gltf`.
     pub(crate) fn parse(
         path: &str,
         bytes: &[u8],
         keys: &MapKeys,
-        faults: &mut Faults,
+        findings: &mut Findings,
     ) -> Parsed<Option<Self>> {
         document::read(path, bytes, |file| {
-            admit(file, &["map", "environment"], faults)?;
-            let map = file.require("map").and_then(|map| geometry(map, keys, faults));
-            let map = faults.past(map)?.flatten();
-            let environment = file.optional("environment", |it| environment(it, faults));
-            let environment = faults.past(environment)?.flatten().unwrap_or_default();
+            admit(file, &["map", "environment"], findings)?;
+            let map = file.require("map").and_then(|map| geometry(map, keys, findings));
+            let map = findings.past(map)?.flatten();
+            let environment = file.optional("environment", |it| environment(it, findings));
+            let environment = findings.past(environment)?.flatten().unwrap_or_default();
             Ok(map.map(|map| Self { environment, ..map }))
         })
     }
 }
 
-fn admit(table: Node<'_>, keys: &[&'static str], faults: &mut Faults) -> Parsed<()> {
+fn admit(table: Node<'_>, keys: &[&'static str], findings: &mut Findings) -> Parsed<()> {
     let mut entries = table.entries()?.into_iter();
-    entries.try_for_each(|entry| faults.past(table.admit(entry, keys)).map(drop))
+    entries.try_for_each(|entry| findings.past(table.admit(entry, keys)).map(drop))
 }
 
-fn geometry(map: Node<'_>, keys: &MapKeys, faults: &mut Faults) -> Parsed<Option<MapFile>> {
-    admit(map, keys.all, faults)?;
-    let gltf = faults.past(map.require("gltf").and_then(names::model_path))?;
+fn geometry(map: Node<'_>, keys: &MapKeys, findings: &mut Findings) -> Parsed<Option<MapFile>> {
+    admit(map, keys.all, findings)?;
+    let gltf = findings.past(map.require("gltf").and_then(names::model_path))?;
     let points = map.each(keys.spawn_points, Limits::RESULTS_MAX, |table| {
-        let point = spawn_point(table, faults);
-        faults.past(point)
+        let point = spawn_point(table, findings);
+        findings.past(point)
     });
-    let spawn_points = faults.past(points)?.into_iter().flatten().flatten().collect();
+    let spawn_points = findings.past(points)?.into_iter().flatten().flatten().collect();
     Ok(gltf.map(|gltf| MapFile { gltf, spawn_points, environment: Environment::default() }))
 }
 
-fn spawn_point(table: Node<'_>, faults: &mut Faults) -> Parsed<SpawnPoint> {
-    admit(table, &["position", "yaw"], faults)?;
-    let position = faults.past(table.require("position").and_then(Node::vec3))?;
+fn spawn_point(table: Node<'_>, findings: &mut Findings) -> Parsed<SpawnPoint> {
+    admit(table, &["position", "yaw"], findings)?;
+    let position = findings.past(table.require("position").and_then(Node::vec3))?;
     Ok(SpawnPoint {
         position: position.unwrap_or_default(),
         yaw: table.optional("yaw", Node::number)?.unwrap_or(0.0).to_radians(),
     })
 }
 
-fn environment(table: Node<'_>, faults: &mut Faults) -> Parsed<Environment> {
-    admit(table, &["sun_direction", "sun_illuminance", "shadows"], faults)?;
+fn environment(table: Node<'_>, findings: &mut Findings) -> Parsed<Environment> {
+    admit(table, &["sun_direction", "sun_illuminance", "shadows"], findings)?;
     Ok(Environment {
-        sun_direction: faults.past(table.optional("sun_direction", Node::vec3))?.flatten(),
-        sun_illuminance: faults.past(table.optional("sun_illuminance", Node::number))?.flatten(),
-        shadows: faults.past(table.optional("shadows", Node::bool))?.flatten(),
+        sun_direction: findings.past(table.optional("sun_direction", Node::vec3))?.flatten(),
+        sun_illuminance: findings.past(table.optional("sun_illuminance", Node::number))?.flatten(),
+        shadows: findings.past(table.optional("shadows", Node::bool))?.flatten(),
     })
 }

@@ -1,27 +1,30 @@
 //! The files of a content root, read into plain data. Nothing here runs a mod.
 
-pub(crate) mod archetype;
+mod addon;
+mod archetype;
 mod config;
-mod faults;
+mod diagnostic;
+pub mod document;
+mod findings;
 mod manifest;
 mod map;
-pub(crate) mod names;
+mod names;
 mod order;
 mod protocol;
-pub(crate) mod scan;
+mod scan;
 mod sound;
 
-pub(crate) use archetype::{Archetype, Form, Replication};
+pub(crate) use archetype::{Archetype, Geometry, Replication};
 pub use config::Config;
 pub(crate) use config::{Grant, Verb};
-pub(crate) use faults::Faults;
-pub(crate) use manifest::{HalfDeclaration, Manifest};
-pub use map::Environment;
-pub(crate) use map::{MapFile, MapKeys, SpawnPoint};
+pub use diagnostic::{Diagnostic, Position};
+pub(crate) use findings::Findings;
+pub(crate) use manifest::HalfDeclaration;
+pub(crate) use map::{MapFile, SpawnPoint};
 pub use names::{check_mod_id, mod_id};
 pub(crate) use order::enable;
-pub(crate) use protocol::{Audience, Protocol};
-pub(crate) use scan::{Installed, entries, find_half};
+pub(crate) use protocol::Audience;
+pub(crate) use scan::{BUILD_COMMAND, Installed, Layout, entries, find_half};
 pub use scan::{folder_of, half_file, list_mods};
+pub use sound::WavHeader;
 pub(crate) use sound::find_sound;
-pub use sound::{SoundFormat, SoundInfo};

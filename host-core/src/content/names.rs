@@ -2,9 +2,11 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use super::Faults;
-use crate::Diagnostic;
-use crate::document::{Node, Parsed};
+use super::diagnostic::Diagnostic;
+use super::document::Parsed;
+use super::findings::Findings;
+use crate::base::Limits;
+use crate::content::document::Node;
 
 /// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
 pub(super) const WORD_BYTES_MAX: usize = 64;
@@ -65,10 +67,10 @@ pub(crate) fn distinct<'a, T>(
     key: &str,
     read: impl Fn(Node<'a>) -> Parsed<T>,
     name_of: fn(&T) -> &str,
-    faults: &mut Faults,
+    findings: &mut Findings,
 ) -> Parsed<Vec<T>> {
     let mut entries = Vec::new();
-    let nodes = faults.past(table.each(key, crate::Limits::DECLARATIONS_MAX, Ok))?;
+    let nodes = findings.past(table.each(key, Limits::DECLARATIONS_MAX, Ok))?;
     for node in nodes.unwrap_or_default() {
         let entry = read(node).and_then(|entry| match name_of(&entry) {
             name if entries.iter().any(|earlier| name_of(earlier) == name) => {
@@ -76,7 +78,7 @@ pub(crate) fn distinct<'a, T>(
             }
             _ => Ok(entry),
         });
-        entries.extend(faults.past(entry)?);
+        entries.extend(findings.past(entry)?);
     }
     Ok(entries)
 }
@@ -86,9 +88,9 @@ pub(crate) fn lists(
     table: Node<'_>,
     key: &str,
     word: &'static str,
-    faults: &mut Faults,
+    findings: &mut Findings,
 ) -> Parsed<bool> {
-    let words = distinct(table, key, |node| node.choice(&[(word, word)]), |it| it, faults)?;
+    let words = distinct(table, key, |node| node.choice(&[(word, word)]), |it| it, findings)?;
     Ok(!words.is_empty())
 }
 
@@ -96,24 +98,15 @@ pub(crate) fn lists(
 pub(super) fn model_path(node: Node<'_>) -> Parsed<String> {
     let path = node.word()?;
     let refuse = |cause: &str| node.error(format_args!("the path `{path}` {cause}"));
-    let outside = || refuse("leaves the mod's folder; put the file inside, and name it from there");
-    if path.starts_with(['/', '\\']) || path.contains(':') {
-        return Err(outside());
-    }
-    let mut steps = Vec::new();
-    for step in path.split(['/', '\\']) {
-        match step {
-            "" | "." => {}
-            ".." => drop(steps.pop().ok_or_else(outside)?),
-            step => steps.push(step),
-        }
-    }
+    let inside = crate::platform::path::follow("", 0, &path.replace('\\', "/")).map_err(|_| {
+        refuse("leaves the mod's folder; put the file inside, and name it from there")
+    })?;
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     if path.len() > PATH_BYTES_MAX || path.contains(char::is_control) {
         Err(refuse("is longer than 256 bytes, or holds a control character"))
     } else if !extension.eq_ignore_ascii_case("glb") && !extension.eq_ignore_ascii_case("gltf") {
         Err(refuse("does not end in `.glb` or `.gltf`; export the model as glTF"))
     } else {
-        Ok(steps.join("/"))
+        Ok(inside)
     }
 }

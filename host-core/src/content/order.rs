@@ -3,8 +3,9 @@
 use alloc::{collections::BinaryHeap, format, string::String, vec, vec::Vec};
 use core::cmp::Reverse;
 
-use super::{Config, Installed};
-use crate::text::{Listed, closest};
+use super::config::Config;
+use super::scan::Installed;
+use crate::base::text::{Listed, closest};
 
 /// The mods of a session, in load order.
 pub(crate) struct Enabled {

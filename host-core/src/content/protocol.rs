@@ -5,10 +5,11 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use super::Faults;
+use super::diagnostic::Diagnostic;
+use super::document::Parsed;
+use super::findings::Findings;
 use super::names::WORD_BYTES_MAX;
-use crate::document::Parsed;
-use crate::{Diagnostic, Limits};
+use crate::base::Limits;
 
 // Field numbers of `google/protobuf/descriptor.proto`, and of Ironlark's message options.
 const SET_FILE: u64 = 1;
@@ -24,11 +25,11 @@ const OPTION_ORDER: u64 = 50_002;
 
 #[derive(Default)]
 pub(crate) struct Protocol {
-    pub(crate) signals: Vec<Signal>,
+    pub(crate) signals: Vec<SignalDeclaration>,
     pub(crate) requests: Vec<String>,
 }
 
-pub(crate) struct Signal {
+pub(crate) struct SignalDeclaration {
     pub(crate) name: String,
     pub(crate) audience: Audience,
     pub(crate) keeps_newest: bool,
@@ -42,15 +43,15 @@ pub(crate) enum Audience {
 }
 
 impl Protocol {
-    /// What `faults` lets it go past is left out of the result.
-    pub(crate) fn parse(id: &str, path: &str, set: &[u8], faults: &mut Faults) -> Parsed<Self> {
+    /// What `findings` lets it go past is left out of the result.
+    pub(crate) fn parse(id: &str, path: &str, set: &[u8], findings: &mut Findings) -> Parsed<Self> {
         let at_path = |cause: String| Diagnostic::new(path, cause);
         let own_package = format!("mods.{}", id.replace([':', '-'], "_"));
         let (mut protocol, mut has_own_file, mut last_package) = (Self::default(), false, None);
         let mut go_past = |outcome: Result<(), String>| match outcome.map_err(at_path) {
             // Each declaration past a limit gives the same one.
-            Err(fault) if faults.found.last() == Some(&fault) => Ok(()),
-            outcome => faults.past(outcome).map(drop),
+            Err(fault) if findings.found.last() == Some(&fault) => Ok(()),
+            outcome => findings.past(outcome).map(drop),
         };
         for file in messages(set, SET_FILE) {
             let file = file.map_err(at_path)?;
@@ -83,11 +84,11 @@ impl Protocol {
     fn add_signal(&mut self, message: &[u8]) -> Result<(), String> {
         let (mut audience, mut keep, mut order) = (None, 0, 0);
         for options in messages(message, MESSAGE_OPTIONS) {
-            for field in Fields(options?) {
+            for field in WireFields(options?) {
                 match field? {
-                    (OPTION_SIGNAL, Value::Number(value)) => audience = Some(value),
-                    (OPTION_KEEP, Value::Number(value)) => keep = value,
-                    (OPTION_ORDER, Value::Number(value)) => order = value,
+                    (OPTION_SIGNAL, WireValue::Number(value)) => audience = Some(value),
+                    (OPTION_KEEP, WireValue::Number(value)) => keep = value,
+                    (OPTION_ORDER, WireValue::Number(value)) => order = value,
                     _ => {}
                 }
             }
@@ -116,7 +117,7 @@ impl Protocol {
         };
         let name =
             declared_name(written, "signal", self.signals.iter().map(|signal| &signal.name))?;
-        self.signals.push(Signal { name, audience, keeps_newest: keep == 1 });
+        self.signals.push(SignalDeclaration { name, audience, keeps_newest: keep == 1 });
         Ok(())
     }
 
@@ -171,8 +172,8 @@ fn damaged() -> String {
 
 /// Each length-delimited value of field `wanted`.
 fn messages(parent: &[u8], wanted: u64) -> impl Iterator<Item = Result<&[u8], String>> {
-    Fields(parent).filter_map(move |field| match field {
-        Ok((number, Value::Bytes(bytes))) if number == wanted => Some(Ok(bytes)),
+    WireFields(parent).filter_map(move |field| match field {
+        Ok((number, WireValue::Bytes(bytes))) if number == wanted => Some(Ok(bytes)),
         Ok(_) => None,
         Err(error) => Some(Err(error)),
     })
@@ -184,15 +185,15 @@ fn text(parent: &[u8], field: u64) -> Result<&str, String> {
 }
 
 /// The fields of one protobuf message. It ends after its first error.
-struct Fields<'a>(&'a [u8]);
+struct WireFields<'a>(&'a [u8]);
 
-enum Value<'a> {
+enum WireValue<'a> {
     Number(u64),
     Bytes(&'a [u8]),
     Fixed,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> WireFields<'a> {
     fn varint(&mut self) -> Option<u64> {
         let length = self.0.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
         Some(
@@ -204,24 +205,24 @@ impl<'a> Fields<'a> {
         )
     }
 
-    fn field(&mut self) -> Option<(u64, Value<'a>)> {
+    fn field(&mut self) -> Option<(u64, WireValue<'a>)> {
         let key = self.varint()?;
         let value = match key & 7 {
-            0 => Value::Number(self.varint()?),
-            1 => self.0.split_off(..8).map(|_| Value::Fixed)?,
+            0 => WireValue::Number(self.varint()?),
+            1 => self.0.split_off(..8).map(|_| WireValue::Fixed)?,
             2 => {
                 let length = self.varint()?.try_into().ok()?;
-                Value::Bytes(self.0.split_off(..length)?)
+                WireValue::Bytes(self.0.split_off(..length)?)
             }
-            5 => self.0.split_off(..4).map(|_| Value::Fixed)?,
+            5 => self.0.split_off(..4).map(|_| WireValue::Fixed)?,
             _ => return None,
         };
         Some((key >> 3, value))
     }
 }
 
-impl<'a> Iterator for Fields<'a> {
-    type Item = Result<(u64, Value<'a>), String>;
+impl<'a> Iterator for WireFields<'a> {
+    type Item = Result<(u64, WireValue<'a>), String>;
 
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.is_empty()).then(|| self.field().ok_or_else(damaged).inspect_err(|_| self.0 = &[]))

@@ -2,13 +2,16 @@
 
 use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec};
 
+use super::addon;
+use super::diagnostic::Diagnostic;
+use super::findings::Findings;
+use super::manifest::Manifest;
+use super::map::{MapFile, MapKeys};
 use super::names::check_folder;
-use super::{Faults, Manifest, MapFile, MapKeys, Protocol};
-use crate::interfaces::Current;
+use super::protocol::Protocol;
+use crate::base::text::closest;
+use crate::base::{Limits, Side};
 use crate::platform::{Content, ContentError, EntryKind, ensure_room, read_file};
-use crate::revision::Revision;
-use crate::text::closest;
-use crate::{Diagnostic, Limits, Side, legacy};
 
 /// Names in one folder that are looked at.
 const FOLDER_ENTRIES_MAX: usize = 16_384;
@@ -29,22 +32,27 @@ const OTHER_BUILD_FOLDERS: [&str; 3] = [
 pub(crate) struct Installed {
     pub(crate) id: String,
     pub(crate) folder: String,
-    /// The revision that its folders and its manifest follow. Its halves may be of another.
-    pub(crate) layout: &'static dyn Revision,
-    /// The file outside its folder that it cannot be found without.
-    pub(crate) addon_file: Option<String>,
+    pub(crate) layout: Layout,
     pub(crate) manifest: Manifest,
     pub(crate) protocol: Protocol,
     pub(crate) map: Option<MapFile>,
 }
 
+/// How a mod's folders and its manifest are arranged. Its halves may be of either contract.
+pub(crate) enum Layout {
+    /// `workshop/<author>/<mod>/`.
+    Workshop,
+    /// As the earlier contract has it, beneath the `addon.toml` at this path.
+    Addon(String),
+}
+
 /// The id of a mod, or why something that looks like one is not.
-pub(crate) type Found = Result<String, Diagnostic>;
+pub(crate) type Scanned = Result<String, Diagnostic>;
 
 /// Each folder that holds a manifest, in order.
-pub fn list_mods(content: &dyn Content, limits: &Limits) -> Result<Vec<Found>, Diagnostic> {
+pub fn list_mods(content: &dyn Content, limits: &Limits) -> Result<Vec<Scanned>, Diagnostic> {
     let mut found = Vec::new();
-    let mut add = |one: Found| {
+    let mut add = |one: Scanned| {
         found.push(one);
         let max = limits.mods_max;
         let too_many = || format!("it holds more than the limit of {max} mods");
@@ -63,7 +71,7 @@ pub fn list_mods(content: &dyn Content, limits: &Limits) -> Result<Vec<Found>, D
                 "this mod is one folder too shallow; move it to `workshop/<author>/<mod>/`",
             )))?,
             Ok(inside) if has_file(&inside, ADDON_FILE) => {
-                legacy::list_addon(content, &folder, &inside, &mut add)?
+                addon::list(content, &folder, &inside, &mut add)?
             }
             Ok(inside) => {
                 for name in folders(&inside) {
@@ -71,7 +79,7 @@ pub fn list_mods(content: &dyn Content, limits: &Limits) -> Result<Vec<Found>, D
                     match entries(content, &folder) {
                         Err(fault) => add(Err(fault))?,
                         Ok(inside) if has_file(&inside, ADDON_FILE) => {
-                            legacy::list_addon(content, &folder, &inside, &mut add)?
+                            addon::list(content, &folder, &inside, &mut add)?
                         }
                         Ok(inside) => match is_mod(content, &folder, &inside, "mod.toml") {
                             Ok(false) => {}
@@ -87,7 +95,7 @@ pub fn list_mods(content: &dyn Content, limits: &Limits) -> Result<Vec<Found>, D
 
 /// Where the mod with this id is, from the content root.
 pub fn folder_of(content: &dyn Content, id: &str) -> String {
-    let in_addon = legacy::locate(content, id).map(|place| place.folder);
+    let in_addon = addon::locate(content, id).map(|place| place.folder);
     in_addon.unwrap_or_else(|| format!("workshop/{}", id.replace(':', "/")))
 }
 
@@ -95,7 +103,7 @@ pub fn folder_of(content: &dyn Content, id: &str) -> String {
 pub(crate) fn is_mod(
     content: &dyn Content,
     folder: &str,
-    inside: &Entries,
+    inside: &Listing,
     manifest: &str,
 ) -> Result<bool, Diagnostic> {
     if has_file(inside, manifest) {
@@ -131,11 +139,11 @@ pub(crate) fn is_mod(
     }
 }
 
-pub(crate) type Entries = BTreeSet<(String, EntryKind)>;
+pub(crate) type Listing = BTreeSet<(String, EntryKind)>;
 
 /// Names are compared from a listing, since a file system may ignore case where a device does not.
-pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Diagnostic> {
-    let mut entries = Entries::new();
+pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Listing, Diagnostic> {
+    let mut entries = Listing::new();
     let mut room = Ok(());
     let listed = content.list(folder, &mut |name, kind| {
         // A name also goes into paths and messages.
@@ -155,11 +163,11 @@ pub(crate) fn entries(content: &dyn Content, folder: &str) -> Result<Entries, Di
     }
 }
 
-pub(crate) fn folders(entries: &Entries) -> impl Iterator<Item = &str> {
+pub(crate) fn folders(entries: &Listing) -> impl Iterator<Item = &str> {
     entries.iter().filter(|(_, kind)| *kind == EntryKind::Folder).map(|(name, _)| name.as_str())
 }
 
-fn has_file(entries: &Entries, file: &str) -> bool {
+fn has_file(entries: &Listing, file: &str) -> bool {
     entries.iter().any(|(name, kind)| name == file && *kind == EntryKind::File)
 }
 
@@ -189,21 +197,21 @@ impl Installed {
         id: &str,
         limits: &Limits,
     ) -> Result<Self, Diagnostic> {
-        Self::read_past(content, id, limits, &mut Faults::default())
+        Self::read_past(content, id, limits, &mut Findings::default())
     }
 
-    /// What `faults` lets it go past is left out of the result.
+    /// What `findings` lets it go past is left out of the result.
     pub(crate) fn read_past(
         content: &dyn Content,
         id: &str,
         limits: &Limits,
-        faults: &mut Faults,
+        findings: &mut Findings,
     ) -> Result<Self, Diagnostic> {
-        if let Some(place) = legacy::locate(content, id) {
-            return place.read(content, id, limits, faults);
+        if let Some(place) = addon::locate(content, id) {
+            return place.read(content, id, limits, findings);
         }
         let folder = folder_of(content, id);
-        faults.past(refuse_wrong_case(content, &folder))?;
+        findings.past(refuse_wrong_case(content, &folder))?;
         let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
             match read_file(content, path, bytes_max) {
                 Err(ContentError::Missing) => Ok(None),
@@ -216,13 +224,13 @@ impl Installed {
             id,
             &manifest,
             &read(&manifest, limits.text_file_bytes_max)?.unwrap_or_default(),
-            faults,
+            findings,
         )?;
         let protocol = read(&protocol, limits.schema_bytes_max).and_then(|bytes| match bytes {
             Some(bytes) => {
                 // The names that it declares, or an error that quotes one.
                 ensure_room(8 * bytes.len()).map_err(|it| Diagnostic::unread(&protocol, it))?;
-                Protocol::parse(id, &protocol, &bytes, faults)
+                Protocol::parse(id, &protocol, &bytes, findings)
             }
             None if content.size(&format!("{folder}/protocol.proto")).is_ok() => {
                 Err(Diagnostic::new(
@@ -232,11 +240,12 @@ impl Installed {
             }
             None => Ok(Protocol::default()),
         });
-        let protocol = faults.past(protocol)?.unwrap_or_default();
+        let protocol = findings.past(protocol)?.unwrap_or_default();
         let map = read(&map, limits.text_file_bytes_max).and_then(|bytes| {
-            bytes.map_or(Ok(None), |bytes| MapFile::parse(&map, &bytes, &MapKeys::CURRENT, faults))
+            bytes
+                .map_or(Ok(None), |bytes| MapFile::parse(&map, &bytes, &MapKeys::CURRENT, findings))
         });
-        let map = faults.past(map)?.flatten();
+        let map = findings.past(map)?.flatten();
         if manifest.is_pack
             && (map.is_some() || !protocol.signals.is_empty() || !protocol.requests.is_empty())
         {
@@ -245,8 +254,7 @@ impl Installed {
                 "a pack declares nothing; remove its map and its protocol",
             ));
         }
-        let (id, layout) = (id.into(), &Current);
-        Ok(Self { id, folder, layout, addon_file: None, manifest, protocol, map })
+        Ok(Self { id: id.into(), folder, layout: Layout::Workshop, manifest, protocol, map })
     }
 }
 

@@ -2,8 +2,8 @@
 
 use alloc::{format, string::String, vec};
 
-use crate::Diagnostic;
-use crate::platform::{Content, ContentError};
+use super::diagnostic::Diagnostic;
+use crate::platform::{Content, ContentError, SoundFormat, SoundInfo};
 
 const BYTES_MAX: u64 = 4 << 20;
 const SECONDS_MAX: u64 = 15;
@@ -12,45 +12,14 @@ const CHANNELS_MAX: u16 = 2;
 /// Chunks that a WAV file may have before its samples.
 const WAV_CHUNKS_MAX: u32 = 256;
 
-/// What a sound file's headers say.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SoundInfo {
-    /// How it is encoded.
-    pub format: SoundFormat,
-    /// Frames in one second: at most 48,000.
-    pub sample_rate: u32,
-    /// One or two.
-    pub channels: u16,
-    /// Samples in each channel: at most 15 seconds' worth. A decoder should stop there.
-    pub frames: u64,
-}
-
-impl SoundInfo {
-    /// Headers from their fields, for a test of a platform by itself.
-    pub const fn new(format: SoundFormat, sample_rate: u32, channels: u16, frames: u64) -> Self {
-        Self { format, sample_rate, channels, frames }
-    }
-}
-
-/// The encoding of a sound file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SoundFormat {
-    /// Integer or float samples in a RIFF file.
-    Wav,
-    /// Vorbis in an Ogg file.
-    Vorbis,
-}
-
 /// The path and headers of the sound `name` in a mod's folder.
 pub(crate) fn find_sound(
     content: &dyn Content,
     folder: &str,
     name: &str,
 ) -> Result<(String, SoundInfo), Diagnostic> {
-    type Parse = fn(&File<'_>) -> Result<SoundInfo, String>;
-    for (extension, parse) in [("wav", wav as Parse), ("ogg", vorbis)] {
+    type Parse = fn(&SoundFile<'_>) -> Result<SoundInfo, String>;
+    for (extension, parse) in [("wav", (|file| Ok(wav(file)?.info)) as Parse), ("ogg", vorbis)] {
         let path = format!("{folder}/{name}.{extension}");
         let info = match content.size(&path) {
             Err(ContentError::Missing) => continue,
@@ -58,7 +27,10 @@ pub(crate) fn find_sound(
             Ok(bytes) if bytes > BYTES_MAX => {
                 Err(format!("it is {bytes} bytes long, and a sound may have 4 MiB"))
             }
-            Ok(bytes) => parse(&File { content, path: &path, bytes }).and_then(within_limits),
+            Ok(bytes) => {
+                let read = &|offset, into: &mut [u8]| content.read(&path, offset, into);
+                parse(&SoundFile { read, bytes }).and_then(within_limits)
+            }
         };
         return info.map_err(|cause| Diagnostic::new(&path, cause)).map(|info| (path, info));
     }
@@ -82,20 +54,19 @@ fn within_limits(info: SoundInfo) -> Result<SoundInfo, String> {
     }
 }
 
-struct File<'a> {
-    content: &'a dyn Content,
-    path: &'a str,
+type ReadAt<'a> = dyn Fn(u64, &mut [u8]) -> Result<(), ContentError> + 'a;
+
+struct SoundFile<'a> {
+    read: &'a ReadAt<'a>,
     bytes: u64,
 }
 
-impl File<'_> {
+impl SoundFile<'_> {
     fn fill(&self, offset: u64, into: &mut [u8]) -> Result<(), String> {
         if offset + into.len() as u64 > self.bytes {
             return Err("it is cut short; export it again".into());
         }
-        self.content
-            .read(self.path, offset, into)
-            .map_err(|cause| format!("it cannot be read: {cause}"))
+        (self.read)(offset, into).map_err(|cause| format!("it cannot be read: {cause}"))
     }
 
     fn at<const N: usize>(&self, offset: u64) -> Result<[u8; N], String> {
@@ -112,7 +83,31 @@ impl File<'_> {
     }
 }
 
-fn wav(file: &File<'_>) -> Result<SoundInfo, String> {
+/// What the header of a WAV file says.
+#[derive(Debug, Clone, Copy)]
+pub struct WavHeader {
+    /// Its rate, channels and length.
+    pub info: SoundInfo,
+    /// Whether a sample is a float of 32 or 64 bits, and not an integer of 8, 16, 24 or 32.
+    pub is_float: bool,
+    /// The size of one sample.
+    pub bits: u16,
+    /// Where the samples start.
+    pub samples_at: u64,
+}
+
+impl WavHeader {
+    /// Reads the header of a whole file, as a session does when it admits it.
+    pub fn read(file: &[u8]) -> Result<Self, String> {
+        let read = &|offset, into: &mut [u8]| {
+            into.copy_from_slice(&file[offset as usize..][..into.len()]);
+            Ok(())
+        };
+        wav(&SoundFile { read, bytes: file.len() as u64 })
+    }
+}
+
+fn wav(file: &SoundFile<'_>) -> Result<WavHeader, String> {
     const PCM: u16 = 1;
     const FLOAT: u16 = 3;
     const EXTENSIBLE: u16 = 0xfffe;
@@ -139,12 +134,9 @@ fn wav(file: &File<'_>) -> Result<SoundInfo, String> {
                 // A program that streamed the file out never came back to write the length.
                 let length = length.min(file.bytes - body);
                 let frames = length / (u64::from(channels.max(1)) * u64::from(bits / 8));
-                return Ok(SoundInfo {
-                    format: SoundFormat::Wav,
-                    sample_rate: file.u32(format + 4)?,
-                    channels,
-                    frames,
-                });
+                let info =
+                    SoundInfo::new(SoundFormat::Wav, file.u32(format + 4)?, channels, frames);
+                return Ok(WavHeader { info, is_float: tag == FLOAT, bits, samples_at: body });
             }
             _ => {}
         }
@@ -154,7 +146,7 @@ fn wav(file: &File<'_>) -> Result<SoundInfo, String> {
 }
 
 /// The length of a Vorbis stream is the position that its last page ends at.
-fn vorbis(file: &File<'_>) -> Result<SoundInfo, String> {
+fn vorbis(file: &SoundFile<'_>) -> Result<SoundInfo, String> {
     const PAGE_HEADER_BYTES: u64 = 27;
     const NO_POSITION: u64 = u64::MAX;
 

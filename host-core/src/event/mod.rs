@@ -1,12 +1,24 @@
 //! Everything observable that a session does, as one stream.
 
+mod backlog;
+mod log;
+pub(crate) mod transcript;
+mod value;
 mod wording;
 
 use core::fmt;
 
-use crate::math::Vec3;
-use crate::platform::{Bus, EntityId, Object};
-use crate::{Backlog, ErrorCode, Escaped, Hook, LeaveReason, PlayerId, Side, Value};
+pub use backlog::Backlog;
+#[cfg(feature = "defmt")]
+pub use log::DefmtFacade;
+pub use log::Log;
+#[cfg(feature = "log")]
+pub use log::LogFacade;
+pub use value::Value;
+
+use crate::base::math::Vec3;
+use crate::base::text::Escaped;
+use crate::base::{Bus, EntityId, ErrorCode, Hook, LeaveReason, Object, PlayerId, Side};
 
 /// One thing that happened. It shows as one line: tick, level, speaker, realm and text.
 #[derive(Debug, Clone, Copy)]
@@ -86,9 +98,15 @@ pub enum EventKind<'a> {
     /// Something that looks like a mod is left out of the session.
     #[non_exhaustive]
     Skipped { cause: fmt::Arguments<'a> },
-    /// A half has stopped, while loading or in a hook. Unless that is final, it restarts.
+    /// A half has stopped: while loading, in a hook, or between two. Unless that is final, it restarts.
     #[non_exhaustive]
-    Failed { side: Side, hook: Option<Hook>, cause: fmt::Arguments<'a>, is_final: bool },
+    Failed {
+        side: Side,
+        hook: Option<Hook>,
+        cause: fmt::Arguments<'a>,
+        is_final: bool,
+        is_loading: bool,
+    },
     /// A player has arrived.
     #[non_exhaustive]
     Joined { player: PlayerId, name: &'a str },

@@ -2,9 +2,9 @@
 
 use core::fmt;
 
+use super::backlog::Backlog;
 use super::{Event, EventKind, Queue};
-use crate::platform::Object;
-use crate::{Backlog, Limits};
+use crate::base::{Limits, Object};
 
 impl Event<'_> {
     pub(super) fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -15,12 +15,13 @@ impl Event<'_> {
             EventKind::Skipped { cause } => {
                 write!(f, "skipped {}: {cause}", self.mod_id.unwrap_or("a folder"))
             }
-            EventKind::Failed { side, hook: None, cause, .. } => {
+            EventKind::Failed { side, cause, is_loading: true, .. } => {
                 write!(f, "the {side} half of {who} cannot load: {cause}")
             }
-            EventKind::Failed { side, hook: Some(hook), cause, is_final } => {
+            EventKind::Failed { side, hook, cause, is_final, .. } => {
                 let fate = if is_final { "is out for the session" } else { "will restart" };
-                write!(f, "the {side} half of {who} failed in {hook} and {fate}: {cause}")
+                let (when, what) = hook.map_or(("between", "hooks"), |hook| ("in", hook.name()));
+                write!(f, "the {side} half of {who} failed {when} {what} and {fate}: {cause}")
             }
             EventKind::Joined { player, name } => write!(f, "{name} joined as {player}"),
             EventKind::Left { name, reason, .. } => write!(f, "{name} left ({reason})"),

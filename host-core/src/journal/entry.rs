@@ -5,20 +5,20 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::math::{Pose, Quat, Rgba, Transform, Vec3};
-use crate::platform::{EntityId, Object, Part, PartId, Ray, SceneId};
-use crate::{Aim, LeaveReason};
+use crate::base::math::{Pose, Quat, Rgba, Transform, Vec3};
+use crate::base::{Aim, EntityId, LeaveReason, Object};
+use crate::platform::{Part, PartId, Ray, SceneId};
 
-pub(super) type Point = [f32; 3];
+pub(crate) type Point = [f32; 3];
 /// An entity's bits, or `None` for the map.
-pub(super) type Thing = Option<u64>;
+pub(crate) type Thing = Option<u64>;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Entry<'a> {
+pub(crate) enum Entry<'a> {
     Setting(#[serde(borrow)] Setting<'a>),
-    File(&'a str, File<'a>),
-    Call(Call<'a>),
-    Answer(Answer),
+    File(&'a str, FileFact<'a>),
+    Command(Command<'a>),
+    Observation(Observation),
     /// The digest of one event of the transcript.
     Event([u8; 4]),
     End,
@@ -26,7 +26,7 @@ pub(super) enum Entry<'a> {
 
 /// A part of the session's `Options`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Setting<'a> {
+pub(crate) enum Setting<'a> {
     Limit(&'a str, u64),
     Seed(u64),
     Baseline(&'a str),
@@ -50,7 +50,7 @@ pub(super) enum Setting<'a> {
 
 /// What the platform said of a path.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum File<'a> {
+pub(crate) enum FileFact<'a> {
     Holds {
         name: &'a str,
         is_folder: bool,
@@ -69,7 +69,7 @@ pub(super) enum File<'a> {
 
 /// A method of `Session` that the port called. `steer` is none, since it reaches only the physics.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Call<'a> {
+pub(crate) enum Command<'a> {
     Tick,
     Run { fuel: u64 },
     RestartFailed,
@@ -84,7 +84,7 @@ pub(crate) enum Call<'a> {
 
 /// What the physics said. A `question` is a digest of what it was asked.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Answer {
+pub(crate) enum Observation {
     Moved {
         body: u64,
         position: Point,
@@ -118,7 +118,7 @@ pub(super) enum Answer {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct StoredPart(u32, Point, [f32; 4], Point, Option<[f32; 4]>);
+pub(crate) struct StoredPart(u32, Point, [f32; 4], Point, Option<[f32; 4]>);
 
 impl From<Part> for StoredPart {
     fn from(Part { id, transform, color }: Part) -> Self {
@@ -137,38 +137,38 @@ impl From<StoredPart> for Part {
 }
 
 /// By their numbers in a recording.
-pub(super) const LEAVE_REASONS: [LeaveReason; 3] =
+pub(crate) const LEAVE_REASONS: [LeaveReason; 3] =
     [LeaveReason::Quit, LeaveReason::Kicked, LeaveReason::Timeout];
 
 pub(crate) fn points_of(aim: Aim) -> [Point; 2] {
     [aim.eye.into(), aim.direction.into()]
 }
 
-pub(super) fn aim_of([eye, direction]: [Point; 2]) -> Aim {
+pub(crate) fn aim_of([eye, direction]: [Point; 2]) -> Aim {
     Aim { eye: eye.into(), direction: direction.into() }
 }
 
-pub(super) fn thing_of(object: Object) -> Thing {
+pub(crate) fn thing_of(object: Object) -> Thing {
     if let Object::Entity(entity) = object { Some(entity.to_bits()) } else { None }
 }
 
-pub(super) fn object_of(thing: Thing) -> Object {
+pub(crate) fn object_of(thing: Thing) -> Object {
     thing.map_or(Object::Map, |bits| Object::Entity(EntityId::from_bits(bits)))
 }
 
-pub(super) fn digest(hash: u64) -> [u8; 4] {
+pub(crate) fn digest(hash: u64) -> [u8; 4] {
     (hash as u32).to_le_bytes()
 }
 
-pub(super) fn ray_question(ray: &Ray) -> [u8; 4] {
+pub(crate) fn ray_question(ray: &Ray) -> [u8; 4] {
     question(&[ray.origin, ray.direction, Vec3::UP * ray.distance_max], "")
 }
 
-pub(super) fn overlap_question(pose: Pose) -> [u8; 4] {
+pub(crate) fn overlap_question(pose: Pose) -> [u8; 4] {
     question(&[pose.position], "")
 }
 
-pub(super) fn part_question(scene: SceneId, from: PartId, path: &str) -> [u8; 4] {
+pub(crate) fn part_question(scene: SceneId, from: PartId, path: &str) -> [u8; 4] {
     question(&[Vec3::new(scene.0 as f32, from.0 as f32, 0.0)], path)
 }
 

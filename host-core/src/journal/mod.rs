@@ -1,19 +1,19 @@
 //! Recording a session, and reading the recording. `docs/recordings.md` has the format.
 
-mod answers;
 mod entry;
 mod files;
+mod playback;
 mod record;
-mod replay;
 mod settings;
 
-use entry::Entry;
-pub(crate) use entry::{Call, points_of};
+pub(crate) use entry::{Command, Entry, LEAVE_REASONS, aim_of, digest, points_of};
+pub(crate) use files::Files;
+pub(crate) use playback::Playback;
 pub(crate) use record::{Pen, recording};
-pub use replay::{ReplayError, Replayed};
 
-use crate::Limits;
-use crate::cost::FUEL_MODEL;
+use crate::base::Limits;
+use crate::base::cost::FUEL_MODEL;
+use crate::options::Options;
 
 const VERSION: u32 = 1;
 /// The magic number, the version and the fuel model.
@@ -109,16 +109,20 @@ impl<'a> Recording<'a> {
 
     /// The limits that it was recorded under, as it claims them. Any of them may be 0.
     pub fn limits(&self) -> Limits {
-        settings::options(self.entries()).limits
+        self.options().limits
     }
 
-    fn entries(&self) -> Entries<'a> {
+    pub(crate) fn options(&self) -> Options {
+        settings::options(self.entries())
+    }
+
+    pub(crate) fn entries(&self) -> Entries<'a> {
         Entries(self.body)
     }
 }
 
 #[derive(Clone, Copy)]
-struct Entries<'a>(&'a [u8]);
+pub(crate) struct Entries<'a>(&'a [u8]);
 
 impl<'a> Iterator for Entries<'a> {
     type Item = Entry<'a>;

@@ -5,16 +5,18 @@ use core::ops::ControlFlow;
 
 use postcard::ser_flavors::Flavor;
 
-use super::entry::{self, Answer, Call, Entry, File, thing_of};
+use super::entry::{self, Command, Entry, FileFact, Observation, thing_of};
 use super::{Recording, VERSION, settings};
-use crate::cost::FUEL_MODEL;
-use crate::math::{Pose, Shape, Vec3};
+use crate::base::cost::FUEL_MODEL;
+use crate::base::math::{Pose, Shape, Vec3};
+use crate::base::{EntityId, Object, PlayerId};
+use crate::event::{Event, Log, transcript};
+use crate::options::Options;
 use crate::platform::{
-    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, EntityId,
-    EntryKind, Guarded, Heap, Journal, Log, Object, Part, PartId, Physics, Platform, Play, Ray,
-    RayHit, Report, SceneId, Scenes, Services, SoundId, SoundInfo, Ui,
+    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, EntryKind,
+    Guarded, Heap, Journal, Part, PartId, Physics, Platform, Play, Ray, RayHit, Report, SceneId,
+    Scenes, Services, SoundId, SoundInfo, Ui,
 };
-use crate::{Event, Options, PlayerId, transcript};
 
 /// Does `work` on the platform's services. If there is a journal, `note` first says what for.
 #[inline]
@@ -74,16 +76,16 @@ impl Pen<'_> {
         settings::each(options, |setting| self.write(&Entry::Setting(setting)));
     }
 
-    pub(crate) fn call(&self, call: Call<'_>) {
-        self.write(&Entry::Call(call));
+    pub(crate) fn command(&self, command: Command<'_>) {
+        self.write(&Entry::Command(command));
     }
 
     pub(crate) fn end(&self) {
         self.write(&Entry::End);
     }
 
-    fn answer(&self, answer: Answer) {
-        self.write(&Entry::Answer(answer));
+    fn observe(&self, observation: Observation) {
+        self.write(&Entry::Observation(observation));
     }
 
     fn write(&self, entry: &Entry<'_>) {
@@ -129,7 +131,7 @@ impl<T> Loading<'_, '_, T> {
     ) -> Result<(), AssetError> {
         let answer = load(&mut self.tap.inner, &Guarded(self.content));
         if let Err(AssetError::Refused(cause)) = &answer {
-            let fact = if is_map { File::RefusedMap(cause) } else { File::Refused(cause) };
+            let fact = if is_map { FileFact::RefusedMap(cause) } else { FileFact::Refused(cause) };
             self.tap.pen.write(&Entry::File(path, fact));
         }
         answer
@@ -148,7 +150,7 @@ impl Log for Tap<'_, '_, &mut dyn Log> {
 impl Tap<'_, '_, &dyn Content> {
     fn failed(&self, path: &str, error: &ContentError) {
         if let ContentError::Unreadable(cause) = error {
-            self.pen.write(&Entry::File(path, File::Unreadable(cause)));
+            self.pen.write(&Entry::File(path, FileFact::Unreadable(cause)));
         }
     }
 }
@@ -161,7 +163,7 @@ impl Content for Tap<'_, '_, &dyn Content> {
     ) -> Result<(), ContentError> {
         let listed = self.inner.list(folder, &mut |name, kind| {
             let is_folder = kind == EntryKind::Folder;
-            self.pen.write(&Entry::File(folder, File::Holds { name, is_folder }));
+            self.pen.write(&Entry::File(folder, FileFact::Holds { name, is_folder }));
             visit(name, kind);
         });
         listed.inspect_err(|error| self.failed(folder, error))
@@ -169,19 +171,19 @@ impl Content for Tap<'_, '_, &dyn Content> {
 
     fn size(&self, path: &str) -> Result<u64, ContentError> {
         let size = self.inner.size(path).inspect_err(|error| self.failed(path, error))?;
-        self.pen.write(&Entry::File(path, File::Size(size)));
+        self.pen.write(&Entry::File(path, FileFact::Size(size)));
         Ok(size)
     }
 
     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
         self.inner.read(path, offset, into).inspect_err(|error| self.failed(path, error))?;
-        self.pen.write(&Entry::File(path, File::Bytes { offset, bytes: into }));
+        self.pen.write(&Entry::File(path, FileFact::Bytes { offset, bytes: into }));
         Ok(())
     }
 
     fn lend(&self, path: &str) -> Option<&[u8]> {
         let bytes = self.inner.lend(path)?;
-        self.pen.write(&Entry::File(path, File::Bytes { offset: 0, bytes }));
+        self.pen.write(&Entry::File(path, FileFact::Bytes { offset: 0, bytes }));
         Some(bytes)
     }
 
@@ -263,7 +265,7 @@ impl Scenes for Loading<'_, '_, &mut dyn Physics> {
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
         let (part, question) =
             (self.tap.inner.part(scene, from, path), entry::part_question(scene, from, path));
-        self.tap.pen.answer(Answer::Part { question, part: part.map(Into::into) });
+        self.tap.pen.observe(Observation::Part { question, part: part.map(Into::into) });
         part
     }
 }
@@ -300,14 +302,14 @@ impl Physics for Loading<'_, '_, &mut dyn Physics> {
     fn step(&mut self, seconds: f32, report: &mut dyn Report) {
         let Tap { pen, inner } = &mut self.tap;
         inner.step(seconds, &mut Tap { pen, inner: report });
-        pen.answer(Answer::Stepped);
+        pen.observe(Observation::Stepped);
     }
 
     fn raycast(&mut self, ray: &Ray) -> Option<RayHit> {
         let found = self.tap.inner.raycast(ray);
         let hit = found.map(|it| (thing_of(it.object), it.distance, it.normal.into()));
         let (question, fuel) = (entry::ray_question(ray), self.last_query_fuel());
-        self.tap.pen.answer(Answer::Ray { question, hit, fuel });
+        self.tap.pen.observe(Observation::Ray { question, hit, fuel });
         found
     }
 
@@ -319,11 +321,11 @@ impl Physics for Loading<'_, '_, &mut dyn Physics> {
     ) {
         let pen = self.tap.pen;
         self.tap.inner.overlap(shape, pose, &mut |object| {
-            pen.answer(Answer::Found(thing_of(object)));
+            pen.observe(Observation::Found(thing_of(object)));
             found(object)
         });
         let (question, fuel) = (entry::overlap_question(pose), self.last_query_fuel());
-        pen.answer(Answer::Overlapped { question, fuel });
+        pen.observe(Observation::Overlapped { question, fuel });
     }
 
     fn last_query_fuel(&self) -> u64 {
@@ -333,17 +335,21 @@ impl Physics for Loading<'_, '_, &mut dyn Physics> {
 
 impl Report for Tap<'_, '_, &mut dyn Report> {
     fn moved(&mut self, body: EntityId, position: Vec3) {
-        self.pen.answer(Answer::Moved { body: body.to_bits(), position: position.into() });
+        self.pen.observe(Observation::Moved { body: body.to_bits(), position: position.into() });
         self.inner.moved(body, position);
     }
 
     fn touched(&mut self, a: Object, b: Object, point: Vec3) {
-        self.pen.answer(Answer::Touched { a: thing_of(a), b: thing_of(b), point: point.into() });
+        self.pen.observe(Observation::Touched {
+            a: thing_of(a),
+            b: thing_of(b),
+            point: point.into(),
+        });
         self.inner.touched(a, b, point);
     }
 
     fn parted(&mut self, a: Object, b: Object) {
-        self.pen.answer(Answer::Parted { a: thing_of(a), b: thing_of(b) });
+        self.pen.observe(Observation::Parted { a: thing_of(a), b: thing_of(b) });
         self.inner.parted(a, b);
     }
 }

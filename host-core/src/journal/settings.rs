@@ -4,8 +4,9 @@ use alloc::{vec, vec::Vec};
 
 use super::Entries;
 use super::entry::{Entry, Setting};
+use crate::base::Limits;
 use crate::content::{Grant, Verb};
-use crate::{Limits, Options};
+use crate::options::Options;
 
 const VERBS: [Verb; 3] = [Verb::Read, Verb::Write, Verb::Remove];
 
@@ -35,7 +36,7 @@ limits_by_name! {
 }
 
 /// All that bears on gameplay. `memory_mb` is in the limits by now.
-pub(super) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
+pub(crate) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
     let Options {
         limits,
         config,
@@ -65,7 +66,7 @@ pub(super) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
     }
 }
 
-pub(super) fn options(entries: Entries<'_>) -> Options {
+pub(crate) fn options(entries: Entries<'_>) -> Options {
     let mut options = Options { baseline: Vec::new(), ..Options::new(Limits::DESKTOP) };
     for entry in entries {
         let (Entry::Setting(setting), config) = (entry, &mut options.config) else { break };

@@ -3,21 +3,25 @@
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 use core::mem;
 
-use super::{Draft, LoadError};
-use crate::Diagnostic;
-use crate::catalog::{self, NameKind};
-use crate::content::{Archetype, Form, Installed, MapFile, SpawnPoint, find_sound};
-use crate::math::Rgba;
+use super::draft::Draft;
+use super::error::LoadError;
+use super::steps::Outcome;
+use crate::base::Side;
+use crate::base::math::Rgba;
+use crate::catalog::{ArchetypeFacts, NameKind, RequestFacts, SignalFacts, SoundFacts};
+use crate::content::{Archetype, Diagnostic, Geometry, Installed, MapFile, SpawnPoint, find_sound};
 use crate::platform::{
-    Asset, AssetError, Collider, Environment, Guarded, Look, Model, PartId, SceneId, Services,
-    SoundId, ensure_room,
+    Asset, AssetError, Capacity, Collider, Environment, Guarded, Look, Model, PartId, SceneId,
+    Services, SoundId, ensure_room,
 };
 
-/// A file for the platform, by the place of its sound or its archetype in the manifest.
+/// One piece of a mod's assets. Sounds and scenes go by their places in the manifest.
 #[derive(Clone, Copy)]
-pub(super) enum Declared {
+pub(super) enum AssetPiece {
     Sound(usize),
     Scene(usize),
+    /// The mod's last: it is admitted if all before have loaded.
+    Admit,
 }
 
 /// What the platform holds of the mod that is loading, which may yet be left out.
@@ -25,17 +29,9 @@ pub(super) enum Declared {
 pub(super) struct Pending {
     first_sound: u32,
     first_scene: u32,
-    sounds: Vec<catalog::Sound>,
+    sounds: Vec<SoundFacts>,
     /// By file, since archetypes can share one.
     scenes: BTreeMap<String, SceneId>,
-}
-
-impl Declared {
-    pub(super) fn all(Installed { manifest, .. }: &Installed) -> impl Iterator<Item = Self> {
-        let forms = manifest.archetypes.iter().map(|it| &it.form).enumerate();
-        let scenes = forms.filter(|(_, form)| matches!(form, Form::Scene(_)));
-        (0..manifest.sounds.len()).map(Self::Sound).chain(scenes.map(|(at, _)| Self::Scene(at)))
-    }
 }
 
 impl Pending {
@@ -74,7 +70,7 @@ fn judge(path: &str, answer: Result<(), AssetError>) -> Loaded {
     }
 }
 
-fn load_map(services: &mut Services<'_>, path: Option<&str>, environment: Environment) -> Loaded {
+fn give_map(services: &mut Services<'_>, path: Option<&str>, environment: Environment) -> Loaded {
     let content = &Guarded(services.content);
     let answer = services.physics.load_map(path, content);
     let answer = answer.and_then(|()| services.ui.load(&Asset::Map { path, environment }, content));
@@ -82,6 +78,27 @@ fn load_map(services: &mut Services<'_>, path: Option<&str>, environment: Enviro
 }
 
 impl Draft {
+    pub(super) fn list_assets(&mut self) {
+        for (index, Installed { manifest, .. }) in self.mods.iter().enumerate() {
+            let archetypes = manifest.archetypes.iter().enumerate();
+            let scenes = archetypes.filter(|(_, it)| matches!(it.geometry, Geometry::Scene(_)));
+            let sounds = (0..manifest.sounds.len()).map(AssetPiece::Sound);
+            let pieces = sounds.chain(scenes.map(|(at, _)| AssetPiece::Scene(at)));
+            self.assets.extend(pieces.chain([AssetPiece::Admit]).map(|piece| (index, piece)));
+        }
+    }
+
+    /// No half has compiled yet, so every server half that is declared gets a share.
+    pub(super) fn open_world(&mut self, services: &mut Services<'_>) -> Outcome {
+        let servers =
+            self.mods.iter().filter(|it| it.manifest.halves[Side::Server as usize].is_some());
+        self.catalog.capacity = Capacity::of(&self.catalog.limits, servers.count() as u32);
+        services.physics.open(&self.catalog.capacity).map_err(|cause| match cause {
+            AssetError::Refused(cause) => LoadError::Physics(cause),
+            AssetError::OutOfMemory => LoadError::PlatformMemory("its world".into()),
+        })
+    }
+
     /// The map that the configuration names, or else the first, and its mod's place among the mods.
     pub(super) fn chosen_map(&self) -> Option<(usize, &Installed, &MapFile)> {
         let named = self.options.config.map.as_ref();
@@ -90,55 +107,55 @@ impl Draft {
             .find_map(|(index, it)| Some((index, it, it.map.as_ref()?)))
     }
 
-    /// Loads the chosen map, or flat ground if there is none. Gives `false` if a map that nobody
-    /// named is refused, so that the next one can be tried.
-    pub(super) fn try_map(&mut self, services: &mut Services<'_>) -> Result<bool, LoadError> {
+    /// Loads the chosen map, or flat ground if there is none. If a map that nobody named is
+    /// refused, the next piece tries the next.
+    pub(super) fn load_map(&mut self, services: &mut Services<'_>, _: usize) -> Outcome {
         self.catalog.spawn_points = vec![SpawnPoint::FALLBACK];
         let is_named = self.options.config.map.is_some();
         if let Some((index, installed, map)) = self.chosen_map() {
             let path = format!("{}/{}", installed.folder, map.gltf);
             let id = installed.id.clone();
-            match load_map(services, Some(&path), map.environment)? {
+            match give_map(services, Some(&path), map.environment)? {
                 Ok(()) => {
                     let points = self.mods[index].map.as_mut().map(|map| &mut map.spawn_points);
                     if let Some(points) = points.filter(|points| !points.is_empty()) {
                         self.catalog.spawn_points = mem::take(points);
                     }
                     self.map = Some(id);
-                    return Ok(true);
+                    return Ok(());
                 }
                 Err(cause) if is_named => return Err(cause.into()),
                 Err(cause) => {
                     self.mods[index].map = None;
                     self.skip(services, Some(&id), &cause)?;
-                    return Ok(false);
+                    self.maps_refused += 1;
+                    return Ok(());
                 }
             }
         }
-        load_map(services, None, Environment::default())??;
-        Ok(true)
+        give_map(services, None, Environment::default())??;
+        Ok(())
     }
 
-    /// If it is refused, its mod is left out, and the platform forgets the rest of that mod's.
-    pub(super) fn load_asset(
-        &mut self,
-        services: &mut Services<'_>,
-        index: usize,
-        declared: Declared,
-    ) -> Result<(), LoadError> {
+    /// If an asset is refused, its mod is left out, and the platform forgets the rest of that mod's.
+    pub(super) fn load_asset(&mut self, services: &mut Services<'_>, piece: usize) -> Outcome {
+        let (index, piece) = self.assets[piece];
         let id = self.mods[index].id.clone();
-        if self.skipped.contains(&id) {
-            return Ok(());
-        }
-        let loaded = match declared {
-            Declared::Sound(sound) => self.load_sound(services, index, sound)?,
-            Declared::Scene(archetype) => self.load_scene(services, index, archetype)?,
+        let loaded = match piece {
+            AssetPiece::Admit => {
+                self.admit(services, index);
+                self.offer(services.content, index);
+                return Ok(());
+            }
+            _ if self.skipped.contains(&id) => return Ok(()),
+            AssetPiece::Sound(sound) => self.load_sound(services, index, sound)?,
+            AssetPiece::Scene(archetype) => self.load_scene(services, index, archetype)?,
         };
-        match (loaded, declared) {
+        match (loaded, piece) {
             (Ok(()), _) => {}
-            (Err(cause), Declared::Sound(_)) if self.is_joiner() => {
+            (Err(cause), AssetPiece::Sound(_)) if self.is_joiner() => {
                 services.audio.forget_from(self.pending.next_sound());
-                self.pending.sounds.push(catalog::Sound { id: None, ticks: 0 });
+                self.pending.sounds.push(SoundFacts { id: None, ticks: 0 });
                 self.warn(
                     services,
                     format_args!("a sound will be silent on this machine: {cause}"),
@@ -161,7 +178,7 @@ impl Draft {
         let (id, tick_rate) = (self.pending.next_sound(), self.catalog.limits.tick_rate);
         let ticks = (info.frames * u64::from(tick_rate)).div_ceil(info.sample_rate.into());
         let answer = services.audio.load(id, &path, &info, &Guarded(services.content));
-        let sound = catalog::Sound { id: Some(id), ticks };
+        let sound = SoundFacts { id: Some(id), ticks };
         Ok(judge(&path, answer)?.map(|()| self.pending.sounds.push(sound)))
     }
 
@@ -172,8 +189,8 @@ impl Draft {
         archetype: usize,
     ) -> Loaded {
         let Installed { folder, manifest, .. } = &self.mods[index];
-        let file = match &manifest.archetypes[archetype].form {
-            Form::Scene(file) if !self.pending.scenes.contains_key(file) => file,
+        let file = match &manifest.archetypes[archetype].geometry {
+            Geometry::Scene(file) if !self.pending.scenes.contains_key(file) => file,
             _ => return Ok(Ok(())),
         };
         let (scene, path) = (self.pending.next_scene(), &format!("{folder}/{file}"));
@@ -184,7 +201,7 @@ impl Draft {
     }
 
     /// Admits a mod if all of its sounds and scenes have loaded.
-    pub(super) fn admit(&mut self, services: &mut Services<'_>, index: usize) {
+    fn admit(&mut self, services: &mut Services<'_>, index: usize) {
         let id = self.mods[index].id.clone();
         if self.skipped.contains(&id) {
             return;
@@ -198,9 +215,11 @@ impl Draft {
             catalog.sounds.push(sound);
         }
         for declared in &installed.manifest.archetypes {
-            let facts = match &declared.form {
-                &Form::Shape(shape, color) => index_archetype(declared, Model::Shape(shape), color),
-                Form::Scene(file) => {
+            let facts = match &declared.geometry {
+                &Geometry::Shape(shape, color) => {
+                    index_archetype(declared, Model::Shape(shape), color)
+                }
+                Geometry::Scene(file) => {
                     // A scene that is still streaming in is taken to have a mesh.
                     let root = services.physics.part(scenes[file], PartId::ROOT, "");
                     let color = root.map_or(Some(Rgba::WHITE), |root| root.color);
@@ -211,22 +230,20 @@ impl Draft {
             catalog.archetypes.push(archetype);
         }
         for declared in &installed.protocol.signals {
-            let facts = catalog::Signal {
-                audience: declared.audience,
-                keeps_newest: declared.keeps_newest,
-            };
+            let facts =
+                SignalFacts { audience: declared.audience, keeps_newest: declared.keeps_newest };
             let signal = catalog.declare(owner, NameKind::Signal, &declared.name, facts);
             catalog.signals.push(signal);
         }
         for name in &installed.protocol.requests {
-            let facts = catalog::Request { answerers: vec![owner] };
+            let facts = RequestFacts { answerers: vec![owner] };
             let request = catalog.declare(owner, NameKind::Request, name, facts);
             catalog.requests.push(request);
         }
     }
 }
 
-fn index_archetype(declared: &Archetype, model: Model, color: Option<Rgba>) -> catalog::Archetype {
+fn index_archetype(declared: &Archetype, model: Model, color: Option<Rgba>) -> ArchetypeFacts {
     let scene = if let Model::Scene(scene) = model { Some(scene) } else { None };
     let collider = Collider {
         blocks_bodies: declared.solid,
@@ -234,7 +251,7 @@ fn index_archetype(declared: &Archetype, model: Model, color: Option<Rgba>) -> c
         reports_contacts: declared.contact,
         ..Collider::solid(model)
     };
-    catalog::Archetype {
+    ArchetypeFacts {
         look: color
             .or(scene.map(|_| Rgba::WHITE))
             .map_or(Look::Invisible, |color| Look::Model(model, color)),

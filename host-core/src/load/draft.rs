@@ -1,79 +1,96 @@
-//! The mods of a session while it loads: found, read, enabled and put in order.
+//! A session while it loads.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
-use super::assets::Pending;
-use super::{LoadError, Options, Piece};
+use pipit_interp::room::NoRoom;
+
+use super::assets::{AssetPiece, Pending};
+use super::remote::Remote;
+use crate::base::{MemorySum, ModId};
 use crate::catalog::Catalog;
-use crate::content::{Installed, enable, list_mods};
-use crate::platform::{NoRoom, Services};
-use crate::session::State;
-use crate::transcript::{Emitter, Origin, Transcript};
-use crate::{Diagnostic, EventKind, HalfReport, Level, Session, Side};
+use crate::content::{Diagnostic, Installed};
+use crate::contract::Programs;
+use crate::event::transcript::{Emitter, Origin, Transcript};
+use crate::event::{EventKind, Level};
+use crate::options::Options;
+use crate::platform::Services;
+use crate::realm::HalfReport;
+use crate::run::State;
 
 /// What has been read so far.
 pub(super) struct Draft {
     pub(super) options: Options,
-    /// Sorted by id until the set is enabled, and in load order from then on.
+    /// The ids of the mods that are installed, until they have been read.
+    pub(super) found: Vec<String>,
+    /// As they were read until the set is enabled, and in load order from then on.
     pub(super) mods: Vec<Installed>,
     pub(super) skipped: Vec<String>,
     pub(super) gamemode: Option<String>,
     /// The mod whose map has loaded.
     pub(super) map: Option<String>,
-    /// Which of `mods` were admitted, by [`ModId`](crate::catalog::ModId).
+    /// Which of `mods` were admitted, by [`ModId`].
     pub(super) admitted: Vec<usize>,
     /// In all the mods that have been read.
     pub(super) declarations: usize,
+    pub(super) maps_refused: usize,
+    /// Each with its mod's place in `mods`.
+    pub(super) assets: Vec<(usize, AssetPiece)>,
     pub(super) pending: Pending,
+    /// This and the next three go into `state` when that is built.
     pub(super) catalog: Catalog,
+    pub(super) programs: Programs,
     pub(super) reports: Vec<HalfReport>,
-    transcript: Transcript,
-    #[cfg(feature = "net")]
-    pub(super) remote: super::remote::Remote,
+    pub(super) transcript: Transcript,
+    pub(super) state: Option<Box<State>>,
+    pub(super) sum: MemorySum,
+    pub(super) remote: Remote,
 }
 
 impl Draft {
     pub(super) fn new(mut options: Options) -> Self {
         let ceiling = &mut options.limits.half_memory_bytes_max;
         *ceiling = options.config.memory_bytes_max.map_or(*ceiling, |chosen| chosen.min(*ceiling));
-        let mut catalog = Catalog::default();
-        (catalog.limits, catalog.seed) = (options.limits, options.seed);
-        catalog.realms_max = options.limits.players_max;
         Self {
-            options,
+            found: Vec::new(),
             mods: Vec::new(),
             skipped: Vec::new(),
             gamemode: None,
             map: None,
             admitted: Vec::new(),
             declarations: 0,
+            maps_refused: 0,
+            assets: Vec::new(),
             pending: Pending::default(),
-            catalog,
+            catalog: Catalog::new(options.limits, options.seed),
+            programs: Programs::default(),
             reports: Vec::new(),
             transcript: Transcript::default(),
-            #[cfg(feature = "net")]
-            remote: Default::default(),
+            state: None,
+            sum: MemorySum::new(&options.limits),
+            remote: Remote::default(),
+            options,
         }
     }
 
     /// More than a piece takes for names, lists and messages. Whatever grows with a file asks for its own.
-    pub(super) fn bookkeeping_bytes(&self, piece: &Piece) -> usize {
+    pub(super) fn bookkeeping_bytes(&self) -> usize {
         const PER_MOD: usize = 2 << 10;
         const PER_DECLARATION: usize = 1 << 10;
-        match piece {
-            // A heap without this could not hold the pool, and would have every mod skipped instead.
-            Piece::Scan => self.options.limits.pool_bytes.min(1 << 20) as usize,
-            Piece::Boot(_) | Piece::Weigh(_) | Piece::WeighRealm => 0,
-            _ => self.mods.len() * PER_MOD + self.declarations * PER_DECLARATION,
-        }
+        self.mods.len() * PER_MOD + self.declarations * PER_DECLARATION
     }
 
-    pub(super) fn is_joiner(&self) -> bool {
-        cfg_select! {
-        feature = "net" => self.announcement().is_some(),
-        _ => false,
-        }
+    /// Wherever it is by now.
+    pub(super) fn catalog(&self) -> &Catalog {
+        self.state.as_ref().map_or(&self.catalog, |state| &state.catalog)
+    }
+
+    pub(super) fn state(&mut self) -> &mut State {
+        self.state.as_mut().expect("only the steps after `build` ask for it")
+    }
+
+    pub(super) fn installed(&self, admitted: ModId) -> &Installed {
+        &self.mods[self.admitted[usize::from(admitted.0)]]
     }
 
     pub(super) fn out<'a>(&'a mut self, services: &'a mut Services<'_>) -> Emitter<'a> {
@@ -100,88 +117,5 @@ impl Draft {
         );
         self.skipped.push(id.unwrap_or(&cause.path).into());
         Ok(())
-    }
-
-    pub(super) fn scan(&mut self, services: &mut Services<'_>) -> Result<Vec<String>, LoadError> {
-        if let Some(field) = self.options.limits.unusable_field() {
-            return Err(LoadError::Limits(field));
-        }
-        let mut ids = Vec::new();
-        for found in list_mods(services.content, &self.options.limits)? {
-            match found {
-                Ok(id) => ids.push(id),
-                Err(cause) => self.skip(services, None, &cause)?,
-            }
-        }
-        Ok(ids)
-    }
-
-    pub(super) fn read(&mut self, services: &mut Services<'_>, id: &str) -> Result<(), NoRoom> {
-        #[cfg(feature = "net")]
-        if self.is_joiner() {
-            return self.read_announced(services.content, id);
-        }
-        match Installed::read(services.content, id, &self.options.limits) {
-            Ok(installed) => {
-                self.declarations += installed.declarations();
-                self.mods.push(installed);
-                Ok(())
-            }
-            Err(cause) => self.skip(services, Some(id), &cause),
-        }
-    }
-
-    pub(super) fn enable(&mut self, services: &mut Services<'_>) -> Result<(), LoadError> {
-        #[cfg(feature = "net")]
-        if self.is_joiner() {
-            return self.adopt(services);
-        }
-        let mut installed = core::mem::take(&mut self.mods);
-        installed.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        let enabled =
-            enable(installed, &self.skipped, &self.options.config, &self.options.baseline)
-                .map_err(LoadError::Violations)?;
-        (self.mods, self.gamemode) = (enabled.mods, enabled.gamemode);
-        self.log_order(services);
-        for id in &enabled.passed_over {
-            self.out(services).notice(
-                Level::Info,
-                Origin::server(id),
-                format_args!("{id} is not loaded, because another mod is the gamemode"),
-            );
-        }
-        Ok(())
-    }
-
-    pub(super) fn log_order(&mut self, services: &mut Services<'_>) {
-        let order: Vec<_> = self
-            .mods
-            .iter()
-            .map(|it| alloc::format!("{}@{}", it.id, it.manifest.version))
-            .collect();
-        let order = if order.is_empty() { "no mods".into() } else { order.join(", ") };
-        self.out(services).notice(Level::Info, Origin::HOST, format_args!("load order: {order}"));
-    }
-
-    pub(super) fn server_count(&self) -> u32 {
-        self.mods.iter().filter(|it| it.manifest.halves[Side::Server as usize].is_some()).count()
-            as u32
-    }
-
-    pub(super) fn build(&mut self) -> Result<Session, NoRoom> {
-        let mut catalog = core::mem::take(&mut self.catalog);
-        let mut order: Vec<_> = (0..catalog.programs(Side::Client).len() as u16).collect();
-        order.sort_unstable_by_key(|&index| {
-            &catalog[catalog.programs(Side::Client)[usize::from(index)].owner].id
-        });
-        catalog.overlay_order = order;
-        self.mods = Vec::new();
-        let state = State::new(&catalog, core::mem::take(&mut self.reports))?;
-        Ok(Session::new(
-            catalog,
-            state,
-            core::mem::take(&mut self.transcript),
-            core::mem::take(&mut self.skipped),
-        ))
     }
 }

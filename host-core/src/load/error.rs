@@ -2,10 +2,11 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::MemorySum;
-use crate::Diagnostic;
-use crate::platform::NoRoom;
-use crate::text::Escaped;
+use pipit_interp::room::NoRoom;
+
+use crate::base::MemorySum;
+use crate::base::text::Escaped;
+use crate::content::Diagnostic;
 
 /// Why there is no session. A fault in one mod is not such a reason: the mod is logged and left out.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

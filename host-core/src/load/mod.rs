@@ -1,30 +1,28 @@
-//! Loading a session, one bounded piece at a time.
+//! Loading a session, one bounded piece at a time. `steps.rs` lists the steps.
 
 mod assets;
+mod configure;
 mod draft;
 mod error;
+mod halves;
 pub mod inspect;
-mod memory;
-mod options;
-mod program;
-#[cfg(feature = "net")]
+mod mods;
 mod remote;
-mod settle;
-mod subject;
+mod replay;
+mod steps;
 
-use alloc::{boxed::Box, collections::VecDeque, string::String};
+use alloc::boxed::Box;
 
-use assets::Declared;
 use draft::Draft;
 pub use error::LoadError;
-pub use memory::MemorySum;
-use memory::Part;
-pub use options::Options;
+pub use replay::{ReplayError, Replayed};
+use steps::{Outcome, STEPS, Step};
 
-use crate::catalog::ModId;
+use crate::base::{MemorySum, RealmId};
 use crate::journal::{Pen, recording};
-use crate::platform::{AssetError, Change, Platform, Services, ensure_room};
-use crate::{Session, Side};
+use crate::options::Options;
+use crate::platform::{Heap, Platform, Services, ensure_room};
+use crate::session::Session;
 
 /// How far a [`Loader`] has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,50 +34,25 @@ pub struct Progress {
     pub total: u32,
 }
 
-/// One call's worth of loading. None reads more than one mod, or loads more than one asset or half.
-enum Piece {
-    Scan,
-    Read(String),
-    Enable,
-    OpenWorld,
-    Map,
-    Asset(usize, Declared),
-    Admit(usize),
-    Settle,
-    Compile(ModId, Side),
-    Build,
-    Boot(u16),
-    Weigh(u16),
-    WeighRealm,
-    #[cfg(feature = "net")]
-    Connect,
-}
-
 /// Reads, checks and compiles a session's content. No hook runs until the session does.
 pub struct Loader {
-    pieces: VecDeque<Piece>,
+    /// The first is under way.
+    steps: &'static [Step],
+    /// The next piece of that step.
+    piece: usize,
     done: u32,
     draft: Box<Draft>,
-    session: Option<Session>,
-    sum: MemorySum,
 }
 
 impl Loader {
     /// A loader that has done nothing yet. Content is read by [`step`](Self::step).
     pub fn new(options: Options) -> Self {
-        Self {
-            pieces: [Piece::Scan].into(),
-            done: 0,
-            session: None,
-            sum: MemorySum::new(&options.limits),
-            draft: Box::new(Draft::new(options)),
-        }
+        Self { steps: STEPS, piece: 0, done: 0, draft: Box::new(Draft::new(options)) }
     }
 
     /// Does one piece, and gives the session after the last. After an error the platform is as
     /// [`cancel`](Self::cancel) leaves it.
     pub fn step(&mut self, platform: &mut dyn Platform) -> Result<Option<Session>, LoadError> {
-        #[cfg(feature = "net")]
         if self.draft.is_networked() && platform.services().journal.is_some() {
             return Err(LoadError::Unrecordable);
         }
@@ -89,28 +62,6 @@ impl Loader {
             }
         };
         recording(platform, self, begin, Self::load_piece)
-    }
-
-    fn load_piece(&mut self, services: &mut Services<'_>) -> Result<Option<Session>, LoadError> {
-        let piece = self.pieces.pop_front().ok_or(LoadError::Finished)?;
-        let bytes_max = self.draft.options.limits.memory_bytes_max;
-        // Stopping at once keeps the pool's bytes free for the next piece's scratch work.
-        let outcome = self.perform(piece, services).and_then(|()| match services.heap {
-            Some(_) if self.sum.total_bytes() > bytes_max => {
-                Err(LoadError::Memory { sum: self.sum.clone(), bytes_max })
-            }
-            _ => Ok(()),
-        });
-        self.done += 1;
-        if outcome.is_err() {
-            (self.pieces, self.session) = (VecDeque::new(), None);
-            clear(services);
-        }
-        let mut session = outcome.map(|()| self.session.take_if(|_| self.pieces.is_empty()))?;
-        if let Some(session) = &mut session {
-            session.begin(services, services.heap.map(|_| self.sum.clone()));
-        }
-        Ok(session)
     }
 
     /// Does every piece that is left.
@@ -124,117 +75,68 @@ impl Loader {
 
     /// Gives up, and has the platform forget what it loaded.
     pub fn cancel(self, platform: &mut dyn Platform) {
-        clear(&mut platform.services());
+        platform.services().clear();
     }
 
     /// How far it has come.
     pub fn progress(&self) -> Progress {
-        Progress { done: self.done, total: self.done + self.pieces.len() as u32 }
+        let known: usize = self.steps.iter().map(|step| step.pieces(&self.draft)).sum();
+        Progress { done: self.done, total: self.done + (known - self.piece) as u32 }
     }
 
-    fn perform(&mut self, piece: Piece, services: &mut Services<'_>) -> Result<(), LoadError> {
-        if let Piece::Scan = piece {
-            clear(services);
+    /// The id of the mod that the next [`step`](Self::step) works on. Some are for no one mod.
+    #[doc(hidden)]
+    pub fn subject(&self) -> Option<&str> {
+        self.steps.first()?.subject(&self.draft, self.piece)
+    }
+
+    /// The session's sum as far as loading has come. It grows only if the platform can measure its
+    /// heap.
+    #[doc(hidden)]
+    pub fn memory_sum(&self) -> &MemorySum {
+        &self.draft.sum
+    }
+
+    fn load_piece(&mut self, services: &mut Services<'_>) -> Result<Option<Session>, LoadError> {
+        let outcome = self.perform(self.steps.first().ok_or(LoadError::Finished)?, services);
+        (self.done, self.piece) = (self.done + 1, self.piece + 1);
+        if let Err(error) = outcome {
+            (self.steps, self.piece, self.draft.state) = (&[], 0, None);
+            services.clear();
+            return Err(error);
         }
-        ensure_room(self.draft.bookkeeping_bytes(&piece))?;
-        let heap = services.heap;
-        let used = || heap.map_or(0, |heap| heap.used_bytes() as i64);
-        let (draft, before) = (&mut *self.draft, used());
-        let part = match (piece, &mut self.session) {
-            (Piece::Scan, _) => {
-                self.pieces.extend(
-                    draft.scan(services)?.into_iter().map(Piece::Read).chain([Piece::Enable]),
-                );
-                Part::Content
-            }
-            (Piece::Read(id), _) => {
-                draft.read(services, &id)?;
-                Part::Content
-            }
-            (Piece::Enable, _) => {
-                draft.enable(services)?;
-                let assets = draft.mods.iter().enumerate().flat_map(|(index, installed)| {
-                    let each = Declared::all(installed).map(move |it| Piece::Asset(index, it));
-                    each.chain([Piece::Admit(index)])
-                });
-                self.pieces.extend(
-                    [Piece::OpenWorld, Piece::Map].into_iter().chain(assets).chain([Piece::Settle]),
-                );
-                Part::Content
-            }
-            (Piece::OpenWorld, _) => {
-                let capacity = crate::world::capacity(&draft.catalog.limits, draft.server_count());
-                services.physics.open(&capacity).map_err(|cause| match cause {
-                    AssetError::Refused(cause) => LoadError::Physics(cause),
-                    AssetError::OutOfMemory => LoadError::PlatformMemory("its world".into()),
-                })?;
-                Part::World
-            }
-            (Piece::Map, _) => {
-                if !draft.try_map(services)? {
-                    self.pieces.push_front(Piece::Map);
-                }
-                Part::Assets
-            }
-            (Piece::Asset(index, declared), _) => {
-                draft.load_asset(services, index, declared)?;
-                Part::Assets
-            }
-            (Piece::Admit(index), _) => {
-                draft.admit(services, index);
-                #[cfg(feature = "net")]
-                draft.offer(services.content, index);
-                Part::Assets
-            }
-            (Piece::Settle, _) => {
-                draft.settle(services);
-                let mods = 0..draft.admitted.len() as u16;
-                let halves = Side::BOTH
-                    .into_iter()
-                    .filter(|&side| side == Side::Client || !draft.is_joiner())
-                    .flat_map(|side| mods.clone().map(move |id| Piece::Compile(ModId(id), side)));
-                self.pieces.extend(halves.chain([Piece::Build]));
-                Part::Content
-            }
-            (Piece::Compile(id, side), _) => {
-                draft.compile(services, id, side)?;
-                Part::Code
-            }
-            (Piece::Build, _) => {
-                let count = |side| 0..draft.catalog.programs(side).len() as u16;
-                let halves = count(Side::Server)
-                    .map(Piece::Boot)
-                    .chain(count(Side::Client).map(Piece::Weigh));
-                #[cfg(feature = "net")]
-                self.pieces.extend(draft.is_networked().then_some(Piece::Connect));
-                self.pieces.extend(halves.chain([Piece::WeighRealm]));
-                self.session = Some(draft.build()?);
-                Part::World
-            }
-            (Piece::Boot(index), Some(session)) => {
-                let guest_bytes = session.boot_server_half(services, index)?;
-                self.sum.add(Part::Server, -(guest_bytes as i64));
-                Part::Server
-            }
-            (Piece::Weigh(index), Some(session)) => {
-                self.sum.add(Part::Clients, session.weigh_client_half(services, index, &used)?);
-                return Ok(());
-            }
-            (Piece::WeighRealm, Some(session)) => {
-                self.sum.add(Part::Clients, session.weigh_client_realm(&used)?);
-                return Ok(());
-            }
-            #[cfg(feature = "net")]
-            (Piece::Connect, Some(session)) => draft.connect(session).map(|()| Part::Network)?,
-            (_, None) => return Err(LoadError::Finished),
+        while let [step, rest @ ..] = self.steps
+            && self.piece == step.pieces(&self.draft)
+        {
+            (self.steps, self.piece) = (rest, 0);
+        }
+        let Some(mut state) = self.draft.state.take_if(|_| self.steps.is_empty()) else {
+            return Ok(None);
         };
-        self.sum.add(part, used() - before);
+        state.runner(services).start_next(RealmId::SERVER);
+        let memory = services.heap.map(|_| self.draft.sum.clone());
+        Ok(Some(Session { state, skipped: core::mem::take(&mut self.draft.skipped), memory }))
+    }
+
+    /// Does the next piece, and adds what it keeps of the heap to the sum.
+    fn perform(&mut self, step: &Step, services: &mut Services<'_>) -> Outcome {
+        let draft = &mut *self.draft;
+        if self.done == 0 {
+            services.clear();
+        }
+        ensure_room(draft.bookkeeping_bytes())?;
+        let before = heap_used(services.heap);
+        step.perform(draft, services, self.piece)?;
+        draft.sum.add(step.part, heap_used(services.heap) - before);
+        // Stopping at once keeps the pool's bytes free for the next piece's scratch work.
+        let bytes_max = draft.options.limits.memory_bytes_max;
+        if services.heap.is_some() && draft.sum.total_bytes() > bytes_max {
+            return Err(LoadError::Memory { sum: draft.sum.clone(), bytes_max });
+        }
         Ok(())
     }
 }
 
-pub(crate) fn clear(services: &mut Services<'_>) {
-    services.physics.close();
-    services.audio.clear();
-    services.ui.draw(&Change::Cleared);
+fn heap_used(heap: Option<&dyn Heap>) -> i64 {
+    heap.map_or(0, |heap| heap.used_bytes() as i64)
 }

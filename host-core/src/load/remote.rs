@@ -2,14 +2,17 @@
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
+use pipit_interp::room::NoRoom;
 use xxhash_rust::xxh64::Xxh64;
 
-use super::{Draft, LoadError};
-use crate::content::{Installed, find_half};
-use crate::net::{Announcement, Fingerprint, Offer, Role, Sizes};
-use crate::platform::{Content, NoRoom, Services, ensure_room};
-use crate::text::Listed;
-use crate::{Diagnostic, Session, Side};
+use super::draft::Draft;
+use super::error::LoadError;
+use super::steps::Outcome;
+use crate::base::Side;
+use crate::base::text::Listed;
+use crate::content::{Diagnostic, Installed, find_half};
+use crate::net::{Announcement, Fingerprint, IS_BUILT, Offer, Role, Sizes};
+use crate::platform::{Content, Services, ensure_room};
 
 /// A file that is not lent is hashed in pieces of this size.
 const PIECE_BYTES: usize = 4 << 10;
@@ -22,16 +25,19 @@ pub(super) struct Remote {
     differences: Vec<String>,
     /// On a joiner, whether each mod that is numbered has a server half.
     raisers: Vec<bool>,
-    makers: u32,
 }
 
 impl Draft {
     pub(super) fn is_networked(&self) -> bool {
-        !matches!(self.options.role, Role::Alone)
+        IS_BUILT && !matches!(self.options.role(), Role::Alone)
     }
 
-    pub(super) fn announcement(&self) -> Option<&Announcement> {
-        if let Role::Joiner(announcement) = &self.options.role { Some(announcement) } else { None }
+    pub(super) fn is_joiner(&self) -> bool {
+        IS_BUILT && self.announcement().is_some()
+    }
+
+    fn announcement(&self) -> Option<&Announcement> {
+        if let Role::Joiner(announcement) = self.options.role() { Some(announcement) } else { None }
     }
 
     fn offer_of(&self, id: &str) -> Option<&Offer> {
@@ -66,8 +72,8 @@ impl Draft {
     }
 
     /// Takes the host's set, order, map and sizes in place of the configuration's.
-    pub(super) fn adopt(&mut self, services: &mut Services<'_>) -> Result<(), LoadError> {
-        let Role::Joiner(host) = &self.options.role else { return Ok(()) };
+    pub(super) fn adopt(&mut self) -> Outcome {
+        let (Role::Joiner(host), config) = self.options.role_and_config() else { return Ok(()) };
         let (mut differences, mut found) =
             (core::mem::take(&mut self.remote.differences), core::mem::take(&mut self.mods));
         // The lines that name what is missing, and the error that joins them.
@@ -89,7 +95,6 @@ impl Draft {
             return Err(LoadError::Differences(differences));
         }
 
-        let config = &mut self.options.config;
         (self.catalog.seed, self.catalog.realms_max) = (host.seed, 1);
         (config.map, config.grants, config.disabled_hooks) =
             (host.map.clone(), Vec::new(), Vec::new());
@@ -104,8 +109,7 @@ impl Draft {
                 self.remote.raisers.push(offer.has_server_half);
             }
         }
-        self.remote.makers = self.server_count();
-        self.log_order(services);
+
         Ok(())
     }
 
@@ -113,7 +117,8 @@ impl Draft {
     pub(super) fn offer(&mut self, content: &dyn Content, index: usize) {
         let installed = &self.mods[index];
         let is_skipped = self.admitted.last() != Some(&index);
-        if !matches!(self.options.role, Role::Host)
+        if !IS_BUILT
+            || !matches!(self.options.role(), Role::Host)
             || is_skipped && self.map.as_ref() != Some(&installed.id)
         {
             return;
@@ -130,28 +135,22 @@ impl Draft {
     }
 
     /// Takes the memory for every connection that the session can have.
-    pub(super) fn connect(&mut self, session: &mut Session) -> Result<(), LoadError> {
-        let (limits, remote) = (*session.limits(), core::mem::take(&mut self.remote));
-        match &self.options.role {
-            Role::Alone => {}
-            Role::Host => session.open_to_peers(&Announcement {
-                seed: self.options.seed,
-                tick_rate: limits.tick_rate,
-                sizes: Sizes::of(limits),
-                map: self.map.take(),
-                mods: remote.offers,
-            })?,
-            Role::Joiner(_) if self.admitted.len() != remote.raisers.len() => {
-                let skipped: Vec<_> = session.skipped().collect();
-                let cause = format!("the models of {} do not load here", Listed(skipped.iter()));
-                return Err(LoadError::Differences([cause].into()));
-            }
-            Role::Joiner(_) => {
-                let capacity = crate::world::capacity(&limits, remote.makers);
-                session.open_to_host(&capacity, &remote.raisers)?;
-            }
+    pub(super) fn connect(&mut self, _: &mut Services<'_>) -> Outcome {
+        if !self.is_networked() {
+            return Ok(());
         }
-        Ok(())
+        let (limits, Remote { offers, raisers, .. }) =
+            (self.catalog().limits, core::mem::take(&mut self.remote));
+        if !self.is_joiner() {
+            let (seed, tick_rate, map) = (self.options.seed, limits.tick_rate, self.map.take());
+            let announcement =
+                Announcement { seed, tick_rate, sizes: Sizes::of(limits), map, mods: offers };
+            return Ok(self.state().open_to_peers(&announcement)?);
+        } else if self.admitted.len() != raisers.len() {
+            let cause = format!("the models of {} do not load here", Listed(self.skipped.iter()));
+            return Err(LoadError::Differences([cause].into()));
+        }
+        Ok(self.state().open_to_host(&raisers)?)
     }
 }
 

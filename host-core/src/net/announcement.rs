@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Limits;
+use crate::base::Limits;
 
 /// A host's mods in load order, its map, and the sizes that its world and payloads can reach.
 #[derive(Debug, Clone, Serialize, Deserialize)]

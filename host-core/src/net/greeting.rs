@@ -4,10 +4,12 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::ensure_room;
 
+use super::announcement::Announcement;
 use super::link::say;
+use super::parting::Parting;
 use super::wire::{self, Head, require};
-use super::{Announcement, Parting, say_goodbye, take_incoming};
-use crate::Limits;
+use super::{say_goodbye, take_incoming};
+use crate::base::Limits;
 use crate::platform::{PeerId, Transport};
 
 /// An announcement may take this for each mod that the joiner could load, and for one more.

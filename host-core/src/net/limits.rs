@@ -1,6 +1,6 @@
 //! The sizes and rates of the protocol.
 
-use crate::Limits;
+use crate::base::Limits;
 
 /// The limits of a session across machines.
 impl Limits {

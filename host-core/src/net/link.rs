@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, filled};
 
-use super::Parting;
+use super::parting::Parting;
 use super::stream::{Inbound, LENGTH_BYTES_MAX, Outbound};
 use super::wire::{self, COUNT_MAX, Head, Message, Note, VERSION, require};
-use crate::Limits;
+use crate::base::Limits;
 use crate::platform::{Datagram, Incoming, PeerId, Transport};
 
 /// Nothing answers a goodbye, so it is said this often.
@@ -78,7 +78,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-/// Room to write one message in, however many streams it then goes into.
+/// A buffer to write one message in, however many streams it then goes into.
 pub(crate) struct Frame(Vec<u8>);
 
 impl Frame {

@@ -8,6 +8,7 @@
 //! [`Announcement`]:
 //!
 //! ```
+//! # #[cfg(feature = "net")] {
 //! use pipit_core::net::{Greeting, Role};
 //! use pipit_core::{Limits, Loader, Options, platform::Platform};
 //!
@@ -29,12 +30,14 @@
 //!     session.end(platform);
 //!     Ok(())
 //! }
+//! # }
 //! ```
 
 mod announcement;
 mod greeting;
 mod limits;
 mod link;
+mod network;
 mod newest;
 mod parting;
 mod peers;
@@ -46,9 +49,10 @@ pub mod wire;
 pub use announcement::Announcement;
 pub(crate) use announcement::{Fingerprint, Offer, Sizes};
 pub use greeting::Greeting;
-pub(crate) use link::{Frame, Heard, Link, say_goodbye, take_incoming};
+pub(crate) use link::{Frame, Link, say_goodbye, take_incoming};
+pub(crate) use network::{Hosting, IS_BUILT, Joined, Network, Pace};
 pub use parting::Parting;
-pub(crate) use peers::{PeerSet, Peers};
+pub(crate) use peers::{Peer, PeerSet, Peers};
 pub(crate) use walk::Walker;
 
 /// What a machine is to its session.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LeaveReason, Limits};
+use crate::base::{LeaveReason, Limits};
 
 /// Why two machines have parted. The one that decides it tells the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -5,13 +5,15 @@ use core::ops::{Index, IndexMut};
 
 use pipit_interp::room::{NoRoom, filled, reserved};
 
-use super::link::say;
+use super::announcement::Announcement;
+use super::link::{Frame, Heard, Link, say};
 use super::newest::Newest;
+use super::parting::Parting;
+use super::walk::Walker;
 use super::wire::{self, Bytes, Head, Message, Note, SEGMENT_BYTES_MAX};
-use super::{Announcement, Frame, Heard, Link, Parting, Walker, say_goodbye, take_incoming};
+use super::{say_goodbye, take_incoming};
+use crate::base::{Limits, PlayerId, Rate};
 use crate::platform::{PeerId, Transport};
-use crate::session::Rate;
-use crate::{Limits, PlayerId};
 
 /// A bit for each slot of [`Peers`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -103,8 +105,8 @@ impl Peers {
         self.filter(self.connected, |peer| peer.visit.player == Some(player))
     }
 
-    /// Those of `peers` that have room for news that could as well wait.
-    pub(crate) fn with_room(&self, peers: PeerSet) -> PeerSet {
+    /// Those of `peers` that can take news that could as well wait.
+    pub(crate) fn clear_of(&self, peers: PeerSet) -> PeerSet {
         self.filter(peers, |peer| peer.link.outbound.is_clear())
     }
 

@@ -1,15 +1,15 @@
 //! An ordered stream of messages over datagrams, in buffers of a fixed size.
 //!
 //! The sender cuts the stream into numbered segments, and repeats each until it is acknowledged.
-//! The receiver writes each where it belongs, and says how far its room goes.
+//! The receiver writes each where it belongs, and says how far its space goes.
 
 use alloc::{collections::VecDeque, vec::Vec};
 
 use pipit_interp::room::{NoRoom, filled, reserved};
 
-use super::Parting;
+use super::parting::Parting;
 use super::wire::{self, Ack, Bytes, COUNT_MAX, Message, Note, SEGMENT_BYTES_MAX, require};
-use crate::Limits;
+use crate::base::Limits;
 
 /// Segments that can be under way: one for each bit of [`Ack::beyond`].
 const WINDOW: usize = u128::BITS as usize;
@@ -33,7 +33,7 @@ pub(crate) struct Outbound {
     /// The number and the offset of the first flight.
     first: (u64, u64),
     flying_bytes: usize,
-    /// The offset that the receiver's room ends at.
+    /// The offset that the receiver's space ends at.
     limit: u64,
     /// In sixteenths of a tick.
     round_trip: Option<u64>,
@@ -114,9 +114,9 @@ impl Outbound {
         for index in 0..WINDOW {
             let is_new = index == self.flights.len();
             if is_new {
-                let room = self.limit.saturating_sub(self.first.1 + start as u64);
+                let space = self.limit.saturating_sub(self.first.1 + start as u64);
                 let bytes = (self.bytes.len() - start).min(SEGMENT_BYTES_MAX).min(budget);
-                let bytes = room.min(bytes as u64) as usize;
+                let bytes = space.min(bytes as u64) as usize;
                 if bytes == 0 {
                     return;
                 }

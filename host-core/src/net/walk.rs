@@ -4,8 +4,8 @@
 //! and whatever a peer claims, its body is steered at no more than full speed.
 
 use super::wire::{Odometer, STRIDE};
-use crate::Limits;
-use crate::math::Vec3;
+use crate::base::Limits;
+use crate::base::math::Vec3;
 
 /// The same books on both machines. A joiner writes `asked`, a host `walked`, and each tells the other.
 #[derive(Default)]

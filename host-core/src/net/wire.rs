@@ -7,10 +7,11 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Parting;
-use crate::math::{Quat, Transform, Vec3};
-pub use crate::session::Answer;
-use crate::{LeaveReason, Limits};
+use super::parting::Parting;
+use crate::base::math::{Quat, Transform, Vec3};
+use crate::base::{LeaveReason, Limits};
+
+pub use crate::base::answer::Answer;
 
 /// The first byte of every datagram. It changes whenever anything in this file does.
 pub const VERSION: u8 = 1;
@@ -42,7 +43,7 @@ pub struct Ack {
     pub next: u64,
     /// A bit for each segment from that one on that has come.
     pub beyond: u128,
-    /// The offset up to which there is room.
+    /// The offset up to which there is space.
     pub limit: u64,
 }
 

@@ -1,14 +1,15 @@
 //! Chooses the files of a content root that a device needs, and writes them as a pack.
 
-use alloc::collections::BTreeMap;
-use alloc::{format, string::String, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 use xxhash_rust::xxh64::xxh64;
 
 use super::{ENTRY_BYTES, HEADER_BYTES, Pack, VERSION};
-use crate::content::{Installed, entries, find_half, half_file, list_mods};
+use crate::base::{Limits, Side};
+use crate::content::{
+    Config, Diagnostic, Installed, Layout, entries, find_half, half_file, list_mods,
+};
 use crate::platform::{Content, ContentError, EntryKind};
-use crate::{Config, Diagnostic, Limits, Side};
 
 /// Files and folders that are looked at, in all.
 const ENTRIES_MAX: usize = 1 << 16;
@@ -32,7 +33,9 @@ impl Pack<'_> {
             gather(content, folder, DEPTH_MAX, &mut entries_left, &mut sources)?;
             // It may have been compiled on the way, and then it is in no listing.
             optional.push(format!("{folder}/protocol.pb"));
-            optional.extend(installed.addon_file.clone());
+            if let Layout::Addon(file) = &installed.layout {
+                optional.push(file.clone());
+            }
             for side in Side::BOTH {
                 let built = find_half(content, &installed, side, &mut drop)?;
                 if let Some(path) = built.filter(|path| !sources.contains_key(path)) {

@@ -1,9 +1,10 @@
 //! Why a platform could not load something.
 
-use alloc::collections::TryReserveError;
-use alloc::string::{String, ToString};
+use alloc::{collections::TryReserveError, string::String, string::ToString};
 
-use super::{ContentError, NoRoom};
+use pipit_interp::room::NoRoom;
+
+use super::content::ContentError;
 
 /// Why a world, a map, a scene or a sound did not load.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -1,7 +1,8 @@
 //! Playing sounds.
 
-use super::{AssetError, Content, SoundInfo};
-use crate::PlayerId;
+use super::asset_error::AssetError;
+use super::content::Content;
+use crate::base::{Bus, PlayerId};
 
 /// Plays one-shot sounds. The core has applied every quota, mute and gain before it calls.
 ///
@@ -73,16 +74,33 @@ impl Play {
     }
 }
 
-/// A lane in the mix.
+/// What a sound file's headers say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Bus {
-    /// Things that happen in the world.
-    Effects,
-    /// Wind, rooms and weather.
-    Environment,
-    /// Music.
-    Music,
-    /// Menus and notices.
-    Interface,
+pub struct SoundInfo {
+    /// How it is encoded.
+    pub format: SoundFormat,
+    /// Frames in one second: at most 48,000.
+    pub sample_rate: u32,
+    /// One or two.
+    pub channels: u16,
+    /// Samples in each channel: at most 15 seconds' worth. A decoder should stop there.
+    pub frames: u64,
+}
+
+impl SoundInfo {
+    /// Headers from their fields, for a test of a platform by itself.
+    pub const fn new(format: SoundFormat, sample_rate: u32, channels: u16, frames: u64) -> Self {
+        Self { format, sample_rate, channels, frames }
+    }
+}
+
+/// The encoding of a sound file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SoundFormat {
+    /// Integer or float samples in a RIFF file.
+    Wav,
+    /// Vorbis in an Ogg file.
+    Vorbis,
 }

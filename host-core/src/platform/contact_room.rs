@@ -1,10 +1,10 @@
-//! Shares the room for contacts out among the mods.
+//! Shares the limit on contacts out among the mods.
 
 use alloc::{vec, vec::Vec};
 
-use super::Capacity;
+use super::physics::Capacity;
 
-/// Counts touching pairs, so that no mod can take the room that the others need.
+/// Counts touching pairs, so that no mod can take the contacts that the others need.
 ///
 /// The core holds every physics to it. One whose own table of pairs can fill up should keep the
 /// same count, and one that reports every pair has no use for it.
@@ -18,12 +18,12 @@ use super::Capacity;
 ///
 /// let mut capacity = Capacity::new(64, 4, 12);
 /// capacity.owners = 2;
-/// let mut room = ContactRoom::new(&capacity);
+/// let mut shares = ContactRoom::new(&capacity);
 /// let (heap, zone_and_body) = ([Some(0), Some(0)], [Some(1), None]);
-/// while room.fits(heap) {
-///     room.take(heap);
+/// while shares.fits(heap) {
+///     shares.take(heap);
 /// }
-/// assert!(room.fits(zone_and_body));
+/// assert!(shares.fits(zone_and_body));
 /// ```
 #[derive(Debug, Clone)]
 pub struct ContactRoom {
@@ -37,7 +37,7 @@ pub struct ContactRoom {
 pub type Owners = [Option<u16>; 2];
 
 impl ContactRoom {
-    /// Room in which nothing touches yet.
+    /// Shares in which nothing touches yet.
     pub fn new(capacity: &Capacity) -> Self {
         let (shares, common) = (2 * capacity.owners.max(1) - 1, capacity.contacts / 2);
         Self {
@@ -47,12 +47,12 @@ impl ContactRoom {
         }
     }
 
-    /// The same room, counted in the two sides of each pair.
+    /// The same shares, counted in the two sides of each pair.
     pub(crate) fn in_sides(self) -> Self {
         Self { share_max: 2 * self.share_max, common_free: 2 * self.common_free, ..self }
     }
 
-    /// Whether there is room for one more such pair.
+    /// Whether one more such pair is within its share.
     pub fn fits(&self, pair: Owners) -> bool {
         self.common_free > 0 || self.used[self.share(pair)] < self.share_max
     }

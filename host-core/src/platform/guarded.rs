@@ -1,6 +1,6 @@
 //! Keeps the paths that a platform takes from a mod's files inside the content.
 
-use super::{Content, ContentError, EntryKind};
+use super::content::{Content, ContentError, EntryKind};
 
 /// The content as it is lent to whatever loads a map, a scene or a sound.
 ///
@@ -8,11 +8,7 @@ use super::{Content, ContentError, EntryKind};
 pub(crate) struct Guarded<'a>(pub(crate) &'a dyn Content);
 
 fn plain(path: &str) -> Result<&str, ContentError> {
-    // Windows drops the dots and spaces that end a name, so `.. ` goes up too.
-    let is_name = |part: &str| part.contains(|it| it != '.' && it != ' ');
-    let is_foreign = |it: char| it == '\\' || it == ':' || it.is_control();
-    let is_plain = path.split('/').all(is_name) && !path.contains(is_foreign);
-    if is_plain { Ok(path) } else { Err(ContentError::Missing) }
+    super::path::check(path).map(|()| path).map_err(|_| ContentError::Missing)
 }
 
 impl Content for Guarded<'_> {

@@ -10,34 +10,31 @@ mod content;
 mod guarded;
 mod heap;
 mod journal;
-mod log;
+#[doc(hidden)]
+pub mod path;
 mod physics;
 mod scenes;
-#[cfg(feature = "net")]
 mod transport;
 mod ui;
 
 pub use asset_error::AssetError;
-pub use audio::{Audio, Bus, Play, SoundId};
+pub use audio::{Audio, Play, SoundFormat, SoundId, SoundInfo};
 pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
 pub(crate) use guarded::Guarded;
 pub use heap::Heap;
 pub use journal::Journal;
-#[cfg(feature = "defmt")]
-pub use log::DefmtFacade;
-pub use log::Log;
-#[cfg(feature = "log")]
-pub use log::LogFacade;
-pub use physics::{
-    Capacity, Collider, EntityId, Model, Object, Physics, Ray, RayHit, Report, body,
-};
+pub use physics::{Capacity, Collider, Model, Physics, Ray, RayHit, Report, body};
 pub use scenes::{Part, PartId, SceneId, Scenes};
-#[cfg(feature = "net")]
 pub use transport::{Datagram, Incoming, PeerId, Transport};
-pub use ui::{Asset, Change, Label, Look, Node, Ui};
+pub use ui::{Asset, Change, Environment, Label, Look, Node, Ui};
 
-pub use crate::content::{Environment, SoundFormat, SoundInfo};
+pub use crate::base::{Bus, EntityId, Object};
+#[cfg(feature = "defmt")]
+pub use crate::event::DefmtFacade;
+pub use crate::event::Log;
+#[cfg(feature = "log")]
+pub use crate::event::LogFacade;
 pub use pipit_interp::room::{NoRoom, ensure_room};
 
 /// Everything that a session needs from the machine and the engine.
@@ -76,7 +73,6 @@ pub struct Services<'a> {
     /// Where the session is recorded, if it is.
     pub journal: Option<&'a mut dyn Journal>,
     /// The way to other machines, which a session that hosts or joins needs in every call.
-    #[cfg(feature = "net")]
     pub transport: Option<&'a mut dyn Transport>,
 }
 
@@ -89,17 +85,7 @@ impl<'a> Services<'a> {
         audio: &'a mut dyn Audio,
         ui: &'a mut dyn Ui,
     ) -> Self {
-        Self {
-            content,
-            log,
-            physics,
-            audio,
-            ui,
-            heap: None,
-            journal: None,
-            #[cfg(feature = "net")]
-            transport: None,
-        }
+        Self { content, log, physics, audio, ui, heap: None, journal: None, transport: None }
     }
 
     /// The same parts, and a way to measure memory.
@@ -113,9 +99,15 @@ impl<'a> Services<'a> {
     }
 
     /// The same parts, and a way to other machines.
-    #[cfg(feature = "net")]
     pub fn with_transport(self, transport: &'a mut dyn Transport) -> Self {
         Self { transport: Some(transport), ..self }
+    }
+
+    /// Has the platform forget all that a session gave it.
+    pub(crate) fn clear(&mut self) {
+        self.physics.close();
+        self.audio.clear();
+        self.ui.draw(&Change::Cleared);
     }
 }
 
@@ -130,7 +122,6 @@ impl Platform for Services<'_> {
             ui: self.ui,
             heap: self.heap,
             journal: self.journal.as_deref_mut().map(|journal| journal as _),
-            #[cfg(feature = "net")]
             transport: self.transport.as_deref_mut().map(|transport| transport as _),
         }
     }

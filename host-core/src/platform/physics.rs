@@ -1,9 +1,11 @@
 //! Colliders, bodies, rays, overlaps and contacts.
 
-use core::{fmt, ops::ControlFlow};
+use core::ops::ControlFlow;
 
-use super::{AssetError, SceneId, Scenes};
-use crate::math::{Pose, Shape, Vec3};
+use super::asset_error::AssetError;
+use super::scenes::{SceneId, Scenes};
+use crate::base::math::{Pose, Shape, Vec3};
+use crate::base::{EntityId, Limits, Object};
 
 /// The collision world, in the units and axes of [`math`](crate::math).
 ///
@@ -174,40 +176,21 @@ impl Capacity {
     pub const fn new(entities: u32, bodies: u32, contacts: u32) -> Self {
         Self { entities, bodies, contacts, owners: 1, scene_bytes: 64 << 20, triangles: 1 << 21 }
     }
-}
 
-/// One thing in the world, for as long as it lives.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EntityId {
-    /// Small and unique among live entities, so it can index an array.
-    pub index: u32,
-    /// Tells apart the entities that had the same index at different times.
-    pub generation: u32,
-}
-
-impl EntityId {
-    pub(crate) fn to_bits(self) -> u64 {
-        u64::from(self.generation) << 32 | u64::from(self.index)
+    /// What the host and up to `makers` mods that make entities can ask of the physics.
+    pub(crate) fn of(limits: &Limits, makers: u32) -> Self {
+        let host_bodies = limits.host_bodies_max();
+        let entities = makers.saturating_mul(limits.entities_per_mod_max).min(limits.entities_max);
+        Self {
+            entities: host_bodies.saturating_add(entities),
+            bodies: host_bodies
+                .saturating_add(makers.saturating_mul(limits.bodies_per_mod_max).min(entities)),
+            contacts: limits.contacts_max,
+            owners: makers.max(1),
+            scene_bytes: limits.scene_bytes_max,
+            triangles: limits.triangles_max,
+        }
     }
-
-    pub(crate) fn from_bits(bits: u64) -> Self {
-        Self { index: bits as u32, generation: (bits >> 32) as u32 }
-    }
-}
-
-impl fmt::Display for EntityId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "entity {}.{}", self.index, self.generation)
-    }
-}
-
-/// Something that can be hit or touched.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Object {
-    /// The map's collision geometry, all of it as one.
-    Map,
-    /// A collider or a body.
-    Entity(EntityId),
 }
 
 /// What an entity is made of: a solid that is described, or a model that was loaded.

@@ -1,7 +1,8 @@
 //! Maps and models, by name.
 
-use super::{AssetError, Content};
-use crate::math::{Rgba, Transform};
+use super::asset_error::AssetError;
+use super::content::Content;
+use crate::base::math::{Rgba, Transform};
 
 /// Loads the models that a session names. The core never parses one.
 ///

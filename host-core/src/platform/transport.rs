@@ -1,12 +1,12 @@
 //! Datagrams to and from other machines.
 
-use crate::Limits;
+use crate::base::Limits;
 
-/// Room for any datagram.
+/// A buffer that any datagram fits.
 pub type Datagram = [u8; Limits::DATAGRAM_BYTES_MAX];
 
 /// Carries datagrams over connections that the port has made: a host's to each of its peers, or a
-/// joiner's one to its host.
+/// joiner's one to its host. Hosting and joining need the feature `net`.
 ///
 /// A datagram may be lost, repeated or overtaken, and the core makes up for all three. It must not
 /// be altered, or come from another machine than the one named. No call may block, and none should

@@ -1,8 +1,11 @@
 //! The overlay, the use hint, and what to draw.
 
-use super::{AssetError, Content, EntityId, Environment, Model, PartId, SceneId};
-use crate::math::{Rgba, Transform, Vec3};
-use crate::{Limits, PlayerId};
+use super::asset_error::AssetError;
+use super::content::Content;
+use super::physics::Model;
+use super::scenes::{PartId, SceneId};
+use crate::base::math::{Rgba, Transform, Vec3};
+use crate::base::{EntityId, Limits, PlayerId};
 
 /// Shows the session to its local players. The core calls only when something has changed.
 ///
@@ -154,4 +157,16 @@ impl Default for Label {
             through_walls: false,
         }
     }
+}
+
+/// How a map wants to be lit. What it leaves out is the platform's to choose.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Environment {
+    /// The way that sunlight travels.
+    pub sun_direction: Option<Vec3>,
+    /// In lux.
+    pub sun_illuminance: Option<f32>,
+    /// Whether the sun casts shadows.
+    pub shadows: Option<bool>,
 }

@@ -1,105 +1,157 @@
-//! Players' bodies: placing arrivals, and who controls which.
+//! Players' bodies: placing arrivals, walking, and who controls which.
 
-use super::entities::{Aspect, Kind};
-use crate::math::Vec3;
-use crate::platform::{Change, EntityId};
-use crate::refusal::{Refusal, refusal, refuse};
-use crate::session::{Host, Seat};
-use crate::{EventKind, Level, PlayerId};
+use alloc::vec::Vec;
 
-impl Host<'_> {
-    /// Arrivals take the map's spawn points in turn.
-    pub(crate) fn place_arrival(&mut self, seat: Seat) {
-        let (points, world) = (&self.catalog.spawn_points, &mut self.state.world);
-        let at = points[world.arrivals % points.len()];
-        world.arrivals += 1;
-        if world.host_bodies.len() < world.host_bodies.capacity()
-            && let Ok(body) = self.make(None, Kind::Body(None), at)
+use pipit_interp::room::{NoRoom, reserved};
+
+use super::entities::{Aspect, EntityKind};
+use super::{Stage, World};
+use crate::base::math::Vec3;
+use crate::base::{EntityId, Limits, PlayerId, Refusal, refuse};
+use crate::event::{EventKind, Level};
+use crate::platform::{Change, Physics};
+
+/// A player, as far as the world knows them.
+struct Avatar {
+    player: PlayerId,
+    body: Option<EntityId>,
+    /// Kept for whichever body they are given next.
+    velocity: Vec3,
+}
+
+pub(super) struct Bodies {
+    /// In the order of their players' ids.
+    avatars: Vec<Avatar>,
+    /// The bodies that the host has made, each with the player that it was for.
+    hosts: Vec<(EntityId, PlayerId)>,
+    arrivals: usize,
+}
+
+impl Bodies {
+    pub(super) fn new(limits: &Limits) -> Result<Self, NoRoom> {
+        let avatars = reserved(limits.players_max as usize)?;
+        Ok(Self { avatars, hosts: reserved(limits.host_bodies_max() as usize)?, arrivals: 0 })
+    }
+
+    fn position(&self, player: PlayerId) -> Option<usize> {
+        self.avatars.binary_search_by_key(&player, |it| it.player).ok()
+    }
+
+    fn avatar(&mut self, player: PlayerId) -> &mut Avatar {
+        let position = self.position(player).expect("every player in the roster has an avatar");
+        &mut self.avatars[position]
+    }
+}
+
+impl World {
+    /// Players come in the order of their ids.
+    pub(crate) fn add_player(&mut self, player: PlayerId) {
+        self.bodies.avatars.push(Avatar { player, body: None, velocity: Vec3::ZERO });
+    }
+
+    /// Gives an arrival a body, unless the gamemode does that. They take the spawn points in turn.
+    pub(crate) fn place_arrival(&mut self, stage: &mut Stage<'_, '_>, player: PlayerId) {
+        if !self.is_placing {
+            return;
+        }
+        let (points, bodies) = (&stage.cx.catalog.spawn_points, &mut self.bodies);
+        let at = points[bodies.arrivals % points.len()];
+        bodies.arrivals += 1;
+        if bodies.hosts.len() < bodies.hosts.capacity()
+            && let Ok(body) = self.make(stage, None, EntityKind::Body(None), at)
         {
-            self.state.world.host_bodies.push((body, self.state[seat].member.id));
-            self.possess(seat, body);
+            self.bodies.hosts.push((body, player));
+            self.possess(stage, player, body);
         }
     }
 
     /// A leaver's body goes, and so does any that the host made for someone who is no longer here.
-    pub(crate) fn remove_bodies_of(&mut self, seat: Seat) {
-        let leaver = self.state[seat].member.id;
-        if let Some(body) = self.state[seat].body {
-            self.remove(body);
+    pub(crate) fn remove_player(&mut self, stage: &mut Stage<'_, '_>, leaver: PlayerId) {
+        if let Some(body) = self.body_of(leaver) {
+            self.remove(stage, body);
         }
-        for index in (0..self.state.world.host_bodies.len()).rev() {
-            let (body, made_for) = self.state.world.host_bodies[index];
+        self.bodies.avatars.retain(|it| it.player != leaver);
+        for index in (0..self.bodies.hosts.len()).rev() {
+            let (body, made_for) = self.bodies.hosts[index];
             let is_empty =
-                self.state.world.entities.get(body).is_some_and(|it| it.kind == Kind::Body(None));
-            if is_empty && (made_for == leaver || self.state.seat_of(made_for).is_none()) {
-                self.remove(body);
+                self.entities.get(body).is_some_and(|it| it.kind == EntityKind::Body(None));
+            if is_empty && self.bodies.position(made_for).is_none() {
+                self.remove(stage, body);
             }
-            if self.state.world.entities.get(body).is_none() {
-                self.state.world.host_bodies.swap_remove(index);
+            if self.entities.get(body).is_none() {
+                self.bodies.hosts.swap_remove(index);
             }
         }
         // Their touches end before any mod hears that they have left.
-        self.tell_contacts();
+        self.tell_contacts(stage);
     }
 
-    pub(crate) fn body_of(&self, player: PlayerId) -> Result<EntityId, Refusal> {
-        self.state[self.seat(player)?]
-            .body
-            .ok_or_else(|| refusal!(Declined, "{player} controls no body"))
+    pub(super) fn has_player(&self, player: PlayerId) -> bool {
+        self.bodies.position(player).is_some()
     }
 
-    pub(crate) fn control(&mut self, player: PlayerId, body: EntityId) -> Result<(), Refusal> {
-        let seat = self.seat(player)?;
+    pub(crate) fn body_of(&self, player: PlayerId) -> Option<EntityId> {
+        self.bodies.avatars[self.bodies.position(player)?].body
+    }
+
+    pub(crate) fn steer(&mut self, physics: &mut dyn Physics, player: PlayerId, velocity: Vec3) {
+        let avatar = self.bodies.avatar(player);
+        avatar.velocity = velocity;
+        avatar.body.into_iter().for_each(|body| physics.steer(body, velocity));
+    }
+
+    /// `player` must be in the session.
+    pub(crate) fn control(
+        &mut self,
+        stage: &mut Stage<'_, '_>,
+        player: PlayerId,
+        body: EntityId,
+    ) -> Result<(), Refusal> {
         self.require_body(body)?;
-        if self.state[seat].body != Some(body) {
-            self.dispossess(body);
-            self.state[seat].body.into_iter().for_each(|old| self.dispossess(old));
-            self.possess(seat, body);
+        if self.body_of(player) != Some(body) {
+            self.dispossess(stage, body);
+            self.body_of(player).into_iter().for_each(|old| self.dispossess(stage, old));
+            self.possess(stage, player, body);
         }
         Ok(())
     }
 
-    pub(crate) fn release_body(&mut self, body: EntityId) -> Result<(), Refusal> {
-        self.require_body(body).map(|()| self.dispossess(body))
-    }
-
-    fn seat(&self, player: PlayerId) -> Result<Seat, Refusal> {
-        self.state
-            .participant(player)
-            .ok_or_else(|| refusal!(Declined, "{player} is not in the session"))
+    pub(crate) fn release_body(
+        &mut self,
+        stage: &mut Stage<'_, '_>,
+        body: EntityId,
+    ) -> Result<(), Refusal> {
+        self.require_body(body).map(|()| self.dispossess(stage, body))
     }
 
     fn require_body(&self, entity: EntityId) -> Result<(), Refusal> {
         match self.root_of(entity)?.kind {
-            Kind::Body(_) => Ok(()),
+            EntityKind::Body(_) => Ok(()),
             _ => refuse!(Declined, "the entity is not a body; spawn a `character`"),
         }
     }
 
-    fn possess(&mut self, seat: Seat, body: EntityId) {
-        self.state.world.entities[body].kind = Kind::Body(Some(self.state[seat].member.id));
-        self.state.world.entities.note(body, Aspect::Holder);
-        self.physics.steer(body, self.state[seat].velocity);
-        self.set_body(seat, Some(body));
+    fn possess(&mut self, stage: &mut Stage<'_, '_>, player: PlayerId, body: EntityId) {
+        self.entities[body].kind = EntityKind::Body(Some(player));
+        self.entities.note(body, Aspect::Holder);
+        stage.physics.steer(body, self.bodies.avatar(player).velocity);
+        self.set_body(stage, player, Some(body));
     }
 
     /// Takes a body from its player, if it is one and has one.
-    pub(super) fn dispossess(&mut self, body: EntityId) {
-        let Kind::Body(Some(player)) = self.state.world.entities[body].kind else { return };
-        self.state.world.entities[body].kind = Kind::Body(None);
-        self.state.world.entities.note(body, Aspect::Holder);
-        self.physics.steer(body, Vec3::ZERO);
-        self.reset_label(body);
-        if let Some(seat) = self.state.seat_of(player) {
-            self.set_body(seat, None);
-        }
+    pub(super) fn dispossess(&mut self, stage: &mut Stage<'_, '_>, body: EntityId) {
+        let EntityKind::Body(Some(player)) = self.entities[body].kind else { return };
+        self.entities[body].kind = EntityKind::Body(None);
+        self.entities.note(body, Aspect::Holder);
+        stage.physics.steer(body, Vec3::ZERO);
+        self.reset_label(stage, body);
+        self.set_body(stage, player, None);
     }
 
-    fn set_body(&mut self, seat: Seat, body: Option<EntityId>) {
-        let player = self.state[seat].member.id;
-        self.state[seat].body = body;
-        self.state.world.contacts.is_stale = true;
-        self.ui.draw(&Change::Possessed { player, body });
-        self.emit_about(Level::Debug, None, EventKind::Possessed { player, body });
+    fn set_body(&mut self, stage: &mut Stage<'_, '_>, player: PlayerId, body: Option<EntityId>) {
+        self.bodies.avatar(player).body = body;
+        self.contacts.is_stale = true;
+        stage.ui.draw(&Change::Possessed { player, body });
+        stage.cx.emit_about(Level::Debug, None, EventKind::Possessed { player, body });
     }
 }

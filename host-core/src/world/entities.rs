@@ -1,17 +1,18 @@
 //! The table of live entities.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Index, IndexMut};
 
 use pipit_interp::room::{NoRoom, reserved};
 
-use crate::PlayerId;
-use crate::catalog::ModId;
-use crate::math::{Rgba, Transform};
-use crate::platform::{EntityId, Label, Node, PartId};
+use super::ledger::Ledger;
+use crate::base::math::{Rgba, Transform};
+use crate::base::{EntityId, ModId, Object, PlayerId};
+use crate::platform::{Label, Node, PartId};
+use crate::realm::Toucher;
 
 pub(crate) struct Entity {
-    pub(super) kind: Kind,
+    pub(super) kind: EntityKind,
     /// The mod whose share it counts against: its spawner, or the first to ask for a part. `None`
     /// for the host.
     pub(super) maker: Option<ModId>,
@@ -30,7 +31,7 @@ pub(crate) struct Entity {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum EntityKind {
     /// Of this archetype.
     Instance(u32),
     /// With the player who controls it.
@@ -44,7 +45,7 @@ pub(super) enum Kind {
 
 impl Entity {
     pub(super) fn new(
-        kind: Kind,
+        kind: EntityKind,
         maker: Option<ModId>,
         transform: Transform,
         color: Option<Rgba>,
@@ -83,8 +84,7 @@ pub(crate) struct Entities {
     free: Vec<u32>,
     pub(super) capacity: u32,
     /// On a host.
-    #[cfg(feature = "net")]
-    pub(super) ledger: Option<alloc::boxed::Box<super::ledger::Ledger>>,
+    pub(super) ledger: Option<Box<Ledger>>,
 }
 
 impl Entities {
@@ -93,7 +93,6 @@ impl Entities {
             slots: reserved(capacity as usize)?,
             free: reserved(capacity as usize)?,
             capacity,
-            #[cfg(feature = "net")]
             ledger: None,
         })
     }
@@ -112,7 +111,6 @@ impl Entities {
     }
 
     /// Has the next insertion take this id, and gives whether it is free.
-    #[cfg(feature = "net")]
     pub(super) fn claim(&mut self, id: EntityId) -> bool {
         let is_free = id.index < self.capacity && self.at(id.index).is_none();
         if is_free {
@@ -125,12 +123,15 @@ impl Entities {
         is_free
     }
 
+    #[inline]
+    pub(super) fn ledger(&mut self) -> Option<&mut Ledger> {
+        self.ledger.as_deref_mut().filter(|_| crate::net::IS_BUILT)
+    }
+
     /// Records a change for a host's peers.
     #[inline]
-    #[cfg_attr(not(feature = "net"), expect(unused_variables))]
     pub(super) fn note(&mut self, id: EntityId, aspect: Aspect) {
-        #[cfg(feature = "net")]
-        if let Some(ledger) = &mut self.ledger {
+        if let Some(ledger) = self.ledger() {
             ledger.note(id.index, aspect);
         }
     }
@@ -146,9 +147,8 @@ impl Entities {
             slot.generation = next;
             self.free.push(id.index);
         }
-        #[cfg(feature = "net")]
-        if let Some(ledger) = &mut self.ledger {
-            ledger.note_removal(id.index, matches!(entity.kind, Kind::Part { .. }));
+        if let Some(ledger) = self.ledger() {
+            ledger.note_removal(id.index, matches!(entity.kind, EntityKind::Part { .. }));
         }
         Some(entity)
     }
@@ -159,6 +159,15 @@ impl Entities {
             .filter(|slot| slot.generation == id.generation)?
             .entity
             .as_ref()
+    }
+
+    /// Who `object` is to a mod, or `None` if it is gone.
+    pub(crate) fn toucher(&self, object: Object) -> Option<Toucher> {
+        let Object::Entity(id) = object else { return Some(Toucher::Map) };
+        Some(match self.get(id)?.kind {
+            EntityKind::Body(Some(player)) => Toucher::Player(player),
+            _ => Toucher::Entity(id),
+        })
     }
 
     /// Every index that has ever been used is below this.
@@ -178,7 +187,7 @@ impl Entities {
     /// A live entity as a platform knows it: the instance, and the part of it.
     pub(super) fn node(&self, id: EntityId) -> Node {
         match self[id].kind {
-            Kind::Part { root, part, .. } => Node { entity: root, part },
+            EntityKind::Part { root, part, .. } => Node { entity: root, part },
             _ => Node { entity: id, part: PartId::ROOT },
         }
     }
@@ -191,7 +200,7 @@ impl Entities {
     /// An entity, then each above it up to its instance.
     pub(super) fn lineage(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
         core::iter::successors(Some(id), |&id| {
-            if let Kind::Part { parent, .. } = self[id].kind { Some(parent) } else { None }
+            if let EntityKind::Part { parent, .. } = self[id].kind { Some(parent) } else { None }
         })
     }
 }

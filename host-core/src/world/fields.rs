@@ -1,19 +1,18 @@
 //! The names and the numbers of components and their fields.
 
-use crate::catalog::ModId;
-use crate::refusal::{Refusal, refusal, refuse};
-use crate::session::Host;
-use crate::{Limits, cost};
+use super::World;
+use crate::base::{Limits, ModId, Refusal, cost, refusal, refuse};
+use crate::realm::Context;
 
-/// A row. Its id is its place here.
+/// Which row, or in the words of the contract which component. Its id is its place here.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Component {
+pub(crate) enum RowKind {
     Transform,
     Material,
     Label,
 }
 
-impl Component {
+impl RowKind {
     const ALL: [Self; 3] = [Self::Transform, Self::Material, Self::Label];
 
     pub(crate) fn name(self) -> &'static str {
@@ -57,16 +56,16 @@ pub(crate) enum Field {
     ThroughWalls,
 }
 
-const FIELDS: [(Field, Component, &str); 9] = [
-    (Field::Translation, Component::Transform, "transform.translation"),
-    (Field::Rotation, Component::Transform, "transform.rotation"),
-    (Field::Scale, Component::Transform, "transform.scale"),
-    (Field::BaseColor, Component::Material, "material.base_color"),
-    (Field::Text, Component::Label, "label.text"),
-    (Field::Offset, Component::Label, "label.offset"),
-    (Field::MaxDistance, Component::Label, "label.max_distance"),
-    (Field::Fade, Component::Label, "label.fade"),
-    (Field::ThroughWalls, Component::Label, "label.through_walls"),
+const FIELDS: [(Field, RowKind, &str); 9] = [
+    (Field::Translation, RowKind::Transform, "transform.translation"),
+    (Field::Rotation, RowKind::Transform, "transform.rotation"),
+    (Field::Scale, RowKind::Transform, "transform.scale"),
+    (Field::BaseColor, RowKind::Material, "material.base_color"),
+    (Field::Text, RowKind::Label, "label.text"),
+    (Field::Offset, RowKind::Label, "label.offset"),
+    (Field::MaxDistance, RowKind::Label, "label.max_distance"),
+    (Field::Fade, RowKind::Label, "label.fade"),
+    (Field::ThroughWalls, RowKind::Label, "label.through_walls"),
 ];
 
 impl Field {
@@ -83,33 +82,32 @@ impl Field {
         self.name().split_once('.').unwrap_or_default().1
     }
 
-    pub(super) fn all_of(component: Component) -> impl Iterator<Item = Self> {
+    pub(super) fn all_of(component: RowKind) -> impl Iterator<Item = Self> {
         FIELDS.iter().filter(move |field| field.1 == component).map(|field| field.0)
     }
 }
 
 /// A path that a mod has resolved, and that will be refused when it is used.
 pub(crate) struct UnknownField {
-    component: Component,
+    component: RowKind,
     path: heapless::String<{ Limits::ID_BYTES_MAX }>,
 }
 
-impl Host<'_> {
+impl World {
     /// Any path resolves. One that no row has takes a place in the mod's table, and fails at its use.
     pub(crate) fn resolve_field(
         &mut self,
+        cx: &mut Context<'_>,
         caller: ModId,
-        component: Component,
+        component: RowKind,
         path: &str,
     ) -> Result<u32, Refusal> {
         if let Ok(field) = component.field(path) {
             return Ok(field as u32);
         }
-        let (max, table) = (
-            self.catalog.limits.fields_per_mod_max,
-            &mut self.state.world.unknown_fields[usize::from(caller.0)],
-        );
-        self.work += cost::SCAN * table.len() as u64;
+        let (max, table) =
+            (cx.catalog.limits.fields_per_mod_max, &mut self.unknown_fields[usize::from(caller.0)]);
+        cx.work += cost::SCAN * table.len() as u64;
         let index = table
             .iter()
             .position(|it| it.component == component && it.path == path)
@@ -129,11 +127,16 @@ impl Host<'_> {
     }
 
     /// The field that an id stands for, within the component that a call names.
-    pub(crate) fn field(&self, component: Component, id: u32) -> Result<Field, Refusal> {
-        let (row, max) = (component.name(), self.catalog.limits.fields_per_mod_max.max(1) as usize);
+    pub(crate) fn field(
+        &self,
+        limits: &Limits,
+        component: RowKind,
+        id: u32,
+    ) -> Result<Field, Refusal> {
+        let (row, max) = (component.name(), limits.fields_per_mod_max.max(1) as usize);
         let unknown = (id as usize)
             .checked_sub(FIELDS.len())
-            .and_then(|at| self.state.world.unknown_fields.get(at / max)?.get(at % max));
+            .and_then(|at| self.unknown_fields.get(at / max)?.get(at % max));
         match (FIELDS.get(id as usize), unknown) {
             (Some(&(field, its, _)), _) if its == component => Ok(field),
             (_, Some(field)) if field.component == component => component.field(&field.path),

@@ -5,11 +5,9 @@ use alloc::vec::Vec;
 use pipit_interp::room::{NoRoom, reserved};
 
 use super::World;
-use crate::catalog::{Catalog, ModId};
-use crate::platform::EntityId;
-use crate::refusal::{Refusal, refusal, refuse};
-use crate::session::Host;
-use crate::{Limits, cost};
+use crate::base::{EntityId, Limits, ModId, Refusal, cost, refusal, refuse};
+use crate::catalog::Catalog;
+use crate::realm::Context;
 
 /// How many ids of despawned entities a mod has remembered, for the events that are still to come.
 const FORMER_IDS_MAX: usize = 128;
@@ -17,29 +15,29 @@ const FORMER_IDS_MAX: usize = 128;
 type IdText = heapless::String<{ Limits::ID_BYTES_MAX }>;
 
 #[derive(Clone)]
-struct Record {
+struct IdRecord {
     text: IdText,
     entity: EntityId,
 }
 
 struct Former {
-    record: Record,
+    record: IdRecord,
     /// The spawner's is 0, and the declarer's 1.
     role: usize,
     /// An event about it is known to be on its way, so others are forgotten first.
     is_awaited: bool,
 }
 
-struct Table {
+struct IdTable {
     /// The newest is last.
     former: Vec<Former>,
-    records: Vec<Record>,
+    records: Vec<IdRecord>,
     free: Vec<u32>,
     /// The records in use, sorted by text.
     order: Vec<u32>,
 }
 
-impl Table {
+impl IdTable {
     fn position(&self, text: &str) -> Result<usize, usize> {
         self.order.binary_search_by(|&record| self.records[record as usize].text.as_str().cmp(text))
     }
@@ -54,16 +52,17 @@ impl Table {
 
 pub(crate) struct Ids {
     /// By mod.
-    tables: Vec<Table>,
+    tables: Vec<IdTable>,
 }
 
 impl Ids {
-    pub(super) fn new(rooms: Vec<usize>) -> Result<Self, NoRoom> {
-        let mut tables = reserved(rooms.len())?;
-        for room in rooms {
-            let (records, free, order) = (reserved(room)?, reserved(room)?, reserved(room)?);
-            let former = reserved(room.min(FORMER_IDS_MAX))?;
-            tables.push(Table { former, records, free, order });
+    pub(super) fn new(capacities: Vec<usize>) -> Result<Self, NoRoom> {
+        let mut tables = reserved(capacities.len())?;
+        for capacity in capacities {
+            let (records, free, order) =
+                (reserved(capacity)?, reserved(capacity)?, reserved(capacity)?);
+            let former = reserved(capacity.min(FORMER_IDS_MAX))?;
+            tables.push(IdTable { former, records, free, order });
         }
         Ok(Self { tables })
     }
@@ -79,7 +78,7 @@ impl Ids {
 
     /// Keeps the id of an entity that is going, and that can still be in an event.
     pub(super) fn remember(&mut self, holder: ModId, record: u32, role: usize, is_awaited: bool) {
-        let Table { former, records, .. } = &mut self.tables[usize::from(holder.0)];
+        let IdTable { former, records, .. } = &mut self.tables[usize::from(holder.0)];
         if former.len() == former.capacity() {
             former.remove(former.iter().position(|it| !it.is_awaited).unwrap_or(0));
         }
@@ -123,29 +122,28 @@ impl World {
         };
         Some((&catalog[holder].id, self.id_of(entity, holder)))
     }
-}
 
-impl Host<'_> {
     /// Gives an entity this mod's id for it, in place of any that the mod gave it before.
     pub(crate) fn set_id(
         &mut self,
+        cx: &mut Context<'_>,
         caller: ModId,
         entity: EntityId,
         text: &str,
     ) -> Result<(), Refusal> {
-        let role = self.naming_role(caller, entity)?;
-        let world = &mut self.state.world;
+        let role = self.naming_role(cx.catalog, caller, entity)?;
+
         let (table, slot) =
-            (&mut world.ids.tables[usize::from(caller.0)], &mut world.entities[entity].ids[role]);
-        self.work += cost::LOOKUP + table.order.len() as u64 / 2;
+            (&mut self.ids.tables[usize::from(caller.0)], &mut self.entities[entity].ids[role]);
+        cx.work += cost::LOOKUP + table.order.len() as u64 / 2;
         match table.position(text) {
             _ if text.is_empty() => refuse!(Declined, "an id cannot be empty"),
             Ok(position) if table.records[table.order[position] as usize].entity == entity => {
                 return Ok(());
             }
             Ok(_) => refuse!(Declined, "the id `{text}` is held by another live entity"),
-            Err(_) if slot.is_none() && table.order.len() as u32 == world.share => {
-                refuse!(Overloaded, "the limit is {} ids for one mod", world.share);
+            Err(_) if slot.is_none() && table.order.len() as u32 == self.share => {
+                refuse!(Overloaded, "the limit is {} ids for one mod", self.share);
             }
             Err(_) => {}
         }
@@ -155,7 +153,7 @@ impl Host<'_> {
         if let Some((_, old)) = slot.take() {
             table.remove(old);
         }
-        let fresh = Record { text, entity };
+        let fresh = IdRecord { text, entity };
         let (Ok(position) | Err(position)) = table.position(&fresh.text);
         let record = table.free.pop().unwrap_or(table.records.len() as u32);
         match table.records.get_mut(record as usize) {
@@ -168,13 +166,13 @@ impl Host<'_> {
     }
 
     /// Puts a family of ids into `found`, in the order of the ids. Gives whether it was cut.
-    pub(crate) fn find(&mut self, caller: ModId, pattern: &str) -> bool {
-        let World { ids, found, .. } = &mut self.state.world;
+    pub(crate) fn find(&mut self, cx: &mut Context<'_>, caller: ModId, pattern: &str) -> bool {
+        let Self { ids, found, .. } = self;
         let table = &ids.tables[usize::from(caller.0)];
         let (Ok(first) | Err(first)) = table.position(pattern);
         let candidates = table.order[first..].iter().map(|&record| &table.records[record as usize]);
         let mut family = candidates
-            .inspect(|_| self.work += cost::SCAN * 2)
+            .inspect(|_| cx.work += cost::SCAN * 2)
             .map_while(|record| Some((record.text.strip_prefix(pattern)?, record.entity)))
             .filter(|(rest, _)| {
                 pattern.is_empty() || rest.is_empty() || rest.starts_with(['/', ':'])

@@ -8,7 +8,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 use pipit_interp::room::{NoRoom, reserved};
 
 use super::entities::Aspect;
-use crate::Limits;
+use crate::base::Limits;
 use crate::net::PeerSet;
 
 impl Aspect {
@@ -17,7 +17,7 @@ impl Aspect {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Record {
+pub(super) struct Debts {
     /// The peers that still have an earlier entity at this index.
     pub(super) owed_removal: PeerSet,
     /// By [`Aspect`].
@@ -29,10 +29,10 @@ pub(super) struct Record {
     /// Since the last send.
     pub(super) has_moved: bool,
     /// Since peers were last owed its place.
-    pub(super) is_unsettled: bool,
+    pub(super) has_moved_untold: bool,
 }
 
-impl Record {
+impl Debts {
     /// Everyone who is owed anything of the entity that is here now.
     pub(super) fn creditors(&self) -> PeerSet {
         PeerSet(self.owed.iter().fold(0, |all, peers| all | peers.0))
@@ -43,7 +43,7 @@ type PartName = heapless::String<{ Limits::NAME_BYTES_MAX }>;
 
 pub(super) struct Ledger {
     /// By index, as far as any has been used.
-    pub(super) records: Vec<Record>,
+    pub(super) records: Vec<Debts>,
     /// The same, if any archetype has a scene.
     pub(super) part_names: Vec<PartName>,
     /// The indices with anything owed, oldest first.
@@ -72,7 +72,7 @@ impl Ledger {
             self.moving.push_back(index);
         }
         if aspect == Aspect::Place {
-            (record.has_moved, record.is_unsettled) = (true, true);
+            (record.has_moved, record.has_moved_untold) = (true, true);
         } else {
             self.owe(index, aspect, self.audience);
         }
@@ -87,7 +87,7 @@ impl Ledger {
         let record = &mut self.records[index as usize];
         let unaware = core::mem::take(&mut record.owed)[Aspect::Existence as usize];
         record.owed_removal.0 |= if is_part { 0 } else { self.audience.0 & !unaware.0 };
-        (record.has_moved, record.is_unsettled) = (false, false);
+        (record.has_moved, record.has_moved_untold) = (false, false);
         self.list(index);
     }
 

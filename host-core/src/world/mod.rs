@@ -5,52 +5,63 @@ mod contacts;
 mod entities;
 mod fields;
 mod ids;
-#[cfg(feature = "net")]
 mod ledger;
 mod press;
 mod reach;
-#[cfg(feature = "net")]
 mod replica;
-#[cfg(feature = "net")]
 mod replicate;
 mod rows;
 mod spawning;
+mod step;
 
 use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, filled, reserved};
 
-pub(crate) use contacts::toucher;
-pub(crate) use entities::Entities;
-pub(crate) use fields::{Component, Field};
-#[cfg(feature = "net")]
-pub(crate) use replica::Replica;
+use bodies::Bodies;
+use contacts::Contacts;
+use entities::Entities;
+use fields::UnknownField;
+pub(crate) use fields::{Field, RowKind};
+use ids::Ids;
+pub(crate) use reach::{Actor, require_gamemode};
+use replica::Replica;
 pub(crate) use rows::Row;
-pub use rows::Value;
 
-use crate::catalog::{Catalog, ModId, Uses};
-use crate::math::{Pose, Quat, Transform, Vec3};
-use crate::platform::{Capacity, EntityId};
-use crate::session::Toucher;
-use crate::{Limits, Side};
+use crate::base::math::{Pose, Quat, Transform, Vec3};
+use crate::base::{EntityId, Limits, ModId, Side};
+use crate::catalog::{Catalog, Uses};
+use crate::platform::{Capacity, Physics, Ui};
+use crate::realm::{Context, Toucher, WorldInboxes};
 
 pub(crate) struct World {
     pub(crate) entities: Entities,
-    pub(crate) ids: ids::Ids,
-    contacts: contacts::Contacts,
+    pub(crate) ids: Ids,
+    contacts: Contacts,
     /// By mod.
     usage: Vec<Usage>,
     /// The entities, and the ids, that each mod may have.
     share: u32,
-    /// The bodies that the host has made, each with the player that it was for.
-    host_bodies: Vec<(EntityId, crate::PlayerId)>,
-    arrivals: usize,
+    bodies: Bodies,
+    /// Whether the host gives each arrival a body.
+    pub(crate) is_placing: bool,
+    /// It is empty except on a joiner.
+    replica: Replica,
     /// By mod: the field paths that it has resolved and that no row has.
-    pub(crate) unknown_fields: Vec<Vec<fields::UnknownField>>,
+    unknown_fields: Vec<Vec<UnknownField>>,
     /// What the latest `find` gave.
     pub(crate) found: Vec<EntityId>,
     /// What the latest `intersections` gave.
     pub(crate) touched: Vec<Toucher>,
+}
+
+/// What the world is lent for a change: the parts of the platform that follow it, and the queues of
+/// the mods that hear of it.
+pub(crate) struct Stage<'a, 'b> {
+    pub(crate) cx: &'a mut Context<'b>,
+    pub(crate) physics: &'a mut dyn Physics,
+    pub(crate) ui: &'a mut dyn Ui,
+    pub(crate) inboxes: WorldInboxes<'a>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,53 +70,40 @@ struct Usage {
     bodies: u32,
 }
 
-/// A body that the gamemode takes from its player stays, so each player can account for two.
-const HOST_BODIES_PER_PLAYER: u32 = 2;
-
-/// What the host and up to `makers` mods that make entities can ask of the physics.
-pub(crate) fn capacity(limits: &Limits, makers: u32) -> Capacity {
-    let host_bodies = limits.players_max * HOST_BODIES_PER_PLAYER;
-    let entities = makers.saturating_mul(limits.entities_per_mod_max).min(limits.entities_max);
-    Capacity {
-        entities: host_bodies + entities,
-        bodies: host_bodies + makers.saturating_mul(limits.bodies_per_mod_max).min(entities),
-        contacts: limits.contacts_max,
-        owners: makers.max(1),
-        scene_bytes: limits.scene_bytes_max,
-        triangles: limits.triangles_max,
-    }
-}
-
 /// How many mods have a share of the entities.
 fn makers(catalog: &Catalog) -> u32 {
-    catalog.programs(Side::Server).iter().filter(|it| it.uses.entities || it.uses.ids).count()
-        as u32
+    catalog.halves(Side::Server).iter().filter(|it| it.uses.entities || it.uses.ids).count() as u32
 }
 
 impl World {
     pub(crate) fn new(catalog: &Catalog) -> Result<Self, NoRoom> {
         let (limits, makers) = (&catalog.limits, makers(catalog));
-        let capacity = capacity(limits, makers);
+        let capacity = Capacity::of(limits, makers);
         let share = limits.entities_per_mod_max.min(limits.entities_max / makers.max(1));
-        // For each mod, `room` if either of its halves has a use for it.
-        let rooms = |is_used: fn(Uses) -> bool, room: u32| {
-            let mut rooms = filled(0, catalog.mods.len())?;
-            let users = catalog.programs.iter().flatten().filter(|program| is_used(program.uses));
-            users.for_each(|program| rooms[usize::from(program.owner.0)] = room as usize);
-            Ok::<_, NoRoom>(rooms)
+        // For each mod, `count` if either of its halves has a use for it.
+        let capacities = |is_used: fn(Uses) -> bool, count: u32| {
+            let mut capacities = filled(0, catalog.mods.len())?;
+            let users = Side::BOTH.into_iter().flat_map(|side| catalog.halves(side));
+            let users = users.filter(|half| is_used(half.uses));
+            users.for_each(|half| capacities[usize::from(half.owner.0)] = count as usize);
+            Ok::<_, NoRoom>(capacities)
         };
         let mut unknown_fields = reserved(catalog.mods.len())?;
-        for room in rooms(|uses| uses.fields, limits.fields_per_mod_max)? {
-            unknown_fields.push(reserved(room)?);
+        for count in capacities(|uses| uses.fields, limits.fields_per_mod_max)? {
+            unknown_fields.push(reserved(count)?);
         }
         Ok(Self {
             entities: Entities::new(capacity.entities)?,
-            ids: ids::Ids::new(rooms(|uses| uses.ids, share)?)?,
-            contacts: contacts::Contacts::new(catalog)?,
+            ids: Ids::new(capacities(|uses| uses.ids, share)?)?,
+            contacts: Contacts::new(
+                &catalog.capacity,
+                catalog.archetypes.iter().any(|it| it.facts.reports_contacts()),
+            )?,
             usage: filled(Usage::default(), catalog.mods.len())?,
             share,
-            host_bodies: reserved((limits.players_max * HOST_BODIES_PER_PLAYER) as usize)?,
-            arrivals: 0,
+            bodies: Bodies::new(limits)?,
+            is_placing: true,
+            replica: Replica::default(),
             unknown_fields,
             found: reserved(Limits::RESULTS_MAX.min(share as usize))?,
             touched: reserved(Limits::RESULTS_MAX.min(capacity.entities as usize + 1))?,
@@ -130,4 +128,9 @@ fn pose_of(transform: &Transform) -> Pose {
         position: within_extent(transform.translation),
         rotation: transform.rotation.normalized().unwrap_or(Quat::IDENTITY),
     }
+}
+
+/// What the physics knows a collider's spawner by.
+fn owner_number(catalog: &Catalog, maker: Option<ModId>) -> Option<u16> {
+    catalog[maker?].server
 }

@@ -2,17 +2,24 @@
 
 use core::fmt;
 
-use super::Component;
-use super::entities::{Entity, Kind};
-use crate::catalog::ModId;
+use super::World;
+use super::entities::{Entity, EntityKind};
+use super::fields::RowKind;
+use crate::base::{EntityId, ErrorCode, ModId, PlayerId, Refusal, cost, refusal, refuse};
+use crate::catalog::Catalog;
 use crate::content::Verb;
-use crate::cost;
-use crate::platform::EntityId;
-use crate::refusal::{Refusal, refusal, refuse};
-use crate::session::{Cause, HalfId, Host};
+use crate::realm::Context;
 
 /// How old a press or a touch can be, in ticks, and still give reach over the player's body.
 const SUBJECT_TICKS_MAX: u64 = 16;
+
+/// A mod that uses an entity.
+#[derive(Clone, Copy)]
+pub(crate) struct Actor {
+    pub(crate) owner: ModId,
+    /// The player whose press or touch it is handling, and the tick of that.
+    pub(crate) subject: Option<(PlayerId, u64)>,
+}
 
 /// On what ground a use is allowed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,67 +29,64 @@ pub(super) enum Ground {
     Grant,
 }
 
-impl Host<'_> {
+impl World {
     /// The instance that an entity is, or is a part of.
     pub(super) fn root_of(&self, entity: EntityId) -> Result<&Entity, Refusal> {
-        let entities = &self.state.world.entities;
+        let entities = &self.entities;
         entities.get(entity).ok_or_else(|| refusal!(Declined, "the entity is gone"))?;
         Ok(&entities[entities.node(entity).entity])
     }
 
-    pub(super) fn declarer_of(&self, root: &Entity) -> Option<ModId> {
-        if let Kind::Instance(archetype) = root.kind {
-            Some(self.catalog.archetypes[archetype as usize].owner)
-        } else {
-            None
-        }
-    }
-
     /// Judges a read, or a write of the row `written`.
     pub(super) fn reach(
-        &mut self,
-        half: HalfId,
+        &self,
+        cx: &mut Context<'_>,
+        Actor { owner: caller, subject }: Actor,
         entity: EntityId,
-        written: Option<Component>,
+        written: Option<RowKind>,
     ) -> Result<Ground, Refusal> {
-        self.work += cost::SCAN * self.catalog.grants.len() as u64;
-        let (caller, root) = (self.catalog[half].owner, self.root_of(entity)?);
-        if root.maker == Some(caller) || self.declarer_of(root) == Some(caller) {
+        cx.work += cost::SCAN * cx.catalog.grants.len() as u64;
+        let (catalog, root) = (cx.catalog, self.root_of(entity)?);
+        if root.maker == Some(caller) || declarer_of(catalog, root) == Some(caller) {
             return Ok(Ground::Standing);
         }
         let (verb, deed) =
             if written.is_some() { (Verb::Write, "write") } else { (Verb::Read, "read") };
-        if self.is_granted(caller, root, verb) {
+        if is_granted(catalog, caller, root, verb) {
             return Ok(Ground::Grant);
         }
-        let Kind::Body(player) = root.kind else {
+        let EntityKind::Body(player) = root.kind else {
             let rule = format_args!(
                 "it must spawn the entity, declare its archetype, or have a `{deed}` grant"
             );
-            return Err(self.no_reach(caller, deed, root, rule));
+            return Err(no_reach(catalog, caller, deed, root, rule));
         };
-        let call = self.state[half].call.as_ref().filter(|call| call.subject.is_some());
-        let is_fresh = call
-            .and_then(|call| call.event)
-            .is_some_and(|stamp| self.now() - stamp.tick <= SUBJECT_TICKS_MAX);
-        let is_subject = is_fresh && call.and_then(|call| call.cause) == player.map(Cause::Player);
-        let holds_row =
-            written == Some(Component::Label) && self.catalog.label_holder == Some(caller);
+        let is_subject = subject.is_some_and(|(who, raised_at)| {
+            Some(who) == player && cx.now() - raised_at <= SUBJECT_TICKS_MAX
+        });
+        let holds_row = written == Some(RowKind::Label) && catalog.label_holder == Some(caller);
         if player.is_some() && (is_subject || holds_row) {
             return Ok(Ground::Standing);
         }
         let rule = format_args!(
             "a body is in reach only for {SUBJECT_TICKS_MAX} ticks of its player's press or touch, or for a write to a row held under `body-rows`"
         );
-        Err(self.no_reach(caller, deed, root, rule))
+        Err(no_reach(catalog, caller, deed, root, rule))
     }
 
     /// Which of an entity's two ids the caller may give: the spawner's, or the declarer's.
-    pub(super) fn naming_role(&self, caller: ModId, entity: EntityId) -> Result<usize, Refusal> {
+    pub(super) fn naming_role(
+        &self,
+        catalog: &Catalog,
+        caller: ModId,
+        entity: EntityId,
+    ) -> Result<usize, Refusal> {
         let root = self.root_of(entity)?;
-        let role = [root.maker, self.declarer_of(root)].iter().position(|&it| it == Some(caller));
+        let role =
+            [root.maker, declarer_of(catalog, root)].iter().position(|&it| it == Some(caller));
         role.ok_or_else(|| {
-            self.no_reach(
+            no_reach(
+                catalog,
                 caller,
                 "name",
                 root,
@@ -91,15 +95,21 @@ impl Host<'_> {
         })
     }
 
-    pub(super) fn may_remove(&self, caller: ModId, entity: EntityId) -> Result<(), Refusal> {
+    pub(super) fn may_remove(
+        &self,
+        catalog: &Catalog,
+        caller: ModId,
+        entity: EntityId,
+    ) -> Result<(), Refusal> {
         let root = self.root_of(entity)?;
-        if !self.state.world.entities.node(entity).is_root() {
+        if !self.entities.node(entity).is_root() {
             refuse!(Declined, "a part cannot be despawned by itself; despawn its instance");
         }
-        if root.maker == Some(caller) || self.is_granted(caller, root, Verb::Remove) {
+        if root.maker == Some(caller) || is_granted(catalog, caller, root, Verb::Remove) {
             return Ok(());
         }
-        Err(self.no_reach(
+        Err(no_reach(
+            catalog,
             caller,
             "despawn",
             root,
@@ -108,54 +118,58 @@ impl Host<'_> {
             ),
         ))
     }
+}
 
-    pub(crate) fn require_gamemode(
-        &self,
-        caller: ModId,
-        code: crate::ErrorCode,
-    ) -> Result<(), Refusal> {
-        let caller_id = &self.catalog[caller].id;
-        match self.catalog.gamemode {
-            Some(gamemode) if gamemode == caller => Ok(()),
-            Some(gamemode) => Err(Refusal::new(
-                code,
-                format_args!(
-                    "only the gamemode may do this, and that is {}, not {caller_id}",
-                    self.catalog[gamemode].id
-                ),
-            )),
-            None => Err(Refusal::new(
-                code,
-                format_args!(
-                    "only the gamemode may do this, and the session has none; {caller_id} is not one"
-                ),
-            )),
-        }
+pub(super) fn declarer_of(catalog: &Catalog, root: &Entity) -> Option<ModId> {
+    if let EntityKind::Instance(archetype) = root.kind {
+        Some(catalog.archetypes[archetype as usize].owner)
+    } else {
+        None
     }
+}
 
-    fn is_granted(&self, caller: ModId, root: &Entity, verb: Verb) -> bool {
-        let Some(owner) = root.maker.filter(|_| !matches!(root.kind, Kind::Body(Some(_)))) else {
-            return false;
-        };
-        self.catalog.grants.iter().any(|grant| {
-            grant.to == caller
-                && grant.verbs.contains(&verb)
-                && grant.over.is_none_or(|over| over == owner)
-        })
+pub(crate) fn require_gamemode(
+    catalog: &Catalog,
+    caller: ModId,
+    code: ErrorCode,
+) -> Result<(), Refusal> {
+    let caller_id = &catalog[caller].id;
+    match catalog.gamemode {
+        Some(gamemode) if gamemode == caller => Ok(()),
+        Some(gamemode) => Err(Refusal::new(
+            code,
+            format_args!(
+                "only the gamemode may do this, and that is {}, not {caller_id}",
+                catalog[gamemode].id
+            ),
+        )),
+        None => Err(Refusal::new(
+            code,
+            format_args!(
+                "only the gamemode may do this, and the session has none; {caller_id} is not one"
+            ),
+        )),
     }
+}
 
-    fn no_reach(
-        &self,
-        caller: ModId,
-        deed: &str,
-        root: &Entity,
-        rule: fmt::Arguments<'_>,
-    ) -> Refusal {
-        let owner = root.maker.map_or("the host", |owner| &self.catalog[owner].id);
-        refusal!(
-            Declined,
-            "{} may not {deed} an entity of {owner}: {rule}",
-            self.catalog[caller].id
-        )
-    }
+fn is_granted(catalog: &Catalog, caller: ModId, root: &Entity, verb: Verb) -> bool {
+    let Some(owner) = root.maker.filter(|_| !matches!(root.kind, EntityKind::Body(Some(_)))) else {
+        return false;
+    };
+    catalog.grants.iter().any(|grant| {
+        grant.to == caller
+            && grant.verbs.contains(&verb)
+            && grant.over.is_none_or(|over| over == owner)
+    })
+}
+
+fn no_reach(
+    catalog: &Catalog,
+    caller: ModId,
+    deed: &str,
+    root: &Entity,
+    rule: fmt::Arguments<'_>,
+) -> Refusal {
+    let owner = root.maker.map_or("the host", |owner| &catalog[owner].id);
+    refusal!(Declined, "{} may not {deed} an entity of {owner}: {rule}", catalog[caller].id)
 }

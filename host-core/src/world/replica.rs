@@ -7,77 +7,87 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, filled};
 
-use super::entities::Kind;
-use super::{Entities, Field, Row, Value};
-use crate::PlayerId;
+use super::entities::{Entities, EntityKind};
+use super::fields::Field;
+use super::rows::Row;
+use super::{Stage, World};
+use crate::base::math::Rgba;
+use crate::base::{EntityId, PlayerId};
 use crate::content::SpawnPoint;
-use crate::math::Rgba;
+use crate::event::Value;
 use crate::net::Parting;
 use crate::net::wire::{Form, Motion, News, Place, require};
-use crate::platform::{Capacity, EntityId, Label};
-use crate::session::Host;
+use crate::platform::{Capacity, Label};
 
-pub(crate) struct Replica {
+#[derive(Default)]
+pub(super) struct Replica {
     /// By index: the host's tick that the entity's place is of, since an older one may come later.
     placed_at: Vec<u64>,
-    /// How many more bodies the physics has room for.
+    /// How many more bodies the physics can take.
     bodies_free: u32,
 }
 
-impl Replica {
-    /// Makes room in `entities` for all that a host can have.
-    pub(crate) fn new(entities: &mut Entities, capacity: &Capacity) -> Result<Self, NoRoom> {
-        *entities = Entities::new(capacity.entities)?;
-        let placed_at = filled(0, capacity.entities as usize)?;
-        Ok(Self { placed_at, bodies_free: capacity.bodies })
+impl World {
+    /// Makes an empty world the copy of another machine's, with space for all that a host can have.
+    pub(crate) fn become_replica(&mut self, capacity: &Capacity) -> Result<(), NoRoom> {
+        self.entities = Entities::new(capacity.entities)?;
+        self.replica = Replica {
+            placed_at: filled(0, capacity.entities as usize)?,
+            bodies_free: capacity.bodies,
+        };
+        self.is_placing = false;
+        Ok(())
     }
 
     /// A motion can come before its entity, or after its end.
     pub(crate) fn follow(
         &mut self,
-        host: &mut Host<'_>,
+        stage: &mut Stage<'_, '_>,
         tick: u64,
         motion: Motion,
     ) -> Result<(), Parting> {
         let id = EntityId { index: motion.index, generation: motion.generation };
-        match host.state.world.entities.get(id) {
-            Some(_) => self.place(host, id, tick, motion.place),
+        match self.entities.get(id) {
+            Some(_) => self.place(stage, id, tick, motion.place),
             None => Ok(()),
         }
     }
 
     /// Gives `false` for news that has to wait, because its scene is still streaming in.
-    pub(crate) fn apply(
+    pub(crate) fn apply_news(
         &mut self,
-        host: &mut Host<'_>,
+        stage: &mut Stage<'_, '_>,
         index: u32,
         news: News<'_>,
     ) -> Result<bool, Parting> {
-        let live = host.state.world.entities.at(index).ok_or(Parting::Malformed);
+        let live = self.entities.at(index).ok_or(Parting::Malformed);
         match news {
             News::Spawned { generation, form, tick, place } => {
                 let id = EntityId { index, generation };
-                if !self.spawn(host, id, form, place)? {
+                if !self.spawn_copy(stage, id, form, place)? {
                     return Ok(false);
                 }
-                self.placed_at[index as usize] = 0;
-                self.place(host, id, tick, place)?;
+                self.replica.placed_at[index as usize] = 0;
+                self.place(stage, id, tick, place)?;
             }
             News::Gone => {
-                let kind = host.state.world.entities[live?].kind;
-                require(!matches!(kind, Kind::Part { .. }))?;
-                self.bodies_free += u32::from(matches!(kind, Kind::Body(_)));
-                host.remove(live?);
+                let kind = self.entities[live?].kind;
+                require(!matches!(kind, EntityKind::Part { .. }))?;
+                self.replica.bodies_free += u32::from(matches!(kind, EntityKind::Body(_)));
+                self.remove(stage, live?);
             }
-            News::Held(None) => host.dispossess(live?),
+            News::Held(None) => self.dispossess(stage, live?),
             News::Held(Some(player)) => {
-                require(matches!(host.state.world.entities[live?].kind, Kind::Body(_)))?;
-                host.control(PlayerId(player), live?).map_err(|_| Parting::Malformed)?;
+                require(
+                    matches!(self.entities[live?].kind, EntityKind::Body(_))
+                        && self.has_player(PlayerId(player)),
+                )?;
+                self.control(stage, PlayerId(player), live?).map_err(|_| Parting::Malformed)?;
             }
-            News::Moved { tick, place } => self.place(host, live?, tick, place)?,
+            News::Moved { tick, place } => self.place(stage, live?, tick, place)?,
             News::Painted([r, g, b, a]) => {
                 let color = (Field::BaseColor, Value::Rgba(Rgba { r, g, b, a }));
-                write(host, live?, Row::Material(Rgba::WHITE), [color])?;
+                self.write(stage, live?, Row::Material(Rgba::WHITE), [color])?;
             }
             News::Labelled { text, offset, max_distance, fade, through_walls } => {
                 let fields = [
@@ -87,34 +97,35 @@ impl Replica {
                     (Field::Fade, Value::Number(fade)),
                     (Field::ThroughWalls, Value::Boolean(through_walls)),
                 ];
-                write(host, live?, Row::Label(Label::default()), fields)?;
+                self.write(stage, live?, Row::Label(Label::default()), fields)?;
             }
         }
         Ok(true)
     }
 
-    fn spawn(
+    fn spawn_copy(
         &mut self,
-        host: &mut Host<'_>,
+        stage: &mut Stage<'_, '_>,
         id: EntityId,
         form: Form<'_>,
         place: Place,
     ) -> Result<bool, Parting> {
         let at = SpawnPoint { position: place.transform()?.translation, yaw: 0.0 };
-        require(host.state.world.entities.claim(id))?;
+        require(self.entities.claim(id))?;
         let made = match form {
             Form::Instance(archetype) => {
-                require((archetype as usize) < host.catalog.archetypes.len())?;
-                host.make(None, Kind::Instance(archetype), at)
+                require((archetype as usize) < stage.cx.catalog.archetypes.len())?;
+                self.make(stage, None, EntityKind::Instance(archetype), at)
             }
             Form::Body => {
-                self.bodies_free = self.bodies_free.checked_sub(1).ok_or(Parting::Malformed)?;
-                host.make(None, Kind::Body(None), at)
+                self.replica.bodies_free =
+                    self.replica.bodies_free.checked_sub(1).ok_or(Parting::Malformed)?;
+                self.make(stage, None, EntityKind::Body(None), at)
             }
             Form::Part { parent, name } => {
-                let parent = host.state.world.entities.at(parent).ok_or(Parting::Malformed)?;
+                let parent = self.entities.at(parent).ok_or(Parting::Malformed)?;
                 require(!name.contains('/'))?;
-                let Ok(part) = host.part(None, parent, name) else { return Ok(false) };
+                let Ok(part) = self.part(stage, None, parent, name) else { return Ok(false) };
                 Ok(part)
             }
         };
@@ -123,28 +134,29 @@ impl Replica {
 
     fn place(
         &mut self,
-        host: &mut Host<'_>,
+        stage: &mut Stage<'_, '_>,
         id: EntityId,
         tick: u64,
         place: Place,
     ) -> Result<(), Parting> {
-        let placed_at = &mut self.placed_at[id.index as usize];
+        let placed_at = &mut self.replica.placed_at[id.index as usize];
         if tick >= *placed_at {
             *placed_at = tick;
-            host.apply_row(None, id, &Row::Transform(place.transform()?));
+            self.apply_row(stage, None, id, &Row::Transform(place.transform()?));
         }
         Ok(())
     }
-}
 
-/// A host's values are checked as a mod's are.
-fn write<const N: usize>(
-    host: &mut Host<'_>,
-    id: EntityId,
-    mut row: Row,
-    fields: [(Field, Value<'_>); N],
-) -> Result<(), Parting> {
-    require(fields.into_iter().all(|(field, value)| row.set(field, value).is_ok()))?;
-    host.apply_row(None, id, &row);
-    Ok(())
+    /// A host's values are checked as a mod's are.
+    fn write<const N: usize>(
+        &mut self,
+        stage: &mut Stage<'_, '_>,
+        id: EntityId,
+        mut row: Row,
+        fields: [(Field, Value<'_>); N],
+    ) -> Result<(), Parting> {
+        require(fields.into_iter().all(|(field, value)| row.set(field, value).is_ok()))?;
+        self.apply_row(stage, None, id, &row);
+        Ok(())
+    }
 }

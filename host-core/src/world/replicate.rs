@@ -4,16 +4,14 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::NoRoom;
 
-use super::Entities;
-use super::entities::{Aspect, Kind};
+use super::entities::{Aspect, Entities, EntityKind};
 use super::ledger::Ledger;
-use crate::Limits;
+use crate::base::math::Rgba;
+use crate::base::{EntityId, Limits};
 use crate::catalog::Catalog;
 use crate::content::Replication;
-use crate::math::Rgba;
 use crate::net::wire::{Form, Message, Motion, News, Place};
 use crate::net::{PeerSet, Peers};
-use crate::platform::EntityId;
 
 impl Entities {
     /// Has every change to a world that is still empty recorded for peers.
@@ -48,7 +46,7 @@ impl Entities {
         motions: &mut Vec<Motion>,
     ) {
         let Some(mut ledger) = self.ledger.take() else { return };
-        let clear = peers.with_room(ledger.audience);
+        let clear = peers.clear_of(ledger.audience);
         let mut teller = Teller { entities: self, ledger: &mut ledger, peers, clear, tick };
         teller.gather_motions(catalog, motions);
         teller.tell_all();
@@ -62,7 +60,9 @@ impl Entities {
     /// A part is of its instance's class, and a body is dynamic.
     fn class_of(&self, id: EntityId, catalog: &Catalog) -> Replication {
         match self[self.node(id).entity].kind {
-            Kind::Instance(archetype) => catalog.archetypes[archetype as usize].facts.replication,
+            EntityKind::Instance(archetype) => {
+                catalog.archetypes[archetype as usize].facts.replication
+            }
             _ => Replication::Dynamic,
         }
     }
@@ -90,10 +90,10 @@ impl Teller<'_> {
             record.is_moving = goes_on || class == Replication::HighFrequency;
             if record.is_moving {
                 self.ledger.moving.push_back(index);
-                let has_room = motions.len() < Limits::MOTIONS_PER_SEND_MAX;
-                motions.extend(live.filter(|_| has_room).map(|id| self.entities.motion_of(id)));
+                let fits = motions.len() < Limits::MOTIONS_PER_SEND_MAX;
+                motions.extend(live.filter(|_| fits).map(|id| self.entities.motion_of(id)));
             }
-            if !goes_on && core::mem::take(&mut record.is_unsettled) {
+            if !goes_on && core::mem::take(&mut record.has_moved_untold) {
                 self.ledger.owe(index, Aspect::Place, self.ledger.audience);
             }
         }
@@ -118,7 +118,7 @@ impl Teller<'_> {
 
     /// What is above a part goes before it: a peer finds it there, and paint runs down from there.
     fn tell_of(&mut self, id: EntityId) {
-        if let Kind::Part { parent, .. } = self.entities[id].kind {
+        if let EntityKind::Part { parent, .. } = self.entities[id].kind {
             self.tell_of(parent);
         }
         for aspect in Aspect::ALL {
@@ -141,7 +141,7 @@ fn pay(owed: &mut PeerSet, clear: PeerSet) -> PeerSet {
 fn tell(peers: &mut Peers, clear: &mut PeerSet, told: PeerSet, index: u32, news: News<'_>) {
     if told != PeerSet::default() {
         peers.tell(told, &Message::World { index, news });
-        clear.0 &= !told.0 | peers.with_room(told).0;
+        clear.0 &= !told.0 | peers.clear_of(told).0;
     }
 }
 
@@ -158,9 +158,9 @@ fn describe<'a>(
     match aspect {
         Aspect::Existence => {
             let form = match entity.kind {
-                Kind::Instance(archetype) => Form::Instance(archetype),
-                Kind::Body(_) => Form::Body,
-                Kind::Part { parent, .. } => Form::Part {
+                EntityKind::Instance(archetype) => Form::Instance(archetype),
+                EntityKind::Body(_) => Form::Body,
+                EntityKind::Part { parent, .. } => Form::Part {
                     parent: parent.index,
                     name: ledger.part_names.get(id.index as usize)?,
                 },
@@ -168,7 +168,7 @@ fn describe<'a>(
             Some(News::Spawned { generation: id.generation, form, tick, place })
         }
         Aspect::Holder => match entity.kind {
-            Kind::Body(player) => Some(News::Held(player.map(|player| player.0))),
+            EntityKind::Body(player) => Some(News::Held(player.map(|player| player.0))),
             _ => None,
         },
         Aspect::Place => Some(News::Moved { tick, place }),

@@ -1,35 +1,16 @@
 //! The rows that a mod can read and write: `transform`, `material` and `label`.
 
-use core::fmt;
-
-use super::entities::{Aspect, Entity, Kind};
-use super::reach::Ground;
-use super::{Component, Field};
-use crate::catalog::ModId;
-use crate::math::{Quat, Rgba, Transform, Vec3};
-use crate::platform::{Change, EntityId, Label};
-use crate::refusal::{Refusal, refusal, refuse};
-use crate::session::{HalfId, Host};
-use crate::text::{is_unsafe, is_visible};
-use crate::{EventKind, Level, Limits, cost};
-
-/// The value of one field.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub enum Value<'a> {
-    /// A distance or a factor.
-    Number(f32),
-    /// A flag.
-    Boolean(bool),
-    /// One line.
-    Text(&'a str),
-    /// A point, an offset or a scale.
-    Vec3(Vec3),
-    /// A rotation.
-    Quat(Quat),
-    /// A colour.
-    Rgba(Rgba),
-}
+use super::entities::{Aspect, Entity, EntityKind};
+use super::fields::{Field, RowKind};
+use super::reach::{Actor, Ground};
+use super::{Stage, World};
+use crate::base::math::{Rgba, Transform};
+use crate::base::text::{is_unsafe, is_visible};
+use crate::base::{EntityId, Limits, ModId, Refusal, cost, refusal, refuse};
+use crate::catalog::Catalog;
+use crate::event::{EventKind, Level, Value};
+use crate::platform::{Change, Label};
+use crate::realm::Context;
 
 impl Value<'_> {
     fn kind(self) -> &'static str {
@@ -56,19 +37,6 @@ impl Value<'_> {
             Self::Rgba(color) => color.is_finite(),
         };
         (!is_finite).then_some("is not finite")
-    }
-}
-
-impl fmt::Display for Value<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Number(number) => number.fmt(f),
-            Self::Boolean(flag) => flag.fmt(f),
-            Self::Text(text) => write!(f, "\"{text}\""),
-            Self::Vec3(vector) => vector.fmt(f),
-            Self::Quat(Quat { x, y, z, w }) => write!(f, "[{x}, {y}, {z}, {w}]"),
-            Self::Rgba(Rgba { r, g, b, a }) => write!(f, "[{r}, {g}, {b}, {a}]"),
-        }
     }
 }
 
@@ -129,11 +97,11 @@ impl Row {
         refusal!(Declined, "the limit is {} bytes for a field's text", Limits::FIELD_TEXT_BYTES_MAX)
     }
 
-    fn component(&self) -> Component {
+    fn component(&self) -> RowKind {
         match self {
-            Self::Transform(_) => Component::Transform,
-            Self::Material(_) => Component::Material,
-            Self::Label(_) => Component::Label,
+            Self::Transform(_) => RowKind::Transform,
+            Self::Material(_) => RowKind::Material,
+            Self::Label(_) => RowKind::Label,
         }
     }
 }
@@ -162,13 +130,13 @@ impl Entity {
         value_of(field, Some(&self.transform), self.color, self.label.as_ref())
     }
 
-    fn row(&self, component: Component) -> Result<Row, Refusal> {
+    fn row(&self, component: RowKind) -> Result<Row, Refusal> {
         match component {
-            Component::Transform => Ok(Row::Transform(self.transform)),
-            Component::Material => self.color.map(Row::Material).ok_or_else(|| {
+            RowKind::Transform => Ok(Row::Transform(self.transform)),
+            RowKind::Material => self.color.map(Row::Material).ok_or_else(|| {
                 refusal!(Declined, "the entity has no mesh, so it has no `material`")
             }),
-            Component::Label => self.label.clone().map(Row::Label).ok_or_else(|| {
+            RowKind::Label => self.label.clone().map(Row::Label).ok_or_else(|| {
                 refusal!(
                     Declined,
                     "the entity has no `label` until one is written, and a grant writes none"
@@ -178,28 +146,30 @@ impl Entity {
     }
 }
 
-impl Host<'_> {
+impl World {
     pub(crate) fn read_row(
-        &mut self,
-        half: HalfId,
+        &self,
+        cx: &mut Context<'_>,
+        actor: Actor,
         entity: EntityId,
-        component: Component,
+        component: RowKind,
     ) -> Result<Row, Refusal> {
-        self.reach(half, entity, None)?;
-        self.state.world.entities[entity].row(component)
+        self.reach(cx, actor, entity, None)?;
+        self.entities[entity].row(component)
     }
 
     /// The row that a write starts from. The first write to a label starts from the defaults.
     pub(crate) fn row_to_write(
-        &mut self,
-        half: HalfId,
+        &self,
+        cx: &mut Context<'_>,
+        actor: Actor,
         entity: EntityId,
-        component: Component,
+        component: RowKind,
     ) -> Result<Row, Refusal> {
-        let ground = self.reach(half, entity, Some(component))?;
-        match &self.state.world.entities[entity] {
+        let ground = self.reach(cx, actor, entity, Some(component))?;
+        match &self.entities[entity] {
             Entity { label: None, .. }
-                if component == Component::Label && ground == Ground::Standing =>
+                if component == RowKind::Label && ground == Ground::Standing =>
             {
                 Ok(Row::Label(Label::default()))
             }
@@ -210,36 +180,42 @@ impl Host<'_> {
     /// Puts a row that was taken from `row_to_write` back, changed.
     pub(crate) fn write_row(
         &mut self,
+        stage: &mut Stage<'_, '_>,
         caller: ModId,
         entity: EntityId,
         row: &Row,
     ) -> Result<(), Refusal> {
-        let held = &self.state.world.entities[entity];
+        let held = &self.entities[entity];
         if let (Row::Label(label), Some(writer)) = (row, held.label_writer)
             && writer != caller
             && held.label.as_ref() != Some(label)
             && *label != Label::default()
         {
-            let [caller, writer] = [caller, writer].map(|id| &self.catalog[id].id);
+            let [caller, writer] = [caller, writer].map(|id| &stage.cx.catalog[id].id);
             refuse!(
                 Declined,
                 "{caller} may not change a label that {writer} wrote: only its writer may, though anyone with reach can reset it"
             );
         }
-        self.apply_row(Some(caller), entity, row);
+        self.apply_row(stage, Some(caller), entity, row);
         Ok(())
     }
 
     /// A value that is already held makes no event and tells the platform nothing.
-    pub(super) fn apply_row(&mut self, writer: Option<ModId>, id: EntityId, row: &Row) {
-        let repaints = matches!(*row, Row::Material(color) if self.paint(id, color));
+    pub(super) fn apply_row(
+        &mut self,
+        stage: &mut Stage<'_, '_>,
+        writer: Option<ModId>,
+        id: EntityId,
+        row: &Row,
+    ) {
+        let repaints = matches!(*row, Row::Material(color) if self.paint(stage.cx, id, color));
         let mut is_changed = false;
         for field in Field::all_of(row.component()) {
-            if let Some(value) = row
-                .get(field)
-                .filter(|&it| repaints || Some(it) != self.state.world.entities[id].field(field))
+            if let Some(value) =
+                row.get(field).filter(|&it| repaints || Some(it) != self.entities[id].field(field))
             {
-                self.emit_about(
+                stage.cx.emit_about(
                     Level::Trace,
                     writer,
                     EventKind::Written { entity: id, field: field.name(), value },
@@ -250,38 +226,37 @@ impl Host<'_> {
         if !is_changed {
             return;
         }
-        let (node, entity) =
-            (self.state.world.entities.node(id), &mut self.state.world.entities[id]);
-        self.work += cost::EVENT;
+        let (node, entity) = (self.entities.node(id), &mut self.entities[id]);
+        stage.cx.work += cost::EVENT;
         match *row {
-            Row::Material(color) => self.ui.draw(&Change::Painted { node, color }),
+            Row::Material(color) => stage.ui.draw(&Change::Painted { node, color }),
             Row::Label(ref label) => {
                 entity.label_writer = writer.filter(|_| *label != Label::default());
                 entity.label = Some(label.clone());
-                self.ui.draw(&Change::Labelled { node, label });
-                self.state.world.entities.note(id, Aspect::Label);
+                stage.ui.draw(&Change::Labelled { node, label });
+                self.entities.note(id, Aspect::Label);
             }
             Row::Transform(transform) => {
                 let pose = super::pose_of(&transform);
                 let has_moved =
                     pose != super::pose_of(&core::mem::replace(&mut entity.transform, transform));
-                self.ui.draw(&Change::Moved { node, transform });
-                self.state.world.entities.note(id, Aspect::Place);
-                if has_moved && self.is_physical(id) {
-                    self.physics.set_pose(id, pose);
-                    self.work += cost::COLLIDER;
+                stage.ui.draw(&Change::Moved { node, transform });
+                self.entities.note(id, Aspect::Place);
+                if has_moved && self.is_physical(stage.cx.catalog, id) {
+                    stage.physics.set_pose(id, pose);
+                    stage.cx.work += cost::COLLIDER;
                 }
             }
         }
     }
 
     /// Colours an entity and the parts below it. Gives whether that changes any mesh.
-    fn paint(&mut self, target: EntityId, color: Rgba) -> bool {
-        let entities = &mut self.state.world.entities;
+    fn paint(&mut self, cx: &mut Context<'_>, target: EntityId, color: Rgba) -> bool {
+        let entities = &mut self.entities;
         let (mut next, mut is_changed) = (Some(entities.node(target).entity), false);
         while let Some(id) = next {
             next = entities[id].next_part;
-            self.work += cost::DELIVERY;
+            cx.work += cost::DELIVERY;
             if entities.lineage(id).any(|above| above == target) {
                 let entity = &mut entities[id];
                 let differs = entity.color.is_some_and(|held| held != color || !entity.is_painted);
@@ -296,20 +271,20 @@ impl Host<'_> {
     }
 
     /// Puts a label back to its defaults, if it differs from them.
-    pub(super) fn reset_label(&mut self, entity: EntityId) {
-        if self.state.world.entities[entity].label_writer.is_some() {
-            self.apply_row(None, entity, &Row::Label(Label::default()));
+    pub(super) fn reset_label(&mut self, stage: &mut Stage<'_, '_>, entity: EntityId) {
+        if self.entities[entity].label_writer.is_some() {
+            self.apply_row(stage, None, entity, &Row::Label(Label::default()));
         }
     }
 
     /// Whether the physics knows of an entity.
-    pub(super) fn is_physical(&self, entity: EntityId) -> bool {
-        match self.state.world.entities[entity].kind {
-            Kind::Instance(archetype) => {
-                self.catalog.archetypes[archetype as usize].facts.collider.is_some()
+    pub(super) fn is_physical(&self, catalog: &Catalog, entity: EntityId) -> bool {
+        match self.entities[entity].kind {
+            EntityKind::Instance(archetype) => {
+                catalog.archetypes[archetype as usize].facts.collider.is_some()
             }
-            Kind::Body(_) => true,
-            Kind::Part { .. } => false,
+            EntityKind::Body(_) => true,
+            EntityKind::Part { .. } => false,
         }
     }
 }

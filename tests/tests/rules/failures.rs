@@ -174,3 +174,32 @@ fn a_start_function_that_traps_or_spins_keeps_only_its_own_half_out() {
         }
     }
 }
+
+#[test]
+fn a_start_function_that_sleeps_is_told_so_however_long_it_sleeps() {
+    for seconds in [1, 60] {
+        let half = wat::parse_str(format!(
+            r#"(component
+            (import "wasi:io/poll@0.2.0" (instance $poll
+                (export "pollable" (type $it (sub resource)))
+                (export "[method]pollable.block" (func (param "self" (borrow $it))))))
+            (alias export $poll "pollable" (type $pollable))
+            (import "wasi:clocks/monotonic-clock@0.2.0" (instance $clock
+                (export "subscribe-duration" (func (param "when" u64) (result (own $pollable))))))
+            (core func $timer (canon lower (func $clock "subscribe-duration")))
+            (core func $block (canon lower (func $poll "[method]pollable.block")))
+            (core module $m
+                (import "" "timer" (func $timer (param i64) (result i32)))
+                (import "" "block" (func $block (param i32)))
+                (func $start (call $block (call $timer (i64.const {seconds}_000_000_000))))
+                (start $start)
+                (func (export "init")))
+            (core instance $m (instantiate $m
+                (with "" (instance (export "timer" (func $timer)) (export "block" (func $block))))))
+            (func $init async (canon lift (core func $m "init")))
+            (instance (export "ironlark:host/server-api@0.1.0") (export "init" (func $init))))"#
+        ));
+        let mut game = start([Mod::new(A).half(Side::Server, half.unwrap())]);
+        assert_lines(&complaints(&mut game), &["*test:a cannot load: its start functions sleep*"]);
+    }
+}

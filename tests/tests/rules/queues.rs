@@ -88,6 +88,15 @@ fn a_mod_queues_32_joins_and_one_more_fails_it_rather_than_be_shed() {
 }
 
 #[test]
+fn a_failure_is_put_down_to_the_hook_that_is_open_or_to_none() {
+    assert_lines(&complaints(&mut crowded(33)), &["*test:a failed in on_tick and*"]);
+    let mut game = start([Mod::new(A).server("join: trace")]);
+    seat(&mut game, 33);
+    (0..3).for_each(|_| game.session.tick(&mut game.platform));
+    assert_lines(&complaints(&mut game), &["*test:a failed between hooks and will restart*"]);
+}
+
+#[test]
 fn a_leave_that_finds_the_queue_full_cancels_its_undelivered_join() {
     for (players, told) in [(31, &["join 5", "leave 5 quit"][..]), (32, &[])] {
         let mut game = crowded(players);

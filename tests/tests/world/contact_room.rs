@@ -1,7 +1,7 @@
 //! One mod's heap of colliders does not use up the contacts of another.
 
-use pipit_core::Level;
-use pipit_tests::{assert_has, assert_lacks};
+use pipit_core::{Level, Side};
+use pipit_tests::{Workshop, assert_has, assert_lacks};
 
 use crate::cast::{Cast, assert_lines, cast, props, solo, v};
 
@@ -70,4 +70,22 @@ fn a_mod_alone_has_all_the_room_and_gets_back_what_has_parted() {
         assert_eq!(play.said("test:a").len(), starts, "by tick {tick}");
     }
     assert_has(&play.host_said(Level::Warn), &["test:a", "limit of 8 contacts"]);
+}
+
+#[test]
+fn contacts_that_are_lost_are_warned_of_whether_or_not_another_server_half_loads() {
+    let heap = "contact@started: trace\ninit: x40 spawn zone 50 5 0";
+    let heard =
+        [props("test:b").server("init: log up"), props("test:b").half(Side::Server, *b"no")].map(
+            |other| {
+                let mods = [props("test:a").server(heap), other];
+                let mut game = Workshop::of(mods).limits(|it| it.contacts_max = 512).start();
+                assert_has(
+                    &game.steps(3).host_said(Level::Warn),
+                    &["test:a", "limit of 512 contacts"],
+                );
+                game.said("test:a").len()
+            },
+        );
+    assert_eq!(heard[0], heard[1]);
 }

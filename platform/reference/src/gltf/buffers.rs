@@ -5,6 +5,7 @@ use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
+use pipit_core::platform::path::{self, PathError};
 use pipit_core::platform::{Content, ensure_room, read_file};
 
 use super::document::{Buffer, Document, Uri};
@@ -85,34 +86,15 @@ impl<'a> Buffers<'a> {
 
 /// The path that `uri` means in the file at `from`, or what is wrong with it.
 fn resolve(from: &str, uri: &str) -> Result<String, &'static str> {
-    const OUTSIDE: &str = "is outside the mod's folder; give it a relative path that stays inside";
     // Decoded before it is checked, so that no escape can hide a separator or a dot.
     let uri = percent_decode_str(uri).decode_utf8().map_err(|_| "has a path that is not UTF-8")?;
-    if uri.starts_with('/') || uri.contains(':') {
-        return Err(OUTSIDE);
-    }
-    if uri.contains(|letter: char| letter == '\\' || letter.is_control()) {
-        return Err("has a backslash or a control character in its path");
-    }
-    let mut path = String::from(from.rsplit_once('/').map_or("", |(folder, _)| folder));
-    let mut depth = path.split('/').count();
-    for segment in uri.split('/') {
-        match segment {
-            "" | "." => {}
-            ".." if depth <= MOD_FOLDER_SEGMENTS => return Err(OUTSIDE),
-            ".." => {
-                path.truncate(path.rfind('/').unwrap_or(0));
-                depth -= 1;
-            }
-            // Windows drops trailing dots and spaces, which could leave `..`.
-            name if name.ends_with(['.', ' ']) => {
-                return Err("has a name ending in a dot or space");
-            }
-            name => {
-                path.extend(["/", name]);
-                depth += 1;
-            }
+    let folder = from.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let followed = path::follow(folder, MOD_FOLDER_SEGMENTS, &uri);
+    followed.and_then(|it| path::check(&it).map(|()| it)).map_err(|cause| match cause {
+        PathError::Outside => {
+            "is outside the mod's folder; give it a relative path that stays inside"
         }
-    }
-    Ok(path)
+        PathError::Foreign => "has a backslash or a control character in its path",
+        PathError::Blank => "has a name that is only a dot or space, or several",
+    })
 }

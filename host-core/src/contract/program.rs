@@ -1,0 +1,146 @@
+//! Compiles a half, and links it against its realm.
+
+use alloc::{boxed::Box, format, string::String, vec::Vec};
+use core::ops::Index;
+
+use pipit_interp::{Component, Export, Instance, LinkError, Linked, LoadError, Trap};
+
+use super::import::{HANDLES_KEPT_FREE, Handler};
+use super::revision::Revision;
+use crate::base::{HalfId, Hook, Limits, Side};
+use crate::catalog::Uses;
+use crate::content::{BUILD_COMMAND, Diagnostic, HalfDeclaration, Installed};
+use crate::platform::{Content, read_file};
+
+/// A half's code, which each realm that runs it instantiates.
+pub(crate) struct Program {
+    pub(crate) revision: &'static dyn Revision,
+    pub(crate) linked: Linked<Handler>,
+    /// By [`Hook`], for those that can be called.
+    pub(crate) exports: [Option<Export>; Hook::ALL.len()],
+}
+
+/// By [`Side`], in the order of the catalog's halves.
+#[derive(Default)]
+pub(crate) struct Programs([Vec<Program>; 2]);
+
+impl Programs {
+    pub(crate) fn add(&mut self, side: Side, program: Program) {
+        self.0[side as usize].push(program);
+    }
+
+    pub(crate) fn of(&self, side: Side) -> &[Program] {
+        &self.0[side as usize]
+    }
+
+    pub(crate) fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
+        self.0[side as usize][usize::from(index)].linked.instantiate().map(Box::new)
+    }
+}
+
+impl Index<HalfId> for Programs {
+    type Output = Program;
+
+    #[inline]
+    fn index(&self, id: HalfId) -> &Program {
+        &self.of(id.realm.side())[usize::from(id.index)]
+    }
+}
+
+/// A half that has compiled, and has yet to be linked.
+pub(crate) struct Compiled<'a> {
+    path: &'a str,
+    side: Side,
+    pub(crate) component: Component,
+    pub(crate) revision: &'static dyn Revision,
+    /// The hooks that it is called on.
+    pub(crate) routed: HalfDeclaration,
+    pub(crate) uses: Uses,
+}
+
+impl<'a> Compiled<'a> {
+    /// Compiles the file at `path`, to be instantiated up to `instances` times at once.
+    pub(crate) fn new(
+        content: &dyn Content,
+        limits: &Limits,
+        installed: &Installed,
+        side: Side,
+        path: &'a str,
+        instances: u32,
+    ) -> Result<Self, Diagnostic> {
+        let bytes = read_file(content, path, limits.component_bytes_max);
+        let bytes = bytes.map_err(|cause| Diagnostic::unread(path, cause))?;
+        let component = Component::load(&bytes, &interp_limits(limits, instances));
+        let mut component = component.map_err(|cause| match cause {
+            LoadError::NotWasm | LoadError::CoreModule => {
+                Diagnostic::new(path, format_args!("{cause}; build it with `{BUILD_COMMAND}`"))
+            }
+            LoadError::Heap(no_room) => Diagnostic::unread(path, no_room),
+            _ => Diagnostic::new(path, cause),
+        })?;
+        let revision = <dyn Revision>::of(&component, side, installed);
+        let (routed, uses) =
+            (revision.route(installed, side, &component), revision.uses(&component));
+        component.limit_handles(handles_max(uses, limits));
+        Ok(Self { path, side, component, revision, routed, uses })
+    }
+
+    /// The error is the first of [`link_faults`](Self::link_faults).
+    pub(crate) fn link(self) -> Result<Program, Diagnostic> {
+        let (exports, Self { path, side, component, revision, .. }) = (self.exports(), self);
+        let unlinkable = |cause: &LinkError| Diagnostic::new(path, explain(cause, revision, side));
+        let linked = component.link(&revision.offered_to(side)).map_err(|it| unlinkable(&it))?;
+        match exports.iter().flatten().find_map(|export| export.as_ref().err()) {
+            Some(cause) => Err(unlinkable(cause)),
+            None => Ok(Program { revision, linked, exports: exports.map(|export| export?.ok()) }),
+        }
+    }
+
+    /// Every reason why it does not link.
+    pub(crate) fn link_faults(&self) -> Vec<Diagnostic> {
+        let offered = self.revision.offered_to(self.side);
+        let unexported = self.exports().into_iter().flatten().filter_map(Result::err);
+        let causes = self.component.link_errors(&offered).chain(unexported);
+        causes
+            .map(|it| Diagnostic::new(self.path, explain(&it, self.revision, self.side)))
+            .collect()
+    }
+
+    fn exports(&self) -> [Option<Result<Export, LinkError>>; Hook::ALL.len()] {
+        let find = |hook| self.revision.find_export(&self.component, self.side, hook);
+        Hook::ALL.map(|hook| self.routed.hooks.has(hook).then(|| find(hook)))
+    }
+}
+
+/// The size of a half's handle table.
+pub(crate) fn handles_max(uses: Uses, limits: &Limits) -> u32 {
+    HANDLES_KEPT_FREE + if uses.entity_handles { limits.handles_max } else { 0 }
+}
+
+fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
+    let mut interp = pipit_interp::Limits::default();
+    interp.memory_bytes_max = limits.half_memory_bytes_max;
+    interp.stack_bytes = limits.stack_bytes;
+    interp.call_depth_max = limits.call_depth_max;
+    interp.handles_max = limits.handles_max + HANDLES_KEPT_FREE;
+    interp.definitions_max = limits.definitions_max;
+    interp.piece_fuel_max = limits.piece_fuel_max;
+    interp.instances_max = instances;
+    interp
+}
+
+fn explain(cause: &LinkError, revision: &dyn Revision, side: Side) -> String {
+    let other = if side == Side::Server { Side::Client } else { Side::Server };
+    match cause {
+        LinkError::UnknownInterface { interface }
+            if revision.offered_to(other).iter().any(|it| it.serves(interface)) =>
+        {
+            format!(
+                "it imports `{interface}`, which the {side} realm does not have; move that code to the {other} half"
+            )
+        }
+        LinkError::UnknownInterface { .. } => format!("{cause} in the {side} realm"),
+        LinkError::MissingExport { .. } => format!("{cause}; {}", revision.export_advice(side)),
+        _ => format!("{cause}"),
+    }
+}

@@ -1,0 +1,17 @@
+//! The work that waits for a half.
+
+/// How many entries wait in each queue of one half.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub struct Backlog {
+    /// Signals.
+    pub signals: u8,
+    /// Requests.
+    pub requests: u8,
+    /// Joins and leaves.
+    pub roster: u8,
+    /// Presses and touches.
+    pub world: u8,
+    /// Input edges.
+    pub inputs: u8,
+}

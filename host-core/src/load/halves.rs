@@ -1,0 +1,125 @@
+//! Compiles the halves, puts the session together, and finds what its instances take.
+
+use alloc::{format, vec::Vec};
+use core::mem;
+
+use super::draft::Draft;
+use super::heap_used;
+use super::steps::Outcome;
+use crate::base::{ModId, Side, SumPart};
+use crate::catalog::{Catalog, HalfFacts, InputHook};
+use crate::content::{Diagnostic, find_half};
+use crate::contract::{Compiled, Program};
+use crate::platform::Services;
+use crate::realm::HalfReport;
+use crate::run::{State, measure_client_realm};
+
+impl Draft {
+    pub(super) fn compile_server_half(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+    ) -> Outcome {
+        self.compile(services, ModId(index as u16), Side::Server)
+    }
+
+    pub(super) fn compile_client_half(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+    ) -> Outcome {
+        self.compile(services, ModId(index as u16), Side::Client)
+    }
+
+    /// A half that cannot be compiled or linked is left out, and the session goes on without it.
+    fn compile(&mut self, services: &mut Services<'_>, owner: ModId, side: Side) -> Outcome {
+        let mut warnings = Vec::new();
+        let path =
+            find_half(services.content, self.installed(owner), side, &mut |it| warnings.push(it));
+        for warning in warnings {
+            self.warn(services, format_args!("{warning}"));
+        }
+        let Some(path) = path.transpose() else { return Ok(()) };
+        let mut report = HalfReport::new(self.catalog[owner].id.clone(), side);
+        match path.and_then(|path| self.link(services, owner, side, &path)) {
+            Ok((program, facts)) => {
+                program.revision.declare(&mut self.catalog, owner, side);
+                self.catalog.add_half(side, facts);
+                self.programs.add(side, program);
+            }
+            // That is not the mod's fault, and not the same on every machine.
+            Err(cause) if cause.no_room.is_some() => return Err(cause.into()),
+            Err(cause) => report.refuse(&mut self.out(services), format_args!("{cause}")),
+        }
+        self.reports.push(report);
+        Ok(())
+    }
+
+    fn link(
+        &self,
+        services: &Services<'_>,
+        owner: ModId,
+        side: Side,
+        path: &str,
+    ) -> Result<(Program, HalfFacts), Diagnostic> {
+        let (installed, catalog) = (self.installed(owner), &self.catalog);
+        let instances = if side == Side::Server { 1 } else { catalog.realms_max.max(1) };
+        let compiled =
+            Compiled::new(services.content, &catalog.limits, installed, side, path, instances)?;
+        let disabled =
+            self.options.config.disabled_hooks.iter().filter(|(id, _)| *id == installed.id);
+        let inputs = compiled.routed.inputs.iter().map(|(name, default_bindings)| InputHook {
+            name: format!("{}/hook/{name}", installed.id),
+            default_bindings: *default_bindings,
+            is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
+        });
+        let facts = HalfFacts {
+            owner,
+            hooks: compiled.routed.hooks,
+            inputs: inputs.collect(),
+            hears_releases: compiled.revision.hears_releases(),
+            uses: compiled.uses,
+            report: self.reports.len(),
+        };
+        Ok((compiled.link()?, facts))
+    }
+
+    /// Takes the memory for every queue and table, and lets go of the manifests.
+    pub(super) fn build(&mut self, _: &mut Services<'_>) -> Outcome {
+        (self.mods, self.assets, self.declarations) = Default::default();
+        let catalog = mem::replace(&mut self.catalog, Catalog::new(self.options.limits, 0));
+        let (programs, reports) = (mem::take(&mut self.programs), mem::take(&mut self.reports));
+        self.state = Some(State::new(catalog, programs, reports, mem::take(&mut self.transcript))?);
+        Ok(())
+    }
+
+    pub(super) fn boot_server_half(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+    ) -> Outcome {
+        let guest_bytes = self.state().runner(services).boot_server_half(index as u16)?;
+        // The pool has that already.
+        self.sum.add(SumPart::Server, -(guest_bytes as i64));
+        Ok(())
+    }
+
+    pub(super) fn measure_client_half(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+    ) -> Outcome {
+        let (heap, before) = (services.heap, heap_used(services.heap));
+        let bytes =
+            self.state().runner(services).measure_client_half(index as u16, &|| heap_used(heap))?;
+        // What the trial leaves behind is in its measure already.
+        self.sum.add(SumPart::Clients, bytes - (heap_used(heap) - before));
+        Ok(())
+    }
+
+    pub(super) fn measure_client_realm(&mut self, services: &mut Services<'_>) -> Outcome {
+        let bytes = measure_client_realm(self.catalog(), &|| heap_used(services.heap))?;
+        self.sum.add(SumPart::Clients, bytes);
+        Ok(())
+    }
+}

@@ -1,0 +1,188 @@
+//! Plays a recording's inputs again, and holds each event to the recorded one.
+
+use alloc::{format, string::String, vec::Vec};
+
+use super::Loader;
+use super::error::LoadError;
+use crate::base::text::Escaped;
+use crate::base::{Control, Limits, PlayerId};
+use crate::event::{Event, Log, transcript};
+use crate::journal::{
+    Command, Entries, Entry, Files, LEAVE_REASONS, Playback, Recording, aim_of, digest,
+};
+use crate::platform::{Content, Heap, Platform, Services};
+use crate::session::Session;
+
+/// A recorded budget can be endless, and a changed mod can spin. This is about a minute.
+const RUN_FUEL_MAX: u64 = 1 << 37;
+
+/// A replay in which every event was the recorded one.
+#[non_exhaustive]
+pub struct Replayed {
+    /// The session, as it was when the recording ended.
+    pub session: Session,
+}
+
+/// Why a replay did not go as the recording did.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// The session did not load.
+    #[error("{0}")]
+    Load(#[from] LoadError),
+    /// The recording stops before its session has loaded.
+    #[error("the recording ends while its session is loading, so there is nothing to replay")]
+    NothingPlayed,
+    /// The first difference.
+    #[error("the replay differs at tick {tick}: {difference}")]
+    #[non_exhaustive]
+    Differs {
+        /// When.
+        tick: u64,
+        /// What the replay did instead. A mod's text in it is escaped.
+        difference: String,
+    },
+}
+
+impl Recording<'_> {
+    /// Plays it again, and gives its events to `log` up to the first that differs.
+    ///
+    /// `content` stands in for the recorded files, to try changed mods on the same inputs. With a
+    /// `heap`, the session is held to the desktop profile's memory, whatever the recording claims.
+    pub fn replay(
+        &self,
+        content: Option<&dyn Content>,
+        log: &mut dyn Log,
+        heap: Option<&dyn Heap>,
+    ) -> Result<Replayed, ReplayError> {
+        let command_in =
+            |entry| if let Entry::Command(command) = entry { Some(command) } else { None };
+        let mut commands = self.entries().filter_map(command_in).peekable();
+        if commands.peek().is_none() && !self.is_whole() {
+            return Err(ReplayError::NothingPlayed);
+        }
+        let files = &Files::new(self.entries());
+        let playback = &Playback::new(self.entries(), files);
+        let (rest, is_whole) = (self.entries(), self.is_whole());
+        let judge = Judge { log, playback, rest, is_whole, recorded_tick: 0, verdict: None };
+        let stand_in =
+            &mut StandIn { content: content.unwrap_or(files), judge, parts: [playback; 3], heap };
+
+        let mut options = self.options();
+        // A session takes more on a 64-bit desktop than on the device that recorded it.
+        options.limits.memory_bytes_max = Limits::DESKTOP.memory_bytes_max;
+        let mut session = Loader::new(options).finish(stand_in)?;
+        stand_in.judge.check(0)?;
+        for command in commands {
+            perform(command, &mut session, stand_in);
+            stand_in.judge.check(session.now())?;
+        }
+        match stand_in.judge.next_recorded() {
+            None => Ok(Replayed { session }),
+            Some(_) => Err(ReplayError::Differs {
+                tick: stand_in.judge.recorded_tick,
+                difference: "the recording has an event that the replay lacks".into(),
+            }),
+        }
+    }
+}
+
+fn perform(command: Command<'_>, session: &mut Session, stand_in: &mut dyn Platform) {
+    match command {
+        Command::Tick => session.tick(stand_in),
+        Command::Run { fuel } => _ = session.run(stand_in, fuel.min(RUN_FUEL_MAX)),
+        Command::RestartFailed => session.restart_failed(stand_in),
+        Command::Join { name, user } => _ = session.join(stand_in, name, user),
+        Command::Leave { player, reason } => session
+            .leave(PlayerId(player), LEAVE_REASONS[usize::from(reason) % LEAVE_REASONS.len()]),
+        Command::SetControl { player, control, is_down } => {
+            if let Ok(control) = control.parse() {
+                session.set_control(stand_in, PlayerId(player), control, is_down);
+            }
+        }
+        Command::Rebind { player, hook, controls } => {
+            let bound = Control::all().enumerate().filter(|(bit, _)| controls >> bit & 1 == 1);
+            let controls: Vec<_> = bound.map(|(_, control)| control).collect();
+            session.rebind(stand_in, PlayerId(player), hook, &controls);
+        }
+        Command::SetAim { player, aim } => session.set_aim(PlayerId(player), aim.map(aim_of)),
+        Command::PressUse { player, aim } => {
+            _ = session.press_use(stand_in, PlayerId(player), aim_of(aim))
+        }
+        Command::Place { player, feet } => {
+            _ = session.place(stand_in, PlayerId(player), feet.into())
+        }
+    }
+}
+
+struct StandIn<'a> {
+    content: &'a dyn Content,
+    judge: Judge<'a>,
+    /// The physics, the audio and the screen.
+    parts: [&'a Playback<'a>; 3],
+    heap: Option<&'a dyn Heap>,
+}
+
+impl Platform for StandIn<'_> {
+    fn services(&mut self) -> Services<'_> {
+        let [physics, audio, ui] = &mut self.parts;
+        let mut services = Services::new(self.content, &mut self.judge, physics, audio, ui);
+        services.heap = self.heap;
+        services
+    }
+}
+
+struct Judge<'a> {
+    log: &'a mut dyn Log,
+    playback: &'a Playback<'a>,
+    rest: Entries<'a>,
+    is_whole: bool,
+    /// That of the last event that was taken from `rest`.
+    recorded_tick: u64,
+    verdict: Option<ReplayError>,
+}
+
+impl Judge<'_> {
+    fn next_recorded(&mut self) -> Option<[u8; 4]> {
+        self.rest.find_map(|entry| {
+            self.recorded_tick += u64::from(matches!(entry, Entry::Command(Command::Tick)));
+            if let Entry::Event(digest) = entry { Some(digest) } else { None }
+        })
+    }
+
+    /// A recording that is cut short may lack the answers for its last call.
+    fn check(&mut self, tick: u64) -> Result<(), ReplayError> {
+        let is_past_the_cut = !self.is_whole && self.playback.has_run_out.get();
+        let unanswered = self.playback.unanswered.get().filter(|_| !is_past_the_cut);
+        let strayed = unanswered.map(|question| ReplayError::Differs {
+            tick,
+            difference: format!("it {question} where the recorded session did something else"),
+        });
+        self.verdict.take().or(strayed).map_or(Ok(()), Err)
+    }
+}
+
+impl Log for Judge<'_> {
+    fn event(&mut self, event: &Event<'_>) {
+        // What follows a made-up answer never happened.
+        if self.verdict.is_some() || self.playback.unanswered.get().is_some() {
+            return;
+        }
+        self.log.event(event);
+        let Some(replayed) = transcript::hash_of(event).map(digest) else { return };
+        let instead = match self.next_recorded() {
+            Some(recorded) if recorded == replayed => return,
+            None if !self.is_whole => return,
+            None => "no more events".into(),
+            Some(_) if self.recorded_tick == event.tick => "another event".into(),
+            Some(_) => format!("its next event at tick {}", self.recorded_tick),
+        };
+        let (tick, line) = (event.tick, Escaped(event.text()));
+        let difference = format!(
+            "{} has `{line}` in {}, where the recording has {instead}",
+            event.speaker(),
+            Escaped(event.realm)
+        );
+        self.verdict = Some(ReplayError::Differs { tick, difference });
+    }
+}

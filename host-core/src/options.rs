@@ -1,0 +1,66 @@
+//! What a port chooses before a session loads.
+
+use alloc::{string::String, vec, vec::Vec};
+
+use crate::base::Limits;
+use crate::content::{Config, Diagnostic};
+use crate::net::Role;
+use crate::platform::{Content, ContentError, read_file};
+
+/// What a session is loaded from, besides its content.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// What it may take.
+    pub limits: Limits,
+    /// What its operator chose.
+    pub config: Config,
+    /// Where its random bytes and event ids come from.
+    pub seed: u64,
+    /// The mods that load first, whatever the configuration lists, if they are installed.
+    pub baseline: Vec<String>,
+    /// Whether it hosts or joins. A joiner takes its mods, map and seed from its host.
+    #[cfg(feature = "net")]
+    pub role: Role,
+}
+
+impl Options {
+    /// The options of `pipit run`: the content's `config/server.toml` if it has one, Ironlark's own
+    /// baseline, and seed 0.
+    pub fn read(content: &dyn Content, limits: Limits) -> Result<Self, Diagnostic> {
+        let config = match read_file(content, Config::PATH, limits.text_file_bytes_max) {
+            Ok(bytes) => Config::parse(Config::PATH, &bytes)?,
+            Err(ContentError::Missing) => Config::default(),
+            Err(cause) => return Err(Diagnostic::unread(Config::PATH, cause)),
+        };
+        Ok(Self { config, ..Self::new(limits) })
+    }
+
+    /// The same with no configuration, whatever the content holds: every installed mod is enabled.
+    pub fn new(limits: Limits) -> Self {
+        let baseline = vec!["ironlark:badgrass".into(), "ironlark:freeroam".into()];
+        Self {
+            limits,
+            config: Config::default(),
+            seed: 0,
+            baseline,
+            #[cfg(feature = "net")]
+            role: Role::Alone,
+        }
+    }
+
+    pub(crate) fn role(&self) -> &Role {
+        cfg_select! {
+            feature = "net" => &self.role,
+            _ => &Role::Alone,
+        }
+    }
+
+    /// A joiner's configuration is replaced by what its host announces.
+    pub(crate) fn role_and_config(&mut self) -> (&Role, &mut Config) {
+        cfg_select! {
+            feature = "net" => (&self.role, &mut self.config),
+            _ => (&Role::Alone, &mut self.config),
+        }
+    }
+}

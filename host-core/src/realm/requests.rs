@@ -1,0 +1,211 @@
+//! The way of a request, from a client half through the queues of those who may answer it.
+//!
+//! The question and the answer both lie in the asker's share of its arena, so a server half spends
+//! nothing on a client that is slow to listen.
+
+use super::arena::Payload;
+use super::context::Context;
+use super::realms::Realms;
+use super::seats::Member;
+use super::signals::arena_is_full;
+use crate::base::{Answer, HalfId, Limits, ModId, Refusal, Side, Stamp, cost, refusal, refuse};
+use crate::catalog::Catalog;
+use crate::event::{EventKind, Level};
+use crate::net::Network;
+use crate::realm::check_size;
+
+/// How long a request waits in one half's queue while another could answer it.
+const OFFER_SECONDS: u32 = 1;
+
+/// A request that waits for its server half, or that one has in hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Request {
+    pub(crate) asker: Asker,
+    pub(crate) payload: Payload,
+    /// The tick on which it goes to its next answerer, unless this one has taken it up.
+    pub(super) passes_on_at: u64,
+}
+
+/// Where an answer goes. By then the asker may be gone, and the serial is what tells.
+#[derive(Clone, Copy)]
+pub(crate) struct Asker {
+    pub(crate) stamp: Stamp,
+    /// The serial that it has on the asker's machine.
+    pub(crate) ask: u64,
+    pub(crate) request: u32,
+    /// Of a remote player's, only the realm means anything.
+    pub(crate) half: HalfId,
+    pub(crate) member: Member,
+}
+
+pub(crate) fn check_request(catalog: &Catalog, id: u32, bytes: &[u8]) -> Result<(), Refusal> {
+    let request = catalog.requests.get(id as usize);
+    let request = request.ok_or_else(|| refusal!(Unresolved, "no request has the id {id}"))?;
+    check_size(&request.name, bytes, catalog.limits.payload_bytes_max + request.envelope_bytes)
+}
+
+impl Realms {
+    /// Checks and queues a request. The caller defers the import and passes its ticket to `open_ask`.
+    pub(crate) fn queue_request(
+        &mut self,
+        cx: &mut Context<'_>,
+        network: &mut Network,
+        half: HalfId,
+        request: u32,
+        bytes: &[u8],
+        can_defer: bool,
+    ) -> Result<Stamp, Refusal> {
+        let catalog = cx.catalog;
+        check_request(catalog, request, bytes)?;
+        // Whether a joiner's request has a half to answer it is for its host to say.
+        let server = (!network.is_joiner()).then(|| self.answerer(cx, request)).transpose()?;
+        let may_ask = can_defer && self[half].asks.len() < Limits::OPEN_REQUESTS_MAX;
+        let Some(seat) = half.realm.seat().filter(|_| may_ask) else {
+            refuse!(Overloaded, "the limit is {} requests open at once", Limits::OPEN_REQUESTS_MAX);
+        };
+        let stamp = if let Some(server) = server {
+            let (share, member) = (self[half].share, self.seats[seat].member);
+            let payload = self[half.realm].bus.arena.store(share, bytes);
+            let payload = payload.ok_or_else(|| arena_is_full(&catalog.limits))?;
+            let stamp = self.stamp(cx.now());
+            self.enqueue(
+                cx,
+                server,
+                Asker { stamp, ask: stamp.serial, request, half, member },
+                payload,
+            );
+            stamp
+        } else {
+            let stamp = self.stamp(cx.now());
+            network.forward_request(catalog, stamp.serial, request, bytes)?;
+            stamp
+        };
+        let request = &catalog.requests[request as usize].name;
+        cx.work += cost::EVENT + cost::DELIVERY + bytes.len() as u64 * cost::PAYLOAD_BYTE;
+        self.emit(cx, Level::Debug, half, EventKind::Requested { request, payload: bytes });
+        Ok(stamp)
+    }
+
+    /// The server half that a request goes to first.
+    pub(crate) fn answerer(&self, cx: &mut Context<'_>, id: u32) -> Result<HalfId, Refusal> {
+        let catalog = cx.catalog;
+        if let Some(server) = self.next_answerer(catalog, id, None) {
+            return Ok(server);
+        }
+        let request = &catalog.requests[id as usize];
+        let first = request.facts.answerers.first().copied().unwrap_or(request.owner);
+        let (name, owner) = (&request.name, &catalog[first].id);
+        if !request.facts.answerers.is_empty() && self.server_half(catalog, first).is_some() {
+            let max = Limits::REQUEST_QUEUE_MAX;
+            refuse!(Refused, "the request queue of {owner} is full, at its limit of {max}");
+        }
+        let is_declared =
+            self.reports.iter().any(|it| it.mod_id == *owner && it.side == Side::Server);
+        cx.work += cost::SCAN * self.reports.len() as u64;
+        let fate = if is_declared { "has failed" } else { "is absent" };
+        refuse!(Refused, "`{name}` has nobody to answer it: the server half of {owner} {fate}")
+    }
+
+    /// The first of a request's answerers that comes `after` a mod, and whose queue is not full.
+    fn next_answerer(
+        &self,
+        catalog: &Catalog,
+        request: u32,
+        after: Option<ModId>,
+    ) -> Option<HalfId> {
+        let answerers = catalog.requests[request as usize].facts.answerers.iter();
+        let takes_one = |&server: &HalfId| {
+            self[server].inbox.requests.as_ref().is_some_and(|queue| !queue.is_full())
+        };
+        answerers
+            .filter(|&&it| Some(it) > after)
+            .filter_map(|&it| self.server_half(catalog, it))
+            .find(takes_one)
+    }
+
+    /// `server` has just been found as an answerer.
+    pub(crate) fn enqueue(
+        &mut self,
+        cx: &Context<'_>,
+        server: HalfId,
+        asker: Asker,
+        payload: Payload,
+    ) {
+        let last = cx.catalog.requests[asker.request as usize].facts.answerers.last();
+        let passes_on_at = match last == Some(&cx.catalog[server].owner) {
+            true => u64::MAX,
+            false => cx.now() + cx.catalog.limits.ticks_in(OFFER_SECONDS),
+        };
+        self.set_timer(passes_on_at);
+        let queue = self[server].inbox.requests.as_mut();
+        let is_queued =
+            queue.is_some_and(|it| it.push_back(Request { asker, payload, passes_on_at }).is_ok());
+        assert!(is_queued, "an answerer's queue is not full");
+        self.wake(server);
+    }
+
+    /// Takes from a stuck half the requests that others may answer, and gives the next such tick.
+    pub(super) fn pass_on_requests(&mut self, cx: &Context<'_>, server: HalfId) -> u64 {
+        let Some(mut queue) = self[server].inbox.requests.take() else { return u64::MAX };
+        let (now, owner) = (cx.now(), Some(cx.catalog[server].owner));
+        queue.retain(|&Request { asker, payload, passes_on_at }| {
+            let next =
+                (passes_on_at <= now).then(|| self.next_answerer(cx.catalog, asker.request, owner));
+            next.flatten().map(|next| self.enqueue(cx, next, asker, payload)).is_none()
+        });
+        let next = queue.iter().map(|it| it.passes_on_at).filter(|&tick| tick > now).min();
+        self[server].inbox.requests = Some(queue);
+        next.unwrap_or(u64::MAX)
+    }
+
+    /// Gives the asker the answer, unless it is no and another half has yet to be asked.
+    pub(crate) fn conclude(
+        &mut self,
+        cx: &Context<'_>,
+        network: &mut Network,
+        server: HalfId,
+        Request { asker, payload, .. }: Request,
+        answer: Answer<&[u8]>,
+    ) {
+        if matches!(answer, Answer::Declined(_) | Answer::HalfFailed)
+            && let Some(next) =
+                self.next_answerer(cx.catalog, asker.request, Some(cx.catalog[server].owner))
+        {
+            return self.enqueue(cx, next, asker, payload);
+        }
+        self[asker.half.realm].bus.arena.release(payload);
+        match self.seats.local(asker.member.id) {
+            Some(_) => self.answer_asks(asker.half, |ask| ask == asker.ask, answer),
+            None => network.forward_answer(asker.member.id, asker.ask, answer),
+        }
+    }
+
+    /// Takes a request back from whichever answerer has it.
+    pub(super) fn unqueue(&mut self, cx: &mut Context<'_>, request: u32, stamp: Stamp) {
+        for &answerer in &cx.catalog.requests[request as usize].facts.answerers {
+            if let Some(server) = self.server_half(cx.catalog, answerer) {
+                self.forget_requests(cx, server, |asker| asker.stamp == stamp);
+            }
+        }
+    }
+
+    /// Takes requests from a server half, whether they are in its queue or in its hands.
+    pub(crate) fn forget_requests(
+        &mut self,
+        cx: &mut Context<'_>,
+        server: HalfId,
+        which: impl Fn(&Asker) -> bool,
+    ) {
+        let half = &mut self[server];
+        let Some(mut queue) = half.inbox.requests.take() else { return };
+        let in_hand = half.call.as_mut().and_then(|it| it.request.take_if(|it| which(&it.asker)));
+        cx.work += cost::SCAN * queue.len() as u64;
+        for Request { asker, payload, .. } in
+            queue.iter().filter(|it| which(&it.asker)).chain(&in_hand)
+        {
+            self[asker.half.realm].bus.arena.release(*payload);
+        }
+        queue.retain(|it| !which(&it.asker));
+        self[server].inbox.requests = Some(queue);
+    }
+}

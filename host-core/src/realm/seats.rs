@@ -1,0 +1,191 @@
+//! Who is in the session, on this machine or another.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::ops::{Index, IndexMut};
+
+use pipit_interp::room::{NoRoom, ensure_room, reserved};
+
+use super::arena::Arena;
+use super::realms::RealmState;
+use crate::base::text::{is_unsafe, is_visible};
+use crate::base::{Aim, Controls, EntityId, JoinError, LeaveReason, Limits, PlayerId, Seat};
+
+/// What a mod can ask of a player, which must outlast them until `on_leave` has run.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Member {
+    pub(crate) id: PlayerId,
+    /// The high and low halves of their account's UUID.
+    pub(crate) user: Option<[u64; 2]>,
+}
+
+type PlayerName = heapless::String<{ Limits::PLAYER_NAME_BYTES_MAX }>;
+
+pub(crate) struct Player {
+    pub(crate) member: Member,
+    pub(crate) name: PlayerName,
+    /// Their client halves run on another machine.
+    is_remote: bool,
+    /// The server halves have been told of them, or are being.
+    pub(crate) has_arrived: bool,
+    pub(crate) leaving: Option<LeaveReason>,
+    pub(crate) realm: RealmState,
+    pub(crate) controls_down: Controls,
+    pub(crate) aim: Option<Aim>,
+    /// What the journal was last told.
+    pub(crate) recorded_aim: Option<Aim>,
+    pub(crate) hint: Option<EntityId>,
+    pub(crate) last_press: Option<u64>,
+}
+
+impl Player {
+    /// They have no id until they are enrolled.
+    fn new(name: PlayerName, user: Option<u128>, realm: RealmState) -> Self {
+        let user = user.map(|uuid| [(uuid >> 64) as u64, uuid as u64]);
+        Self {
+            member: Member { id: PlayerId(0), user },
+            name,
+            is_remote: false,
+            has_arrived: false,
+            leaving: None,
+            realm,
+            controls_down: Controls::default(),
+            aim: None,
+            recorded_aim: None,
+            hint: None,
+            last_press: None,
+        }
+    }
+}
+
+/// A free seat, and the name of someone who may have it.
+pub(crate) struct Vacancy(Seat, PlayerName);
+
+pub(crate) struct Seats {
+    seats: Vec<Option<Box<Player>>>,
+    /// The seats whose players have ids, in the order of those.
+    roster: Vec<Seat>,
+    last_id: PlayerId,
+    /// One for each remote player that could still come, so that seating them allocates nothing.
+    #[allow(clippy::vec_box, reason = "a seat takes the box as it is")]
+    spares: Vec<Box<Player>>,
+}
+
+impl Seats {
+    pub(super) fn new(count: u32) -> Result<Self, NoRoom> {
+        let (mut seats, roster) = (reserved(count as usize)?, reserved(count as usize)?);
+        seats.resize_with(count as usize, || None);
+        Ok(Self { seats, roster, last_id: PlayerId(0), spares: Vec::new() })
+    }
+
+    /// Each gets `shares` of an arena, for the requests that they have waiting here.
+    pub(crate) fn expect_remote(
+        &mut self,
+        count: usize,
+        shares: u32,
+        limits: &Limits,
+    ) -> Result<(), NoRoom> {
+        self.spares = reserved(count)?;
+        for _ in 0..count {
+            let realm = RealmState::elsewhere(Arena::new(shares, limits.arena_share_bytes)?);
+            ensure_room(size_of::<Player>())?;
+            self.spares.push(Box::new(Player::new(Default::default(), None, realm)));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn vacancy(&self, name: &str) -> Result<Vacancy, JoinError> {
+        let is_legible = name.contains(is_visible) && !name.contains(is_unsafe);
+        let name = name.try_into().ok().filter(|_| is_legible).ok_or(JoinError::Name)?;
+        let free = self.seats.iter().position(Option::is_none).ok_or(self.full())?;
+        Ok(Vacancy(Seat(free as u16), name))
+    }
+
+    /// The seat is not in the roster yet.
+    pub(crate) fn seat_local(
+        &mut self,
+        Vacancy(seat, name): Vacancy,
+        user: Option<u128>,
+        realm: RealmState,
+    ) -> Seat {
+        self.seats[usize::from(seat.0)] = Some(Box::new(Player::new(name, user, realm)));
+        seat
+    }
+
+    /// The seat is not in the roster yet.
+    pub(crate) fn seat_remote(
+        &mut self,
+        name: &str,
+        user: Option<u128>,
+    ) -> Result<Seat, JoinError> {
+        let Vacancy(seat, name) = self.vacancy(name)?;
+        let mut player = self.spares.pop().ok_or(self.full())?;
+        *player = Player { is_remote: true, ..Player::new(name, user, player.realm) };
+        self.seats[usize::from(seat.0)] = Some(player);
+        Ok(seat)
+    }
+
+    fn full(&self) -> JoinError {
+        JoinError::Full(self.seats.len() as u32)
+    }
+
+    /// The lowest id that has never been given.
+    pub(crate) fn next_id(&self) -> PlayerId {
+        PlayerId(self.last_id.0 + 1)
+    }
+
+    /// Gives the player in a seat an id, and the last place in the roster.
+    pub(crate) fn enrol(&mut self, seat: Seat, id: PlayerId) {
+        assert!(id > self.last_id, "the roster is in the order of ids");
+        (self[seat].member.id, self.last_id) = (id, id);
+        self.roster.push(seat);
+    }
+
+    pub(crate) fn vacate(&mut self, seat: Seat) {
+        self.roster.retain(|&other| other != seat);
+        self.spares.extend(self.seats[usize::from(seat.0)].take().filter(|it| it.is_remote));
+    }
+
+    #[inline]
+    pub(crate) fn roster(&self) -> &[Seat] {
+        &self.roster
+    }
+
+    pub(crate) fn of(&self, player: PlayerId) -> Option<Seat> {
+        let found = self.roster.binary_search_by_key(&player, |&seat| self[seat].member.id);
+        found.ok().map(|index| self.roster[index])
+    }
+
+    pub(crate) fn local(&self, player: PlayerId) -> Option<Seat> {
+        self.of(player).filter(|&seat| !self[seat].is_remote)
+    }
+
+    /// A player whom mods may know of.
+    pub(crate) fn participant(&self, player: PlayerId) -> Option<Seat> {
+        self.of(player).filter(|&seat| self[seat].has_arrived)
+    }
+
+    pub(crate) fn participants(&self) -> impl Iterator<Item = &Player> + Clone {
+        self.roster.iter().map(|&seat| &self[seat]).filter(|player| player.has_arrived)
+    }
+
+    /// In the order of the seats.
+    pub(crate) fn players_mut(&mut self) -> impl Iterator<Item = &mut Player> {
+        self.seats.iter_mut().flatten().map(|player| &mut **player)
+    }
+}
+
+impl Index<Seat> for Seats {
+    type Output = Player;
+
+    #[inline]
+    fn index(&self, seat: Seat) -> &Player {
+        self.seats[usize::from(seat.0)].as_ref().expect("a seat outlived its player")
+    }
+}
+
+impl IndexMut<Seat> for Seats {
+    #[inline]
+    fn index_mut(&mut self, seat: Seat) -> &mut Player {
+        self.seats[usize::from(seat.0)].as_mut().expect("a seat outlived its player")
+    }
+}

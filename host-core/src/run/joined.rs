@@ -1,0 +1,277 @@
+//! A joiner's tick: what its host says, what it sends back, and how it ends.
+
+use alloc::boxed::Box;
+
+use pipit_interp::room::{NoRoom, reserved};
+
+use super::state::{Runner, State};
+use crate::base::{
+    Answer, Bus, HalfId, JoinError, Limits, MESSAGE_BYTES_MAX, ModId, PlayerId, RealmId, Seat,
+    Side, Stamp,
+};
+use crate::content::Audience;
+use crate::contract::Host;
+use crate::event::{EventKind, Level, Realm};
+use crate::net::wire::{COUNT_MAX, Head, Message, Note, require};
+use crate::net::{Frame, Joined, Link, Network, Pace, Parting, Walker, say_goodbye, take_incoming};
+use crate::platform::{PeerId, Transport};
+use crate::realm::{Arena, Raise, Sounding, check_payload};
+use crate::world::Stage;
+
+/// A joiner numbers its own events from its player's id times this, clear of every other machine's.
+const SERIALS_PER_MACHINE: u64 = 1 << 40;
+
+/// The host's ticks that have had their signals delivered in this one.
+#[derive(Default)]
+struct CatchUp {
+    ticks: u32,
+    latest: Option<u64>,
+}
+
+impl State {
+    /// Takes the memory for all that a host can send. `raisers` says of each mod whether it has a
+    /// server half.
+    pub(crate) fn open_to_host(&mut self, raisers: &[bool]) -> Result<(), NoRoom> {
+        let limits = &self.catalog.limits;
+        let (mut shares, mut count) = (reserved(raisers.len())?, 0..);
+        shares.extend(raisers.iter().map(|raises| raises.then(|| count.next()).flatten()));
+        self.realms.server.bus.arena = Arena::new(count.start, limits.arena_share_bytes)?;
+        self.realms.seats.expect_remote(limits.players_max as usize, 0, limits)?;
+        self.world.become_replica(&self.catalog.capacity)?;
+        self.network = Network::Joined(Box::new(Joined {
+            link: Link::new(limits)?,
+            frame: Frame::new(limits)?,
+            shares,
+            seat: None,
+            player: None,
+            walker: Walker::default(),
+            cue_told: 0,
+            parting: None,
+            ends_at: None,
+            pace: Pace::default(),
+        }));
+        Ok(())
+    }
+}
+
+impl Runner<'_> {
+    fn joined(&mut self) -> &mut Joined {
+        self.host.network.joined().expect("only a joiner has a host")
+    }
+
+    #[cfg_attr(not(feature = "net"), expect(dead_code))]
+    pub(crate) fn enter(&mut self, name: &str) -> Result<(), JoinError> {
+        if self.host.network.joined().is_none_or(|joined| joined.seat.is_some()) {
+            return Err(JoinError::Role);
+        }
+        let seat = self.seat_local(name, None)?;
+        self.joined().seat = Some(seat);
+        self.joined().tell(&Message::Enter { name });
+        self.boot_realm(seat);
+        Ok(())
+    }
+
+    pub(super) fn hear_host(&mut self, transport: &mut dyn Transport) {
+        let joined = self.joined();
+        joined.pace.clock += 1;
+        if joined.parting.is_none() {
+            joined.walker.ask();
+            // What came before a goodbye is still heard.
+            let (link, catch_up) = (self.take_datagrams(transport), &mut CatchUp::default());
+            let mut inbound = core::mem::take(&mut self.joined().link.inbound);
+            let messages = inbound.read(Limits::HOST_MESSAGES_PER_TICK_MAX, |message| {
+                self.take_from_host(catch_up, message)
+            });
+            self.joined().link.inbound = inbound;
+            self.joined().parting = link.and(messages).err();
+        }
+        self.wind_down(transport);
+    }
+
+    fn take_datagrams(&mut self, transport: &mut dyn Transport) -> Result<(), Parting> {
+        let Host { cx, realms, world, network, physics, ui, .. } = &mut self.host;
+        let Some(Joined { link, walker, pace, .. }) = network.joined() else { return Ok(()) };
+        let stage = &mut Stage { cx, physics: *physics, ui: *ui, inboxes: realms.world_inboxes() };
+        let buffer = &mut [0; _];
+        for _ in 0..Limits::DATAGRAMS_PER_TICK_MAX {
+            let Some((_, heard)) = take_incoming(transport, buffer) else { break };
+            let heard = heard?;
+            match heard.head {
+                Head::Announcement { .. } => continue,
+                Head::Bye(reason) => return Err(reason),
+                _ => {}
+            }
+            let tick = link.receive(heard, pace.clock, |tick, note| {
+                match note {
+                    Note::Walk(walked) if walker.is_news(tick) => walker.walked = walked,
+                    Note::Motion(motion) => world.follow(stage, tick, motion)?,
+                    _ => {}
+                }
+                Ok(())
+            })?;
+            // It keeps up with its host's tick, so that no event is from its future.
+            stage.cx.out.tick = stage.cx.now().max(tick);
+        }
+        link.check(pace.clock, &cx.catalog.limits, Limits::PEER_WAIT_SECONDS)
+    }
+
+    /// Gives `false` for a message that has to wait for a later tick.
+    fn take_from_host(
+        &mut self,
+        catch_up: &mut CatchUp,
+        message: Message<'_>,
+    ) -> Result<bool, Parting> {
+        let (catalog, own) = (self.host.cx.catalog, self.joined().player.and(self.joined().seat));
+        match (message, own) {
+            (Message::Cue(cue), _) => self.joined().pace.cue_heard = Some(cue),
+            (Message::Joined { player, name, is_you }, _) => {
+                self.take_arrival(PlayerId(player), name, is_you)?
+            }
+            (Message::Left { player, reason }, Some(own)) => {
+                let seat = self.host.realms.seats.of(PlayerId(player)).filter(|&seat| seat != own);
+                let seat = seat.ok_or(Parting::Malformed)?;
+                // Whether the body goes too is the host's to say.
+                let (world, stage) = &mut self.host.stage();
+                if let Some(body) = world.body_of(PlayerId(player)) {
+                    require(world.release_body(stage, body).is_ok())?;
+                }
+                self.depart(seat, reason);
+            }
+            (Message::Signal { tick, serial, signal, source, payload }, Some(own)) => {
+                require(tick <= self.host.cx.now() && serial < COUNT_MAX)?;
+                let stamp = Stamp { tick, serial };
+                return self.take_signal(own, catch_up, stamp, signal, ModId(source), payload.0);
+            }
+            (Message::Answer { ask, answer }, Some(own)) => {
+                let bytes_max = match answer {
+                    Answer::Given(_) => catalog.limits.payload_bytes_max as usize,
+                    _ => MESSAGE_BYTES_MAX,
+                };
+                let (answer, realms) = (answer.map(|bytes| Some(bytes.0)), &mut *self.host.realms);
+                require(answer.payload().is_none_or(|bytes| bytes.len() <= bytes_max))?;
+                realms
+                    .halves_of(own.into())
+                    .for_each(|half| realms.answer_asks(half, |it| it == ask, answer));
+            }
+            (Message::Sound { source, sound, bus, volume }, Some(_)) => {
+                let bus = *Bus::ALL.get(usize::from(bus)).ok_or(Parting::Malformed)?;
+                require(usize::from(source) < catalog.mods.len())?;
+                require((sound as usize) < catalog.sounds.len() && (0.0..=1.0).contains(&volume))?;
+                let Host { cx, voices, audio, .. } = &mut self.host;
+                voices.play(
+                    cx,
+                    *audio,
+                    Realm::Server,
+                    Sounding { source: ModId(source), sound, bus, volume },
+                );
+            }
+            (Message::World { index, news }, Some(_)) => {
+                let (world, stage) = &mut self.host.stage();
+                return world.apply_news(stage, index, news);
+            }
+            _ => return Err(Parting::Forbidden),
+        }
+        Ok(true)
+    }
+
+    fn take_arrival(&mut self, player: PlayerId, name: &str, is_own: bool) -> Result<(), Parting> {
+        let own = self.joined().seat.filter(|_| self.joined().player.is_none());
+        let seats = &mut self.host.realms.seats;
+        require((seats.next_id().0..COUNT_MAX).contains(&player.0))?;
+        let seat = if is_own { own } else { seats.seat_remote(name, None).ok() };
+        let seat = seat.ok_or(Parting::Malformed)?;
+        self.enrol(seat, player);
+        if is_own {
+            self.joined().player = Some(player);
+            self.host.realms.last_serial = player.0 % (1 << 20) * SERIALS_PER_MACHINE;
+            self.host.realms.halves_of(seat.into()).for_each(|half| self.seed_random(half));
+        }
+        self.arrive(seat);
+        Ok(())
+    }
+
+    fn take_signal(
+        &mut self,
+        own: Seat,
+        catch_up: &mut CatchUp,
+        stamp: Stamp,
+        signal: u32,
+        source: ModId,
+        bytes: &[u8],
+    ) -> Result<bool, Parting> {
+        let share = self.joined().shares.get(usize::from(source.0)).copied().flatten();
+        let Host { cx, realms, channels, .. } = &mut self.host;
+        let declared = cx.catalog.signal(Side::Client, signal).map_err(|_| Parting::Malformed)?;
+        require(share.is_some() && declared.facts.audience == Audience::Clients)?;
+        check_payload(&cx.catalog.limits, declared, bytes).map_err(|_| Parting::Oversized)?;
+        let is_next_tick = catch_up.latest != Some(stamp.tick);
+        if is_next_tick && catch_up.ticks == Limits::CATCH_UP_TICKS_MAX {
+            return Ok(false);
+        }
+        let Some(payload) = realms.store(cx, RealmId::SERVER, source, share, bytes) else {
+            // If this tick's deliveries filled the share, the halves get a chance to empty it.
+            if catch_up.ticks == 0 {
+                self.shed_for_slowest(own, &declared.name);
+            }
+            return Ok(catch_up.ticks == 0);
+        };
+        *catch_up =
+            CatchUp { ticks: catch_up.ticks + u32::from(is_next_tick), latest: Some(stamp.tick) };
+        let raised = EventKind::Raised { signal: &declared.name, payload: bytes, to: None };
+        cx.emit_about(Level::Debug, Some(source), raised);
+        let raise = Raise { stamp, signal, source, home: RealmId::SERVER, payload };
+        realms.publish(cx, *channels, own.into(), raise, None);
+        realms.release(raise);
+        Ok(true)
+    }
+
+    /// On the host's machine the raise would have been refused. From here it is too late for that.
+    fn shed_for_slowest(&mut self, own: Seat, signal: &str) {
+        let Host { cx, realms, .. } = &mut self.host;
+        let waiting = |&half: &HalfId| realms[half].inbox.signals.as_ref().map(|it| it.len());
+        let Some(half) = realms.halves_of(own.into()).max_by_key(waiting) else { return };
+        let bytes_max = cx.catalog.limits.arena_share_bytes;
+        let message = format_args!(
+            "shed `{signal}`: its raiser's undelivered payloads fill the limit of {bytes_max} bytes"
+        );
+        realms.report(cx.catalog, half).sheds += 1;
+        realms.warn(cx, half, EventKind::Notice { message });
+    }
+
+    /// After a parting, closes the connection, and ends the session once its hooks have heard of it.
+    pub(super) fn wind_down(&mut self, transport: &mut dyn Transport) {
+        let Host { cx, realms, network, .. } = &mut self.host;
+        let Some(&mut Joined { parting: Some(reason), seat, ref mut ends_at, .. }) =
+            network.joined()
+        else {
+            return;
+        };
+        let mut halves = seat.map(|seat| realms.halves_of(seat.into())).into_iter().flatten();
+        if let Some(ends_at) = *ends_at {
+            self.lifecycle.is_over |=
+                cx.now() >= ends_at || halves.all(|half| realms[half].call.is_none());
+            return;
+        }
+        *ends_at = Some(cx.now() + cx.catalog.limits.ticks_in(1));
+        say_goodbye(transport, PeerId::HOST, reason);
+        let level = if reason.is_orderly() { Level::Info } else { Level::Error };
+        let message = format_args!("parted from the host: {reason}");
+        cx.emit_about(level, None, EventKind::Notice { message });
+        halves.for_each(|half| realms.answer_asks(half, |_| true, Answer::HostGone));
+    }
+
+    pub(super) fn send_to_host(&mut self, transport: &mut dyn Transport) {
+        let (limits, Host { cx, network, .. }) = (&self.host.cx.catalog.limits, &mut self.host);
+        let Some(joined) = network.joined().filter(|it| it.parting.is_none()) else { return };
+        if !joined.pace.take_send(limits) {
+            return;
+        }
+        let cue = joined.pace.cue_said;
+        if joined.cue_told != cue && joined.tell(&Message::Cue(cue)) {
+            joined.cue_told = cue;
+        }
+        let Walker { asked, walked, .. } = joined.walker;
+        let walk = (asked != walked).then_some(Note::Walk(asked));
+        joined.link.send(transport, (joined.pace.clock, cx.now()), limits, walk);
+    }
+}

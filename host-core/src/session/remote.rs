@@ -1,0 +1,62 @@
+//! The methods of a session that hosts or joins.
+
+use super::Session;
+use crate::base::math::Vec3;
+use crate::base::{JoinError, PlayerId};
+use crate::net::{Joined, Network, Parting};
+use crate::platform::{Platform, body};
+
+/// For a session across machines.
+impl Session {
+    /// On a joiner, asks the host to seat its player, and loads their client realm, which allocates
+    /// inside the session's sum. [`own_player`](Self::own_player) or [`parting`](Self::parting)
+    /// tells what the host makes of it.
+    pub fn enter(&mut self, platform: &mut dyn Platform, name: &str) -> Result<(), JoinError> {
+        self.state.runner(&mut platform.services()).enter(name)
+    }
+
+    /// On a joiner, its own player, once the host has seated them.
+    pub fn own_player(&self) -> Option<PlayerId> {
+        self.joined()?.player
+    }
+
+    /// On a joiner, why it has parted from its host. Its halves then get an error for each open
+    /// request, and within a second the session [is over](Self::is_over).
+    pub fn parting(&self) -> Option<Parting> {
+        self.joined()?.parting
+    }
+
+    /// On a joiner, the way that its player has steered and their body has yet to go, in metres.
+    /// A camera that adds it to the body's position moves without waiting for the host.
+    pub fn walk_lead(&self) -> Vec3 {
+        let stride = body::WALK_SPEED / self.limits().tick_rate as f32;
+        self.joined().map_or(Vec3::ZERO, |it| it.walker.lead() * stride)
+    }
+
+    /// Tells the other machines a number that no mod sees, by which they can follow one script.
+    ///
+    /// A host's cue, at first 0, reaches every joiner. A joiner's reaches the host only if it is
+    /// one more than the host's own.
+    #[doc(hidden)]
+    pub fn set_cue(&mut self, cue: u64) {
+        match &mut self.state.network {
+            Network::Alone => {}
+            Network::Hosting(hosting) => hosting.pace.cue_said = cue,
+            Network::Joined(joined) => joined.pace.cue_said = cue,
+        }
+    }
+
+    /// The latest [cue](Self::set_cue) that has come from another machine.
+    #[doc(hidden)]
+    pub fn cue(&self) -> Option<u64> {
+        match &self.state.network {
+            Network::Alone => None,
+            Network::Hosting(hosting) => hosting.pace.cue_heard,
+            Network::Joined(joined) => joined.pace.cue_heard,
+        }
+    }
+
+    fn joined(&self) -> Option<&Joined> {
+        if let Network::Joined(joined) = &self.state.network { Some(joined) } else { None }
+    }
+}
