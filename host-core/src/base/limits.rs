@@ -28,10 +28,14 @@ pub struct Limits {
 
     /// All the memory of a session, the guests' included.
     pub memory_bytes_max: u64,
-    /// The part of it that guests' memories share.
+    /// The part of it that guests' memories share. A session whose code leaves less has a smaller
+    /// pool, which [`Session::limits`](crate::Session::limits) gives.
     pub pool_bytes: u64,
     /// The ceiling on one half's memory.
     pub half_memory_bytes_max: u64,
+    /// What a half keeps of the stack in its own memory, where there is no room for all of it. With 0,
+    /// every memory stays as it was linked, and the pool is always `pool_bytes`.
+    pub cut_stack_bytes: u64,
     /// The interpreter's stack of operands and locals, for one half.
     pub stack_bytes: u32,
     /// How deeply a half's functions may call each other.
@@ -87,6 +91,7 @@ impl Limits {
         memory_bytes_max: 8 << 30,
         pool_bytes: 4 << 30,
         half_memory_bytes_max: 128 << 20,
+        cut_stack_bytes: 64 << 10,
         stack_bytes: 256 * KIB,
         call_depth_max: 1024,
         players_max: 64,
@@ -116,6 +121,7 @@ impl Limits {
         memory_bytes_max: 32 << 20,
         pool_bytes: 22 << 20,
         half_memory_bytes_max: 8 << 20,
+        cut_stack_bytes: 32 << 10,
         stack_bytes: 64 * KIB,
         call_depth_max: 512,
         players_max: 4,
@@ -138,13 +144,14 @@ impl Limits {
         ..Self::DESKTOP
     };
 
-    /// A microcontroller that gives mods 2 MiB in all. Its mods must be linked with small stacks.
+    /// A microcontroller that gives mods 2 MiB in all.
     pub const MICRO: Self = Self {
         step_fuel: 400_000,
         piece_fuel_max: 1 << 17,
         memory_bytes_max: 2 << 20,
         pool_bytes: 704 << 10,
         half_memory_bytes_max: 512 << 10,
+        cut_stack_bytes: 16 << 10,
         stack_bytes: 8 * KIB,
         call_depth_max: 128,
         players_max: 2,
@@ -221,6 +228,8 @@ impl Limits {
     pub const SOUNDS_PER_SECOND_MAX: u32 = 4;
     /// Sounds that play at once on one bus of a machine.
     pub const SOUNDS_PER_BUS_MAX: usize = 32;
+    /// What `stack_bytes` must have for each call of `call_depth_max`.
+    pub(crate) const STACK_BYTES_PER_CALL_MIN: u32 = 32;
     /// The unit in which payloads are stored.
     pub(crate) const ARENA_BLOCK_BYTES: usize = 64;
 
@@ -253,7 +262,10 @@ impl Limits {
             ("tick_rate", (1..=1000).contains(&self.tick_rate)),
             ("slice_fuel", self.slice_fuel > 0),
             ("call_depth_max", self.call_depth_max > 0),
-            ("stack_bytes", self.stack_bytes / 32 >= self.call_depth_max),
+            (
+                "stack_bytes",
+                self.stack_bytes / Self::STACK_BYTES_PER_CALL_MIN >= self.call_depth_max,
+            ),
             ("players_max", self.players_max < u16::MAX.into()),
             ("mods_max", self.mods_max <= u16::MAX.into()),
             (

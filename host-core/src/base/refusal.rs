@@ -79,10 +79,6 @@ impl Fault {
     pub(crate) fn is_final(self) -> bool {
         matches!(self, Self::Trap(Trap::MemoryCeiling { .. }))
     }
-
-    pub(crate) fn is_memory(self) -> bool {
-        matches!(self, Self::Trap(Trap::MemoryCeiling { .. } | Trap::MemoryPool { .. }))
-    }
 }
 
 impl fmt::Display for Fault {

@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use super::limits::Limits;
-
 /// What loading one half allocates and frees again, such as its lists of imports.
 const SCRATCH_BYTES: i64 = 48 << 10;
 
@@ -41,10 +39,9 @@ const PARTS: [(&str, &str); 9] = [
 pub struct MemorySum([i64; PARTS.len()]);
 
 impl MemorySum {
-    pub(crate) fn new(limits: &Limits) -> Self {
+    pub(crate) fn new() -> Self {
         let mut sum = Self(Default::default());
         sum.add(SumPart::Scratch, SCRATCH_BYTES);
-        sum.add(SumPart::Pool, limits.pool_bytes.try_into().unwrap_or(i64::MAX));
         sum
     }
 

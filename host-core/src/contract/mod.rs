@@ -11,5 +11,5 @@ mod wasi;
 pub(crate) use earlier::{Channels, advise_on_half, advise_on_layout};
 pub(crate) use host::Host;
 pub(crate) use import::{Caller, HANDLES_KEPT_FREE};
-pub(crate) use program::{Compiled, Program, Programs, handles_max};
+pub(crate) use program::{Program, Programs, ValidHalf, handles_max, read_half};
 pub(crate) use revision::{HookArguments, Refused};

@@ -1,9 +1,11 @@
 //! Compiles a half, and links it against its realm.
 
-use alloc::{boxed::Box, format, string::String, vec::Vec};
+use alloc::{borrow::Cow, boxed::Box, format, string::String, vec::Vec};
 use core::ops::Index;
 
-use pipit_interp::{Component, Export, Instance, LinkError, Linked, LoadError, Trap};
+use pipit_interp::{
+    Compiler, Component, Export, Fit, Instance, LinkError, Linked, LoadError, Trap, Validated,
+};
 
 use super::import::{HANDLES_KEPT_FREE, Handler};
 use super::revision::Revision;
@@ -47,68 +49,111 @@ impl Index<HalfId> for Programs {
     }
 }
 
-/// A half that has compiled, and has yet to be linked.
-pub(crate) struct Compiled<'a> {
+/// A half whose file is valid, and that has yet to be compiled.
+pub(crate) struct ValidHalf<'a> {
     path: &'a str,
     side: Side,
-    pub(crate) component: Component,
+    validated: Validated<'a>,
     pub(crate) revision: &'static dyn Revision,
     /// The hooks that it is called on.
     pub(crate) routed: HalfDeclaration,
     pub(crate) uses: Uses,
 }
 
-impl<'a> Compiled<'a> {
-    /// Compiles the file at `path`, to be instantiated up to `instances` times at once.
+impl<'a> ValidHalf<'a> {
+    /// Validates the file at `path`, to be instantiated up to `instances` times at once.
     pub(crate) fn new(
-        content: &dyn Content,
+        bytes: &'a [u8],
         limits: &Limits,
         installed: &Installed,
         side: Side,
         path: &'a str,
         instances: u32,
     ) -> Result<Self, Diagnostic> {
-        let bytes = read_file(content, path, limits.component_bytes_max);
-        let bytes = bytes.map_err(|cause| Diagnostic::unread(path, cause))?;
-        let component = Component::load(&bytes, &interp_limits(limits, instances));
-        let mut component = component.map_err(|cause| match cause {
-            LoadError::NotWasm | LoadError::CoreModule => {
-                Diagnostic::new(path, format_args!("{cause}; build it with `{BUILD_COMMAND}`"))
-            }
-            LoadError::Heap(no_room) => Diagnostic::unread(path, no_room),
-            _ => Diagnostic::new(path, cause),
-        })?;
-        let revision = <dyn Revision>::of(&component, side, installed);
-        let (routed, uses) =
-            (revision.route(installed, side, &component), revision.uses(&component));
-        component.limit_handles(handles_max(uses, limits));
-        Ok(Self { path, side, component, revision, routed, uses })
+        let validated = Validated::new(bytes, &interp_limits(limits, instances));
+        let validated = validated.map_err(|cause| unloadable(path, cause))?;
+        let component = validated.component();
+        let revision = <dyn Revision>::of(component, side, installed);
+        let (routed, uses) = (revision.route(installed, side, component), revision.uses(component));
+        Ok(Self { path, side, validated, revision, routed, uses })
     }
 
-    /// The error is the first of [`link_faults`](Self::link_faults).
-    pub(crate) fn link(self) -> Result<Program, Diagnostic> {
-        let (exports, Self { path, side, component, revision, .. }) = (self.exports(), self);
-        let unlinkable = |cause: &LinkError| Diagnostic::new(path, explain(cause, revision, side));
-        let linked = component.link(&revision.offered_to(side)).map_err(|it| unlinkable(&it))?;
-        match exports.iter().flatten().find_map(|export| export.as_ref().err()) {
-            Some(cause) => Err(unlinkable(cause)),
-            None => Ok(Program { revision, linked, exports: exports.map(|export| export?.ok()) }),
-        }
+    pub(crate) fn component(&self) -> &Component {
+        self.validated.component()
     }
 
-    /// Every reason why it does not link.
-    pub(crate) fn link_faults(&self) -> Vec<Diagnostic> {
+    /// The first so many reasons why it does not link.
+    pub(crate) fn link_faults(&self, count_max: usize) -> Vec<Diagnostic> {
         let offered = self.revision.offered_to(self.side);
         let unexported = self.exports().into_iter().flatten().filter_map(Result::err);
-        let causes = self.component.link_errors(&offered).chain(unexported);
+        let causes = self.component().link_errors(&offered).chain(unexported).take(count_max);
         causes
             .map(|it| Diagnostic::new(self.path, explain(&it, self.revision, self.side)))
             .collect()
     }
 
+    /// Compiles the hooks that it is called on. A half that does not link is refused first, since
+    /// the compiler would keep its code.
+    pub(crate) fn compile(
+        self,
+        compiler: &mut Option<Compiler>,
+        limits: &Limits,
+        mut fit: Fit,
+    ) -> Result<CompiledHalf, Diagnostic> {
+        if let Some(fault) = self.link_faults(1).pop() {
+            return Err(fault);
+        }
+        let exports = self.exports().map(|export| export?.ok());
+        fit.exports = Some(exports.into_iter().flatten().collect());
+        let Self { path, side, validated, revision, uses, .. } = self;
+        let compile = || match compiler {
+            Some(compiler) => compiler.compile(validated, &fit),
+            None => {
+                compiler.insert(Compiler::new(&interp_limits(limits, 0))?).compile(validated, &fit)
+            }
+        };
+        let mut component = compile().map_err(|cause| unloadable(path, cause))?;
+        component.limit_handles(handles_max(uses, limits));
+        Ok(CompiledHalf { component, side, revision, exports })
+    }
+
     fn exports(&self) -> [Option<Result<Export, LinkError>>; Hook::ALL.len()] {
-        let find = |hook| self.revision.find_export(&self.component, self.side, hook);
+        let find = |hook| self.revision.find_export(self.component(), self.side, hook);
         Hook::ALL.map(|hook| self.routed.hooks.has(hook).then(|| find(hook)))
+    }
+}
+
+pub(crate) struct CompiledHalf {
+    pub(crate) component: Component,
+    side: Side,
+    revision: &'static dyn Revision,
+    exports: [Option<Export>; Hook::ALL.len()],
+}
+
+impl CompiledHalf {
+    pub(crate) fn link(self) -> Result<Program, LinkError> {
+        let Self { component, side, revision, exports } = self;
+        Ok(Program { revision, linked: component.link(&revision.offered_to(side))?, exports })
+    }
+}
+
+/// The bytes of a half's file.
+pub(crate) fn read_half<'a>(
+    content: &'a dyn Content,
+    limits: &Limits,
+    path: &str,
+) -> Result<Cow<'a, [u8]>, Diagnostic> {
+    read_file(content, path, limits.component_bytes_max)
+        .map_err(|cause| Diagnostic::unread(path, cause))
+}
+
+fn unloadable(path: &str, cause: LoadError) -> Diagnostic {
+    match cause {
+        LoadError::NotWasm | LoadError::CoreModule => {
+            Diagnostic::new(path, format_args!("{cause}; build it with `{BUILD_COMMAND}`"))
+        }
+        LoadError::Heap(no_room) => Diagnostic::unread(path, no_room),
+        _ => Diagnostic::new(path, cause),
     }
 }
 

@@ -32,7 +32,7 @@ limits_by_name! {
     definitions_max, text_file_bytes_max, schema_bytes_max, scene_bytes_max, triangles_max,
     payload_bytes_max, newest_payload_bytes_max, arena_share_bytes, handles_max, entities_max,
     entities_per_mod_max, bodies_per_mod_max, fields_per_mod_max, contacts_max,
-    peer_backlog_bytes
+    peer_backlog_bytes, cut_stack_bytes
 }
 
 /// All that bears on gameplay. `memory_mb` is in the limits by now.
@@ -67,7 +67,9 @@ pub(crate) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
 }
 
 pub(crate) fn options(entries: Entries<'_>) -> Options {
-    let mut options = Options { baseline: Vec::new(), ..Options::new(Limits::DESKTOP) };
+    // A recording that does not name this limit was made with every memory as it was linked.
+    let limits = Limits { cut_stack_bytes: 0, ..Limits::DESKTOP };
+    let mut options = Options { baseline: Vec::new(), ..Options::new(limits) };
     for entry in entries {
         let (Entry::Setting(setting), config) = (entry, &mut options.config) else { break };
         match setting {

@@ -6,6 +6,7 @@ use core::fmt;
 use pipit_interp::room::NoRoom;
 
 use super::assets::{AssetPiece, Pending};
+use super::fitting::Fitting;
 use super::remote::Remote;
 use crate::base::{MemorySum, ModId};
 use crate::catalog::Catalog;
@@ -37,6 +38,7 @@ pub(super) struct Draft {
     /// Each with its mod's place in `mods`.
     pub(super) assets: Vec<(usize, AssetPiece)>,
     pub(super) pending: Pending,
+    pub(super) fitting: Fitting,
     /// This and the next three go into `state` when that is built.
     pub(super) catalog: Catalog,
     pub(super) programs: Programs,
@@ -62,12 +64,13 @@ impl Draft {
             maps_refused: 0,
             assets: Vec::new(),
             pending: Pending::default(),
+            fitting: Fitting::default(),
             catalog: Catalog::new(options.limits, options.seed),
             programs: Programs::default(),
             reports: Vec::new(),
             transcript: Transcript::default(),
             state: None,
-            sum: MemorySum::new(&options.limits),
+            sum: MemorySum::new(),
             remote: Remote::default(),
             options,
         }

@@ -3,13 +3,17 @@
 use alloc::{format, vec::Vec};
 use core::mem;
 
+use pipit_interp::Stack;
+
 use super::draft::Draft;
-use super::heap_used;
 use super::steps::Outcome;
+use super::{fitting, heap_used};
 use crate::base::{ModId, Side, SumPart};
 use crate::catalog::{Catalog, HalfFacts, InputHook};
 use crate::content::{Diagnostic, find_half};
-use crate::contract::{Compiled, Program};
+use crate::contract::{Program, ValidHalf, read_half};
+use crate::event::Level;
+use crate::event::transcript::Origin;
 use crate::platform::Services;
 use crate::realm::HalfReport;
 use crate::run::{State, measure_client_realm};
@@ -41,7 +45,7 @@ impl Draft {
         }
         let Some(path) = path.transpose() else { return Ok(()) };
         let mut report = HalfReport::new(self.catalog[owner].id.clone(), side);
-        match path.and_then(|path| self.link(services, owner, side, &path)) {
+        match path.and_then(|path| self.link(services, &mut report, owner, &path)) {
             Ok((program, facts)) => {
                 program.revision.declare(&mut self.catalog, owner, side);
                 self.catalog.add_half(side, facts);
@@ -56,32 +60,46 @@ impl Draft {
     }
 
     fn link(
-        &self,
-        services: &Services<'_>,
+        &mut self,
+        services: &mut Services<'_>,
+        report: &mut HalfReport,
         owner: ModId,
-        side: Side,
         path: &str,
     ) -> Result<(Program, HalfFacts), Diagnostic> {
-        let (installed, catalog) = (self.installed(owner), &self.catalog);
-        let instances = if side == Side::Server { 1 } else { catalog.realms_max.max(1) };
-        let compiled =
-            Compiled::new(services.content, &catalog.limits, installed, side, path, instances)?;
+        let (installed, side) = (self.installed(owner), report.side);
+        let stack = self.fitting.stack(&self.catalog, owner, side);
+        let limits = fitting::limits_with(&self.catalog.limits, stack);
+        let instances = if side == Side::Server { 1 } else { self.catalog.realms_max.max(1) };
+        let bytes = read_half(services.content, &limits, path)?;
+        let half = ValidHalf::new(&bytes, &limits, installed, side, path, instances)?;
         let disabled =
             self.options.config.disabled_hooks.iter().filter(|(id, _)| *id == installed.id);
-        let inputs = compiled.routed.inputs.iter().map(|(name, default_bindings)| InputHook {
+        let inputs = half.routed.inputs.iter().map(|(name, default_bindings)| InputHook {
             name: format!("{}/hook/{name}", installed.id),
             default_bindings: *default_bindings,
             is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
         });
         let facts = HalfFacts {
             owner,
-            hooks: compiled.routed.hooks,
+            hooks: half.routed.hooks,
             inputs: inputs.collect(),
-            hears_releases: compiled.revision.hears_releases(),
-            uses: compiled.uses,
+            hears_releases: half.revision.hears_releases(),
+            uses: half.uses,
             report: self.reports.len(),
         };
-        Ok((compiled.link()?, facts))
+        let fit = fitting::fit(&limits, &facts, stack);
+        let compiled = half.compile(self.fitting.compiler(stack), &limits, fit)?;
+        self.fitting.add(&facts, side, &compiled.component);
+        if let Some(Stack { bytes, linked_bytes, .. }) =
+            compiled.component.stack().filter(Stack::is_cut)
+        {
+            report.cut_stack_bytes = Some(bytes);
+            let message = format_args!(
+                "the stack of its {side} half is cut from {linked_bytes} to {bytes} bytes, for the session to fit"
+            );
+            self.out(services).notice(Level::Info, Origin::server(&report.mod_id), message);
+        }
+        Ok((compiled.link().map_err(|cause| Diagnostic::new(path, cause))?, facts))
     }
 
     /// Takes the memory for every queue and table, and lets go of the manifests.

@@ -7,7 +7,7 @@ use alloc::{format, vec::Vec};
 use crate::base::{Limits, Side};
 use crate::content::document::Parsed;
 use crate::content::{Diagnostic, Findings, Installed, Layout, find_half, find_sound};
-use crate::contract::{Compiled, advise_on_half, advise_on_layout};
+use crate::contract::{ValidHalf, advise_on_half, advise_on_layout, read_half};
 use crate::platform::{AssetError, Capacity, Content, Platform, SceneId, Services};
 
 pub use crate::content::{WavHeader, check_mod_id, folder_of, half_file, list_mods, mod_id};
@@ -113,9 +113,14 @@ fn linking(
     advice: &mut Vec<Diagnostic>,
 ) -> Parsed<()> {
     let Some(path) = find_half(content, installed, side, &mut drop)? else { return Ok(()) };
-    let compiled = Compiled::new(content, limits, installed, side, &path, 1)?;
-    advice.extend(advise_on_half(&compiled.component, side, &path));
-    for fault in compiled.link_faults() {
+    let bytes = read_half(content, limits, &path)?;
+    let half = ValidHalf::new(&bytes, limits, installed, side, &path, 1)?;
+    advice.extend(advise_on_half(half.component(), side, &path));
+    let faults = half.link_faults(usize::MAX);
+    if faults.is_empty() {
+        half.compile(&mut None, limits, Default::default())?;
+    }
+    for fault in faults {
         // Each function of an interface that is not offered gives the same one.
         if !findings.found.contains(&fault) {
             findings.past::<()>(Err(fault))?;

@@ -4,6 +4,7 @@ mod assets;
 mod configure;
 mod draft;
 mod error;
+mod fitting;
 mod halves;
 pub mod inspect;
 mod mods;
@@ -41,13 +42,20 @@ pub struct Loader {
     /// The next piece of that step.
     piece: usize,
     done: u32,
+    may_pass_sum: bool,
     draft: Box<Draft>,
 }
 
 impl Loader {
     /// A loader that has done nothing yet. Content is read by [`step`](Self::step).
     pub fn new(options: Options) -> Self {
-        Self { steps: STEPS, piece: 0, done: 0, draft: Box::new(Draft::new(options)) }
+        Self {
+            steps: STEPS,
+            piece: 0,
+            done: 0,
+            may_pass_sum: false,
+            draft: Box::new(Draft::new(options)),
+        }
     }
 
     /// Does one piece, and gives the session after the last. After an error the platform is as
@@ -97,6 +105,12 @@ impl Loader {
         &self.draft.sum
     }
 
+    /// Goes on to the end even if the session is past [`Limits::memory_bytes_max`](crate::Limits::memory_bytes_max).
+    #[doc(hidden)]
+    pub fn let_pass_sum(&mut self) {
+        self.may_pass_sum = true;
+    }
+
     fn load_piece(&mut self, services: &mut Services<'_>) -> Result<Option<Session>, LoadError> {
         let outcome = self.perform(self.steps.first().ok_or(LoadError::Finished)?, services);
         (self.done, self.piece) = (self.done + 1, self.piece + 1);
@@ -128,9 +142,8 @@ impl Loader {
         let before = heap_used(services.heap);
         step.perform(draft, services, self.piece)?;
         draft.sum.add(step.part, heap_used(services.heap) - before);
-        // Stopping at once keeps the pool's bytes free for the next piece's scratch work.
         let bytes_max = draft.options.limits.memory_bytes_max;
-        if services.heap.is_some() && draft.sum.total_bytes() > bytes_max {
+        if services.heap.is_some() && !self.may_pass_sum && draft.sum.total_bytes() > bytes_max {
             return Err(LoadError::Memory { sum: draft.sum.clone(), bytes_max });
         }
         Ok(())

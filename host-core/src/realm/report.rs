@@ -22,6 +22,8 @@ pub struct HalfReport {
     pub fuel: u64,
     /// The most of the pool that one instance has taken.
     pub memory_bytes: u64,
+    /// What it keeps of the stack in its own memory, if that was cut for it to fit.
+    pub cut_stack_bytes: Option<u32>,
     /// Times that it was stopped, or could not load.
     pub failures: u64,
     /// Its calls that the host refused.
@@ -67,6 +69,7 @@ impl HalfReport {
             calls: 0,
             fuel: 0,
             memory_bytes: 0,
+            cut_stack_bytes: None,
             failures: 0,
             refusals: 0,
             sheds: 0,

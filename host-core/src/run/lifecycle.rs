@@ -15,9 +15,6 @@ use crate::event::{EventKind, Level};
 use crate::realm::{Call, Due, HalfStatus, Phase};
 
 /// A Rust mod starts at 17 pages, nearly all of them stack, unless it is linked with this.
-const SMALL_STACK_ADVICE: &str =
-    "; if it is written in Rust, link it with `-Clink-arg=-zstack-size=16384`";
-
 /// What failures have left to be done.
 pub(crate) struct Lifecycle {
     /// Halves that wait to be booted again.
@@ -154,10 +151,7 @@ impl Runner<'_> {
         let (hook, last_words) =
             (half.call.as_ref().map(|call| call.hook), half.streams.take_panic());
         let is_final = is_loading || half.has_failed || fault.is_final();
-        let cause = format_args!(
-            "{}",
-            describe(fault, is_loading || hook == Some(Hook::Init), &last_words)
-        );
+        let cause = format_args!("{}", describe(fault, &last_words));
         let failed = EventKind::Failed { side: id.realm.side(), hook, cause, is_final, is_loading };
         realms.emit(cx, Level::Error, id, failed);
         let report = realms.report(cx.catalog, id);
@@ -244,13 +238,20 @@ pub(super) fn run_setup(guest: &mut Instance, limits: &Limits) -> Result<Progres
     }
 }
 
-pub(super) fn describe(fault: Fault, is_starting: bool, panic: &str) -> impl fmt::Display {
+pub(super) fn describe(fault: Fault, panic: &str) -> impl fmt::Display {
     fmt::from_fn(move |f| match fault {
         Fault::Trap(Trap::Unreachable) if !panic.is_empty() => write!(f, "it {panic}"),
         Fault::Trap(Trap::Unreachable) => {
             write!(f, "{fault}, which is how a panic looks with no stream to print it on")
         }
-        _ if fault.is_memory() && is_starting => write!(f, "{fault}{SMALL_STACK_ADVICE}"),
+        Fault::Trap(Trap::OutOfStack(stack)) => {
+            let remedy = if stack.is_cut() {
+                "raise the limit `cut_stack_bytes`, to which it was cut for the session to fit"
+            } else {
+                "link it with a larger `-Clink-arg=-zstack-size`"
+            };
+            write!(f, "{fault}; keep large values on the heap and recurse less, or {remedy}")
+        }
         _ => write!(f, "{fault}"),
     })
 }

@@ -37,7 +37,7 @@ impl Runner<'_> {
             Err(Trap::Heap(no_room)) => Err(no_room),
             Err(trap) => {
                 let facts = &catalog.halves(Side::Client)[usize::from(index)];
-                let cause = format_args!("{}", describe(trap.into(), true, ""));
+                let cause = format_args!("{}", describe(trap.into(), ""));
                 self.host.realms.reports[facts.report].refuse(&mut self.host.cx.out, cause);
                 Ok(0)
             }

@@ -14,7 +14,7 @@ use crate::plan::OwnMemory;
 use crate::room::reserve_within_room;
 
 /// A smaller memory loses little when it doubles, and would lose as much to a page that it never uses.
-const SPARED_BYTES_MIN: u64 = 8 * PAGE_BYTES as u64;
+const SPARED_PAGES_MIN: u64 = 8;
 /// The most pages that 32 bits address.
 const PAGES_MAX: u64 = 1 << 16;
 /// An import with no names takes less than this.
@@ -72,8 +72,10 @@ fn own_memory(ty: MemoryType, fit: &Fit, floor: u32) -> OwnMemory {
     let page_log2 = if floor > 0 { 0 } else { PAGE_BYTES.ilog2() as u8 };
     let bytes = |pages: u64| pages * u64::from(PAGE_BYTES) - u64::from(floor);
     let pages_max = ty.maximum.unwrap_or(PAGES_MAX);
-    let has_spare =
-        fit.has_spare_page && bytes(ty.initial) >= SPARED_BYTES_MIN && ty.initial < pages_max;
+    let has_spare = fit.has_spare_page
+        && (SPARED_PAGES_MIN..pages_max).contains(&ty.initial)
+        // A capacity can be chosen only under twice the size.
+        && bytes(ty.initial) > PAGE_BYTES.into();
     OwnMemory {
         page_log2,
         pages: bytes(ty.initial) >> page_log2,

@@ -41,7 +41,7 @@ pub(crate) const PAGE_BYTES: u32 = 1 << 16;
 pub struct Fit {
     /// The only exports that the host will call. Code that none of them reaches is left out.
     pub exports: Option<Vec<Export>>,
-    /// Whether a large memory is reserved with one page to spare. A guest's allocator often asks for
+    /// Whether a memory that was linked large is reserved with one page to spare. A guest's allocator often asks for
     /// that page at once, and the memory would otherwise double for it.
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.

@@ -1,7 +1,7 @@
 //! What a compiled component is likely to keep of a 64-bit heap, from numbers that every target shares.
 //!
 //! The [`forecast`](super::forecast) is the most that any file could take. This is a little more than
-//! Rust's components do take, which a test of the demo holds it to.
+//! Rust's components do take.
 
 use crate::plan::{Compiled, Plan};
 
@@ -12,7 +12,7 @@ const PER_ITEM: u64 = 72;
 /// The types, gate and names of each import or built-in.
 const PER_INTRINSIC: u64 = 640;
 /// An instance's store, tasks and subtasks.
-const PER_INSTANCE: u64 = 20 << 10;
+const PER_INSTANCE: u64 = 16 << 10;
 const PER_HANDLE: u64 = 24;
 const PER_FRAME: u64 = 32;
 

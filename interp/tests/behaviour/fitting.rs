@@ -236,6 +236,12 @@ fn a_spare_page_lets_a_memory_grow_once_where_it_is() {
         guest.instance.memory_reserved()
     };
     assert_eq!([reserved(false), reserved(true)], [34 * PAGE, 18 * PAGE]);
+
+    let only_a_stack = text.replace(" 17)", " 16)").replace(r#""data""#, "");
+    let component = compile(&only_a_stack, &Limits::default(), |fit, _| {
+        (fit.has_spare_page, fit.stack) = (true, StackFit::Cut { bytes: KIB });
+    });
+    assert_eq!(Guest::of(component.unwrap()).call("run", &(0u32,)), Ok(16u32));
 }
 
 #[test]

@@ -390,6 +390,9 @@ typedef struct PipitLimits {
     uint32_t fields_per_mod_max;
     // Pairs of things that touch at once.
     uint32_t contacts_max;
+    // What a half keeps of the stack in its own memory, where there is no room for all of it. With 0,
+    // every memory stays as it was linked, and the pool is always `pool_bytes`.
+    uint64_t cut_stack_bytes;
 } PipitLimits;
 
 // A read-only tree of files, whose root holds `workshop/`. It is read only while a session loads.

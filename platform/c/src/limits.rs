@@ -78,6 +78,11 @@ pub(crate) struct PipitLimits {
     fields_per_mod_max: u32,
     /// Pairs of things that touch at once.
     contacts_max: u32,
+
+    /// What a half keeps of the stack in its own memory, where there is no room for all of it. With 0,
+    /// every memory stays as it was linked, and the pool is always `pool_bytes`.
+    // It is 64 bits wide so that it begins after the padding of a caller's older struct.
+    cut_stack_bytes: u64,
 }
 
 // SAFETY: it starts with its size, and the rest are integers.
@@ -103,7 +108,7 @@ mirror! {
     component_bytes_max, definitions_max, text_file_bytes_max, schema_bytes_max,
     scene_bytes_max, triangles_max, payload_bytes_max, newest_payload_bytes_max,
     arena_share_bytes, handles_max, entities_max, entities_per_mod_max, bodies_per_mod_max,
-    fields_per_mod_max, contacts_max
+    fields_per_mod_max, contacts_max, cut_stack_bytes
 }
 
 fn profile_limits(profile: u32) -> Result<Limits> {

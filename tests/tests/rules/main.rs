@@ -17,5 +17,6 @@ mod requests;
 mod sandbox;
 mod signals;
 mod sizes;
+mod stacks;
 mod support;
 mod worlds;

@@ -8,7 +8,7 @@ use pipit_tests::{Boards, Mod, random_mods};
 use crate::support::{Desk, REPOSITORY, skip};
 
 #[track_caller]
-fn assert_same_everywhere(desk: &Desk, profile: &str) {
+pub(crate) fn assert_same_everywhere(desk: &Desk, profile: &str) {
     desk.pipit("pack --output content.pack").exits(0);
     let words = format!("run --content content.pack --scenario scenario.toml --profile {profile}");
     let transcript = u64::from_str_radix(&desk.pipit(&words).exits(0).transcript(), 16).unwrap();

@@ -7,6 +7,7 @@ mod check;
 mod demo;
 #[cfg(unix)]
 mod docs;
+mod fitting;
 mod flags;
 mod net;
 mod new;

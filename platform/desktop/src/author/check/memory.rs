@@ -28,6 +28,9 @@ struct Share {
     /// What a guest's own memory takes of the pool before its `init`.
     server_guest_bytes: u64,
     client_guest_bytes: u64,
+    /// What a half keeps of its stack, if that is cut.
+    server_cut_stack_bytes: Option<u32>,
+    client_cut_stack_bytes: Option<u32>,
 }
 
 impl Memory {
@@ -51,13 +54,15 @@ impl Memory {
     }
 
     pub(super) fn finish(&mut self, session: &Session) {
-        // The configuration can lower it.
+        // The content and the configuration can lower these.
+        self.pool_bytes = session.limits().pool_bytes;
         self.guest_bytes_max = session.limits().half_memory_bytes_max;
         for half in session.reports() {
             let share = self.mods.entry(half.mod_id.clone()).or_default();
+            let figures = (half.memory_bytes, half.cut_stack_bytes);
             match half.side {
-                Side::Server => share.server_guest_bytes = half.memory_bytes,
-                Side::Client => share.client_guest_bytes = half.memory_bytes,
+                Side::Server => (share.server_guest_bytes, share.server_cut_stack_bytes) = figures,
+                Side::Client => (share.client_guest_bytes, share.client_cut_stack_bytes) = figures,
             }
         }
     }
@@ -74,7 +79,7 @@ impl Memory {
         });
         let past_pool = (guest_bytes > pool_bytes).then(|| {
             Problem::warning(format_args!(
-                "with all {seats} seats taken the guests start at {guest_bytes} bytes, and their pool has {pool_bytes}; `pipit build --profile micro` makes their stacks small"
+                "with all {seats} seats taken the guests start at {guest_bytes} bytes, and their pool has {pool_bytes}; enable fewer mods, or link them with small stacks as `pipit build --profile micro` does"
             ))
         });
         past_sum.into_iter().chain(past_pool)
@@ -107,6 +112,21 @@ impl Display for Memory {
                 "{}",
                 line(name, [size(host), share, size(server), size(client)]).trim_end()
             )?;
+        }
+        for (id, it) in &self.mods {
+            let halves = [
+                (Side::Server, it.server_cut_stack_bytes),
+                (Side::Client, it.client_cut_stack_bytes),
+            ]
+            .into_iter();
+            let cuts: Vec<_> = halves
+                .filter_map(|(side, bytes)| {
+                    Some(format!("{} in its {side} half", size(bytes?.into())))
+                })
+                .collect();
+            if !cuts.is_empty() {
+                writeln!(f, "to fit, the stack of {id} is cut to {}", cuts.join(" and "))?;
+            }
         }
         let (all, guest) = (size(self.sum_bytes_max), size(self.guest_bytes_max));
         write!(f, "the profile has {all} in all, and one guest may grow to {guest}")

@@ -5,7 +5,7 @@ mod memory;
 
 use clap::Args;
 use pipit_core::inspect::Inspection;
-use pipit_core::{Limits, LoadError, Loader};
+use pipit_core::{LoadError, Loader};
 use pipit_reference::Reference;
 use serde_json::json;
 
@@ -98,10 +98,10 @@ fn inspect_each(root: &Root, platform: &mut Platform, console: &Console) -> usiz
 
 /// Finds what only the mods together can show. There is nothing to weigh if they make no session.
 fn load(root: &Root, platform: &mut Platform, console: &Console) -> Option<Memory> {
-    let mut options = root.options.clone();
+    let (mut loader, mut memory) =
+        (Loader::new(root.options.clone()), Memory::new(&root.options.limits));
     // The table matters most when the session does not fit, so loading must not stop there.
-    options.limits.memory_bytes_max = Limits::DESKTOP.memory_bytes_max;
-    let (mut loader, mut memory) = (Loader::new(options), Memory::new(&root.options.limits));
+    loader.let_pass_sum();
     let mut session = loop {
         let (progress, subject) = (loader.progress(), loader.subject().map(String::from));
         let doing = format_args!("loading {}", subject.as_deref().unwrap_or("the session"));

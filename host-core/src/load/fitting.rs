@@ -1,0 +1,185 @@
+//! Fits the halves to the session's memory: whose stacks are cut, and how large the pool is.
+//!
+//! Both decide what a guest can do, so they follow from the content and the limits alone. Nothing
+//! here may use a measure of the heap, or the size of a type.
+
+use alloc::vec::Vec;
+
+use pipit_interp::{Compiler, Component, Fit, StackFit, first_memory_bytes};
+
+use super::draft::Draft;
+use super::steps::Outcome;
+use crate::base::{Limits, ModId, Side, SumPart};
+use crate::catalog::{Catalog, HalfFacts};
+use crate::content::find_half;
+use crate::platform::{Content, Services};
+
+/// So many bytes in one realm of each [`Side`].
+#[derive(Clone, Copy, Default)]
+struct RealmBytes([u64; 2]);
+
+impl RealmBytes {
+    fn add(&mut self, side: Side, bytes: u64) {
+        self.0[side as usize] = self.0[side as usize].saturating_add(bytes);
+    }
+
+    fn with_seats(self, seats: u32) -> u64 {
+        let Self([server, client]) = self;
+        server.saturating_add(client.saturating_mul(seats.into()))
+    }
+}
+
+/// What the halves need of the session's memory, and what compiles them.
+#[derive(Default)]
+pub(super) struct Fitting {
+    /// The memory of each mod's halves as their author linked them, by [`ModId`].
+    linked_by_mod: Vec<RealmBytes>,
+    /// All of those but any that is past its ceiling, and so could take nothing from the others.
+    linked: RealmBytes,
+    /// What the memories take as they were fitted, once each guest has allocated.
+    started: RealmBytes,
+    /// The estimate of all that the session takes beside its pool.
+    pub(super) host_bytes: u64,
+    /// A compiler's stacks have one size, so there is another for the halves whose stacks are cut.
+    compilers: [Option<Compiler>; 2],
+}
+
+impl Fitting {
+    /// A stack is whole if every seat has room for that. If not, it keeps what its calls can reach,
+    /// which no mod can tell. It is cut further only where not even one realm could have had it whole.
+    pub(super) fn stack(&self, catalog: &Catalog, owner: ModId, side: Side) -> StackFit {
+        let limits = &catalog.limits;
+        let bytes = u32::try_from(limits.cut_stack_bytes).unwrap_or(u32::MAX);
+        let fits = |seats| self.linked.with_seats(seats) <= limits.pool_bytes;
+        let is_past_ceiling = self.linked_bytes(owner, side) > limits.half_memory_bytes_max;
+        if is_past_ceiling || !fits((side == Side::Client).into()) {
+            StackFit::Cut { bytes }
+        } else if !fits(catalog.realms_max) {
+            StackFit::Reachable { margin_bytes: bytes }
+        } else {
+            StackFit::Whole
+        }
+    }
+
+    pub(super) fn compiler(&mut self, stack: StackFit) -> &mut Option<Compiler> {
+        &mut self.compilers[usize::from(matches!(stack, StackFit::Cut { .. }))]
+    }
+
+    pub(super) fn add(&mut self, half: &HalfFacts, side: Side, component: &Component) {
+        let bytes = component.memory_bytes();
+        let will_double = grows_at_once(half) && bytes == self.linked_bytes(half.owner, side);
+        self.started.add(side, bytes << u8::from(will_double));
+        self.host_bytes = self.host_bytes.saturating_add(component.estimated_heap_bytes());
+    }
+
+    fn linked_bytes(&self, owner: ModId, side: Side) -> u64 {
+        self.linked_by_mod[usize::from(owner.0)].0[side as usize]
+    }
+
+    /// The pool gives way to the host's part, until the guests of all seats could no longer start.
+    fn pool_bytes(&self, catalog: &Catalog) -> u64 {
+        let Limits { pool_bytes, memory_bytes_max, cut_stack_bytes, .. } = catalog.limits;
+        // A port whose pool is not inside its sum does not go by the sum.
+        if cut_stack_bytes == 0 || pool_bytes >= memory_bytes_max {
+            return pool_bytes;
+        }
+        let [linked, started] =
+            [self.linked, self.started].map(|it| it.with_seats(catalog.realms_max));
+        // Spare pages must not keep out a player for whom there was room without them.
+        let spared = started.min(linked + linked / 16);
+        let most = if linked <= pool_bytes { pool_bytes.max(spared) } else { pool_bytes };
+        memory_bytes_max.saturating_sub(self.host_bytes).max(started).min(most)
+    }
+}
+
+/// Rust's allocator asks for a page at its first call. With WASI it is another, which begins in what
+/// the data leaves of its page.
+fn grows_at_once(half: &HalfFacts) -> bool {
+    !half.uses.streams
+}
+
+pub(super) fn fit(limits: &Limits, half: &HalfFacts, stack: StackFit) -> Fit {
+    let mut fit = Fit::default();
+    fit.has_spare_page =
+        limits.cut_stack_bytes > 0 && (stack == StackFit::Whole || grows_at_once(half));
+    fit.stack = stack;
+    fit
+}
+
+/// The interpreter's stack is cut with the half's own, as far as the depth of calls allows.
+pub(super) fn limits_with(limits: &Limits, stack: StackFit) -> Limits {
+    let StackFit::Cut { bytes } = stack else { return *limits };
+    let least = limits.call_depth_max * Limits::STACK_BYTES_PER_CALL_MIN;
+    Limits { stack_bytes: limits.stack_bytes.min(bytes.max(least)), ..*limits }
+}
+
+/// A file that cannot be read is reported when it is compiled.
+fn read_linked_bytes(content: &dyn Content, path: &str) -> Option<u64> {
+    let read = &mut |at, into: &mut [u8]| content.read(path, at, into).is_ok();
+    first_memory_bytes(content.size(path).ok()?, read)
+}
+
+impl Draft {
+    pub(super) fn glance_at_halves(
+        &mut self,
+        services: &mut Services<'_>,
+        index: usize,
+    ) -> Outcome {
+        let (limits, content, mut linked) =
+            (&self.catalog.limits, services.content, RealmBytes::default());
+        for side in Side::BOTH {
+            // A half that seems to have no memory is left as it is.
+            if limits.cut_stack_bytes == 0 || side == Side::Server && self.is_joiner() {
+                continue;
+            }
+            let path = find_half(content, self.installed(ModId(index as u16)), side, &mut drop);
+            let bytes =
+                path.ok().flatten().and_then(|path| read_linked_bytes(content, &path)).unwrap_or(0);
+            linked.add(side, bytes);
+            if bytes <= limits.half_memory_bytes_max {
+                self.fitting.linked.add(side, bytes);
+            }
+        }
+        self.fitting.linked_by_mod.push(linked);
+        Ok(())
+    }
+
+    pub(super) fn size_pool(&mut self, _: &mut Services<'_>) -> Outcome {
+        let table_bytes = self.estimated_table_bytes();
+        let Self { fitting, catalog, sum, .. } = self;
+        // That hands the halves their stacks.
+        fitting.compilers = Default::default();
+        fitting.host_bytes = fitting.host_bytes.saturating_add(table_bytes);
+        catalog.limits.pool_bytes = fitting.pool_bytes(catalog);
+        sum.add(SumPart::Pool, catalog.limits.pool_bytes.try_into().unwrap_or(i64::MAX));
+        Ok(())
+    }
+
+    /// A little more than the core's tables and the reference platform's take on 64 bits.
+    fn estimated_table_bytes(&self) -> u64 {
+        const PER_SESSION: u64 = 72 << 10;
+        const PER_REALM: u64 = 16 << 10;
+        const PER_HALF: u64 = 8 << 10;
+        const PER_RAISER: u64 = 12 << 10;
+        const PER_ENTITY: u64 = 512;
+        const PER_TRIANGLE: u64 = 64;
+
+        let (catalog, limits) = (&self.catalog, &self.catalog.limits);
+        let mut realms = RealmBytes([PER_REALM; 2]);
+        for side in Side::BOTH {
+            for HalfFacts { uses, .. } in catalog.halves(side) {
+                let arena = PER_RAISER + u64::from(limits.arena_share_bytes) / 8 * 9;
+                realms.add(side, PER_HALF + if uses.signals || uses.requests { arena } else { 0 });
+            }
+        }
+        let has_scenes =
+            self.map.is_some() || catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
+        let triangles = if has_scenes { limits.triangles_max } else { 0 };
+        let peers = if self.is_networked() { limits.players_max } else { 0 };
+        PER_SESSION
+            + realms.with_seats(catalog.realms_max)
+            + PER_ENTITY * u64::from(limits.entities_max)
+            + PER_TRIANGLE * u64::from(triangles)
+            + 3 * u64::from(limits.peer_backlog_bytes) * u64::from(peers)
+    }
+}
