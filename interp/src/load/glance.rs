@@ -1,6 +1,6 @@
 //! Finds the size of a component's memory with a few short reads, before any of it is loaded.
 
-use wasm_encoder::{ComponentSectionId, SectionId};
+use wasm_encoder::SectionId;
 use wasmparser::{BinaryReader, MemoryType};
 
 use crate::fit::PAGE_BYTES;
@@ -22,8 +22,8 @@ pub fn first_memory_bytes(
     read: &mut dyn FnMut(u64, &mut [u8]) -> bool,
 ) -> Option<u64> {
     const MEMORY: u8 = SectionId::Memory as u8;
-    const MODULE: u8 = ComponentSectionId::CoreModule as u8;
-    const COMPONENT: u8 = ComponentSectionId::Component as u8;
+    const MODULE: u8 = 1;
+    const COMPONENT: u8 = 4;
 
     let (mut at, mut module_end, mut window) = (HEADER_BYTES, 0, [0; WINDOW_BYTES]);
     for _ in 0..SECTIONS_MAX {
