@@ -24,6 +24,7 @@ use alloc::vec::Vec;
 
 use calls::Calls;
 pub(crate) use exports::{STACK_POINTER, export_name};
+pub(crate) use operators::{Operators, op};
 pub(crate) use sections::Sections;
 use uses::Use;
 use wasm_encoder::SectionId;

@@ -5,7 +5,7 @@ use wasmparser::{BinaryReader, ConstExpr};
 use crate::LoadError;
 
 /// The codes that the pass tells apart. One with the prefix `0xfc` has that in its high byte.
-pub(super) mod op {
+pub(crate) mod op {
     pub(crate) const UNREACHABLE: u16 = 0x00;
     pub(crate) const NOP: u16 = 0x01;
     pub(crate) const BLOCK: u16 = 0x02;
@@ -69,12 +69,12 @@ const PREFIX: u8 = 0xfc;
 const NAMES_MEMORY: u32 = 0x40;
 
 #[derive(Clone, Copy)]
-pub(super) struct Operator<'a> {
+pub(crate) struct Operator<'a> {
     /// One of [`op`].
-    pub(super) code: u16,
+    pub(crate) code: u16,
     /// The first index, label or `i32`. A load or store has its offset here, a `br_table` the count
     /// of its labels without the default, and a block its type, which is -64 if that is empty.
-    pub(super) immediate: u32,
+    pub(crate) immediate: u32,
     pub(super) bytes: &'a [u8],
 }
 
@@ -107,15 +107,15 @@ impl<'a> Operator<'a> {
     }
 }
 
-/// The operators of a body that has been validated, to its last `end`.
+/// The operators of a body, to its end.
 #[derive(Clone)]
-pub(super) struct Operators<'a> {
+pub(crate) struct Operators<'a> {
     rest: &'a [u8],
 }
 
 impl<'a> Operators<'a> {
     /// Gives the bytes that declare the body's locals, and its operators.
-    pub(super) fn of_body(body: &'a [u8]) -> Result<(&'a [u8], Self), LoadError> {
+    pub(crate) fn of_body(body: &'a [u8]) -> Result<(&'a [u8], Self), LoadError> {
         let reader = wasmparser::FunctionBody::new(BinaryReader::new(body, 0));
         let reader = reader.get_binary_reader_for_operators().map_err(LoadError::of_parser)?;
         let (locals, rest) = body.split_at(body.len() - reader.bytes_remaining());
@@ -134,7 +134,7 @@ impl<'a> Operators<'a> {
     }
 
     /// An operator that the pass does not know is an error, so that none is copied unseen.
-    pub(super) fn read(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
+    pub(crate) fn read(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
         if self.rest.is_empty() {
             return Ok(None);
         }

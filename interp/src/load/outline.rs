@@ -2,14 +2,12 @@
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use wasmparser::{
-    BlockType, CompositeInnerType, FunctionBody, Operator, Payload, SectionLimited, TypeRef,
-};
+use wasmparser::{CompositeInnerType, FunctionBody, Payload, SectionLimited, TypeRef};
 
 use super::budget::{self, Budget};
 use super::forecast::Code;
 use crate::LoadError;
-use crate::fit::Sections;
+use crate::fit::{Operators, Sections, op};
 use crate::limits::{BRANCH_VALUES_MAX, CORE_PARAMS_MAX};
 
 /// Compiling so many moves of a value counts as one definition.
@@ -127,7 +125,7 @@ impl<'a> ModuleOutline<'a> {
     }
 
     /// The compiler keeps a large record for each open block, and writes out a move for each value
-    /// of each branch. It also panics on code after a function's end, which this reader rejects.
+    /// of each branch. It also panics on code after a function's end.
     fn add_body(&mut self, body: &FunctionBody<'_>, budget: &mut Budget) -> Result<(), LoadError> {
         // Five bytes declare thousands of locals, and the compiler visits even those never mentioned.
         let (locals, length) = (count_locals(body)?, body.as_bytes().len());
@@ -135,27 +133,27 @@ impl<'a> ModuleOutline<'a> {
         self.code.functions += 1;
         self.code.locals_max = self.code.locals_max.max(locals);
         self.code.longest_body = self.code.longest_body.max(length);
-        let (mut depth, mut moves) = (0usize, 0usize);
-        for operator in body.get_operators_reader().map_err(LoadError::of_parser)? {
-            let branches = match operator.map_err(LoadError::of_parser)? {
-                Operator::Block { blockty }
-                | Operator::Loop { blockty }
-                | Operator::If { blockty } => {
+        // The body is a block too.
+        let (mut depth, mut moves) = (1usize, 0usize);
+        let (_, mut operators) = Operators::of_body(body.as_bytes())?;
+        // wasmi stops at an operator that cannot be read here, and says why.
+        while let Some(operator) = operators.read().transpose() {
+            if depth == 0 {
+                return Err(LoadError::invalid("a function has code after its end"));
+            }
+            let Ok(operator) = operator else { break };
+            let branches = match operator.code {
+                op::BLOCK | op::LOOP | op::IF => {
+                    self.open_block(operator.immediate, depth, budget)?;
                     depth += 1;
-                    self.open_block(blockty, depth, budget)?;
                     1
                 }
-                Operator::End => {
-                    depth = depth.saturating_sub(1);
+                op::END => {
+                    depth -= 1;
                     1
                 }
-                Operator::BrTable { targets } => targets.len() as usize + 1,
-                Operator::Br { .. }
-                | Operator::BrIf { .. }
-                | Operator::Else
-                | Operator::Return
-                | Operator::Call { .. }
-                | Operator::CallIndirect { .. } => 1,
+                op::BR_TABLE => operator.immediate as usize + 1,
+                op::ELSE | op::BR | op::BR_IF | op::RETURN | op::CALL | op::CALL_INDIRECT => 1,
                 _ => 0,
             };
             moves += branches * self.arity.saturating_sub(1);
@@ -164,18 +162,13 @@ impl<'a> ModuleOutline<'a> {
         budget.spend(moves / MOVES_PER_DEFINITION)
     }
 
-    fn open_block(
-        &mut self,
-        ty: BlockType,
-        depth: usize,
-        budget: &mut Budget,
-    ) -> Result<(), LoadError> {
+    fn open_block(&mut self, ty: u32, depth: usize, budget: &mut Budget) -> Result<(), LoadError> {
         if depth > self.code.deepest_block {
             self.code.deepest_block = depth;
             budget.spend(1)?;
         }
-        let BlockType::FuncType(index) = ty else { return Ok(()) };
-        self.raise_arity(self.param_counts.get(index as usize).map_or(0, |&count| count.into()))
+        // A type that is no index is negative, and so past all of them.
+        self.raise_arity(self.param_counts.get(ty as usize).map_or(0, |&count| count.into()))
     }
 
     fn raise_arity(&mut self, values: usize) -> Result<(), LoadError> {
