@@ -20,6 +20,7 @@ pub(crate) struct Catalog {
     pub(crate) realms_max: u32,
     /// What the physics was opened with. The core shares contacts out by the same numbers.
     pub(crate) capacity: Capacity,
+    pub(crate) arena_share: ShareSize,
     pub(crate) mods: Vec<Mod>,
     /// The halves that loaded, by [`Side`], in load order.
     halves: [Vec<HalfFacts>; 2],
@@ -39,6 +40,25 @@ pub(crate) struct Catalog {
     pub(crate) spawn_points: Vec<SpawnPoint>,
     /// By [`Bus`]. All are zero if audio is off.
     pub(crate) gains: [f32; Bus::ALL.len()],
+}
+
+/// How many bytes of an arena one raiser can have.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ShareSize {
+    /// Whatever the others do.
+    pub(crate) own: u32,
+    /// While the common part lasts.
+    pub(crate) max: u32,
+}
+
+impl ShareSize {
+    /// The common part is enough for this many raisers of a realm to have their `max`.
+    pub(crate) const AT_MAX_AT_ONCE: u32 = 2;
+
+    /// With no common part.
+    pub(crate) fn whole(bytes: u32) -> Self {
+        Self { own: bytes, max: bytes }
+    }
 }
 
 pub(crate) struct Mod {
@@ -152,6 +172,7 @@ impl Catalog {
             seed,
             realms_max: limits.players_max,
             capacity: Capacity::of(&limits, 0),
+            arena_share: ShareSize::whole(limits.arena_share_bytes),
             mods: Vec::new(),
             halves: Default::default(),
             overlay_order: Vec::new(),

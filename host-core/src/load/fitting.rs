@@ -10,8 +10,10 @@ use pipit_interp::{Compiler, Component, Fit, StackFit, first_memory_bytes};
 use super::draft::Draft;
 use super::steps::Outcome;
 use crate::base::{Limits, ModId, Side, SumPart};
-use crate::catalog::{Catalog, HalfFacts};
+use crate::catalog::{Catalog, HalfFacts, ShareSize};
 use crate::content::find_half;
+use crate::event::Level;
+use crate::event::transcript::Origin;
 use crate::platform::{Content, Services};
 
 /// So many bytes in one realm of each [`Side`].
@@ -144,7 +146,8 @@ impl Draft {
         Ok(())
     }
 
-    pub(super) fn size_pool(&mut self, _: &mut Services<'_>) -> Outcome {
+    pub(super) fn size_pool(&mut self, services: &mut Services<'_>) -> Outcome {
+        self.size_arenas(services);
         let table_bytes = self.estimated_table_bytes();
         let Self { fitting, catalog, sum, .. } = self;
         // That hands the halves their stacks.
@@ -153,6 +156,32 @@ impl Draft {
         catalog.limits.pool_bytes = fitting.pool_bytes(catalog);
         sum.add(SumPart::Pool, catalog.limits.pool_bytes.try_into().unwrap_or(i64::MAX));
         Ok(())
+    }
+
+    /// Whole arenas give way where they would leave the guests less than twice what they start with.
+    fn size_arenas(&mut self, services: &mut Services<'_>) {
+        let Limits {
+            pool_bytes, memory_bytes_max, cut_stack_bytes, payload_bytes_max: own, ..
+        } = self.catalog.limits;
+        let started = self.fitting.started.with_seats(self.catalog.realms_max);
+        let whole_bytes = self.estimated_table_bytes();
+        let left =
+            memory_bytes_max.saturating_sub(self.fitting.host_bytes).saturating_sub(whole_bytes);
+        if cut_stack_bytes == 0
+            || pool_bytes >= memory_bytes_max
+            || left >= pool_bytes.min(started.saturating_mul(2))
+        {
+            return;
+        }
+        self.catalog.arena_share.own = own;
+        if self.estimated_table_bytes() < whole_bytes {
+            let message = format_args!(
+                "each half can count on {own} bytes of undelivered payloads and shares the rest, for the session to fit"
+            );
+            self.out(services).notice(Level::Info, Origin::HOST, message);
+        } else {
+            self.catalog.arena_share.own = self.catalog.arena_share.max;
+        }
     }
 
     /// A little more than the core's tables and the reference platform's take on 64 bits.
@@ -167,10 +196,12 @@ impl Draft {
         let (catalog, limits) = (&self.catalog, &self.catalog.limits);
         let mut realms = RealmBytes([PER_REALM; 2]);
         for side in Side::BOTH {
-            for HalfFacts { uses, .. } in catalog.halves(side) {
-                let arena = PER_RAISER + u64::from(limits.arena_share_bytes) / 8 * 9;
-                realms.add(side, PER_HALF + if uses.signals || uses.requests { arena } else { 0 });
-            }
+            let (halves, ShareSize { own, max }) = (catalog.halves(side), catalog.arena_share);
+            let raisers =
+                halves.iter().filter(|it| it.uses.signals || it.uses.requests).count() as u64;
+            let common = raisers.min(ShareSize::AT_MAX_AT_ONCE.into()) * u64::from(max - own);
+            let arena = (raisers * u64::from(own) + common) / 8 * 9;
+            realms.add(side, halves.len() as u64 * PER_HALF + raisers * PER_RAISER + arena);
         }
         let has_scenes =
             self.map.is_some() || catalog.archetypes.iter().any(|it| it.facts.scene.is_some());

@@ -1,14 +1,15 @@
 //! Where a bus keeps payloads: once each, however many halves hear them.
 //!
 //! A payload is a chain of equal blocks, so a slow reader that pins one never fragments the rest.
-//! Each raiser has blocks of its own.
+//! Each raiser can count on some blocks, and in a crowded session takes the rest from a common part.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use pipit_interp::room::{NoRoom, filled, reserved};
+use pipit_interp::room::{NoRoom, filled};
 use pipit_interp::{Lower, Shape, Sink, Trap, Typed};
 
 use crate::base::Limits;
+use crate::catalog::ShareSize;
 
 const BLOCK_BYTES: usize = Limits::ARENA_BLOCK_BYTES;
 
@@ -25,7 +26,16 @@ impl Payload {
     }
 }
 
-struct Share {
+pub(crate) struct Arena {
+    bytes: Vec<u8>,
+    /// For each block: the next one, and how many hold the payload that starts there. The last block
+    /// of a payload has its share in place of a next.
+    links: Vec<[u32; 2]>,
+    /// By share: the blocks that it has now.
+    used: Vec<u32>,
+    own_blocks: u32,
+    share_blocks: u32,
+    common_free: u32,
     /// The head of a chain of `freed` blocks that were used before.
     first_freed: u32,
     freed: u32,
@@ -33,56 +43,61 @@ struct Share {
     untouched: u32,
 }
 
-pub(crate) struct Arena {
-    bytes: Vec<u8>,
-    /// For each block: the next one, and how many hold the payload that starts there.
-    links: Vec<[u32; 2]>,
-    shares: Vec<Share>,
-    share_blocks: u32,
-}
-
 const NEXT: usize = 0;
 const HOLDERS: usize = 1;
 
 impl Arena {
-    pub(crate) fn new(shares: u32, share_bytes: u32) -> Result<Self, NoRoom> {
-        let share_blocks = share_bytes.div_ceil(BLOCK_BYTES as u32);
-        let blocks = (shares as usize).saturating_mul(share_blocks as usize);
-        let mut arena = Self {
+    pub(crate) fn new(shares: u32, size: ShareSize) -> Result<Self, NoRoom> {
+        let [own_blocks, share_blocks] =
+            [size.own, size.max].map(|it| it.div_ceil(BLOCK_BYTES as u32));
+        let common_free = shares.min(ShareSize::AT_MAX_AT_ONCE) * (share_blocks - own_blocks);
+        let blocks = (shares as usize)
+            .saturating_mul(own_blocks as usize)
+            .saturating_add(common_free as usize);
+        Ok(Self {
             bytes: filled(0, blocks.saturating_mul(BLOCK_BYTES))?,
             links: filled([0; 2], blocks)?,
-            shares: reserved(shares as usize)?,
+            used: filled(0, shares as usize)?,
+            own_blocks,
             share_blocks,
-        };
-        let share = |index| Share { first_freed: 0, freed: 0, untouched: index * share_blocks };
-        arena.shares.extend((0..shares).map(share));
-        Ok(arena)
+            common_free,
+            first_freed: 0,
+            freed: 0,
+            untouched: 0,
+        })
     }
 
     /// Copies `bytes` into a share, with one holder. `None` if they do not fit.
     pub(crate) fn store(&mut self, share: Option<u32>, bytes: &[u8]) -> Option<Payload> {
-        let mut payload = Payload { first: 0, len: bytes.len().try_into().ok()? };
+        let len = bytes.len().try_into().ok()?;
         if bytes.is_empty() {
-            return Some(payload);
+            return Some(Payload { first: 0, len });
         }
-        let end = (share? + 1) * self.share_blocks;
-        let share = &mut self.shares[share? as usize];
-        if payload.blocks() > share.freed + (end - share.untouched) {
-            return None;
-        }
+        let mut payload = Payload { first: share?, len };
+        self.set_used(share?, self.used[share? as usize] + payload.blocks())?;
         for chunk in bytes.chunks(BLOCK_BYTES).rev() {
-            let block = if share.freed > 0 { share.first_freed } else { share.untouched };
-            if share.freed > 0 {
-                (share.first_freed, share.freed) =
-                    (self.links[block as usize][NEXT], share.freed - 1);
+            let block = if self.freed > 0 { self.first_freed } else { self.untouched };
+            if self.freed > 0 {
+                (self.first_freed, self.freed) = (self.links[block as usize][NEXT], self.freed - 1);
             } else {
-                share.untouched += 1;
+                self.untouched += 1;
             }
             self.bytes[block as usize * BLOCK_BYTES..][..chunk.len()].copy_from_slice(chunk);
             self.links[block as usize] = [payload.first, 1];
             payload.first = block;
         }
         Some(payload)
+    }
+
+    /// `None` if the share cannot have so many blocks.
+    fn set_used(&mut self, share: u32, blocks: u32) -> Option<()> {
+        let (used, own) = (&mut self.used[share as usize], self.own_blocks);
+        let common = self.common_free + used.saturating_sub(own);
+        self.common_free = common
+            .checked_sub(blocks.saturating_sub(own))
+            .filter(|_| blocks <= self.share_blocks)?;
+        *used = blocks;
+        Some(())
     }
 
     pub(crate) fn hold(&mut self, payload: Payload) {
@@ -98,19 +113,18 @@ impl Arena {
         *holders -= 1;
         if *holders == 0 {
             let last = (0..last).fold(payload.first, |block, _| self.links[block as usize][NEXT]);
-            let share = &mut self.shares[(payload.first / self.share_blocks) as usize];
-            self.links[last as usize][NEXT] = share.first_freed;
-            (share.first_freed, share.freed) = (payload.first, share.freed + payload.blocks());
+            let share = core::mem::replace(&mut self.links[last as usize][NEXT], self.first_freed);
+            (self.first_freed, self.freed) = (payload.first, self.freed + payload.blocks());
+            self.set_used(share, self.used[share as usize] - payload.blocks());
         }
     }
 
     /// Whether it holds these payloads, this often each, and nothing else.
     pub(crate) fn is_held_by(&self, holders: &BTreeMap<Payload, u32>) -> bool {
-        let shares = (0..).zip(&self.shares);
-        let used: u32 =
-            shares.map(|(index, it)| it.untouched - index * self.share_blocks - it.freed).sum();
+        let used = self.untouched - self.freed;
         let mut stored = holders.iter().filter(|(payload, _)| payload.len > 0);
-        used == stored.clone().map(|(payload, _)| payload.blocks()).sum()
+        used == self.used.iter().sum()
+            && used == stored.clone().map(|(payload, _)| payload.blocks()).sum()
             && stored.all(|(payload, &count)| self.links[payload.first as usize][HOLDERS] == count)
     }
 
@@ -168,7 +182,7 @@ mod tests {
 
     #[test]
     fn a_full_share_leaves_the_others_theirs_and_an_empty_payload_needs_none() {
-        let mut arena = Arena::new(2, 128).unwrap();
+        let mut arena = Arena::new(2, ShareSize::whole(128)).unwrap();
         assert!(arena.store(Some(0), &[1; 65]).is_some());
         assert_eq!(arena.store(Some(0), &[2]), None);
         assert!(arena.store(Some(1), &[3; 128]).is_some());
@@ -177,8 +191,21 @@ mod tests {
     }
 
     #[test]
+    fn those_who_take_the_common_part_leave_the_others_their_own_and_give_it_back() {
+        let mut arena = Arena::new(3, ShareSize { own: 64, max: 192 }).unwrap();
+        let first = arena.store(Some(0), &[1; 192]).unwrap();
+        assert_eq!(arena.store(Some(0), &[1]), None);
+        assert!(arena.store(Some(1), &[2; 192]).is_some());
+        assert_eq!(arena.store(Some(2), &[3; 65]), None);
+        assert!(arena.store(Some(2), &[3; 64]).is_some());
+        arena.release(first);
+        assert!(arena.store(Some(2), &[3; 128]).is_some());
+        assert_eq!(arena.store(Some(0), &[1; 65]), None);
+    }
+
+    #[test]
     fn the_last_holder_frees_a_payload() {
-        let mut arena = Arena::new(1, 64).unwrap();
+        let mut arena = Arena::new(1, ShareSize::whole(64)).unwrap();
         let payload = arena.store(Some(0), b"once").unwrap();
         arena.hold(payload);
         arena.release(payload);
@@ -191,7 +218,7 @@ mod tests {
     fn whatever_is_pinned_a_payload_fits_if_enough_blocks_are_free_and_reads_back_whole() {
         const BLOCKS: u32 = 32;
         let (mut arena, mut rng) =
-            (Arena::new(1, BLOCKS * 64).unwrap(), fastrand::Rng::with_seed(1));
+            (Arena::new(1, ShareSize::whole(BLOCKS * 64)).unwrap(), fastrand::Rng::with_seed(1));
         let mut stored: Vec<(Payload, Vec<u8>)> = Vec::new();
         for _ in 0..2000 {
             let bytes: Vec<u8> = (0..rng.usize(1..400)).map(|_| rng.u8(..)).collect();

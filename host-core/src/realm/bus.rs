@@ -93,7 +93,9 @@ mod tests {
 
     #[test]
     fn subscribers_come_once_each_in_load_order_until_they_are_unloaded() {
-        let mut bus = SignalBus::new(Arena::new(0, 0).unwrap(), 3, 192).unwrap();
+        let mut bus =
+            SignalBus::new(Arena::new(0, crate::catalog::ShareSize::whole(0)).unwrap(), 3, 192)
+                .unwrap();
         [191, 0, 64, 63, 64].into_iter().for_each(|half| bus.subscribe(half, 1));
         bus.subscribe(64, 2);
         assert_eq!([0, 1, 2].map(|it| subscribers(&bus, it)), [&[][..], &[0, 63, 64, 191], &[64]]);

@@ -36,7 +36,7 @@ impl RealmState {
             halves.push(Half::new(facts, side, raises.then(|| shares.next()).flatten())?);
             tickers.extend(facts.hooks.has(Hook::Tick).then_some(index));
         }
-        let arena = Arena::new(shares.start, catalog.limits.arena_share_bytes)?;
+        let arena = Arena::new(shares.start, catalog.arena_share)?;
         let bus = SignalBus::new(arena, catalog.signals.len(), all.len())?;
         Ok(Self { halves, bus, tickers, started: 0 })
     }

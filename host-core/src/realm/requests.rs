@@ -66,7 +66,7 @@ impl Realms {
         let stamp = if let Some(server) = server {
             let (share, member) = (self[half].share, self.seats[seat].member);
             let payload = self[half.realm].bus.arena.store(share, bytes);
-            let payload = payload.ok_or_else(|| arena_is_full(&catalog.limits))?;
+            let payload = payload.ok_or_else(|| arena_is_full(catalog))?;
             let stamp = self.stamp(cx.now());
             self.enqueue(
                 cx,

@@ -9,6 +9,7 @@ use super::arena::Arena;
 use super::realms::RealmState;
 use crate::base::text::{is_unsafe, is_visible};
 use crate::base::{Aim, Controls, EntityId, JoinError, LeaveReason, Limits, PlayerId, Seat};
+use crate::catalog::ShareSize;
 
 /// What a mod can ask of a player, which must outlast them until `on_leave` has run.
 #[derive(Debug, Clone, Copy)]
@@ -86,7 +87,10 @@ impl Seats {
     ) -> Result<(), NoRoom> {
         self.spares = reserved(count)?;
         for _ in 0..count {
-            let realm = RealmState::elsewhere(Arena::new(shares, limits.arena_share_bytes)?);
+            let realm = RealmState::elsewhere(Arena::new(
+                shares,
+                ShareSize::whole(limits.arena_share_bytes),
+            )?);
             ensure_room(size_of::<Player>())?;
             self.spares.push(Box::new(Player::new(Default::default(), None, realm)));
         }

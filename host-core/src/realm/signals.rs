@@ -5,7 +5,7 @@ use super::bus::{Filter, Held, Raise};
 use super::context::Context;
 use super::realms::Realms;
 use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Refusal, cost, refusal, refuse};
-use crate::catalog::{Declared, SignalFacts};
+use crate::catalog::{Catalog, Declared, ShareSize, SignalFacts};
 use crate::content::Audience;
 use crate::event::{EventKind, Level, Queue};
 
@@ -58,7 +58,7 @@ impl Realms {
         }
         let source = catalog[half].owner;
         let payload = self.store(cx, half.realm, source, share, bytes);
-        let payload = payload.ok_or_else(|| arena_is_full(&catalog.limits))?;
+        let payload = payload.ok_or_else(|| arena_is_full(catalog))?;
         *self[half].raises.at(now, crosses) += 1;
 
         cx.work += cost::EVENT + bytes.len() as u64 * cost::PAYLOAD_BYTE;
@@ -229,10 +229,11 @@ pub(crate) fn check_size(name: &str, payload: &[u8], bytes_max: u32) -> Result<(
     Ok(())
 }
 
-pub(crate) fn arena_is_full(limits: &Limits) -> Refusal {
-    refusal!(
-        Overloaded,
-        "its undelivered payloads fill its arena share of {} bytes",
-        limits.arena_share_bytes
-    )
+pub(crate) fn arena_is_full(catalog: &Catalog) -> Refusal {
+    let (ShareSize { own, max }, fill) =
+        (catalog.arena_share, "its undelivered payloads fill its arena share of");
+    match own == max {
+        true => refusal!(Overloaded, "{fill} {max} bytes"),
+        false => refusal!(Overloaded, "{fill} {own} bytes, and what others leave, up to {max}"),
+    }
 }

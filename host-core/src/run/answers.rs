@@ -87,7 +87,7 @@ fn result_of<'a>(
             "the answer to `{name}` is {bytes} bytes, and the limit is {}",
             limits.payload_bytes_max
         ),
-        Answer::ArenaFull => arena_is_full(limits),
+        Answer::ArenaFull => arena_is_full(catalog),
         Answer::HalfFailed => match facts.answerers[..] {
             [only] => refusal!(
                 Refused,

@@ -9,6 +9,7 @@ use crate::base::{
     Answer, Bus, HalfId, JoinError, Limits, MESSAGE_BYTES_MAX, ModId, PlayerId, RealmId, Seat,
     Side, Stamp,
 };
+use crate::catalog::ShareSize;
 use crate::content::Audience;
 use crate::contract::Host;
 use crate::event::{EventKind, Level, Realm};
@@ -35,7 +36,8 @@ impl State {
         let limits = &self.catalog.limits;
         let (mut shares, mut count) = (reserved(raisers.len())?, 0..);
         shares.extend(raisers.iter().map(|raises| raises.then(|| count.next()).flatten()));
-        self.realms.server.bus.arena = Arena::new(count.start, limits.arena_share_bytes)?;
+        self.realms.server.bus.arena =
+            Arena::new(count.start, ShareSize::whole(limits.arena_share_bytes))?;
         self.realms.seats.expect_remote(limits.players_max as usize, 0, limits)?;
         self.world.become_replica(&self.catalog.capacity)?;
         self.network = Network::Joined(Box::new(Joined {

@@ -31,7 +31,10 @@ fn visit(serial: u64, player: u64, left: Option<LeaveReason>) -> RosterEvent {
 }
 
 fn signal(inbox: &mut Inbox, serial: u64) {
-    let payload = crate::realm::Arena::new(0, 0).unwrap().store(None, &[]).unwrap();
+    let payload = crate::realm::Arena::new(0, crate::catalog::ShareSize::whole(0))
+        .unwrap()
+        .store(None, &[])
+        .unwrap();
     let (source, home) = (crate::base::ModId(0), crate::base::RealmId::SERVER);
     let raise = Raise { stamp: stamp(serial), signal: 0, source, home, payload };
     inbox.signals.as_mut().unwrap().push_back(raise).unwrap();
