@@ -1,7 +1,7 @@
 //! Each size, at its limit and one past it.
 
-use pipit_core::{HalfStatus, Limits, Side};
-use pipit_tests::{Mod, raw_server};
+use pipit_core::{HalfStatus, Level, Limits, Side};
+use pipit_tests::{Mod, Workshop, assert_has, raw_server};
 
 use crate::support::*;
 
@@ -74,6 +74,22 @@ fn a_mod_fills_its_own_share_of_the_arena_and_gets_it_back_on_delivery() {
     let filled = ["* -> 4 ok", "* -> error 4 *share of 262144 bytes"];
     assert_lines(&game.steps(2).said(A), &filled.repeat(2));
     assert_lines(&game.said(B), &filled);
+}
+
+#[test]
+fn a_session_with_no_room_for_whole_arenas_keeps_each_raiser_its_largest_payload() {
+    let fill = "init: x4 raise test:a/signal/ping #65536";
+    // The pool is left with what the guests start with, so empty seats are what the others grow into.
+    let mods =
+        [Mod::new(A).signal("Ping", "SERVER_MODS"), Mod::new(B).client(""), Mod::new("test:c")];
+    let mut game = Workshop::of(mods.map(|it| it.server(fill)))
+        .limits(|it| (it.memory_bytes_max, it.pool_bytes) = (16 << 20, 15 << 20))
+        .start();
+    for early in [A, B] {
+        assert_lines(&game.said(early), &["* -> 4 ok"]);
+    }
+    assert_lines(&game.said("test:c"), &["* -> 1 ok*error 4 *65536 bytes, and what others leave*"]);
+    assert_has(&game.host_said(Level::Info), &["count on 65536 bytes"]);
 }
 
 #[test]
