@@ -174,13 +174,13 @@ pub enum Trap {
         /// The ceiling.
         bytes_max: u64,
     },
-    /// The host's [pool](crate::Instance::set_pool_room) or the allocator has no room.
+    /// The host's [pool](crate::Pool) has no room.
     #[error("its memory needs {bytes} more bytes, and the pool has no room for them")]
     MemoryPool {
         /// What would have been allocated.
         bytes: u64,
     },
-    /// The allocator cannot give what the instance itself takes.
+    /// The allocator has no room.
     #[error(transparent)]
     Heap(#[from] NoRoom),
     /// Work that cannot be paused is past [`Limits::piece_fuel_max`](crate::Limits::piece_fuel_max).

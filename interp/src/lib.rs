@@ -66,6 +66,6 @@ pub use fuel::BYTES_PER_FUEL;
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
 pub use load::{Compiler, Component, Validated, first_memory_bytes};
-pub use run::{Instance, Progress, Ticket};
+pub use run::{Instance, POOL_PAGE_BYTES, Pool, PoolBlock, Progress, Ticket};
 pub use shape::{Shape, Signature};
 pub use types::{Kind, Type};

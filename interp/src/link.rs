@@ -163,6 +163,15 @@ impl<H> Linked<H> {
         find_export(&self.plan, interface, name, signature)
     }
 
+    /// The largest block that making an instance [tries the heap](crate::room) for, beside its memories.
+    /// It is the same on every target.
+    pub fn trial_bytes(&self) -> usize {
+        let modules = self.plan.compiled.iter().flat_map(|compiled| &compiled.modules);
+        let intrinsics = crate::load::for_intrinsics(self.plan.intrinsics.len());
+        let largest = modules.map(|module| module.setup_bytes).fold(intrinsics, usize::max);
+        largest.saturating_add(crate::room::SLACK_BYTES)
+    }
+
     /// Makes an instance and reserves all that it will need, bar its memory. Its first
     /// [`run`](Instance::run) sets up its core modules and calls their start functions, and it takes
     /// calls once that has finished.

@@ -105,6 +105,8 @@ pub(crate) struct CoreModule {
     pub(crate) bytes: usize,
     /// What each instance of it has a record for.
     pub(crate) items: usize,
+    /// The most heap that making an instance of it takes, without its memories and tables.
+    pub(crate) setup_bytes: usize,
 }
 
 /// A memory that a module defined, and that the runtime makes for each instance of it.

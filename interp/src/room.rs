@@ -6,7 +6,7 @@
 use alloc::{boxed::Box, vec::Vec};
 
 /// Every trial asks for this much more, which covers the small allocations up to the next one.
-const SLACK_BYTES: usize = 8 << 10;
+pub(crate) const SLACK_BYTES: usize = 8 << 10;
 
 /// The heap is too small, or too fragmented.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

@@ -10,6 +10,7 @@
 
 mod boards;
 mod game;
+mod growing;
 mod mods;
 mod party;
 mod random;
@@ -18,6 +19,7 @@ mod record;
 
 pub use boards::Boards;
 pub use game::{Game, Workshop};
+pub use growing::{GROWING_TICKS, Grower};
 pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};
 pub use random::random_mods;

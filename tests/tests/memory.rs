@@ -130,7 +130,9 @@ fn busy_play_allocates_nothing_and_stays_inside_the_sum() {
     }
 
     // The pool is mostly empty, so the host's own part is held to the sum by itself too.
-    let (peak, host_sum) = (PeakAlloc.peak_usage() as u64 - floor, sum - limits.pool_bytes);
+    let parts = session.memory_sum().unwrap().parts();
+    let host_sum: u64 = parts.filter(|it| !matches!(it.0, "pool" | "gaps")).map(|it| it.1).sum();
+    let peak = PeakAlloc.peak_usage() as u64 - floor;
     println!("sum {sum}, peak {peak}; without the pool: sum {host_sum}, peak {host_peak}");
     assert!(peak <= sum && sum <= limits.memory_bytes_max);
     assert!(host_peak <= host_sum && host_peak > host_sum * 9 / 10);
@@ -192,13 +194,21 @@ fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
 
 fn a_session_that_cannot_fit_is_refused_with_its_table() {
     let mut limits = Limits::HANDHELD;
-    let needed = load(limits, busy_content()).0.unwrap().memory_sum().unwrap().total_bytes();
+    // Then the pool does not give way.
+    limits.cut_stack_bytes = 0;
+    let sum = load(limits, busy_content()).0.unwrap().memory_sum().unwrap().clone();
+    let needed: u64 = sum.parts().filter(|it| it.0 != "gaps").map(|it| it.1).sum();
     limits.memory_bytes_max = needed;
     assert!(load(limits, busy_content()).0.is_ok());
 
     limits.memory_bytes_max = needed - 1;
     let refusal = load(limits, busy_content()).0.err().unwrap().to_string();
-    for part in ["compiled code", "client realms", "guest memory pool", &needed.to_string()] {
+    for part in [
+        "compiled code",
+        "client realms",
+        "guest memory pool",
+        &limits.memory_bytes_max.to_string(),
+    ] {
         assert!(refusal.contains(part), "{refusal}");
     }
 }

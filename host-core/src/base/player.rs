@@ -68,4 +68,11 @@ pub enum JoinError {
     /// The heap is smaller than the session's sum, or too fragmented.
     #[error("their client realm cannot load: {0}")]
     Heap(#[from] NoRoom),
+    /// The guests that are running leave too little of the pool for this player's.
+    #[error("their client halves need {bytes} more bytes, and the pool has no place for them")]
+    #[non_exhaustive]
+    Pool {
+        /// The first memory that found no place.
+        bytes: u64,
+    },
 }

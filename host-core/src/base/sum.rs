@@ -15,11 +15,12 @@ pub(crate) enum SumPart {
     Clients,
     Scratch,
     Pool,
+    Gaps,
     Network,
 }
 
 /// Each part's key, and its line in a table.
-const PARTS: [(&str, &str); 9] = [
+const PARTS: [(&str, &str); 10] = [
     ("manifests", "manifests and names"),
     ("assets", "maps, scenes and sounds"),
     ("code", "compiled code and stacks"),
@@ -28,6 +29,7 @@ const PARTS: [(&str, &str); 9] = [
     ("clients", "client realms"),
     ("loading", "loading a half"),
     ("pool", "guest memory pool"),
+    ("gaps", "gaps in the pool"),
     ("network", "links to other machines"),
 ];
 
@@ -49,8 +51,18 @@ impl MemorySum {
         self.0[part as usize] += bytes;
     }
 
+    pub(crate) fn bytes_of(&self, part: SumPart) -> u64 {
+        self.0[part as usize].max(0) as u64
+    }
+
+    /// Leaves room for a trial of the heap while every seat is taken.
+    pub(crate) fn allow_for_trial(&mut self, bytes: u64) {
+        let scratch = &mut self.0[SumPart::Scratch as usize];
+        *scratch = bytes.try_into().unwrap_or(i64::MAX).max(*scratch);
+    }
+
     /// Each part's key and bytes. The keys are `manifests`, `assets`, `code`, `world`, `server`, `clients`,
-    /// `loading`, `pool` and `network`. A release may add to them.
+    /// `loading`, `pool`, `gaps` and `network`. A release may add to them.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, u64)> {
         // The last is only for a session that hosts or joins.
         let count = PARTS.len() - usize::from(self.0.last() == Some(&0));
@@ -59,6 +71,12 @@ impl MemorySum {
             .into_iter()
             .zip(self.0.map(|bytes| bytes.max(0) as u64))
             .take(count)
+    }
+
+    /// What must be within `memory_bytes_max`. The gaps take only what an estimate leaves of that, and
+    /// a platform that takes more than was estimated must not lose its session to them.
+    pub(crate) fn needed_bytes(&self) -> u64 {
+        self.total_bytes().saturating_sub(self.bytes_of(SumPart::Gaps))
     }
 
     /// All parts together.

@@ -35,6 +35,11 @@ impl Programs {
         &self.0[side as usize]
     }
 
+    /// The largest trial of the heap that a join or a restart makes.
+    pub(crate) fn trial_bytes(&self) -> u64 {
+        self.0.iter().flatten().map(|it| it.linked.trial_bytes() as u64).max().unwrap_or(0)
+    }
+
     pub(crate) fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
         self.0[side as usize][usize::from(index)].linked.instantiate().map(Box::new)
     }

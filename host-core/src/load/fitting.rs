@@ -145,6 +145,8 @@ impl Draft {
     }
 
     pub(super) fn size_pool(&mut self, _: &mut Services<'_>) -> Outcome {
+        // The pool's idle bytes are of no use to a trial of the heap.
+        self.sum.allow_for_trial(self.programs.trial_bytes());
         let table_bytes = self.estimated_table_bytes();
         let Self { fitting, catalog, sum, .. } = self;
         // That hands the halves their stacks.
@@ -157,7 +159,7 @@ impl Draft {
 
     /// A little more than the core's tables and the reference platform's take on 64 bits.
     fn estimated_table_bytes(&self) -> u64 {
-        const PER_SESSION: u64 = 72 << 10;
+        const PER_SESSION: u64 = 24 << 10;
         const PER_REALM: u64 = 16 << 10;
         const PER_HALF: u64 = 8 << 10;
         const PER_RAISER: u64 = 12 << 10;
@@ -177,6 +179,7 @@ impl Draft {
         let triangles = if has_scenes { limits.triangles_max } else { 0 };
         let peers = if self.is_networked() { limits.players_max } else { 0 };
         PER_SESSION
+            + self.sum.bytes_of(SumPart::Scratch)
             + realms.with_seats(catalog.realms_max)
             + PER_ENTITY * u64::from(limits.entities_max)
             + PER_TRIANGLE * u64::from(triangles)

@@ -103,11 +103,13 @@ impl Draft {
     }
 
     /// Takes the memory for every queue and table, and lets go of the manifests.
-    pub(super) fn build(&mut self, _: &mut Services<'_>) -> Outcome {
+    pub(super) fn build(&mut self, services: &mut Services<'_>) -> Outcome {
         (self.mods, self.assets, self.declarations) = Default::default();
+        let pool = self.open_pool(services.heap)?;
         let catalog = mem::replace(&mut self.catalog, Catalog::new(self.options.limits, 0));
         let (programs, reports) = (mem::take(&mut self.programs), mem::take(&mut self.reports));
-        self.state = Some(State::new(catalog, programs, reports, mem::take(&mut self.transcript))?);
+        self.state =
+            Some(State::new(catalog, programs, reports, mem::take(&mut self.transcript), pool)?);
         Ok(())
     }
 

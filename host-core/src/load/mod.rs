@@ -8,6 +8,7 @@ mod fitting;
 mod halves;
 pub mod inspect;
 mod mods;
+mod pool;
 mod remote;
 mod replay;
 mod steps;
@@ -143,7 +144,7 @@ impl Loader {
         step.perform(draft, services, self.piece)?;
         draft.sum.add(step.part, heap_used(services.heap) - before);
         let bytes_max = draft.options.limits.memory_bytes_max;
-        if services.heap.is_some() && !self.may_pass_sum && draft.sum.total_bytes() > bytes_max {
+        if services.heap.is_some() && !self.may_pass_sum && draft.sum.needed_bytes() > bytes_max {
             return Err(LoadError::Memory { sum: draft.sum.clone(), bytes_max });
         }
         Ok(())

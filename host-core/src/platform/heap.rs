@@ -1,4 +1,8 @@
-//! How much memory is in use.
+//! How much memory is in use, and where guests' memories go.
+
+use alloc::boxed::Box;
+
+use pipit_interp::PoolBlock;
 
 /// A view of the global allocator, from which a [`Loader`](crate::Loader) sums a session's memory.
 ///
@@ -22,4 +26,14 @@
 pub trait Heap {
     /// The bytes that are allocated now.
     fn used_bytes(&self) -> u64;
+
+    /// Sets one block aside for the guests of a session that is loading. `pipit-heap` makes any
+    /// allocator able to. [`used_bytes`](Self::used_bytes) then counts the block, and not what is in it.
+    ///
+    /// Without a block the session plays the same, but guests that grow fragment the heap, and a
+    /// heap of the session's sum may not be enough.
+    fn hold_pool(&self, bytes: usize) -> Option<Box<dyn PoolBlock>> {
+        let _ = bytes;
+        None
+    }
 }

@@ -36,6 +36,7 @@ pub use crate::event::Log;
 #[cfg(feature = "log")]
 pub use crate::event::LogFacade;
 pub use pipit_interp::room::{NoRoom, ensure_room};
+pub use pipit_interp::{POOL_PAGE_BYTES, PoolBlock};
 
 /// Everything that a session needs from the machine and the engine.
 ///

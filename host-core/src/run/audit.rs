@@ -49,12 +49,10 @@ impl State {
                 "an arena's blocks and its holders disagree",
             )?;
         }
-        let reserved: u64 = halves
-            .iter()
-            .filter_map(|(_, half)| Some(half.guest.as_ref()?.memory_reserved()))
-            .sum();
+        let placed: u64 =
+            halves.iter().filter_map(|(_, half)| Some(half.guest.as_ref()?.memory_placed())).sum();
         check(
-            reserved == self.pool.bytes_used,
+            placed == self.memory.pool.bytes_used(),
             "the pool's count is not the sum of the guests' memories",
         )
     }

@@ -62,8 +62,11 @@ impl Runner<'_> {
         self.seed_random(id);
         self.programs[id].revision.prepare(&mut self.host, id);
         self.host.realms[id].call = Some(Call::new(Hook::Init, None, None, 0));
-        let guest = self.programs.instantiate(id.realm.side(), id.index);
-        let outcome = guest.map_err(Fault::from).and_then(|mut guest| {
+        // A join has made its guests already.
+        let guest = self.host.realms[id].guest.take();
+        let guest = guest.map_or_else(|| Ok(self.new_guest(id.realm.side(), id.index)?.0), Ok);
+        let outcome = guest.map_err(Fault::Trap).and_then(|mut guest| {
+            self.report_memory(id, &guest);
             let outcome =
                 self.in_pool(id, &mut guest, |runner, guest| runner.run_start_functions(id, guest));
             self.host.realms[id].guest = Some(guest);
@@ -203,7 +206,7 @@ impl Runner<'_> {
         let half = &mut realms[id];
         half.asleep_until = None;
         half.account.forgive();
-        half.guest.take().into_iter().for_each(|guest| self.pool.take_back(guest));
+        half.guest = None;
         if let Some(request) = half.call.take().and_then(|call| call.request) {
             realms.conclude(cx, network, id, request, Answer::HalfFailed);
         }

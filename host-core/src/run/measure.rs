@@ -3,20 +3,20 @@
 use pipit_interp::Trap;
 use pipit_interp::room::NoRoom;
 
-use super::lifecycle::{describe, run_setup};
+use super::lifecycle::describe;
 use super::state::Runner;
 use crate::base::{Fault, RealmId, Side};
 use crate::catalog::Catalog;
 use crate::realm::{Player, RealmState};
 
 impl Runner<'_> {
-    /// Gives the bytes that the guest's own memory took.
+    /// Gives what the heap has counted of the guest that belongs to the pool.
     pub(crate) fn boot_server_half(&mut self, index: u16) -> Result<u64, NoRoom> {
-        let before = self.pool.bytes_used;
-        match self.boot(RealmId::SERVER.half(index)) {
-            Some(Fault::Trap(Trap::Heap(no_room))) => Err(no_room),
-            _ => Ok(self.pool.bytes_used - before),
+        let id = RealmId::SERVER.half(index);
+        if let Some(Fault::Trap(Trap::Heap(no_room))) = self.boot(id) {
+            return Err(no_room);
         }
+        Ok(self.host.realms[id].guest.as_ref().map_or(0, |guest| self.memory.counted_twice(guest)))
     }
 
     /// Instantiates a client half for nobody, to learn what it takes in every seat together.
@@ -26,11 +26,8 @@ impl Runner<'_> {
         used: &dyn Fn() -> i64,
     ) -> Result<i64, NoRoom> {
         let (catalog, before) = (self.host.cx.catalog, used());
-        let bytes = self.programs.instantiate(Side::Client, index).and_then(|mut guest| {
-            guest.set_pool_room(self.pool.bytes_free(&catalog.limits));
-            // It runs no further than its first import, so nobody can tell that it ran.
-            run_setup(&mut guest, &catalog.limits)?;
-            Ok(used() - before - guest.memory_reserved() as i64)
+        let bytes = self.new_guest(Side::Client, index).and_then(|(guest, trap)| {
+            trap.map_or(Ok(used() - before - self.memory.counted_twice(&guest) as i64), Err)
         });
         match bytes {
             Ok(each) => Ok(each * i64::from(catalog.realms_max)),

@@ -1,11 +1,11 @@
 //! Joins and leaves, and telling the server halves of both.
 
 use super::state::{Runner, State};
-use crate::base::{HalfId, JoinError, LeaveReason, Limits, PlayerId, RealmId, Seat, Side};
+use crate::base::{HalfId, JoinError, LeaveReason, Limits, PlayerId, RealmId, Seat};
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
 use crate::net::Parting;
-use crate::realm::{Member, Player, RealmState, Realms, RosterEvent};
+use crate::realm::{Member, Player, Realms, RosterEvent};
 
 impl Runner<'_> {
     pub(crate) fn join(&mut self, name: &str, user: Option<u128>) -> Result<PlayerId, JoinError> {
@@ -19,12 +19,12 @@ impl Runner<'_> {
     }
 
     pub(super) fn seat_local(&mut self, name: &str, user: Option<u128>) -> Result<Seat, JoinError> {
-        let seats = &mut self.host.realms.seats;
-        let vacancy = seats.vacancy(name)?;
+        let vacancy = self.host.realms.seats.vacancy(name)?;
         if self.lifecycle.is_over {
             return Err(JoinError::Over);
         }
-        Ok(seats.seat_local(vacancy, user, RealmState::new(self.host.cx.catalog, Side::Client)?))
+        let realm = self.new_client_realm()?;
+        Ok(self.host.realms.seats.seat_local(vacancy, user, realm))
     }
 
     pub(super) fn enrol(&mut self, seat: Seat, id: PlayerId) {

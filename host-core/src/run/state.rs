@@ -2,10 +2,11 @@
 
 use alloc::{boxed::Box, vec::Vec};
 
+use pipit_interp::Pool;
 use pipit_interp::room::{NoRoom, filled};
 
 use super::lifecycle::Lifecycle;
-use super::pool::Pool;
+use super::pool::GuestMemory;
 use crate::base::Limits;
 use crate::catalog::Catalog;
 use crate::contract::{Channels, Host, Programs};
@@ -23,7 +24,7 @@ pub(crate) struct State {
     pub(crate) world: World,
     pub(crate) network: Network,
     pub(crate) lifecycle: Lifecycle,
-    pub(crate) pool: Pool,
+    pub(crate) memory: GuestMemory,
     pub(crate) transcript: Transcript,
     pub(crate) tick: u64,
     voices: Voices,
@@ -36,7 +37,7 @@ pub(crate) struct Runner<'a> {
     pub(super) host: Host<'a>,
     pub(super) programs: &'a mut Programs,
     pub(super) lifecycle: &'a mut Lifecycle,
-    pub(super) pool: &'a mut Pool,
+    pub(super) memory: &'a mut GuestMemory,
     pub(super) transport: Option<&'a mut dyn Transport>,
 }
 
@@ -46,6 +47,7 @@ impl State {
         programs: Programs,
         reports: Vec<HalfReport>,
         transcript: Transcript,
+        pool: Pool,
     ) -> Result<Box<Self>, NoRoom> {
         let state = Self {
             realms: Realms::new(&catalog, reports)?,
@@ -54,7 +56,7 @@ impl State {
             line_buffer: filled(0, Limits::LOG_LINE_BYTES_MAX)?,
             channels: Channels::new(&catalog, &programs)?,
             network: Network::Alone,
-            pool: Pool::default(),
+            memory: GuestMemory { pool, allocations: 0 },
             voices: Voices::default(),
             tick: 0,
             catalog,
@@ -82,7 +84,7 @@ impl State {
             },
             programs: &mut self.programs,
             lifecycle: &mut self.lifecycle,
-            pool: &mut self.pool,
+            memory: &mut self.memory,
             transport: services.transport.as_deref_mut().map(|transport| transport as _),
         }
     }

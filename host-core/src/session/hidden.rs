@@ -18,7 +18,7 @@ impl Session {
 
     /// How many allocations guests' memories have taken, for telling those from any others.
     pub fn guest_allocations(&self) -> u64 {
-        self.state.pool.allocations
+        self.state.memory.allocations
     }
 
     /// The lines of a local player's overlay, from the top.

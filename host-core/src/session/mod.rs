@@ -106,7 +106,7 @@ impl Session {
 
     /// The bytes of the pool that guests' memories take now.
     pub fn pool_bytes_used(&self) -> u64 {
-        self.state.pool.bytes_used
+        self.state.memory.pool.bytes_used()
     }
 
     /// The entity with a full id such as `ada:door/entity/north`.

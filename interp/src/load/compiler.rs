@@ -58,13 +58,19 @@ impl Compiler {
         fitted: Fitted,
     ) -> Result<CoreModule, LoadError> {
         ensure_room(outline.code.to_compile(fitted.code_bytes))?;
+        let items = outline.interface_size + outline.contents_size;
         Ok(CoreModule {
             module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
             fitted_bytes: fitted.bytes.len(),
             bytes: outline.bytes.len(),
-            items: outline.interface_size + outline.contents_size,
+            items,
+            setup_bytes: super::forecast::for_module_instance(
+                items,
+                outline.code.functions,
+                outline.element_bytes,
+            ),
         })
     }
 }

@@ -29,8 +29,12 @@ const PER_BYTE_OF_LONGEST_BODY: usize = 24;
 const PER_LOCAL: usize = 32;
 /// Each level of the deepest block.
 const PER_BLOCK_LEVEL: usize = 320;
-/// Each function, global, segment, import and export of a core instance.
+/// Each global, segment, import and export of a core instance.
 const PER_INSTANCE_ITEM: usize = 192;
+/// Each of its own functions: a record in a list that doubles, and two handles.
+const PER_INSTANCE_FUNCTION: usize = 112;
+/// Each byte of its element segments.
+const PER_ELEMENT_BYTE: usize = 32;
 /// Each frame of a stack, in a list that doubles as it grows.
 const PER_FRAME: usize = 128;
 /// Each earlier stack, in two lists that may double.
@@ -133,9 +137,18 @@ pub(super) fn for_stack(limits: &Limits, earlier: usize) -> usize {
     sum([(limits.stack_bytes as usize, 1), (frames, PER_FRAME), (earlier, PER_EARLIER_STACK)])
 }
 
-/// One instance of a core module, without its memories and tables.
-pub(crate) fn for_instance(items: usize) -> usize {
-    sum([(items, PER_INSTANCE_ITEM)])
+/// One instance of a core module, without its memories and tables. `items` includes the other two.
+pub(super) fn for_module_instance(items: usize, functions: usize, element_bytes: usize) -> usize {
+    sum([
+        (items.saturating_sub(functions + element_bytes), PER_INSTANCE_ITEM),
+        (functions, PER_INSTANCE_FUNCTION),
+        (element_bytes, PER_ELEMENT_BYTE),
+    ])
+}
+
+/// An instance's imports and built-ins. Each has a function, and an export or a closure.
+pub(crate) fn for_intrinsics(count: usize) -> usize {
+    sum([(2 * count, PER_INSTANCE_ITEM)])
 }
 
 fn sum<const N: usize>(terms: [(usize, usize); N]) -> usize {

@@ -18,7 +18,7 @@ mod weigh;
 use alloc::vec::Vec;
 
 pub use compiler::Compiler;
-pub(crate) use forecast::for_instance;
+pub(crate) use forecast::for_intrinsics;
 pub(crate) use gates::{GATE_ARGS, is_gated};
 pub use glance::first_memory_bytes;
 use outline::ModuleOutline;

@@ -29,6 +29,8 @@ pub(super) struct ModuleOutline<'a> {
     pub(super) interface_size: usize,
     /// The functions, globals and segments that each instance of it makes anew.
     pub(super) contents_size: usize,
+    /// How much of that is the bytes of element segments, beyond one for each segment.
+    pub(super) element_bytes: usize,
     pub(super) has_tags: bool,
     pub(super) code: Code,
     /// How many parameters each of its types has.
@@ -46,6 +48,7 @@ impl<'a> ModuleOutline<'a> {
             exports: BTreeMap::new(),
             interface_size: 0,
             contents_size: 0,
+            element_bytes: 0,
             has_tags: false,
             code: Code::default(),
             param_counts: Vec::new(),
@@ -102,7 +105,7 @@ impl<'a> ModuleOutline<'a> {
             }
             // An element takes at least a byte.
             Payload::ElementSection(segments) => {
-                count(segments)?;
+                self.element_bytes += size_in_bytes(segments).saturating_sub(count(segments)?);
                 self.contents_size += size_in_bytes(segments);
             }
             Payload::TagSection(tags) => self.has_tags |= count(tags)? > 0,

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use wasmi::Store;
 
 use super::state::{Callee, Next, State, Status, TaskId};
-use super::{Machine, overflow, setup};
+use super::{Machine, Pool, overflow, setup};
 use crate::abi::{Lift, Lower, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX};
@@ -187,7 +187,18 @@ impl Instance {
         self.store.data().meter.allocations
     }
 
-    /// Says how many more bytes it may reserve, for a host that shares one pool among instances.
+    /// What it takes of its [`Pool`]: its memories, and tables that are large or have grown.
+    pub fn memory_placed(&self) -> u64 {
+        self.store.data().meter.placed_bytes()
+    }
+
+    /// Has it take its memories and tables from a pool, until it is dropped. Call it before the
+    /// first [`run`](Self::run), which makes them.
+    pub fn use_pool(&mut self, pool: &Pool) {
+        self.store.data_mut().meter.share.get_or_insert_with(|| pool.share());
+    }
+
+    /// Says how many more bytes it may reserve, for a host that counts a pool by itself.
     #[inline]
     pub fn set_pool_room(&mut self, bytes: u64) {
         let meter = &mut self.store.data_mut().meter;

@@ -7,22 +7,37 @@ use wasmi::{Memory, MemoryType, ResourceLimiter, Store};
 
 use super::State;
 use super::core_call::trap_of;
+use super::pool::{POOL_PAGE_BYTES, Place, Share};
 use crate::Trap;
 use crate::plan::OwnMemory;
-use crate::room::ensure_room;
+use crate::room::{NoRoom, ensure_room};
 
-/// The most that wasmi keeps for one table element.
+/// What one table element counts as. That is twice what wasmi allocates for it.
 const TABLE_ELEMENT_BYTES: u64 = 8;
+/// A vector that holds anything has room for this many.
+const TABLE_ELEMENTS_MIN: u64 = 4;
 /// The most memories, and the most tables, in one instance.
 const REGIONS_MAX: usize = 256;
+/// No guest relies on reaching a maximum past this.
+const OPEN_BYTES_MIN: u64 = 3 << 30;
+
+const INDISTINCT: Trap = Trap::Instruction(
+    "it grows one of two memories or tables that have the same size and maximum, so the pool cannot \
+     tell which; declare different maximums",
+);
 
 /// A memory's vector doubles when it must grow. So one that begins at half of a capacity, and grows
 /// to its size at once, has that capacity.
 pub(super) fn create_memory(store: &mut Store<State>, own: &OwnMemory) -> Result<Memory, Trap> {
     let first =
         if own.capacity_pages > own.pages { own.capacity_pages.div_ceil(2) } else { own.pages };
+    // The meter tells memories apart by their maximum. Most have none to speak of, so each gets its own.
+    let regions = &store.data().meter.regions;
+    let earlier = regions.iter().filter(|region| !region.kind.is_table).count() as u64;
+    let is_open = |max: u64| max << own.page_log2 > OPEN_BYTES_MIN && max - earlier >= own.pages;
+    let pages_max = own.pages_max.map(|max| if is_open(max) { max - earlier } else { max });
     let mut ty = MemoryType::builder();
-    ty.min(first).max(own.pages_max).page_size_log2(own.page_log2);
+    ty.min(first).max(pages_max).page_size_log2(own.page_log2);
     let create = || {
         let memory = Memory::new(&mut *store, ty.build()?)?;
         memory.grow(&mut *store, own.pages - first)?;
@@ -34,12 +49,43 @@ pub(super) fn create_memory(store: &mut Store<State>, own: &OwnMemory) -> Result
     memory
 }
 
-/// A memory or a table. Both are vectors, which at least double when they must grow.
-#[derive(Clone, Copy, Default)]
-struct Region {
+/// All that wasmi says of the region that grows, beside its size.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Kind {
     is_table: bool,
+    maximum: Option<usize>,
+}
+
+/// A memory or a table. Both are vectors, which at least double when they must grow.
+#[derive(Clone, Default)]
+struct Region {
+    kind: Kind,
     bytes: u64,
     capacity: u64,
+    /// If it is in the pool, what it leaves free there when it moves.
+    place: Option<Place>,
+}
+
+impl Region {
+    fn grown_to(&self, bytes: u64) -> Self {
+        let least = if self.kind.is_table { TABLE_ELEMENTS_MIN * TABLE_ELEMENT_BYTES } else { 0 };
+        let moves = bytes > self.capacity;
+        let capacity = if moves { bytes.max(self.capacity * 2).max(least) } else { self.capacity };
+        Self { bytes, capacity, ..self.clone() }
+    }
+
+    /// What the allocator is asked for.
+    fn allocated(&self) -> u64 {
+        if self.kind.is_table { self.capacity / 2 } else { self.capacity }
+    }
+
+    fn placed(&self) -> u64 {
+        if self.place.is_some() { self.allocated() } else { 0 }
+    }
+
+    fn vacates(&self) -> Place {
+        self.place.clone().unwrap_or_default()
+    }
 }
 
 pub(super) struct MemoryMeter {
@@ -47,8 +93,9 @@ pub(super) struct MemoryMeter {
     bytes_max: u64,
     /// What the allocator has given for all regions.
     pub(super) reserved: u64,
-    /// The most that `reserved` may become.
+    /// The most that `reserved` may become, for a host that counts a pool by itself.
     pub(super) reserved_max: u64,
+    pub(super) share: Option<Share>,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
     pub(super) moved: u64,
     /// How often a region has been allocated, or moved to grow.
@@ -67,6 +114,7 @@ impl MemoryMeter {
             bytes_max,
             reserved: 0,
             reserved_max: u64::MAX,
+            share: None,
             moved: 0,
             allocations: 0,
             setup_bytes: None,
@@ -75,61 +123,96 @@ impl MemoryMeter {
         }
     }
 
-    fn grow(&mut self, is_table: bool, current: u64, desired: u64) -> Result<bool, LimiterError> {
-        // wasmi does not say which region grows. Of those it could be, assume the costliest.
-        let candidates = self
-            .regions
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.is_table == is_table && it.bytes == current);
-        let (index, before) = match candidates.min_by_key(|(_, region)| region.capacity) {
-            Some((index, &region)) => (index, region),
-            None => (self.regions.len(), Region { is_table, ..Region::default() }),
-        };
-        let capacity = if desired <= before.capacity {
-            before.capacity
-        } else {
-            desired.max(before.capacity * 2)
-        };
-        let bytes = (self.regions.iter().map(|region| region.bytes).sum::<u64>() - before.bytes)
-            .saturating_add(desired);
+    /// What the allocator has given for the regions that have a place in the pool.
+    pub(super) fn placed_bytes(&self) -> u64 {
+        self.regions.iter().map(Region::placed).sum()
+    }
+
+    fn grow(&mut self, kind: Kind, current: u64, desired: u64) -> Result<bool, LimiterError> {
+        self.try_grow(kind, current, desired).map_or_else(|trap| self.refuse(trap), |()| Ok(true))
+    }
+
+    fn try_grow(&mut self, kind: Kind, current: u64, desired: u64) -> Result<(), Trap> {
+        let others = self.regions.iter().map(|region| region.bytes).sum::<u64>() - current;
+        let bytes = others.saturating_add(desired);
         if bytes > self.bytes_max {
-            return self.refuse(Trap::MemoryCeiling { bytes, bytes_max: self.bytes_max });
+            return Err(Trap::MemoryCeiling { bytes, bytes_max: self.bytes_max });
         }
-        // A vector that moves holds its old bytes until the new ones are in place.
-        if capacity > before.capacity && self.reserved + capacity > self.reserved_max {
-            return self.refuse(Trap::MemoryPool { bytes: capacity });
-        }
-        let in_all = |rest: usize| rest.saturating_add(capacity.try_into().unwrap_or(usize::MAX));
-        if let Some(Err(no_room)) = self.setup_bytes.map(in_all).map(ensure_room) {
-            return self.refuse(no_room.into());
-        }
-        if index == self.regions.len() {
-            self.regions.push(before);
-        }
-        self.set(index, Region { is_table, bytes: desired, capacity });
-        if capacity > before.capacity {
+        let index = self.identify(kind, current)?;
+        let before = self.regions[index].clone();
+        let mut after = before.grown_to(desired);
+        if after.capacity > before.capacity {
+            after.place = self.place(&before, &after)?;
             (self.moved, self.allocations) = (self.moved + before.bytes, self.allocations + 1);
         }
+        self.set(index, after);
         self.undo = Some((index, before));
-        Ok(true)
+        Ok(())
+    }
+
+    /// Finds the region that grows, which wasmi does not name, or adds it.
+    fn identify(&mut self, kind: Kind, bytes: u64) -> Result<usize, Trap> {
+        let is_alike = |region: &Region| region.kind == kind && region.bytes == bytes;
+        let alike = self.regions.iter().enumerate().filter(|(_, region)| is_alike(region));
+        // Of those that it could be, assume the costliest.
+        let Some((index, chosen)) = alike.clone().min_by_key(|(_, region)| region.capacity) else {
+            self.regions.push(Region { kind, ..Region::default() });
+            return Ok(self.regions.len() - 1);
+        };
+        if self.share.is_some() && alike.clone().count() > 1 {
+            if alike.clone().any(|(_, region)| region.capacity != chosen.capacity) {
+                return Err(INDISTINCT);
+            }
+            // Any of them may be the one that stays, so all their places do, until the instance ends.
+            let alike = self.regions.iter_mut().filter(|it| is_alike(it));
+            alike.flat_map(|it| &mut it.place).for_each(|place| *place = 0..0);
+        }
+        Ok(index)
+    }
+
+    /// Decides whether a region may be allocated anew, and where.
+    fn place(&self, before: &Region, after: &Region) -> Result<Option<Place>, Trap> {
+        let refusal = Trap::MemoryPool { bytes: after.capacity };
+        // In a plain heap, a vector that moves holds its old bytes until the new ones are in place.
+        if self.reserved + after.capacity > self.reserved_max {
+            return Err(refusal);
+        }
+        // A first table is a few hundred bytes, which count with the rest of the instance.
+        let is_small = self.setup_bytes.is_some() && after.allocated() < POOL_PAGE_BYTES as u64;
+        let share = self.share.as_ref().filter(|_| !is_small);
+        // Room that doubling leaves past the ceiling needs a place, but it can never be used.
+        let usable =
+            (self.placed_bytes() - before.placed() + after.allocated()).min(self.bytes_max);
+        if share.is_some_and(|share| usable > share.bytes_max()) {
+            return Err(refusal);
+        }
+        if let Some(rest) = self.setup_bytes {
+            let from_heap = if share.is_some_and(Share::has_block) { 0 } else { after.capacity };
+            ensure_room(rest.saturating_add(from_heap.try_into().unwrap_or(usize::MAX)))?;
+        }
+        share.map(|it| it.find(after.allocated(), &before.vacates())?.ok_or(refusal)).transpose()
     }
 
     fn failed(&mut self, is_out_of_memory: bool) -> Result<(), LimiterError> {
         let Some((index, before)) = self.undo.take() else { return Ok(()) };
-        let bytes = self.regions[index].capacity;
-        if bytes > before.capacity {
+        let bytes = self.regions[index].allocated().try_into().unwrap_or(usize::MAX);
+        if self.regions[index].capacity > before.capacity {
             self.moved = self.moved.saturating_sub(before.bytes);
             self.allocations -= 1;
+            self.share.iter().for_each(Share::withdraw);
         }
         self.set(index, before);
         // Whether the allocator has room differs between machines, so the guest must not see it.
-        if is_out_of_memory { self.refuse(Trap::MemoryPool { bytes }).map(drop) } else { Ok(()) }
+        if is_out_of_memory { self.refuse(NoRoom { bytes }.into()).map(drop) } else { Ok(()) }
     }
 
     fn set(&mut self, index: usize, region: Region) {
-        self.reserved = self.reserved - self.regions[index].capacity + region.capacity;
-        self.regions[index] = region;
+        let old = core::mem::replace(&mut self.regions[index], region);
+        let (new, placed) = (&self.regions[index], self.placed_bytes());
+        self.reserved = self.reserved - old.capacity + new.capacity;
+        if let Some(share) = self.share.as_mut().filter(|_| old.capacity != new.capacity) {
+            share.exchange(&old.vacates(), &new.vacates(), placed);
+        }
     }
 
     fn refuse(&mut self, trap: Trap) -> Result<bool, LimiterError> {
@@ -148,7 +231,7 @@ impl ResourceLimiter for MemoryMeter {
         if maximum.is_some_and(|maximum| desired > maximum) {
             return Ok(false);
         }
-        self.grow(false, current as u64, desired as u64)
+        self.grow(Kind { is_table: false, maximum }, current as u64, desired as u64)
     }
 
     fn table_growing(
@@ -160,7 +243,8 @@ impl ResourceLimiter for MemoryMeter {
         if maximum.is_some_and(|maximum| desired > maximum) {
             return Ok(false);
         }
-        self.grow(true, current as u64 * TABLE_ELEMENT_BYTES, desired as u64 * TABLE_ELEMENT_BYTES)
+        let [current, desired] = [current, desired].map(|it| it as u64 * TABLE_ELEMENT_BYTES);
+        self.grow(Kind { is_table: true, maximum }, current, desired)
     }
 
     fn memory_grow_failed(&mut self, error: &MemoryError) -> Result<(), LimiterError> {

@@ -10,6 +10,7 @@ mod handles;
 mod instance;
 mod memory;
 mod overflow;
+mod pool;
 mod setup;
 mod slab;
 mod state;
@@ -21,6 +22,7 @@ use wasmi::Store;
 pub(crate) use core_call::reallocate;
 pub(crate) use handles::Handles;
 pub use instance::{Instance, Progress, Ticket};
+pub use pool::{POOL_PAGE_BYTES, Pool, PoolBlock};
 pub(crate) use state::{CONTEXT_SLOTS, State, TaskId};
 
 use crate::plan::Plan;

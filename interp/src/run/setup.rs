@@ -11,7 +11,7 @@ use super::memory::create_memory;
 use super::state::{State, Status};
 use crate::error::require;
 use crate::fit::export_name;
-use crate::load::{GATE_ARGS, for_instance, is_gated};
+use crate::load::{GATE_ARGS, for_intrinsics, is_gated};
 use crate::plan::{Builtin, CoreRef, Intrinsic, IntrinsicId, Plan, Step};
 use crate::room::ensure_room;
 use crate::{Trap, fuel};
@@ -34,8 +34,7 @@ pub(super) fn make_intrinsics(
             *slot = argument;
         }
     }
-    // Each has a function, and an export or a closure.
-    ensure_room(for_instance(2 * plan.intrinsics.len()))?;
+    ensure_room(for_intrinsics(plan.intrinsics.len()))?;
     let imports = [
         Func::wrap(
             &mut *store,
@@ -135,7 +134,7 @@ impl Machine<'_> {
             Step::Instantiate { module, imports } => {
                 let module = &self.plan.compiled()?.modules[module.0 as usize];
                 let meter = &mut self.store.data_mut().meter;
-                let (reserved, own_bytes) = (meter.reserved, for_instance(module.items));
+                let (reserved, own_bytes) = (meter.reserved, module.setup_bytes);
                 ensure_room(own_bytes)?;
                 meter.setup_bytes = Some(own_bytes);
                 let imports =

@@ -108,7 +108,7 @@ fn play(content: MemoryContent, tight: Tight, heap_bytes: usize) -> Option<usize
             tighten(Tight::Joining);
             let joined = session.join(platform, "ada", None);
             (0..5).for_each(|_| _ = session.step(platform, limits.step_fuel));
-            let is_short = matches!(joined, Err(JoinError::Heap(_)));
+            let is_short = matches!(joined, Err(JoinError::Heap(_) | JoinError::Pool { .. }));
             (!is_short).then(|| session.reports().iter().filter(|half| half.calls > 0).count())
         }
         Err(LoadError::Heap(_) | LoadError::PlatformMemory(_)) => None,

@@ -10,6 +10,7 @@ mod lifecycle;
 mod manifest;
 mod order;
 mod players;
+mod pool;
 mod protocol;
 mod queues;
 mod realms;

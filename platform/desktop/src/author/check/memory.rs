@@ -16,6 +16,8 @@ pub(super) struct Memory {
     sum_bytes: u64,
     sum_bytes_max: u64,
     pool_bytes: u64,
+    /// What the pool's block has besides, for the gaps between guests.
+    gap_bytes: u64,
     guest_bytes_max: u64,
     #[serde(skip)]
     seats: u64,
@@ -40,6 +42,7 @@ impl Memory {
             sum_bytes: 0,
             sum_bytes_max: limits.memory_bytes_max,
             pool_bytes: limits.pool_bytes,
+            gap_bytes: 0,
             guest_bytes_max: 0,
             seats: limits.players_max.into(),
         }
@@ -51,6 +54,7 @@ impl Memory {
             share.host_bytes += sum.total_bytes().saturating_sub(self.sum_bytes);
         }
         self.sum_bytes = sum.total_bytes();
+        self.gap_bytes = sum.parts().find(|it| it.0 == "gaps").map_or(0, |it| it.1);
     }
 
     pub(super) fn finish(&mut self, session: &Session) {
@@ -72,6 +76,8 @@ impl Memory {
         let guests =
             self.mods.values().map(|it| it.server_guest_bytes + seats * it.client_guest_bytes);
         let guest_bytes: u64 = guests.sum();
+        // As in a load, the gaps refuse no session.
+        let sum_bytes = sum_bytes - self.gap_bytes;
         let past_sum = (sum_bytes > sum_bytes_max).then(|| {
             Problem::error(format_args!(
                 "the session needs {sum_bytes} bytes, and the profile has {sum_bytes_max}; enable fewer mods, or make them smaller"
@@ -98,12 +104,16 @@ impl Display for Memory {
         writeln!(f, "{HEADING}{}{HEADING:#}", line("mod", titles))?;
 
         let of_mods: u64 = self.mods.values().map(|share| share.host_bytes).sum();
-        let shared = self.sum_bytes.saturating_sub(of_mods + self.pool_bytes);
+        let shared = self.sum_bytes.saturating_sub(of_mods + self.pool_bytes + self.gap_bytes);
         let mods = self.mods.iter().map(|(id, it)| {
             (id.as_str(), it.host_bytes, it.server_guest_bytes, it.client_guest_bytes)
         });
-        let rest =
-            [(SHARED, shared), ("pool for guests", self.pool_bytes), ("in all", self.sum_bytes)];
+        let rest = [
+            (SHARED, shared),
+            ("pool for guests", self.pool_bytes),
+            ("gaps in the pool", self.gap_bytes),
+            ("in all", self.sum_bytes),
+        ];
         for (name, host, server, client) in mods.chain(rest.map(|(name, host)| (name, host, 0, 0)))
         {
             let share = format!("{:.1}%", 100.0 * host as f64 / self.sum_bytes_max as f64);
