@@ -34,6 +34,20 @@ impl Boards {
     /// Asserts that each gives this transcript, and that what each board records replays to it here.
     #[track_caller]
     pub fn assert_agree(&self, pack: &[u8], scenario: &[u8], profile: &str, transcript: u64) {
+        self.assert_agree_on(&["cortex-m", "cortex-a"], "", pack, scenario, profile, transcript);
+    }
+
+    /// The same for these boards alone, with `options` such as `+heap=BYTES` for their firmware.
+    #[track_caller]
+    pub fn assert_agree_on(
+        &self,
+        boards: &[&str],
+        options: &str,
+        pack: &[u8],
+        scenario: &[u8],
+        profile: &str,
+        transcript: u64,
+    ) {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("pack"), pack).unwrap();
         fs::write(folder.path().join("scenario"), scenario).unwrap();
@@ -50,8 +64,9 @@ impl Boards {
         run(self.release.as_ref(), &words);
 
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../platform/bare-metal/run");
-        for board in ["cortex-m", "cortex-a"] {
-            let said = run(script.as_ref(), &format!("{board} pack scenario {profile}+record"));
+        for board in boards {
+            let said =
+                run(script.as_ref(), &format!("{board} pack scenario {profile}{options}+record"));
             assert!(said.contains("heap:") && said.contains("stack:"), "{said}");
             let recording = fs::read(folder.path().join("board.recording")).unwrap();
             let replayed = Recording::open(&recording).unwrap().replay(

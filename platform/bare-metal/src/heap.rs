@@ -1,22 +1,28 @@
-//! A fixed heap with constant-time allocation, and a count of what is in use.
+//! The board's heap, and a count of what is in use.
 
+use alloc::boxed::Box;
 use core::alloc::{GlobalAlloc, Layout};
 use core::ops::Range;
+use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use embedded_alloc::TlsfHeap;
-use pipit_core::platform::Heap;
+use pipit_core::platform::{Heap, PoolBlock};
+use pipit_heap::{FixedHeap, Pooled};
 
 #[global_allocator]
-pub(crate) static HEAP: FixedHeap = FixedHeap {
-    tlsf: TlsfHeap::empty(),
+static ALLOCATOR: Pooled<CountedHeap> = Pooled::new(CountedHeap {
+    fixed: FixedHeap::empty(),
     size: AtomicUsize::new(0),
     used: AtomicUsize::new(0),
     peak: AtomicUsize::new(0),
-};
+});
 
-pub(crate) struct FixedHeap {
-    tlsf: TlsfHeap,
+pub(crate) static HEAP: &CountedHeap = ALLOCATOR.inner();
+
+/// It counts what is asked for, without headers. With them, the board would refuse a session whose
+/// sum `pipit run` finds to be just inside the limit.
+pub(crate) struct CountedHeap {
+    fixed: FixedHeap,
     size: AtomicUsize,
     used: AtomicUsize,
     peak: AtomicUsize,
@@ -25,11 +31,14 @@ pub(crate) struct FixedHeap {
 /// Memory that nothing else uses.
 pub(crate) struct Unclaimed(pub(crate) Range<usize>);
 
-impl FixedHeap {
-    pub(crate) fn claim(&self, Unclaimed(region): Unclaimed) {
+impl CountedHeap {
+    pub(crate) fn claim(&'static self, Unclaimed(region): Unclaimed) {
         self.size.store(region.len(), Relaxed);
-        // SAFETY: the linker script gives the region to nothing else, and a second call panics.
-        unsafe { self.tlsf.init(region.start, region.len()) }
+        let start = ptr::with_exposed_provenance_mut(region.start);
+        if let Some(memory) = NonNull::new(ptr::slice_from_raw_parts_mut(start, region.len())) {
+            // SAFETY: the linker script gives the region to nothing else, and the heap is a static.
+            unsafe { self.fixed.add(memory) }
+        }
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -42,33 +51,31 @@ impl FixedHeap {
     }
 }
 
-/// What a block takes with its header, so that the session's sum includes the allocator's share.
-fn block_bytes(layout: Layout) -> usize {
-    const HEADER_BYTES: usize = 2 * size_of::<usize>();
-    (layout.size() + HEADER_BYTES).next_multiple_of(2 * HEADER_BYTES)
-}
-
 // SAFETY: every block comes from the inner allocator and goes back to it.
-unsafe impl GlobalAlloc for FixedHeap {
+unsafe impl GlobalAlloc for CountedHeap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are the inner allocator's conditions.
-        let block = unsafe { self.tlsf.alloc(layout) };
+        let block = unsafe { self.fixed.alloc(layout) };
         if !block.is_null() {
-            let bytes = block_bytes(layout);
+            let bytes = layout.size();
             self.peak.fetch_max(self.used.fetch_add(bytes, Relaxed) + bytes, Relaxed);
         }
         block
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        self.used.fetch_sub(block_bytes(layout), Relaxed);
+        self.used.fetch_sub(layout.size(), Relaxed);
         // SAFETY: as above.
-        unsafe { self.tlsf.dealloc(block, layout) }
+        unsafe { self.fixed.dealloc(block, layout) }
     }
 }
 
-impl Heap for FixedHeap {
+impl Heap for CountedHeap {
     fn used_bytes(&self) -> u64 {
         self.used.load(Relaxed) as u64
+    }
+
+    fn hold_pool(&self, bytes: usize) -> Option<Box<dyn PoolBlock>> {
+        ALLOCATOR.hold_pool(bytes)
     }
 }

@@ -1,7 +1,7 @@
 //! Plays a pack and a scenario on a board with no operating system, and logs through `defmt`.
 //!
-//! The debugger gives it one argument: the profile, with `+record` to have it write `board.recording`.
-//! `run` builds it and starts it under QEMU.
+//! The debugger gives it one argument: the profile, then `+heap=BYTES` to use only so much of the
+//! heap, and `+record` to have it write `board.recording`. `run` builds it and starts it under QEMU.
 #![no_std]
 #![no_main]
 
@@ -36,36 +36,50 @@ impl Log for Console {
     }
 }
 
+struct Argument {
+    limits: Limits,
+    heap_bytes_max: usize,
+    is_recorded: bool,
+}
+
 fn main() -> ! {
     regions::paint_stack();
-    let Some((limits, is_recorded)) = argument() else {
-        defmt::error!("the argument must be `micro` or `handheld`");
+    let Some(Argument { limits, heap_bytes_max, is_recorded }) = argument() else {
+        defmt::error!(
+            "the argument must be `micro` or `handheld`, and may go on `+heap=BYTES+record`"
+        );
         exit(2)
     };
-    HEAP.claim(regions::heap_for(&limits));
+    HEAP.claim(regions::heap_for(&limits, heap_bytes_max));
     let outcome =
         play(limits, is_recorded).inspect_err(|error| defmt::error!("{}", Display2Format(error)));
     defmt::println!("stack: {=usize} bytes at most", regions::stack_high_water());
     exit(outcome.is_err().into())
 }
 
-fn argument() -> Option<(Limits, bool)> {
+fn argument() -> Option<Argument> {
     let arguments = semihosting::experimental::env::args::<64>().ok()?;
-    let argument = (&arguments).last()?.ok()?;
-    let profile = argument.trim_end_matches("+record");
-    let limits = match profile {
+    let mut words = (&arguments).last()?.ok()?.split('+');
+    let limits = match words.next()? {
         "micro" => Limits::MICRO,
         "handheld" => Limits::HANDHELD,
         _ => return None,
     };
-    Some((limits, profile != argument))
+    let mut argument = Argument { limits, heap_bytes_max: usize::MAX, is_recorded: false };
+    for word in words {
+        match word {
+            "record" => argument.is_recorded = true,
+            _ => argument.heap_bytes_max = word.strip_prefix("heap=")?.parse().ok()?,
+        }
+    }
+    Some(argument)
 }
 
 fn play(limits: Limits, is_recorded: bool) -> Result<(), Box<dyn Error>> {
     let pack = Pack::open(regions::pack())?;
     let options = Options::read(&pack, limits)?;
     let platform = &mut *Box::new(Reference::new(pack, Console, &limits));
-    platform.heap = Some(&HEAP);
+    platform.heap = Some(HEAP);
     if is_recorded {
         platform.journal = Some(Box::new(DebuggerFile::create(c"board.recording")?));
     }

@@ -19,12 +19,13 @@ macro_rules! region {
 
 const PAINT: u32 = 0x5061_696e;
 
-pub(crate) fn heap_for(limits: &Limits) -> Unclaimed {
-    Unclaimed(if limits.memory_bytes_max <= Limits::MICRO.memory_bytes_max {
+pub(crate) fn heap_for(limits: &Limits, bytes_max: usize) -> Unclaimed {
+    let region = if limits.memory_bytes_max <= Limits::MICRO.memory_bytes_max {
         region!(small_heap_begin..small_heap_end)
     } else {
         region!(large_heap_begin..large_heap_end)
-    })
+    };
+    Unclaimed(region.start..region.start + region.len().min(bytes_max))
 }
 
 /// The pack, and whatever follows it in its partition.

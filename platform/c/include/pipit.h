@@ -17,7 +17,8 @@
 //
 // Text and lifetimes
 //   Text is UTF-8 and ends in a NUL. Pipit copies the structs and text that it is given, so only a
-//   `user` pointer and a pack must outlive a call. What a callback is given lasts until it returns.
+//   `user` pointer, a pack and a host's block must outlive a call. What a callback is given lasts
+//   until it returns.
 //
 // Callbacks
 //   They run inside a call on a PipitHost, on the thread that made it. They must return: no
@@ -25,8 +26,9 @@
 //   returns `const char *` gives null for success, or else a sentence that says what went wrong.
 //
 // Threads
-//   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts
-//   share one heap, so a call that loads or joins must not overlap a call on any other host.
+//   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts from
+//   pipit_create share one heap, so a call that loads or joins must not overlap a call on another
+//   of them. A host from pipit_create_in has its own, and can load while others play.
 //   A PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its callback's
 //   thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing, so gather
 //   what job threads find, and report it from the callback.
@@ -302,7 +304,7 @@ typedef struct PipitFiles PipitFiles;
 // Takes what an overlap found, through pipit_found_add.
 typedef struct PipitFound PipitFound;
 
-// Loads and plays one session at a time. Hosts share nothing but the allocator.
+// Loads and plays one session at a time. Hosts share nothing but the runtime.
 typedef struct PipitHost PipitHost;
 
 // Takes a folder's entries, through pipit_listing_add.
@@ -318,19 +320,24 @@ typedef struct PipitReport PipitReport;
 // Takes what a mixer is playing, through pipit_voices_add.
 typedef struct PipitVoices PipitVoices;
 
-// The engine's memory, which every host shares. Pipit takes none from anywhere else.
+// What every host shares. Pipit takes memory only from here, and from a host's own block.
 typedef struct PipitRuntime {
     size_t size;
     // The first argument of each callback, here and in every other group.
     void *user;
     // Gives `bytes`, never 0, at a multiple of `align`, which can be more than malloc's. Pipit tries
     // large blocks and releases them at once to learn what is free, so null is an ordinary answer.
+    // This and `release` may be null if `thread_slot` is not, and every host has a block.
     void *(*allocate)(void *user, size_t bytes, size_t align);
     // Takes back a block, with the numbers that it was allocated with.
     void (*release)(void *user, void *block, size_t bytes, size_t align);
-    // Hears of a bug in Pipit, and must not return. Only a library built without `std` calls it, and
-    // for any other it may be null.
+    // Hears that Pipit cannot go on, and must not return: `allocate` has refused what its earlier
+    // answers promised or, without `std`, Pipit has a bug. With `std` it may be null.
     void (*fatal)(void *user, const char *message);
+    // Gives the address of a pointer that is the calling thread's own, and starts as null. Pipit
+    // keeps in it which host the thread is inside. It may be null, but without `std` a host can then
+    // have no block, and only one session at a time keeps its guests from fragmenting the heap.
+    void **(*thread_slot)(void *user);
 } PipitRuntime;
 
 // What a session may take, in memory and in time. Get one from pipit_profile_limits, and change it.
@@ -874,7 +881,7 @@ typedef struct PipitHalfReport {
 // One line of the memory sum.
 typedef struct PipitMemoryPart {
     size_t size;
-    // `manifests`, `assets`, `code`, `world`, `server`, `clients`, `loading` or `pool`. A release may
+    // `manifests`, `assets`, `code`, `world`, `server`, `clients`, `loading`, `pool` or `gaps`. A release may
     // add to them.
     char name[48];
     uint64_t bytes;
@@ -916,8 +923,12 @@ uint32_t pipit_version(void);
 // Gives Pipit its allocator. Call it once in a process, before anything else.
 PipitStatus pipit_init(const struct PipitRuntime *runtime);
 
-// Makes a host with no session. On failure `*host` is null.
+// Makes a host with no session, which takes its memory from `allocate`. On failure `*host` is null.
 PipitStatus pipit_create(struct PipitHost **host);
+
+// Makes a host that lives in `block`, at any alignment, and takes no memory from anywhere else. The
+// block is the host's until pipit_destroy. Without `std` it needs the runtime's `thread_slot`.
+PipitStatus pipit_create_in(void *block, size_t bytes, struct PipitHost **host);
 
 // Does as pipit_end, and frees the host. Only PIPIT_STATUS_BUSY leaves it alive. Null is ignored.
 PipitStatus pipit_destroy(struct PipitHost *host);

@@ -8,6 +8,7 @@ use core::ptr::NonNull;
 use pipit_core::platform::{AssetError, ContentError, ensure_room};
 
 use crate::lock::Lock;
+use crate::memory::{self, HostHeap};
 use crate::status::{Error, PipitStatus, Result};
 
 /// No struct will grow this large, so a `size` past it was never set.
@@ -237,16 +238,20 @@ pub(crate) fn catch(body: impl FnOnce() -> Result<()>) -> Result<()> {
 }
 
 /// Something of the core's that a callback may call while it runs.
-pub(crate) struct Lent<T>(Lock<(T, Option<Error>)>);
+pub(crate) struct Lent<T> {
+    value: Lock<(T, Option<Error>)>,
+    /// Its host's. The callback may be inside another host by then, or have gone to another thread.
+    heap: &'static HostHeap,
+}
 
 impl<T> Lent<T> {
     pub(crate) fn new(value: T) -> Self {
-        Self(Lock::new((value, None)))
+        Self { value: Lock::new((value, None)), heap: memory::current() }
     }
 
     pub(crate) fn enter(&self, body: impl FnOnce(&mut T) -> Result<()>) -> PipitStatus {
-        let status = self.0.with(|(value, panic)| {
-            let result = catch(|| body(value));
+        let status = self.value.with(|(value, panic)| {
+            let result = memory::within(self.heap, || catch(|| body(value)));
             let status = PipitStatus::of(&result);
             if status == PipitStatus::Panic {
                 *panic = result.err();
@@ -258,7 +263,7 @@ impl<T> Lent<T> {
 
     /// Takes it back from the callback, and carries on any panic that had to wait for C's frames.
     pub(crate) fn finish(self) -> T {
-        match self.0.into_inner() {
+        match self.value.into_inner() {
             (_, Some(Error::Panic(text))) => panic!("{text}"),
             (value, _) => value,
         }

@@ -18,6 +18,7 @@ mod version;
 mod abi;
 mod lock;
 mod math;
+mod memory;
 
 // The header lists functions in this order, which is the order of a game.
 mod runtime;

@@ -6,8 +6,8 @@ use core::ops::ControlFlow;
 use pipit_core::platform::Heap;
 use pipit_core::{Loader, Options, Progress, Session};
 
+use crate::memory::{self, CurrentHeap};
 use crate::platform::Port;
-use crate::runtime::ENGINE;
 use crate::status::{Error, Result};
 
 const TRIAL_BLOCKS_MAX: usize = 64;
@@ -32,9 +32,9 @@ impl TrialLoader {
         mut self,
         port: &mut Port,
     ) -> Result<(Progress, ControlFlow<Session, Self>)> {
-        let before = ENGINE.used_bytes();
+        let before = CurrentHeap.used_bytes();
         let session = self.loader.step(port)?;
-        self.held_bytes += ENGINE.used_bytes() as i64 - before as i64;
+        self.held_bytes += CurrentHeap.used_bytes() as i64 - before as i64;
         if let Some(shortage) = session.as_ref().and_then(|it| self.shortage_in_play(it)) {
             self.cancel(port);
             return Err(shortage);
@@ -48,7 +48,9 @@ impl TrialLoader {
     fn shortage_in_play(&self, session: &Session) -> Option<Error> {
         let sum = session.memory_sum()?;
         let rest = sum.total_bytes().saturating_add_signed(-self.held_bytes);
-        let fits = has_room(rest, session.limits().half_memory_bytes_max);
+        // An engine's own heap may be in several parts, so only a host's block must hold the pool whole.
+        let fits =
+            !memory::lacks_its_pool() && has_room(rest, session.limits().half_memory_bytes_max);
         (!fits).then(|| Error::HeapBelowSum(sum.clone()))
     }
 }

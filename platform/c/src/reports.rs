@@ -73,7 +73,7 @@ pub(crate) struct PipitHalfReport {
 #[repr(C)]
 pub(crate) struct PipitMemoryPart {
     size: usize,
-    /// `manifests`, `assets`, `code`, `world`, `server`, `clients`, `loading` or `pool`. A release may
+    /// `manifests`, `assets`, `code`, `world`, `server`, `clients`, `loading`, `pool` or `gaps`. A release may
     /// add to them.
     name: [c_char; 48],
     bytes: u64,

@@ -1,105 +1,80 @@
 //! What Rust needs from the engine: an allocator, and somewhere for a panic to go.
 
-use core::alloc::{GlobalAlloc, Layout};
 use core::cell::UnsafeCell;
 use core::ffi::{c_char, c_void};
-use core::ptr::null_mut;
-use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicBool, Ordering};
 
-use pipit_core::platform::Heap;
-
-use crate::abi::{self, Growable, call, require};
+use crate::abi::{self, Growable, require};
 use crate::status::{Error, PipitStatus, Result};
 
-/// The engine's memory, which every host shares. Pipit takes none from anywhere else.
+/// What every host shares. Pipit takes memory only from here, and from a host's own block.
 #[repr(C)]
 pub(crate) struct PipitRuntime {
     size: usize,
     /// The first argument of each callback, here and in every other group.
-    user: *mut c_void,
+    pub(crate) user: *mut c_void,
     /// Gives `bytes`, never 0, at a multiple of `align`, which can be more than malloc's. Pipit tries
     /// large blocks and releases them at once to learn what is free, so null is an ordinary answer.
-    allocate: Option<extern "C" fn(user: *mut c_void, bytes: usize, align: usize) -> *mut c_void>,
+    /// This and `release` may be null if `thread_slot` is not, and every host has a block.
+    pub(crate) allocate:
+        Option<extern "C" fn(user: *mut c_void, bytes: usize, align: usize) -> *mut c_void>,
     /// Takes back a block, with the numbers that it was allocated with.
-    release:
+    pub(crate) release:
         Option<extern "C" fn(user: *mut c_void, block: *mut c_void, bytes: usize, align: usize)>,
-    /// Hears of a bug in Pipit, and must not return. Only a library built without `std` calls it, and
-    /// for any other it may be null.
-    fatal: Option<extern "C" fn(user: *mut c_void, message: *const c_char)>,
+    /// Hears that Pipit cannot go on, and must not return: `allocate` has refused what its earlier
+    /// answers promised or, without `std`, Pipit has a bug. With `std` it may be null.
+    pub(crate) fatal: Option<extern "C" fn(user: *mut c_void, message: *const c_char)>,
+    /// Gives the address of a pointer that is the calling thread's own, and starts as null. Pipit
+    /// keeps in it which host the thread is inside. It may be null, but without `std` a host can then
+    /// have no block, and only one session at a time keeps its guests from fragmenting the heap.
+    pub(crate) thread_slot: Option<extern "C" fn(user: *mut c_void) -> *mut *mut c_void>,
 }
 
 // SAFETY: it starts with its size, and zero is null.
 unsafe impl Growable for PipitRuntime {}
 
-pub(crate) struct Engine {
+struct Installed {
     runtime: UnsafeCell<Option<PipitRuntime>>,
     is_claimed: AtomicBool,
     is_ready: AtomicBool,
-    used_bytes: AtomicUsize,
 }
 
 // SAFETY: `runtime` is written once, before `is_ready` is set, and read only after.
-unsafe impl Sync for Engine {}
+unsafe impl Sync for Installed {}
 
-// The test harness allocates before anything could call `pipit_init`.
-#[cfg_attr(not(test), global_allocator)]
-pub(crate) static ENGINE: Engine = Engine {
+static INSTALLED: Installed = Installed {
     runtime: UnsafeCell::new(None),
     is_claimed: AtomicBool::new(false),
     is_ready: AtomicBool::new(false),
-    used_bytes: AtomicUsize::new(0),
 };
 
-impl Engine {
-    pub(crate) fn runtime(&self) -> Option<&PipitRuntime> {
-        // SAFETY: once it is ready, nothing writes it.
-        self.is_ready.load(Ordering::Acquire).then(|| unsafe { &*self.runtime.get() })?.as_ref()
-    }
+/// What `pipit_init` was given.
+pub(crate) fn runtime() -> Option<&'static PipitRuntime> {
+    let is_ready = INSTALLED.is_ready.load(Ordering::Acquire);
+    // SAFETY: once it is ready, nothing writes it.
+    is_ready.then(|| unsafe { &*INSTALLED.runtime.get() })?.as_ref()
+}
 
-    fn install(&self, runtime: PipitRuntime) -> Result<()> {
+fn install(runtime: PipitRuntime) -> Result<()> {
+    if runtime.thread_slot.is_none() || runtime.allocate.is_some() {
         require!(runtime: allocate, release);
-        #[cfg(not(feature = "std"))]
-        require!(runtime: fatal);
-        if self.is_claimed.swap(true, Ordering::Relaxed) {
-            return Err(Error::State("`pipit_init` has been called already"));
-        }
-        // SAFETY: only the one caller who claimed it gets here, and nobody reads it yet.
-        unsafe { *self.runtime.get() = Some(runtime) };
-        self.is_ready.store(true, Ordering::Release);
-        Ok(())
     }
-}
-
-// SAFETY: the header asks the same of the engine's allocator.
-unsafe impl GlobalAlloc for Engine {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let block =
-            self.runtime().and_then(|it| call!(it, allocate(layout.size(), layout.align())));
-        let block = block.unwrap_or(null_mut());
-        if !block.is_null() {
-            self.used_bytes.fetch_add(layout.size(), Ordering::Relaxed);
-        }
-        block.cast()
+    #[cfg(not(feature = "std"))]
+    require!(runtime: fatal);
+    if INSTALLED.is_claimed.swap(true, Ordering::Relaxed) {
+        return Err(Error::State("`pipit_init` has been called already"));
     }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        self.used_bytes.fetch_sub(layout.size(), Ordering::Relaxed);
-        self.runtime()
-            .and_then(|it| call!(it, release(block.cast(), layout.size(), layout.align())));
-    }
-}
-
-impl Heap for Engine {
-    fn used_bytes(&self) -> u64 {
-        self.used_bytes.load(Ordering::Relaxed) as u64
-    }
+    // SAFETY: only the one caller who claimed it gets here, and nobody reads it yet.
+    unsafe { *INSTALLED.runtime.get() = Some(runtime) };
+    INSTALLED.is_ready.store(true, Ordering::Release);
+    Ok(())
 }
 
 #[cfg(not(any(feature = "std", test)))]
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
     let message = abi::Text::<256>::of(info);
-    ENGINE.runtime().and_then(|it| call!(it, fatal(message.as_ptr())));
+    runtime().and_then(|it| abi::call!(it, fatal(message.as_ptr())));
     loop {
         core::hint::spin_loop();
     }
@@ -109,5 +84,5 @@ fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
 #[unsafe(no_mangle)]
 pub(crate) unsafe extern "C" fn pipit_init(runtime: *const PipitRuntime) -> PipitStatus {
     // SAFETY: the header's terms.
-    PipitStatus::of(&unsafe { abi::read(runtime, "runtime") }.and_then(|it| ENGINE.install(it)))
+    PipitStatus::of(&unsafe { abi::read(runtime, "runtime") }.and_then(install))
 }

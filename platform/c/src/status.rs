@@ -84,6 +84,8 @@ pub(crate) enum Error {
     State(&'static str),
     #[error(transparent)]
     Heap(#[from] NoRoom),
+    #[error("there is no room for a host")]
+    NoRoomForHost,
     #[error("the heap cannot hold all that the session may take in play\n{0}")]
     HeapBelowSum(MemorySum),
     #[error(transparent)]
@@ -120,12 +122,13 @@ impl Error {
             Self::NoPhysics => PipitStatus::Unsupported,
             Self::State(_) => PipitStatus::WrongState,
             Self::Heap(_)
+            | Self::NoRoomForHost
             | Self::HeapBelowSum(_)
             | Self::Load(
                 LoadError::Heap(_) | LoadError::Memory { .. } | LoadError::PlatformMemory(_),
             )
             | Self::Measure(MeasureError::Heap(_))
-            | Self::Join(JoinError::Heap(_)) => PipitStatus::OutOfMemory,
+            | Self::Join(JoinError::Heap(_) | JoinError::Pool { .. }) => PipitStatus::OutOfMemory,
             Self::Pack(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {
                 PipitStatus::Refused
             }

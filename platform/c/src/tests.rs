@@ -14,6 +14,7 @@ use crate::abi::{self, Lent};
 use crate::host::{PipitHost, enter};
 use crate::kit::{PipitKit, PipitOutcome, PipitVerdict, pipit_run_kit};
 use crate::math::*;
+use crate::memory::Source;
 use crate::platform::PipitPlatform;
 use crate::platform::content::{PipitFiles, pipit_files_read, pipit_files_size};
 use crate::platform::physics::{answers::*, table::*};
@@ -26,7 +27,7 @@ fn text<'a>(text: *const c_char) -> &'a str {
 
 #[test]
 fn a_panic_is_a_status_and_the_host_stays_shut() {
-    let host = Some(&PipitHost::new());
+    let host = Some(&PipitHost::new(Source::Callbacks));
     assert_eq!(enter(host, |_| panic!("a bug in tick {}", 7)), PipitStatus::Panic);
     assert_eq!(enter(host, |_| Ok(())), PipitStatus::Panic);
     assert!(text(pipit_error_text(host, PipitStatus::Panic as u32)).ends_with("a bug in tick 7"));
@@ -34,7 +35,7 @@ fn a_panic_is_a_status_and_the_host_stays_shut() {
 
 #[test]
 fn a_panic_under_a_callback_waits_for_the_callback_to_return() {
-    let (host, mut inner) = (Some(&PipitHost::new()), PipitStatus::Ok);
+    let (host, mut inner) = (Some(&PipitHost::new(Source::Callbacks)), PipitStatus::Ok);
     let outer = enter(host, |_| {
         let lent = Lent::new(());
         inner = lent.enter(|()| panic!("a bug in a report"));
@@ -114,7 +115,7 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
         };
         let (size, user) = (size_of::<PipitKit>(), (&raw mut outcomes).cast());
         let kit = PipitKit { size, user, outcome: Some(keep), ..core::mem::zeroed() };
-        pipit_run_kit(Some(&PipitHost::new()), &platform, &kit)
+        pipit_run_kit(Some(&PipitHost::new(Source::Callbacks)), &platform, &kit)
     };
     assert_eq!(status, PipitStatus::Ok);
     let excuses = ["no audio", "no `Heap`", "no file is listed"];

@@ -1,61 +1,29 @@
 // On a fixed heap of any size, the demo either fails to load with a status or plays as it should.
 
 #include "expect.h"
+#include "first_fit.h"
 #include "game.h"
 
-enum { GRAIN = 16, HEAP_BYTES_MAX = 4 << 20 };
+enum { HEAP_BYTES_MAX = 4 << 20, SMALL_BYTES_MAX = 512, SMALL_POOL_BYTES = 16 << 10 };
 
-// First fit, in order of address, so it fragments as a small device's heap does.
-typedef struct Gap {
-    size_t bytes;
-    struct Gap *next;
-} Gap;
+// Where a host's memory comes from.
+typedef enum Kind { ONE_HEAP, SMALL_POOL, OWN_BLOCK, KINDS } Kind;
+static const char *const NAMES[KINDS] = {"one heap", "a pool for small blocks", "its own block"};
 
-static _Alignas(GRAIN) char arena[HEAP_BYTES_MAX];
-static Gap *gaps;
+static Kind kind;
+static FirstFit heap, small_pool;
 
-static size_t in_grains(size_t bytes) {
-    return (bytes + GRAIN - 1) / GRAIN * GRAIN;
-}
-
-// Splits a gap in two, unless one of them would be empty. Gives the link to what lies at `offset`.
-static Gap **split(Gap **link, size_t offset) {
-    Gap *gap = *link, *rest = (Gap *)((char *)gap + offset);
-    if (offset == 0) return link;
-    if (offset < gap->bytes) {
-        *rest = (Gap){gap->bytes - offset, gap->next};
-        *gap = (Gap){offset, rest};
-    }
-    return &gap->next;
+static FirstFit *heap_for(size_t bytes) {
+    EXPECT(kind != OWN_BLOCK);
+    return kind == SMALL_POOL && bytes <= SMALL_BYTES_MAX ? &small_pool : &heap;
 }
 
 static void *allocate(void *user, size_t bytes, size_t align) {
-    EXPECT(bytes > 0);
-    bytes = in_grains(bytes);
-    for (Gap **link = &gaps; *link; link = &(*link)->next) {
-        size_t padding = -(uintptr_t)*link % align;
-        if ((*link)->bytes < padding + bytes) continue;
-        link = split(link, padding);
-        Gap *block = *link;
-        *link = *split(link, bytes);
-        return block;
-    }
-    return NULL;
-}
-
-static void join_next(Gap *gap) {
-    if (gap && (char *)gap + gap->bytes == (char *)gap->next) {
-        *gap = (Gap){gap->bytes + gap->next->bytes, gap->next->next};
-    }
+    return first_fit_allocate(heap_for(bytes), bytes, align);
 }
 
 static void release(void *user, void *block, size_t bytes, size_t align) {
-    Gap *gap = block, *before = NULL, **link = &gaps;
-    for (; *link && *link < gap; link = &before->next) before = *link;
-    *gap = (Gap){in_grains(bytes), *link};
-    *link = gap;
-    join_next(gap);
-    join_next(before);
+    first_fit_release(heap_for(bytes), block, bytes, align);
 }
 
 static Engine engine;
@@ -64,13 +32,11 @@ static PipitSessionReport roomy = {sizeof roomy};
 
 // Gives whether the demo loaded on a heap of this size.
 static bool plays_on(size_t bytes) {
-    bytes = in_grains(bytes);
-    gaps = (Gap *)arena;
-    *gaps = (Gap){bytes, NULL};
-
+    first_fit_reset(&heap, bytes);
     heap_count++;
     PipitHost *host;
-    PipitStatus status = pipit_create(&host);
+    PipitStatus status =
+        kind == OWN_BLOCK ? pipit_create_in(heap.memory, bytes, &host) : pipit_create(&host);
     if (!status) status = game_load(host, &engine);
     if (status) {
         EXPECT_ERROR(host, status, OUT_OF_MEMORY, "");
@@ -84,12 +50,29 @@ static bool plays_on(size_t bytes) {
             EXPECT(half.status == PIPIT_HALF_STATUS_OK && half.calls > 0);
         }
         EXPECT(half.is_client && strcmp(half.mod_id, "pipit:hud") == 0);
-        if (bytes == HEAP_BYTES_MAX) roomy = report;
-        EXPECT(report.transcript == roomy.transcript && bytes >= report.memory_bytes);
+        if (heap_count == 1) roomy = report;
+        size_t in_all = heap.bytes + (kind == SMALL_POOL ? small_pool.bytes : 0);
+        EXPECT(report.transcript == roomy.transcript && in_all >= report.memory_bytes);
     }
     EXPECT_OK(NULL, pipit_destroy(host));
-    EXPECT(gaps && gaps->bytes == bytes);
+    EXPECT(kind == OWN_BLOCK || (first_fit_is_empty(&heap) && first_fit_is_empty(&small_pool)));
     return !status;
+}
+
+// Gives the smallest heap on which the demo loads.
+static size_t sweep(void) {
+    // Small heaps fail at once, and the rest somewhere in the load.
+    size_t too_small = 0, enough = GRAIN, stride = kind == ONE_HEAP ? 24 << 10 : 100 << 10;
+    while (!plays_on(enough)) {
+        too_small = enough;
+        enough += enough < 64 << 10 ? 1 << 10 : stride;
+    }
+    // Play is at most risk on the smallest heap that loads.
+    while (enough - too_small > 1 << 10) {
+        size_t middle = (too_small + enough) / 2;
+        *(plays_on(middle) ? &enough : &too_small) = middle;
+    }
+    return enough;
 }
 
 int main(int argc, char **argv) {
@@ -97,22 +80,18 @@ int main(int argc, char **argv) {
     void *pack = engine_read_file(argv[1], &pack_bytes);
     EXPECT(pack);
     engine_init(&engine, pack, pack_bytes, NULL);
+    first_fit_reset(&small_pool, SMALL_POOL_BYTES);
     EXPECT_OK(NULL, pipit_init(&(PipitRuntime){sizeof(PipitRuntime), NULL, allocate, release}));
     EXPECT(plays_on(HEAP_BYTES_MAX));
+    printf("the demo's sum is %zu bytes\n", (size_t)roomy.memory_bytes);
 
-    // Small heaps fail at once, and the rest somewhere in the load.
-    size_t too_small = 0, enough = GRAIN;
-    while (!plays_on(enough)) {
-        too_small = enough;
-        enough += enough < 64 << 10 ? 1 << 10 : 24 << 10;
+    for (kind = ONE_HEAP; kind < KINDS; kind++) {
+        size_t enough = sweep();
+        printf("with %s it loads and plays in %zu\n", NAMES[kind], enough);
+        // Dividing large blocks takes headers that the sum does not know of.
+        size_t margin = roomy.memory_bytes / (kind == SMALL_POOL ? 10 : 20);
+        EXPECT(enough <= roomy.memory_bytes + margin);
     }
-    // Play is at most risk on the smallest heap that loads.
-    while (enough - too_small > 1 << 10) {
-        size_t middle = (too_small + enough) / 2;
-        *(plays_on(middle) ? &enough : &too_small) = middle;
-    }
-    EXPECT(enough < roomy.memory_bytes + roomy.memory_bytes / 10);
-    printf("%u heaps: the demo's sum is %zu bytes, and it loads and plays in %zu\n", heap_count,
-           (size_t)roomy.memory_bytes, enough);
+    printf("%u heaps were tried\n", heap_count);
     free(pack);
 }

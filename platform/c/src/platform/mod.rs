@@ -14,7 +14,7 @@ use pipit_core::Pack;
 use pipit_core::platform::{Content, Physics, Platform, Services, ensure_room};
 
 use crate::abi::{self, Growable, require};
-use crate::runtime::ENGINE;
+use crate::memory::CurrentHeap;
 use crate::status::{Error, Result};
 use audio::PipitAudio;
 pub(crate) use audio::PipitPlay;
@@ -153,6 +153,6 @@ impl Platform for Port {
         let mut services =
             Services::new(content, &mut self.log, physics, &mut self.audio, &mut self.ui);
         services.journal = self.journal.write.map(|_| &mut self.journal as _);
-        services.with_heap(&ENGINE)
+        services.with_heap(&CurrentHeap)
     }
 }

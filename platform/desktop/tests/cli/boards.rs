@@ -1,22 +1,22 @@
 //! The same transcript from this binary, from a release build, and from both boards under QEMU.
 
-use std::fs;
 use std::path::Path;
+use std::{env, fs};
 
-use pipit_tests::{Boards, Mod, random_mods};
+use pipit_core::Limits;
+use pipit_tests::{Boards, GROWING_TICKS, Grower, Mod, random_mods};
 
 use crate::support::{Desk, REPOSITORY, skip};
+
+const NO_BOARDS: &str =
+    "the boards, since PIPIT_RELEASE and FIRMWARE are not set; see docs/porting.md";
 
 #[track_caller]
 pub(crate) fn assert_same_everywhere(desk: &Desk, profile: &str) {
     desk.pipit("pack --output content.pack").exits(0);
     let words = format!("run --content content.pack --scenario scenario.toml --profile {profile}");
     let transcript = u64::from_str_radix(&desk.pipit(&words).exits(0).transcript(), 16).unwrap();
-    let Some(boards) = Boards::find() else {
-        return skip(
-            "the boards, since PIPIT_RELEASE and FIRMWARE are not set; see docs/porting.md",
-        );
-    };
+    let Some(boards) = Boards::find() else { return skip(NO_BOARDS) };
     let [pack, scenario] = ["content.pack", "scenario.toml"].map(|file| desk.read(file));
     boards.assert_agree(&pack, &scenario, profile, transcript);
 }
@@ -64,4 +64,39 @@ fn random_mods_with_both_halves() {
     let desk = Desk::with(random_mods(0));
     desk.write("scenario.toml", format!("steps = [{steps}, {{ wait = 5 }}]"));
     assert_same_everywhere(&desk, "handheld");
+}
+
+/// `GROWTH_SEEDS` is how many sets to play under each profile.
+#[test]
+fn growing_mods_on_a_heap_of_their_sum_and_a_twentieth() {
+    let Some(boards) = Boards::find() else { return skip(NO_BOARDS) };
+    let seeds = env::var("GROWTH_SEEDS").map_or(3, |count| count.parse().unwrap());
+    let scenario =
+        format!("steps = [{{ join = 'ada' }}, {{ join = 'bo' }}, {{ wait = {GROWING_TICKS} }}]");
+    // The Cortex-M4 has only half of what `handheld` may take.
+    let profiles = [
+        ("micro", Limits::MICRO, &["cortex-m", "cortex-a"][..]),
+        ("handheld", Limits::HANDHELD, &["cortex-a"]),
+    ];
+    for (profile, limits, which) in profiles {
+        for seed in 1..=seeds {
+            eprintln!("seed {seed} under {profile}");
+            let desk = Desk::with(Grower::as_mods(&Grower::random_set(seed, &limits)));
+            desk.write("scenario.toml", &scenario);
+            desk.pipit("pack --output content.pack").exits(0);
+            let words = "run --content content.pack --scenario scenario.toml --json --profile";
+            let summary = desk.pipit(&format!("{words} {profile}")).exits(0).summary();
+            let sum = summary["memory_sum_bytes"].as_u64().unwrap();
+            let transcript = u64::from_str_radix(summary["transcript"].as_str().unwrap(), 16);
+            let (pack, heap) = (desk.read("content.pack"), format!("+heap={}", sum + sum / 20));
+            boards.assert_agree_on(
+                which,
+                &heap,
+                &pack,
+                scenario.as_bytes(),
+                profile,
+                transcript.unwrap(),
+            );
+        }
+    }
 }
