@@ -190,9 +190,12 @@ impl Draft {
     fn estimated_table_bytes(&self) -> u64 {
         const PER_SESSION: u64 = 24 << 10;
         const PER_REALM: u64 = 16 << 10;
-        const PER_HALF: u64 = 8 << 10;
+        const PER_HALF: u64 = 4 << 10;
         const PER_RAISER: u64 = 12 << 10;
-        const PER_ENTITY: u64 = 512;
+        const PER_MAKER: u64 = 24 << 10;
+        const PER_COLLIDER: u64 = 160;
+        const PER_ENTITY: u64 = 352;
+        const PER_CONTACT: u64 = 96;
         const PER_TRIANGLE: u64 = 64;
 
         let (catalog, limits) = (&self.catalog, &self.catalog.limits);
@@ -205,6 +208,9 @@ impl Draft {
             let arena = (raisers * u64::from(own) + common) / 8 * 9;
             realms.add(side, halves.len() as u64 * PER_HALF + raisers * PER_RAISER + arena);
         }
+        let makers =
+            catalog.halves(Side::Server).iter().filter(|it| it.uses.entities).count() as u64;
+        let per_entity = PER_COLLIDER + if makers > 0 { PER_ENTITY } else { 0 };
         let has_scenes =
             self.map.is_some() || catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
         let triangles = if has_scenes { limits.triangles_max } else { 0 };
@@ -212,7 +218,9 @@ impl Draft {
         PER_SESSION
             + self.sum.bytes_of(SumPart::Scratch)
             + realms.with_seats(catalog.realms_max)
-            + PER_ENTITY * u64::from(limits.entities_max)
+            + PER_MAKER * makers
+            + per_entity * u64::from(catalog.capacity.entities)
+            + PER_CONTACT * u64::from(limits.contacts_max)
             + PER_TRIANGLE * u64::from(triangles)
             + 3 * u64::from(limits.peer_backlog_bytes) * u64::from(peers)
     }
