@@ -1,11 +1,12 @@
-//! Writes the demo's map, door and sounds into its mods' folders. Each run gives the same bytes.
+//! Writes the demo's map, door and sounds into its mods, whose folder is the argument.
+//! Each run gives the same bytes.
 
 mod model;
 
 use std::error::Error;
 use std::f32::consts::TAU;
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use model::{Block, Model};
 
@@ -17,7 +18,7 @@ const OAK: [f32; 3] = [0.3, 0.15, 0.05];
 const RED: [f32; 3] = [0.7, 0.02, 0.02];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mods = Path::new(env!("CARGO_MANIFEST_DIR")).join("../workshop/pipit");
+    let mods = PathBuf::from(env::args_os().nth(1).ok_or("name the folder of the demo's mods")?);
     fs::write(mods.join("yard/yard.glb"), yard())?;
     fs::write(mods.join("door/door.glb"), door())?;
     write_tone(&mods.join("door/slide.wav"), 0.5, |progress| 90.0 + 60.0 * progress)?;
