@@ -22,12 +22,12 @@ impl Write for OneLineEach {
     }
 }
 
-/// A platform whose one mod, `a:b`, has these files.
+/// A platform whose one mod has these files. It is `pipit:door`, so that the demo's files fit it.
 pub fn platform(files: &[(&str, &[u8])]) -> Reference<MemoryContent, OneLineEach> {
     let mut content = MemoryContent::default();
-    files
-        .iter()
-        .for_each(|(name, bytes)| content.insert(format!("workshop/a/b/{name}"), bytes.to_vec()));
+    files.iter().for_each(|(name, bytes)| {
+        content.insert(format!("workshop/pipit/door/{name}"), bytes.to_vec())
+    });
     Reference::new(content, OneLineEach, &Limits::HANDHELD)
 }
 
