@@ -1,6 +1,7 @@
 //! Plays a scenario on a release build and on both boards under QEMU, to compare their transcripts.
 //!
 //! `PIPIT_RELEASE` is the release binary, and `FIRMWARE` the firmware's target folder.
+//! `PIPIT_BOARDS=cortex-m` plays on that board alone.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -50,7 +51,8 @@ impl Boards {
         run(self.release.as_ref(), &words);
 
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../platform/bare-metal/run");
-        for board in ["cortex-m", "cortex-a"] {
+        let boards = env::var("PIPIT_BOARDS").unwrap_or("cortex-m cortex-a".into());
+        for board in boards.split(' ') {
             let said = run(script.as_ref(), &format!("{board} pack scenario {profile}+record"));
             assert!(said.contains("heap:") && said.contains("stack:"), "{said}");
             let recording = fs::read(folder.path().join("board.recording")).unwrap();
