@@ -159,15 +159,20 @@ impl Realms {
         cx.out.emit(level, self.origin(half.realm, Some(cx.catalog.mod_id(half))), kind);
     }
 
-    /// A half gets a few warnings a second. The rest are still events, but too low to be printed.
     pub(crate) fn warn(&mut self, cx: &mut Context<'_>, half: HalfId, kind: EventKind<'_>) {
+        let level = self.take_warning(cx, half);
+        self.emit(cx, level, half, kind);
+    }
+
+    /// A half gets a few warnings a second. The rest are still events, but too low to be printed.
+    pub(super) fn take_warning(&mut self, cx: &mut Context<'_>, half: HalfId) -> Level {
         const WARNINGS_BURST: u32 = 8;
         const WARNINGS_PER_SECOND: u32 = 2;
         let (now, tick_rate) = (cx.now(), cx.catalog.limits.tick_rate);
         let is_allowed =
             self[half].warnings.take(now, tick_rate, WARNINGS_PER_SECOND, WARNINGS_BURST);
         cx.work += if is_allowed { cost::LINE } else { cost::EVENT };
-        self.emit(cx, if is_allowed { Level::Warn } else { Level::Trace }, half, kind);
+        if is_allowed { Level::Warn } else { Level::Trace }
     }
 
     pub(crate) fn note_refusal(

@@ -57,9 +57,13 @@ impl WorldInboxes<'_> {
         message: fmt::Arguments<'_>,
     ) {
         let Some(half) = self.0.server_half(cx.catalog, spawner) else { return };
-        match mem::replace(&mut self.0[half].was_crowded, true) {
-            false => self.0.emit(cx, Level::Warn, half, EventKind::Notice { message }),
-            true => self.0.warn(cx, half, EventKind::Notice { message }),
-        }
+        let (is_repeat, level) =
+            (mem::replace(&mut self.0[half].was_crowded, true), self.0.take_warning(cx, half));
+        self.0.emit(
+            cx,
+            if is_repeat { level } else { Level::Warn },
+            half,
+            EventKind::Notice { message },
+        );
     }
 }
