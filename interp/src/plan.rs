@@ -116,6 +116,8 @@ pub(crate) struct OwnMemory {
     pub(crate) pages_max: Option<u64>,
     /// How far it can grow before it has to move. It is under twice `pages`.
     pub(crate) capacity_pages: u64,
+    /// The capacity that it is about to have, which its first place in a pool leaves space for.
+    pub(crate) expected_pages: u64,
 }
 
 /// One action of instantiation.

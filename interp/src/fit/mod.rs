@@ -43,7 +43,8 @@ pub struct Fit {
     /// The only exports that the host will call. Code that none of them reaches is left out.
     pub exports: Option<Vec<Export>>,
     /// Whether a memory that was linked large is reserved with one page to spare. A guest's allocator often asks for
-    /// that page at once, and the memory would otherwise double for it.
+    /// that page at once, and the memory would otherwise double for it. A small one does double, and
+    /// a [`Pool`](crate::Pool) leaves it the space.
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
@@ -155,7 +156,7 @@ impl<'a> Pass<'a> {
         }
         data::rewrite(&mut module, self.floor)?;
         exports::rewrite(&mut module, uses, calls, stack_bytes.is_some())?;
-        let memories = imports::rewrite(&mut module, self.fit, self.floor)?;
+        let memories = imports::rewrite(&mut module, self.fit, self.floor, stack_bytes.is_some())?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
         let code_bytes = size::of_code(&module, arity)?;
         Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
