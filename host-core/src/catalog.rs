@@ -66,6 +66,8 @@ pub(crate) struct Mod {
     /// The index of its server half.
     pub(crate) server: Option<u16>,
     pub(crate) is_muted: bool,
+    /// Those of its needs that are in the session.
+    pub(crate) needs: Vec<ModId>,
 }
 
 /// A half that has loaded. Each realm of its side has an instance of it.
@@ -190,10 +192,10 @@ impl Catalog {
         }
     }
 
-    pub(crate) fn add_mod(&mut self, id: String, is_muted: bool) -> ModId {
+    pub(crate) fn add_mod(&mut self, id: String, is_muted: bool, needs: Vec<ModId>) -> ModId {
         let index = ModId(self.mods.len() as u16);
         self.mod_ids.insert(id.clone(), index);
-        self.mods.push(Mod { id, server: None, is_muted });
+        self.mods.push(Mod { id, server: None, is_muted, needs });
         index
     }
 

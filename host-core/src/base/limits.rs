@@ -208,6 +208,8 @@ impl Limits {
     pub const EVENTS_BETWEEN_TICKS_MAX: u32 = 8;
     /// How long a request waits for its answer, in seconds of ticks.
     pub const ANSWER_WAIT_SECONDS: u32 = 10;
+    /// How long every later half of a realm waits for one `init`, in seconds of ticks.
+    pub(crate) const INIT_TURN_SECONDS: u32 = 1;
     /// How long an `init` may sleep and wait for answers in all, in seconds of ticks.
     pub const INIT_WAIT_SECONDS: u32 = 30;
     /// One line of a mod's log, in bytes.

@@ -208,7 +208,10 @@ impl Draft {
         }
         let Pending { sounds, scenes, .. } = self.pending.keep();
         let (catalog, installed) = (&mut self.catalog, &self.mods[index]);
-        let owner = catalog.add_mod(id, self.options.config.muted_mods.contains(&installed.id));
+        let needs =
+            installed.manifest.needs.iter().filter_map(|it| catalog.find_mod(&it.0)).collect();
+        let owner =
+            catalog.add_mod(id, self.options.config.muted_mods.contains(&installed.id), needs);
         self.admitted.push(index);
         for (name, facts) in installed.manifest.sounds.iter().zip(sounds) {
             let sound = catalog.declare(owner, NameKind::Sound, name, facts);

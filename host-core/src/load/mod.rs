@@ -128,7 +128,7 @@ impl Loader {
         let Some(mut state) = self.draft.state.take_if(|_| self.steps.is_empty()) else {
             return Ok(None);
         };
-        state.runner(services).start_next(RealmId::SERVER);
+        state.runner(services).start_realm(RealmId::SERVER);
         let memory = services.heap.map(|_| self.draft.sum.clone());
         Ok(Some(Session { state, skipped: core::mem::take(&mut self.draft.skipped), memory }))
     }

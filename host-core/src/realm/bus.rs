@@ -35,19 +35,22 @@ pub(crate) struct SignalBus {
     words_per_signal: usize,
     /// Until every half of the realm has started.
     pub(super) held: Option<Box<Deque<Held, { Limits::HELD_RAISES_MAX }>>>,
+    /// Some halves hear raises already. Those that are held are for the rest.
+    pub(super) is_flowing: bool,
 }
 
 impl SignalBus {
     pub(super) fn new(arena: Arena, signals: usize, halves: usize) -> Result<Self, NoRoom> {
         let words_per_signal = halves.div_ceil(64);
         let subscribers = filled(0, signals * words_per_signal)?;
-        Ok(Self { arena, subscribers, words_per_signal, held: Some(boxed()?) })
+        Ok(Self { arena, subscribers, words_per_signal, held: Some(boxed()?), is_flowing: false })
     }
 
     pub(super) fn unheard(arena: Arena) -> Self {
-        Self { arena, subscribers: Vec::new(), words_per_signal: 0, held: None }
+        Self { arena, subscribers: Vec::new(), words_per_signal: 0, held: None, is_flowing: true }
     }
 
+    /// Whether every half of the realm has had an outcome of its `init`.
     pub(crate) fn is_open(&self) -> bool {
         self.held.is_none()
     }

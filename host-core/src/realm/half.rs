@@ -13,6 +13,7 @@ use super::scheduler::Account;
 use super::seats::Member;
 use super::signals::RaiseCount;
 use super::sounds::SoundQuota;
+use super::starting::Start;
 use crate::base::{Controls, EntityId, Hook, Limits, ModId, PlayerId, Rate, Side, Stamp};
 use crate::catalog::HalfFacts;
 
@@ -32,6 +33,7 @@ pub(crate) struct Half {
     /// Taken out for the length of its turn.
     pub(crate) guest: Option<Box<Instance>>,
     pub(crate) phase: Phase,
+    pub(super) start: Start,
     pub(crate) has_failed: bool,
     pub(crate) call: Option<Call>,
     pub(crate) inbox: Inbox,
@@ -65,6 +67,7 @@ impl Half {
         Ok(Self {
             guest: None,
             phase: Phase::Loaded,
+            start: Start::Queued,
             has_failed: false,
             call: None,
             inbox: Inbox::new(facts.hooks, side)?,

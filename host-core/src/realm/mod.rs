@@ -16,6 +16,7 @@ mod scheduler;
 mod seats;
 mod signals;
 mod sounds;
+mod starting;
 mod timers;
 mod world_inboxes;
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
-use pipit_interp::room::{NoRoom, reserved};
+use pipit_interp::room::{NoRoom, filled, reserved};
 
 use super::arena::Arena;
 use super::bus::SignalBus;
@@ -23,8 +23,6 @@ pub(crate) struct RealmState {
     pub(crate) bus: SignalBus,
     /// The halves that take ticks, so that the others cost a tick nothing.
     tickers: Vec<u16>,
-    /// How many halves have been told to run `init`. The last of them may still be at it.
-    pub(crate) started: u16,
 }
 
 impl RealmState {
@@ -38,12 +36,12 @@ impl RealmState {
         }
         let arena = Arena::new(shares.start, catalog.arena_share)?;
         let bus = SignalBus::new(arena, catalog.signals.len(), all.len())?;
-        Ok(Self { halves, bus, tickers, started: 0 })
+        Ok(Self { halves, bus, tickers })
     }
 
     /// Stands for a realm on another machine, so it has no halves and nothing to wait for.
     pub(super) fn elsewhere(arena: Arena) -> Self {
-        Self { halves: Vec::new(), bus: SignalBus::unheard(arena), tickers: Vec::new(), started: 0 }
+        Self { halves: Vec::new(), bus: SignalBus::unheard(arena), tickers: Vec::new() }
     }
 }
 
@@ -55,6 +53,8 @@ pub(crate) struct Realms {
     /// No request times out and no sleeper wakes before this tick.
     pub(super) next_timer: u64,
     pub(crate) last_serial: u64,
+    /// By mod, for finding who may start.
+    pub(super) blocked: Vec<bool>,
 }
 
 impl Realms {
@@ -66,6 +66,7 @@ impl Realms {
             reports,
             next_timer: u64::MAX,
             last_serial: 0,
+            blocked: filled(false, catalog.mods.len())?,
         })
     }
 

@@ -3,7 +3,8 @@
 use super::arena::{Payload, Stored};
 use super::bus::{Filter, Held, Raise};
 use super::context::Context;
-use super::realms::Realms;
+use super::realms::{RealmState, Realms};
+use super::starting::Start;
 use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Refusal, cost, refusal, refuse};
 use crate::catalog::{Catalog, Declared, ShareSize, SignalFacts};
 use crate::content::Audience;
@@ -47,9 +48,10 @@ impl Realms {
         }
         check_payload(&catalog.limits, signal, bytes)?;
         let (share, raises) = (self[half].share, *self[half].raises.at(now, crosses));
+        let bus = &self[half.realm].bus;
         if raises == Limits::RAISES_PER_TICK_MAX {
             refuse!(Overloaded, "the limit is {raises} raises in one tick on one bus");
-        } else if self[half.realm].bus.held.as_ref().is_some_and(|held| held.is_full()) {
+        } else if !bus.is_flowing && bus.held.as_ref().is_some_and(|held| held.is_full()) {
             refuse!(
                 Overloaded,
                 "the limit is {} raises held while halves load",
@@ -76,7 +78,7 @@ impl Realms {
     }
 
     /// A listener that is stuck must not silence its raiser. So a full share first takes back what
-    /// has waited in an inbox for more than a tick.
+    /// has waited for more than a tick, in an inbox or for halves that are slow to start.
     pub(crate) fn store(
         &mut self,
         cx: &mut Context<'_>,
@@ -91,6 +93,14 @@ impl Realms {
                 (raise.home, raise.source) == (home, source) && raise.stamp.tick + 1 < now
             };
             self.for_each_half(|realms, half| realms.shed_signals(cx, half, is_stale));
+            let mut position = 0;
+            while let Some(realm) = self.at(position) {
+                position += 1;
+                // While its own realm starts as usual, a raiser is refused and nothing is lost.
+                if realm != home || self[realm].bus.is_flowing {
+                    self.shed_held(cx, realm, is_stale);
+                }
+            }
             self[home].bus.arena.store(share, bytes)
         })
     }
@@ -107,12 +117,41 @@ impl Realms {
         self[half].inbox.signals = Some(inbox);
     }
 
-    /// Every half of a realm has started, so what was held for them goes out.
-    pub(crate) fn open_bus(&mut self, cx: &mut Context<'_>, filter: &impl Filter, realm: RealmId) {
-        for &(raise, to) in self[realm].bus.held.take().iter().flat_map(|held| held.iter()) {
-            self.publish(cx, filter, realm, raise, to);
+    fn shed_held(&mut self, cx: &mut Context<'_>, realm: RealmId, which: impl Fn(&Raise) -> bool) {
+        let Some(mut held) = self[realm].bus.held.take() else { return };
+        cx.work += cost::SCAN * held.len() as u64;
+        for &(raise, _) in held.iter().filter(|it| which(&it.0)) {
             self.release(raise);
+            self.note_held_shed(cx, realm, Queue::StaleSignals);
         }
+        held.retain(|it| !which(&it.0));
+        self[realm].bus.held = Some(held);
+    }
+
+    /// The loss is put down to the half that the realm is waiting for.
+    fn note_held_shed(&mut self, cx: &mut Context<'_>, realm: RealmId, queue: Queue) {
+        self.awaited(realm).into_iter().for_each(|half| self.note_shed(cx, half, queue));
+    }
+
+    /// Gives what was held to the halves that have started since, and keeps it for any that has not.
+    pub(super) fn let_hear(&mut self, cx: &mut Context<'_>, filter: &impl Filter, realm: RealmId) {
+        let Some(mut held) = self[realm].bus.held.take() else { return };
+        let is_awaited = |id: HalfId| self[id].start == Start::Late || self.may_start(id);
+        let keeps_holding = self.halves_of(realm).any(is_awaited);
+        held.retain(|&(raise, to)| {
+            self.fan_out(cx, filter, realm, (raise, to), Start::Done);
+            let is_kept = keeps_holding && !crosses(cx.catalog, realm, raise);
+            if !is_kept {
+                self.release(raise);
+            }
+            is_kept
+        });
+        let RealmState { halves, bus, .. } = &mut self[realm];
+        halves
+            .iter_mut()
+            .filter(|it| it.start == Start::Done)
+            .for_each(|it| it.start = Start::Hearing);
+        (bus.held, bus.is_flowing) = (keeps_holding.then_some(held), true);
     }
 
     /// Lets go of what a realm that is unloaded was holding.
@@ -138,10 +177,26 @@ impl Realms {
         raise: Raise,
         to: Option<PlayerId>,
     ) {
-        let facts = cx.catalog.signals[raise.signal as usize].facts;
-        if !self[realm].bus.is_open() {
-            self.hold(cx, realm, (raise, to), facts.keeps_newest);
-        } else if realm == RealmId::SERVER && facts.audience == Audience::Clients {
+        let bus = &self[realm].bus;
+        let (is_open, is_flowing) = (bus.is_open(), bus.is_flowing);
+        if !is_flowing || !is_open && !crosses(cx.catalog, realm, raise) {
+            self.hold(cx, realm, (raise, to));
+        }
+        if is_flowing {
+            self.fan_out(cx, filter, realm, (raise, to), Start::Hearing);
+        }
+    }
+
+    /// Sends a raise on to the clients' realms, or else to the subscribers that have come as far as `start`.
+    fn fan_out(
+        &mut self,
+        cx: &mut Context<'_>,
+        filter: &impl Filter,
+        realm: RealmId,
+        (raise, to): Held,
+        start: Start,
+    ) {
+        if crosses(cx.catalog, realm, raise) {
             for position in 0..self.seats.roster().len() {
                 let seat = self.seats.roster()[position];
                 cx.work += cost::SCAN;
@@ -149,36 +204,31 @@ impl Realms {
                     self.publish(cx, filter, seat.into(), raise, None);
                 }
             }
-        } else {
-            let mut first = 0;
-            while let Some(index) = self[realm].bus.next_subscriber(raise.signal, first) {
-                first = usize::from(index) + 1;
-                cx.work += cost::DELIVERY;
-                if filter.hears(cx, realm.half(index), raise, self.payload_of(raise)) {
-                    self.deliver(cx, realm.half(index), raise, facts.keeps_newest);
-                }
+            return;
+        }
+        let (keeps_newest, mut first) =
+            (cx.catalog.signals[raise.signal as usize].facts.keeps_newest, 0);
+        while let Some(index) = self[realm].bus.next_subscriber(raise.signal, first) {
+            let half = realm.half(index);
+            first = usize::from(index) + 1;
+            cx.work += cost::DELIVERY;
+            if self[half].start == start && filter.hears(cx, half, raise, self.payload_of(raise)) {
+                self.deliver(cx, half, raise, keeps_newest);
             }
         }
     }
 
     /// A realm that is starting holds only the newest raise of a NEWEST signal, as an inbox does.
     /// Otherwise a stream of them would fill its queue, and their raiser's share of the arena.
-    fn hold(
-        &mut self,
-        cx: &mut Context<'_>,
-        realm: RealmId,
-        (raise, to): Held,
-        keeps_newest: bool,
-    ) {
+    fn hold(&mut self, cx: &mut Context<'_>, realm: RealmId, (raise, to): Held) {
+        let keeps_newest = cx.catalog.signals[raise.signal as usize].facts.keeps_newest;
         let Some(held) = &mut self[realm].bus.held else { return };
         let is_older = |(other, for_whom): &Held| other.signal == raise.signal && *for_whom == to;
         let replaced = keeps_newest.then(|| take_older(cx, held, is_older)).flatten();
         if held.push_back((raise, to)).is_ok() {
             self[raise.home].bus.arena.hold(raise.payload);
-        } else if !self[realm].halves.is_empty() {
-            // The loss is put down to the half that the realm is waiting for.
-            let awaited = realm.half(self[realm].started.saturating_sub(1));
-            self.note_shed(cx, awaited, Queue::HeldSignals);
+        } else {
+            self.note_held_shed(cx, realm, Queue::HeldSignals);
         }
         replaced.into_iter().for_each(|(older, _)| self.release(older));
     }
@@ -194,6 +244,12 @@ impl Realms {
         replaced.into_iter().for_each(|older| self.release(older));
         self.wake(half);
     }
+}
+
+/// Whether a raise in this realm is for the clients' realms instead.
+fn crosses(catalog: &Catalog, realm: RealmId, raise: Raise) -> bool {
+    realm == RealmId::SERVER
+        && catalog.signals[raise.signal as usize].facts.audience == Audience::Clients
 }
 
 /// Each NEWEST raise has taken the place of the last, so there is at most one.

@@ -2,13 +2,14 @@
 
 use core::ops::Range;
 
+use super::bus::Filter;
 use super::context::Context;
 use super::half::Half;
 use super::realms::Realms;
 use crate::base::{Fault, HalfId, Hook, Limits};
 
 impl Half {
-    /// Waiting costs no fuel, and an `init` that waits holds its whole realm up.
+    /// Waiting costs no fuel, and an `init` that waits holds up joins and the mods that need it.
     pub(crate) fn note_wait(&mut self, limits: &Limits, ticks: Range<u64>) -> Result<(), Fault> {
         let Some(call) = self.call.as_mut().filter(|call| call.hook == Hook::Init) else {
             return Ok(());
@@ -32,8 +33,8 @@ impl Realms {
         self.next_timer = self.next_timer.min(tick);
     }
 
-    /// Times requests out or passes them on, and wakes sleepers.
-    pub(crate) fn fire_timers(&mut self, cx: &mut Context<'_>) {
+    /// Times requests out or passes them on, wakes sleepers, and goes on without a slow `init`.
+    pub(crate) fn fire_timers(&mut self, cx: &mut Context<'_>, filter: &impl Filter) {
         let now = cx.now();
         if now < self.next_timer {
             return;
@@ -46,6 +47,8 @@ impl Realms {
             let waking = realms[half].asleep_until.unwrap_or(u64::MAX);
             let next = realms.time_out_asks(cx, half).min(realms.pass_on_requests(cx, half));
             realms.set_timer(next.min(waking));
+            let patience = realms.give_up_waiting(cx, filter, half);
+            realms.set_timer(patience);
         });
     }
 }

@@ -1,4 +1,4 @@
-//! Booting halves, starting them in order, and stopping and restarting those that fail.
+//! Booting halves, and stopping and restarting those that fail.
 
 use alloc::collections::VecDeque;
 use core::fmt;
@@ -119,26 +119,12 @@ impl Runner<'_> {
         }
     }
 
-    /// Lets the next half of a realm run `init`, or opens the realm's bus if none is left.
-    pub(crate) fn start_next(&mut self, realm: RealmId) {
-        let Host { cx, realms, channels, .. } = &mut self.host;
-        while usize::from(realms[realm].started) < realms[realm].halves.len() {
-            let id = realm.half(realms[realm].started);
-            realms[realm].started += 1;
-            if realms[id].phase == Phase::Loaded {
-                realms[id].phase = Phase::InitDue;
-                return realms.wake(id);
-            }
-        }
-        realms.open_bus(cx, *channels, realm);
+    pub(crate) fn start_realm(&mut self, realm: RealmId) {
+        self.host.realms.start_next(&mut self.host.cx, self.host.channels, realm);
     }
 
-    /// A half's `init` has ended, well or badly.
     pub(super) fn note_outcome(&mut self, id: HalfId) {
-        let realm = &self.host.realms[id.realm];
-        if !realm.bus.is_open() && realm.started == id.index + 1 {
-            self.start_next(id.realm);
-        }
+        self.host.realms.note_outcome(&mut self.host.cx, self.host.channels, id);
     }
 
     /// Stops a half that has booted. The first time, it will be booted again.

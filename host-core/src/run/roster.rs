@@ -81,7 +81,7 @@ impl Runner<'_> {
                 self.tell(half, event);
             }
         }
-        self.start_next(seat.into());
+        self.start_realm(seat.into());
     }
 
     pub(super) fn depart(&mut self, seat: Seat, reason: LeaveReason) {

@@ -102,8 +102,8 @@ impl State {
             world.step(stage);
         }
         runner.update_hints();
-        let Host { cx, realms, .. } = &mut runner.host;
-        realms.fire_timers(cx);
+        let Host { cx, realms, channels, .. } = &mut runner.host;
+        realms.fire_timers(cx, *channels);
         realms.queue_ticks(cx);
         // A joiner may have jumped ahead to its host's tick.
         self.tick = cx.now();

@@ -67,6 +67,49 @@ fn an_init_may_hold_joins_for_thirty_seconds_and_no_longer() {
 }
 
 #[test]
+fn after_a_second_only_joins_and_the_mods_that_need_a_slow_init_wait_for_it() {
+    let mut game = start([
+        Mod::new(A).server(&format!("init: {}", pause(100))),
+        Mod::new("test:between").needs(A, "0.1"),
+        Mod::new("test:dependent").needs("test:between", "0.1").server("init: log up"),
+        Mod::new("test:stranger").server("init: log up\njoin: trace"),
+    ]);
+    seat(&mut game, 1);
+    game.steps(110);
+    assert_eq!(timeline(&mut game, "test:stranger"), ["60 up", "101 join 1"]);
+    assert_eq!(timeline(&mut game, "test:dependent"), ["100 up"]);
+    let line = ["`init` of test:a", "joins wait for it; test:dependent waits too"];
+    pipit_tests::assert_has(&game.host_said(pipit_core::Level::Info), &line);
+}
+
+#[test]
+fn mods_that_go_on_hear_each_other_at_once_and_the_slow_one_catches_up() {
+    let listen = "init: -subscribe test:b/signal/ping\nsignal: log heard\n";
+    let mut game = start([
+        Mod::new(A).server(&format!("{listen}init: {}", pause(100))),
+        Mod::new(B).signal("Ping", "SERVER_MODS").server(&format!(
+            "{listen}init: -raise ping _\ntick@70: -raise ping _\ntick@105: -raise ping _"
+        )),
+    ]);
+    game.steps(110);
+    assert_eq!(timeline(&mut game, B), ["60 heard", "70 heard", "105 heard"]);
+    assert_eq!(timeline(&mut game, A), ["100 heard", "100 heard", "105 heard"]);
+}
+
+#[test]
+fn a_slow_init_in_a_newcomers_realm_costs_the_raiser_and_those_who_are_in_nothing() {
+    let good = Mod::new(A).signal("Wide", "CLIENTS").server("tick: -raise wide #8000");
+    let good = good.client("init: -subscribe test:a/signal/wide\nsignal: log heard");
+    let mut game = start([good, Mod::new(B).client(&format!("init: {}", pause(300)))]);
+    game.join("ada");
+    let before = game.steps(400).said_in("client:ada", A).len();
+    game.join("bo");
+    assert_eq!(game.steps(399).said_in("client:ada", A).len(), before + 400);
+    assert_eq!(game.report(A, Side::Server).refusals, 0);
+    assert_eq!(game.report(A, Side::Client).sheds, 0);
+}
+
+#[test]
 fn ticks_come_at_sixty_a_second_unless_the_port_says_otherwise() {
     let ticking = || unhurried([Mod::new(A).server("tick: trace")]);
     assert_eq!(ticking().start().steps(2).said(A), ["tick 1 dt=0.0167", "tick 2 dt=0.0167"]);
