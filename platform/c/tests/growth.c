@@ -10,12 +10,26 @@ static Engine engine;
 static uint32_t profile;
 static unsigned long players, ticks;
 static FirstFit heap;
-static bool is_counting;
+// The largest block that Pipit has, as long as no trial has been larger.
 static size_t largest_bytes;
 
 static void *allocate(void *user, size_t bytes, size_t align) {
-    if (is_counting && bytes > largest_bytes) largest_bytes = bytes;
-    return first_fit_allocate(user, bytes, align);
+    void *block = first_fit_allocate(user, bytes, align);
+    if (block && bytes > largest_bytes) largest_bytes = bytes;
+    return block;
+}
+
+static void release(void *user, void *block, size_t bytes, size_t align) {
+    if (bytes == largest_bytes) largest_bytes = 0;
+    first_fit_release(user, block, bytes, align);
+}
+
+static uint64_t pool_bytes(PipitHost *host) {
+    PipitMemoryPart part = {sizeof part};
+    for (uint32_t i = 0; strcmp(part.name, "pool") != 0; i++) {
+        EXPECT_OK(host, pipit_memory_part(host, i, &part));
+    }
+    return part.bytes;
 }
 
 // Does as `pipit run --players --ticks`, and gives the transcript.
@@ -25,7 +39,6 @@ static uint64_t play(PipitHost *host) {
     EXPECT_OK(host, pipit_load_begin(host, &engine.platform, &options));
     while (!progress.is_finished) EXPECT_OK(host, pipit_load_step(host, &progress));
 
-    is_counting = true;
     PipitLimits limits = {sizeof limits};
     EXPECT_OK(host, pipit_profile_limits(profile, &limits));
     for (unsigned long number = 1; number <= players; number++) {
@@ -38,10 +51,8 @@ static uint64_t play(PipitHost *host) {
     for (unsigned long tick = 0; tick < ticks; tick++) {
         EXPECT_OK(host, pipit_step(host, limits.step_fuel, NULL));
     }
-    is_counting = false;
     PipitSessionReport report = {sizeof report};
     EXPECT_OK(host, pipit_session_report(host, &report));
-    EXPECT_OK(NULL, pipit_destroy(host));
     return report.transcript;
 }
 
@@ -57,14 +68,17 @@ int main(int argc, char **argv) {
     uint64_t transcript = strtoull(argv[6], NULL, 16);
 
     first_fit_reset(&heap, sum + sum / 20);
-    PipitRuntime runtime = {sizeof runtime, &heap, allocate, first_fit_release};
+    PipitRuntime runtime = {sizeof runtime, &heap, allocate, release};
     EXPECT_OK(NULL, pipit_init(&runtime));
 
     PipitHost *host;
     EXPECT_OK(NULL, pipit_create(&host));
-    EXPECT(play(host) == transcript && first_fit_is_empty(&heap));
-    // It was no luck: the pool was held, so play never asked the heap for a guest's memory.
-    EXPECT(largest_bytes < 64 << 10);
+    EXPECT(play(host) == transcript);
+    // It was no luck: the heap had room for the pool in one block.
+    EXPECT(largest_bytes >= pool_bytes(host));
+    EXPECT_OK(NULL, pipit_destroy(host));
+    EXPECT(first_fit_is_empty(&heap));
+
     EXPECT_OK(NULL, pipit_create_in(heap.memory, heap.bytes, &host));
     EXPECT(play(host) == transcript);
 }
