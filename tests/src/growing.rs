@@ -19,15 +19,24 @@ pub struct Grower {
     pub growths: Vec<(u64, u64)>,
     /// A tick in which it traps, so that it leaves a gap and starts again.
     pub trap_tick: Option<u64>,
+    /// The size of a data segment that it never uses, which makes it costly to compile.
+    pub ballast_bytes: usize,
 }
 
 impl Grower {
     /// A server half that never traps.
     pub fn new(pages: u64, growths: &[(u64, u64)]) -> Self {
-        Self { side: Side::Server, pages, growths: growths.into(), trap_tick: None }
+        Self {
+            side: Side::Server,
+            pages,
+            growths: growths.into(),
+            trap_tick: None,
+            ballast_bytes: 0,
+        }
     }
 
-    /// Three to seven halves, of sizes that suit the ceiling. Some sets want more than the pool has.
+    /// Three to seven halves, of sizes that suit the ceiling. Some sets want more than the pool has,
+    /// and every fourth has a half that is nearly as large as a file may be.
     pub fn random_set(seed: u64, limits: &Limits) -> Vec<Self> {
         let (rng, ceiling) = (&mut Rng::with_seed(seed), limits.half_memory_bytes_max >> 16);
         let tick = |rng: &mut Rng| rng.u64(4..GROWING_TICKS);
@@ -38,6 +47,11 @@ impl Grower {
             pages: (17 * ceiling / 128).max(1),
             growths: (0..rng.u32(1..=4)).map(|_| (tick(rng), steps[rng.usize(..7)])).collect(),
             trap_tick: (rng.u32(..5) == 0).then(|| tick(rng)),
+            ballast_bytes: if index == 1 && seed % 4 == 3 {
+                limits.component_bytes_max as usize / 8 * 7
+            } else {
+                0
+            },
         });
         growers.collect()
     }
@@ -56,6 +70,7 @@ impl Grower {
             .chain(self.trap_tick.map(|tick| at(tick, "unreachable".into())));
         let text = include_str!("growing.wat")
             .replace("(; pages ;)", &self.pages.to_string())
+            .replace("(; ballast ;)", &"x".repeat(self.ballast_bytes))
             .replace("(; mark ;)", &(number + 1).to_string())
             .replace("(; schedule ;)", &schedule.collect::<String>())
             .replace("(; side ;)", &self.side.to_string());

@@ -12,7 +12,8 @@
 
   (core module $heap
     (memory (export "memory") (; pages ;))
-    (data (i32.const 16) "grew"))
+    (data (i32.const 16) "grew")
+    (data "(; ballast ;)"))
   (core instance $heap (instantiate $heap))
   (core func $log (canon lower (func $log "log") (memory (core memory $heap "memory"))))
 

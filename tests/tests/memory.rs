@@ -197,7 +197,7 @@ fn a_session_that_cannot_fit_is_refused_with_its_table() {
     // Then the pool does not give way.
     limits.cut_stack_bytes = 0;
     let sum = load(limits, busy_content()).0.unwrap().memory_sum().unwrap().clone();
-    let needed: u64 = sum.parts().filter(|it| it.0 != "gaps").map(|it| it.1).sum();
+    let needed: u64 = sum.needed_bytes();
     limits.memory_bytes_max = needed;
     assert!(load(limits, busy_content()).0.is_ok());
 

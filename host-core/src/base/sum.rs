@@ -16,11 +16,12 @@ pub(crate) enum SumPart {
     Scratch,
     Pool,
     Gaps,
+    Compiling,
     Network,
 }
 
 /// Each part's key, and its line in a table.
-const PARTS: [(&str, &str); 10] = [
+const PARTS: [(&str, &str); 11] = [
     ("manifests", "manifests and names"),
     ("assets", "maps, scenes and sounds"),
     ("code", "compiled code and stacks"),
@@ -30,6 +31,7 @@ const PARTS: [(&str, &str); 10] = [
     ("loading", "loading a half"),
     ("pool", "guest memory pool"),
     ("gaps", "gaps in the pool"),
+    ("compiling", "compiling a large half"),
     ("network", "links to other machines"),
 ];
 
@@ -62,7 +64,7 @@ impl MemorySum {
     }
 
     /// Each part's key and bytes. The keys are `manifests`, `assets`, `code`, `world`, `server`, `clients`,
-    /// `loading`, `pool`, `gaps` and `network`. A release may add to them.
+    /// `loading`, `pool`, `gaps`, `compiling` and `network`. A release may add to them.
     pub fn parts(&self) -> impl Iterator<Item = (&'static str, u64)> {
         // The last is only for a session that hosts or joins.
         let count = PARTS.len() - usize::from(self.0.last() == Some(&0));
@@ -73,10 +75,12 @@ impl MemorySum {
             .take(count)
     }
 
-    /// What must be within `memory_bytes_max`. The gaps take only what an estimate leaves of that, and
-    /// a platform that takes more than was estimated must not lose its session to them.
-    pub(crate) fn needed_bytes(&self) -> u64 {
-        self.total_bytes().saturating_sub(self.bytes_of(SumPart::Gaps))
+    /// What must be within `memory_bytes_max`. The rest is what a fixed heap needs beyond that, and
+    /// a port with another kind of heap must not lose its session to it.
+    #[doc(hidden)]
+    pub fn needed_bytes(&self) -> u64 {
+        let beyond = self.bytes_of(SumPart::Gaps) + self.bytes_of(SumPart::Compiling);
+        self.total_bytes().saturating_sub(beyond)
     }
 
     /// All parts together.

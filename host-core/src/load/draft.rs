@@ -7,6 +7,7 @@ use pipit_interp::room::NoRoom;
 
 use super::assets::{AssetPiece, Pending};
 use super::fitting::Fitting;
+use super::pool::Transients;
 use super::remote::Remote;
 use crate::base::{MemorySum, ModId};
 use crate::catalog::Catalog;
@@ -38,6 +39,7 @@ pub(super) struct Draft {
     /// Each with its mod's place in `mods`.
     pub(super) assets: Vec<(usize, AssetPiece)>,
     pub(super) pending: Pending,
+    pub(super) transients: Transients,
     pub(super) fitting: Fitting,
     /// This and the next three go into `state` when that is built.
     pub(super) catalog: Catalog,
@@ -64,6 +66,7 @@ impl Draft {
             maps_refused: 0,
             assets: Vec::new(),
             pending: Pending::default(),
+            transients: Transients::default(),
             fitting: Fitting::default(),
             catalog: Catalog::new(options.limits, options.seed),
             programs: Programs::default(),

@@ -90,6 +90,8 @@ impl Draft {
         let fit = fitting::fit(&limits, &facts, stack);
         let compiled = half.compile(self.fitting.compiler(stack), &limits, fit)?;
         self.fitting.add(&facts, side, &compiled.component);
+        let largest = &mut self.transients.largest_half_bytes;
+        *largest = (bytes.len() as u64).max(*largest);
         if let Some(Stack { bytes, linked_bytes, .. }) =
             compiled.component.stack().filter(Stack::is_cut)
         {

@@ -20,7 +20,7 @@ pub use error::LoadError;
 pub use replay::{ReplayError, Replayed};
 use steps::{Outcome, STEPS, Step};
 
-use crate::base::{MemorySum, RealmId};
+use crate::base::{MemorySum, RealmId, SumPart};
 use crate::journal::{Pen, recording};
 use crate::options::Options;
 use crate::platform::{Heap, Platform, Services, ensure_room};
@@ -140,8 +140,13 @@ impl Loader {
             services.clear();
         }
         ensure_room(draft.bookkeeping_bytes())?;
-        let before = heap_used(services.heap);
+        let (before, peak_before) = (heap_used(services.heap), heap_peak(services.heap));
         step.perform(draft, services, self.piece)?;
+        if heap_peak(services.heap) > peak_before && draft.state.is_none() {
+            let rise = heap_peak(services.heap).saturating_add_signed(-before);
+            let peak = &mut draft.transients.peak_bytes;
+            *peak = (draft.sum.total_bytes() - draft.sum.bytes_of(SumPart::Pool) + rise).max(*peak);
+        }
         draft.sum.add(step.part, heap_used(services.heap) - before);
         let bytes_max = draft.options.limits.memory_bytes_max;
         if services.heap.is_some() && !self.may_pass_sum && draft.sum.needed_bytes() > bytes_max {
@@ -149,6 +154,10 @@ impl Loader {
         }
         Ok(())
     }
+}
+
+fn heap_peak(heap: Option<&dyn Heap>) -> u64 {
+    heap.map_or(0, Heap::peak_bytes)
 }
 
 fn heap_used(heap: Option<&dyn Heap>) -> i64 {

@@ -1,12 +1,13 @@
-//! Lays the pool out, and has the heap hold it as one block.
+//! What a fixed heap needs: the pool in one block, and room to have compiled the halves.
 
 use pipit_interp::room::NoRoom;
 use pipit_interp::{POOL_PAGE_BYTES, Pool};
 
 use super::draft::Draft;
 use super::heap_used;
+use super::steps::Outcome;
 use crate::base::{Limits, SumPart};
-use crate::platform::Heap;
+use crate::platform::{Heap, Services};
 
 /// The pool and the gaps between its guests. This decides which growth is refused, so `host_bytes`
 /// must be an estimate that is the same on every machine.
@@ -23,10 +24,39 @@ fn block_bytes(limits: &Limits, instances: usize, host_bytes: u64) -> u64 {
     limits.pool_bytes.saturating_add(gaps)
 }
 
+/// What loading takes and frees again, as far as a fixed heap must allow for it.
+#[derive(Default)]
+pub(super) struct Transients {
+    /// The most that the load has had at once.
+    pub(super) peak_bytes: u64,
+    pub(super) largest_half_bytes: u64,
+}
+
+impl Transients {
+    /// Compiling leaves holes among the code, of about the file's size. The pool cannot use them.
+    fn hole_bytes(&self) -> u64 {
+        /// What later tables fill, or the allocator's 5% covers.
+        const COVERED_BYTES: u64 = 512 << 10;
+        self.largest_half_bytes.saturating_sub(COVERED_BYTES)
+    }
+}
+
 impl Draft {
+    /// Compiling comes before the pool is taken, and nearly always fits in its room.
+    pub(super) fn allow_for_peak(&mut self, _: &mut Services<'_>) -> Outcome {
+        let Transients { peak_bytes, largest_half_bytes } = self.transients;
+        // The peak is a trial in one block, above the holes that the validator and the pass have left.
+        let holes = if peak_bytes > 0 { 3 * largest_half_bytes } else { 0 };
+        let excess = (peak_bytes + holes).saturating_sub(self.sum.total_bytes());
+        self.sum.add(SumPart::Compiling, excess as i64);
+        Ok(())
+    }
+
     pub(super) fn open_pool(&mut self, heap: Option<&dyn Heap>) -> Result<Pool, NoRoom> {
         let (limits, instances) = (&self.catalog.limits, self.catalog.instances_max());
-        let bytes = block_bytes(limits, instances, self.fitting.host_bytes);
+        let holes = self.transients.hole_bytes();
+        let bytes = block_bytes(limits, instances, self.fitting.host_bytes.saturating_add(holes));
+        self.sum.add(SumPart::Compiling, holes as i64);
         self.sum.add(SumPart::Gaps, (bytes - limits.pool_bytes) as i64);
 
         let before = heap_used(heap);

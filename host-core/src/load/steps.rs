@@ -23,6 +23,7 @@ pub(super) const STEPS: &[Step] = &[
     each(Over::Halves(Side::Server), Draft::boot_server_half, SumPart::Server),
     each(Over::Halves(Side::Client), Draft::measure_client_half, SumPart::Clients),
     once(Draft::measure_client_realm, SumPart::Clients),
+    once(Draft::allow_for_peak, SumPart::Compiling),
 ];
 
 pub(super) type Outcome = Result<(), LoadError>;

@@ -27,6 +27,12 @@ pub trait Heap {
     /// The bytes that are allocated now.
     fn used_bytes(&self) -> u64;
 
+    /// The most that has been allocated at once, since any moment before the load began. With it, a
+    /// sum that is measured on a roomy heap also covers what loading takes for a moment.
+    fn peak_bytes(&self) -> u64 {
+        0
+    }
+
     /// Sets one block aside for the guests of a session that is loading. `pipit-heap` makes any
     /// allocator able to. [`used_bytes`](Self::used_bytes) then counts the block, and not what is in it.
     ///

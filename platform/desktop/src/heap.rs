@@ -16,6 +16,10 @@ impl Heap for ProcessHeap {
     fn used_bytes(&self) -> u64 {
         PeakAlloc.current_usage() as u64
     }
+
+    fn peak_bytes(&self) -> u64 {
+        PeakAlloc.peak_usage() as u64
+    }
 }
 
 static SET_ASIDE: AtomicU64 = AtomicU64::new(0);

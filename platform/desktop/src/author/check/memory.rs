@@ -20,6 +20,8 @@ pub(super) struct Memory {
     gap_bytes: u64,
     guest_bytes_max: u64,
     #[serde(skip)]
+    needed_bytes: u64,
+    #[serde(skip)]
     seats: u64,
 }
 
@@ -43,6 +45,7 @@ impl Memory {
             sum_bytes_max: limits.memory_bytes_max,
             pool_bytes: limits.pool_bytes,
             gap_bytes: 0,
+            needed_bytes: 0,
             guest_bytes_max: 0,
             seats: limits.players_max.into(),
         }
@@ -54,6 +57,7 @@ impl Memory {
             share.host_bytes += sum.total_bytes().saturating_sub(self.sum_bytes);
         }
         self.sum_bytes = sum.total_bytes();
+        self.needed_bytes = sum.needed_bytes();
         self.gap_bytes = sum.parts().find(|it| it.0 == "gaps").map_or(0, |it| it.1);
     }
 
@@ -76,9 +80,12 @@ impl Memory {
         let guests =
             self.mods.values().map(|it| it.server_guest_bytes + seats * it.client_guest_bytes);
         let guest_bytes: u64 = guests.sum();
-        // As in a load, the gaps refuse no session.
-        let sum_bytes = sum_bytes - self.gap_bytes;
         let past_sum = (sum_bytes > sum_bytes_max).then(|| {
+            if self.needed_bytes <= sum_bytes_max {
+                return Problem::warning(format_args!(
+                    "on a fixed heap the session needs {sum_bytes} bytes, and the profile has {sum_bytes_max}; make the largest half smaller"
+                ));
+            }
             Problem::error(format_args!(
                 "the session needs {sum_bytes} bytes, and the profile has {sum_bytes_max}; enable fewer mods, or make them smaller"
             ))

@@ -13,7 +13,7 @@ use super::console::{Console, GOOD, counted};
 use super::problem::{Problem, Severity};
 use super::root::{Root, RootArgs};
 use crate::error::Error;
-use crate::heap::ProcessHeap;
+use crate::heap::{Peak, ProcessHeap};
 use crate::schemas::WithSchemas;
 use findings::Findings;
 use memory::Memory;
@@ -102,6 +102,8 @@ fn load(root: &Root, platform: &mut Platform, console: &Console) -> Option<Memor
         (Loader::new(root.options.clone()), Memory::new(&root.options.limits));
     // The table matters most when the session does not fit, so loading must not stop there.
     loader.let_pass_sum();
+    // An earlier peak would hide the load's own from its sum.
+    Peak::from_now();
     let mut session = loop {
         let (progress, subject) = (loader.progress(), loader.subject().map(String::from));
         let doing = format_args!("loading {}", subject.as_deref().unwrap_or("the session"));
