@@ -63,6 +63,17 @@ impl Fitting {
         }
     }
 
+    /// A spare page is for a guest that will take it, or whose memory is too large to double.
+    pub(super) fn fit(&self, half: &HalfFacts, side: Side, stack: StackFit) -> Fit {
+        const LARGE_BYTES: u64 = 1 << 20;
+        let linked_bytes = self.linked_bytes(half.owner, side);
+        let is_large = stack == StackFit::Whole && linked_bytes >= LARGE_BYTES;
+        let mut fit = Fit::default();
+        fit.has_spare_page = is_large || linked_bytes > 0 && grows_at_once(half);
+        fit.stack = stack;
+        fit
+    }
+
     pub(super) fn compiler(&mut self, stack: StackFit) -> &mut Option<Compiler> {
         &mut self.compilers[usize::from(matches!(stack, StackFit::Cut { .. }))]
     }
@@ -98,14 +109,6 @@ impl Fitting {
 /// the data leaves of its page.
 fn grows_at_once(half: &HalfFacts) -> bool {
     !half.uses.streams
-}
-
-pub(super) fn fit(limits: &Limits, half: &HalfFacts, stack: StackFit) -> Fit {
-    let mut fit = Fit::default();
-    fit.has_spare_page =
-        limits.cut_stack_bytes > 0 && (stack == StackFit::Whole || grows_at_once(half));
-    fit.stack = stack;
-    fit
 }
 
 /// The interpreter's stack is cut with the half's own, as far as the depth of calls allows.

@@ -87,7 +87,7 @@ impl Draft {
             uses: half.uses,
             report: self.reports.len(),
         };
-        let fit = fitting::fit(&limits, &facts, stack);
+        let fit = self.fitting.fit(&facts, side, stack);
         let compiled = half.compile(self.fitting.compiler(stack), &limits, fit)?;
         self.fitting.add(&facts, side, &compiled.component);
         if let Some(Stack { bytes, linked_bytes, .. }) =

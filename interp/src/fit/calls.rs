@@ -43,6 +43,8 @@ pub(super) struct Calls {
     unread: Vec<usize>,
     /// Whether every live function takes a fixed frame of the stack, or none.
     has_fixed_frames: bool,
+    /// Whether a live function can grow a memory.
+    pub(super) can_grow: bool,
 }
 
 impl Calls {
@@ -59,6 +61,7 @@ impl Calls {
             callees: Vec::new(),
             unread: Vec::new(),
             has_fixed_frames: true,
+            can_grow: false,
         };
         let types = module.read::<u32>(SectionId::Function)?;
         for (function, ty) in calls.functions.iter_mut().zip(types) {
@@ -172,6 +175,7 @@ impl Calls {
         let (first_callee, mut frame) = (self.callees.len(), Frame::default());
         while let Some(operator) = operators.read()? {
             frame.follow(&operator);
+            self.can_grow |= operator.code == op::MEMORY_GROW;
             let callee = match operator.code {
                 op::CALL | op::RETURN_CALL => {
                     self.reach(operator.immediate, false)?;

@@ -35,7 +35,7 @@ pub(super) fn rewrite(
     module: &mut Sections<'_>,
     fit: &Fit,
     floor: u32,
-    has_stack: bool,
+    has_allocator: bool,
 ) -> Result<Vec<OwnMemory>, LoadError> {
     // The validator has matched each import with what it is given, so any size will do here.
     let any_memory = EntityType::Memory(wasm_encoder::MemoryType {
@@ -60,7 +60,7 @@ pub(super) fn rewrite(
     each(module, &mut add)?;
     let mut memories = Vec::new();
     for ty in module.read::<MemoryType>(SectionId::Memory)? {
-        memories.push(own_memory(ty.map_err(LoadError::of_parser)?, fit, floor, has_stack));
+        memories.push(own_memory(ty.map_err(LoadError::of_parser)?, fit, floor, has_allocator));
         add(&[ExternalKind::Memory as u8])?;
     }
     module.replace(SectionId::Import, &imports)?;
@@ -69,7 +69,7 @@ pub(super) fn rewrite(
 }
 
 /// A memory with a floor is counted in pages of one byte, so that the floor can lie anywhere.
-fn own_memory(ty: MemoryType, fit: &Fit, floor: u32, has_stack: bool) -> OwnMemory {
+fn own_memory(ty: MemoryType, fit: &Fit, floor: u32, has_allocator: bool) -> OwnMemory {
     let page_log2 = if floor > 0 { 0 } else { PAGE_BYTES.ilog2() as u8 };
     let bytes = |pages: u64| pages * u64::from(PAGE_BYTES) - u64::from(floor);
     let pages_max = ty.maximum.unwrap_or(PAGES_MAX);
@@ -78,7 +78,7 @@ fn own_memory(ty: MemoryType, fit: &Fit, floor: u32, has_stack: bool) -> OwnMemo
         // A capacity can be chosen only under twice the size.
         && bytes(ty.initial) > PAGE_BYTES.into();
     let capacity = ty.initial + u64::from(has_spare);
-    let will_double = fit.has_spare_page && has_stack && ty.initial < SPARED_PAGES_MIN;
+    let will_double = fit.has_spare_page && has_allocator && ty.initial < SPARED_PAGES_MIN;
     OwnMemory {
         page_log2,
         pages: bytes(ty.initial) >> page_log2,

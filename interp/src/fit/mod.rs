@@ -156,7 +156,8 @@ impl<'a> Pass<'a> {
         }
         data::rewrite(&mut module, self.floor)?;
         exports::rewrite(&mut module, uses, calls, stack_bytes.is_some())?;
-        let memories = imports::rewrite(&mut module, self.fit, self.floor, stack_bytes.is_some())?;
+        let has_allocator = stack_bytes.is_some() && calls.can_grow;
+        let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
         let code_bytes = size::of_code(&module, arity)?;
         Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
