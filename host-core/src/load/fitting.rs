@@ -63,6 +63,17 @@ impl Fitting {
         }
     }
 
+    /// A spare page is for a guest that will take it, or whose memory is too large to double.
+    pub(super) fn fit(&self, half: &HalfFacts, side: Side, stack: StackFit) -> Fit {
+        const LARGE_BYTES: u64 = 1 << 20;
+        let linked_bytes = self.linked_bytes(half.owner, side);
+        let is_large = stack == StackFit::Whole && linked_bytes >= LARGE_BYTES;
+        let mut fit = Fit::default();
+        fit.has_spare_page = is_large || linked_bytes > 0 && grows_at_once(half);
+        fit.stack = stack;
+        fit
+    }
+
     pub(super) fn compiler(&mut self, stack: StackFit) -> &mut Option<Compiler> {
         &mut self.compilers[usize::from(matches!(stack, StackFit::Cut { .. }))]
     }
@@ -98,14 +109,6 @@ impl Fitting {
 /// the data leaves of its page.
 fn grows_at_once(half: &HalfFacts) -> bool {
     !half.uses.streams
-}
-
-pub(super) fn fit(limits: &Limits, half: &HalfFacts, stack: StackFit) -> Fit {
-    let mut fit = Fit::default();
-    fit.has_spare_page =
-        limits.cut_stack_bytes > 0 && (stack == StackFit::Whole || grows_at_once(half));
-    fit.stack = stack;
-    fit
 }
 
 /// The interpreter's stack is cut with the half's own, as far as the depth of calls allows.
@@ -190,9 +193,12 @@ impl Draft {
     fn estimated_table_bytes(&self) -> u64 {
         const PER_SESSION: u64 = 24 << 10;
         const PER_REALM: u64 = 16 << 10;
-        const PER_HALF: u64 = 8 << 10;
+        const PER_HALF: u64 = 4 << 10;
         const PER_RAISER: u64 = 12 << 10;
-        const PER_ENTITY: u64 = 512;
+        const PER_MAKER: u64 = 24 << 10;
+        const PER_COLLIDER: u64 = 160;
+        const PER_ENTITY: u64 = 352;
+        const PER_CONTACT: u64 = 96;
         const PER_TRIANGLE: u64 = 64;
 
         let (catalog, limits) = (&self.catalog, &self.catalog.limits);
@@ -205,6 +211,9 @@ impl Draft {
             let arena = (raisers * u64::from(own) + common) / 8 * 9;
             realms.add(side, halves.len() as u64 * PER_HALF + raisers * PER_RAISER + arena);
         }
+        let makers =
+            catalog.halves(Side::Server).iter().filter(|it| it.uses.entities).count() as u64;
+        let per_entity = PER_COLLIDER + if makers > 0 { PER_ENTITY } else { 0 };
         let has_scenes =
             self.map.is_some() || catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
         let triangles = if has_scenes { limits.triangles_max } else { 0 };
@@ -212,7 +221,9 @@ impl Draft {
         PER_SESSION
             + self.sum.bytes_of(SumPart::Scratch)
             + realms.with_seats(catalog.realms_max)
-            + PER_ENTITY * u64::from(limits.entities_max)
+            + PER_MAKER * makers
+            + per_entity * u64::from(catalog.capacity.entities)
+            + PER_CONTACT * u64::from(limits.contacts_max)
             + PER_TRIANGLE * u64::from(triangles)
             + 3 * u64::from(limits.peer_backlog_bytes) * u64::from(peers)
     }

@@ -24,6 +24,7 @@ use alloc::vec::Vec;
 
 use calls::Calls;
 pub(crate) use exports::{STACK_POINTER, export_name};
+pub(crate) use operators::{Operators, op};
 pub(crate) use sections::Sections;
 use uses::Use;
 use wasm_encoder::SectionId;
@@ -42,7 +43,8 @@ pub struct Fit {
     /// The only exports that the host will call. Code that none of them reaches is left out.
     pub exports: Option<Vec<Export>>,
     /// Whether a memory that was linked large is reserved with one page to spare. A guest's allocator often asks for
-    /// that page at once, and the memory would otherwise double for it.
+    /// that page at once, and the memory would otherwise double for it. A small one does double, and
+    /// a [`Pool`](crate::Pool) leaves it the space.
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
@@ -154,7 +156,8 @@ impl<'a> Pass<'a> {
         }
         data::rewrite(&mut module, self.floor)?;
         exports::rewrite(&mut module, uses, calls, stack_bytes.is_some())?;
-        let memories = imports::rewrite(&mut module, self.fit, self.floor)?;
+        let has_allocator = stack_bytes.is_some() && calls.can_grow;
+        let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
         let code_bytes = size::of_code(&module, arity)?;
         Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })

@@ -23,6 +23,8 @@ use crate::{Limits, LoadError};
 const GATE_SIZE: usize = 3;
 /// What an entry takes in the index spaces, as definitions.
 const ENTRY_SIZE: usize = 2;
+/// What is kept of a module or a component that has ended, as entries.
+const ENTRIES_PER_END: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Weight {
@@ -126,6 +128,7 @@ impl<'a> Scales<'a> {
     /// types, so only the index spaces go on growing.
     fn charge_for_snapshot(&mut self) -> Weighed {
         self.ended += 1;
+        self.entries = self.entries.saturating_add(ENTRIES_PER_END);
         self.budget.settle(self.entries.saturating_mul(ENTRY_SIZE));
         self.budget.spend(self.ended)
     }
