@@ -12,6 +12,8 @@ static const char *const NAMES[KINDS] = {"one heap", "a pool for small blocks", 
 
 static Kind kind;
 static FirstFit heap, small_pool;
+// The heap gives two blocks to divide, and then refuses more though it passes every trial.
+static bool is_stingy;
 
 static FirstFit *heap_for(size_t bytes) {
     EXPECT(kind != OWN_BLOCK);
@@ -19,11 +21,20 @@ static FirstFit *heap_for(size_t bytes) {
 }
 
 static void *allocate(void *user, size_t bytes, size_t align) {
+    static unsigned chunks;
+    bool is_chunk = bytes >= 8 << 10 && bytes <= 64 << 10 && !(bytes & (bytes - 1)) && align > 1;
+    if (is_stingy && is_chunk && chunks++ >= 2) return NULL;
     return first_fit_allocate(heap_for(bytes), bytes, align);
 }
 
 static void release(void *user, void *block, size_t bytes, size_t align) {
     first_fit_release(heap_for(bytes), block, bytes, align);
+}
+
+static void fatal(void *user, const char *message) {
+    EXPECT(is_stingy && strstr(message, "small block"));
+    puts("an allocator that goes back on a trial hears of it");
+    exit(0);
 }
 
 static Engine engine;
@@ -81,7 +92,8 @@ int main(int argc, char **argv) {
     EXPECT(pack);
     engine_init(&engine, pack, pack_bytes, NULL);
     first_fit_reset(&small_pool, SMALL_POOL_BYTES);
-    EXPECT_OK(NULL, pipit_init(&(PipitRuntime){sizeof(PipitRuntime), NULL, allocate, release}));
+    PipitRuntime runtime = {sizeof runtime, NULL, allocate, release, fatal};
+    EXPECT_OK(NULL, pipit_init(&runtime));
     EXPECT(plays_on(HEAP_BYTES_MAX));
     printf("the demo's sum is %zu bytes\n", (size_t)roomy.memory_bytes);
 
@@ -93,5 +105,9 @@ int main(int argc, char **argv) {
         EXPECT(enough <= roomy.memory_bytes + margin);
     }
     printf("%u heaps were tried\n", heap_count);
-    free(pack);
+
+    kind = SMALL_POOL;
+    is_stingy = true;
+    plays_on(HEAP_BYTES_MAX);
+    EXPECT(!"`fatal` was called");
 }
