@@ -87,9 +87,11 @@ impl Draft {
             uses: half.uses,
             report: self.reports.len(),
         };
-        let fit = fitting::fit(&limits, &facts, stack);
+        let fit = self.fitting.fit(&facts, side, stack);
         let compiled = half.compile(self.fitting.compiler(stack), &limits, fit)?;
         self.fitting.add(&facts, side, &compiled.component);
+        let largest = &mut self.transients.largest_half_bytes;
+        *largest = (bytes.len() as u64).max(*largest);
         if let Some(Stack { bytes, linked_bytes, .. }) =
             compiled.component.stack().filter(Stack::is_cut)
         {
