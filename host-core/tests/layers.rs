@@ -14,8 +14,10 @@ fn imports_point_down_the_layers_and_form_no_circle() {
 
 #[test]
 fn no_two_types_share_a_name() {
-    // Both are public: `platform::Node`, and the hidden `document::Node`.
-    assert_eq!(shared_names(&sources()), ["Node"]);
+    let mut sources = sources();
+    assert_eq!(shared_names(&sources), [""; 0]);
+    sources.insert("stray.rs".into(), "pub(crate) struct Call;".into());
+    assert_eq!(shared_names(&sources), ["Call"]);
 }
 
 #[test]
@@ -66,7 +68,8 @@ fn sources() -> Sources {
 /// Each top-level module's row, counted from the top.
 fn rows(lib: &str) -> BTreeMap<&str, usize> {
     let cells = lib.lines().filter_map(|line| line.strip_prefix("//! | `")?.split_once("` |"));
-    let names = cells.enumerate().map(|(row, (names, _))| names.split("`, `").zip([row; 8]));
+    let names =
+        cells.enumerate().map(|(row, (names, _))| names.split("`, `").map(move |it| (it, row)));
     names.flatten().collect()
 }
 

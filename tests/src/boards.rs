@@ -1,6 +1,7 @@
 //! Plays a scenario on a release build and on both boards under QEMU, to compare their transcripts.
 //!
-//! `PIPIT_RELEASE` is the release binary, and `FIRMWARE` the firmware's target folder.
+//! `PIPIT_RELEASE` is the binary to compare with, which `.ci/run release` builds optimised,
+//! and `FIRMWARE` the firmware's target folder.
 //! `PIPIT_BOARDS=cortex-m` plays on that board alone.
 
 use std::ffi::OsStr;

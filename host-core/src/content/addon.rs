@@ -16,7 +16,7 @@ use super::scan::{
 };
 use super::{document, names};
 use crate::base::{Hook, Limits, Side};
-use crate::content::document::Node;
+use crate::content::document::TomlNode;
 use crate::platform::{Content, read_file};
 
 /// Each folder of an addon, and the manifest that its entries have.
@@ -132,7 +132,7 @@ impl Shelved {
     }
 }
 
-fn fill(manifest: &mut Manifest, file: Node<'_>, findings: &mut Findings) -> Parsed<()> {
+fn fill(manifest: &mut Manifest, file: TomlNode<'_>, findings: &mut Findings) -> Parsed<()> {
     for entry in file.entries()? {
         findings.past(match entry.key {
             "needs" | "declares" => Err(entry.key_error(format_args!(
@@ -153,7 +153,7 @@ fn fill(manifest: &mut Manifest, file: Node<'_>, findings: &mut Findings) -> Par
     Ok(())
 }
 
-fn archetype(table: Node<'_>) -> Parsed<Archetype> {
+fn archetype(table: TomlNode<'_>) -> Parsed<Archetype> {
     table.table(ARCHETYPE_KEYS)?.require("scene")?;
     let read = Archetype::parse(table)?;
     let replication = table.get("replication").map_or(Replication::Static, |_| read.replication);

@@ -5,7 +5,7 @@ use alloc::string::String;
 use super::document::Parsed;
 use super::names;
 use crate::base::math::{Rgba, Shape, Vec3};
-use crate::content::document::Node;
+use crate::content::document::TomlNode;
 use crate::platform::Capacity;
 
 const KEYS: &[&str] =
@@ -36,10 +36,10 @@ pub(crate) enum Geometry {
 }
 
 impl Archetype {
-    pub(crate) fn parse(table: Node<'_>) -> Parsed<Self> {
+    pub(crate) fn parse(table: TomlNode<'_>) -> Parsed<Self> {
         let name = names::name(table.table(KEYS)?.require("id")?)?;
         let flag =
-            |key, default| table.optional(key, Node::bool).map(|flag| flag.unwrap_or(default));
+            |key, default| table.optional(key, TomlNode::bool).map(|flag| flag.unwrap_or(default));
         let replication = table.optional("replication", |it| {
             it.choice(&[
                 ("static", Replication::Static),
@@ -82,9 +82,9 @@ impl Archetype {
     }
 }
 
-fn shape(table: Node<'_>) -> Parsed<Shape> {
-    type Read = fn(Node<'_>) -> Parsed<Shape>;
-    fn metres(table: Node<'_>, key: &str) -> Parsed<f32> {
+fn shape(table: TomlNode<'_>) -> Parsed<Shape> {
+    type Read = fn(TomlNode<'_>) -> Parsed<Shape>;
+    fn metres(table: TomlNode<'_>, key: &str) -> Parsed<f32> {
         let node = table.require(key)?;
         extent(node, node.number()?)
     }
@@ -121,7 +121,7 @@ fn shape(table: Node<'_>) -> Parsed<Shape> {
     read(table.table(keys)?)
 }
 
-fn extent(node: Node<'_>, metres: f32) -> Parsed<f32> {
+fn extent(node: TomlNode<'_>, metres: f32) -> Parsed<f32> {
     if metres > 0.0 && metres <= Capacity::EXTENT_MAX {
         return Ok(metres);
     }
@@ -132,7 +132,7 @@ fn extent(node: Node<'_>, metres: f32) -> Parsed<f32> {
     )))
 }
 
-fn color(node: Node<'_>) -> Parsed<Rgba> {
+fn color(node: TomlNode<'_>) -> Parsed<Rgba> {
     let written = node.word()?;
     let digits = written
         .strip_prefix('#')

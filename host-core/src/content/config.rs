@@ -6,7 +6,7 @@ use super::diagnostic::Diagnostic;
 use super::document::Parsed;
 use super::{document, names};
 use crate::base::Limits;
-use crate::content::document::Node;
+use crate::content::document::TomlNode;
 use crate::platform::ContentError;
 
 /// The gains that the file can set. A mod plays on the first four, which are in `Bus`'s order.
@@ -97,21 +97,21 @@ impl Config {
                 config.map = session.optional("map", names::mod_id)?;
             }
             if let Some(content) = file.optional("content", |it| it.table(&["root"]))? {
-                config.content_root = content.optional("root", Node::word)?.map(String::from);
+                config.content_root = content.optional("root", TomlNode::word)?.map(String::from);
             }
             if let Some(limits) = file.optional("limits", |it| it.table(&["memory_mb"]))? {
                 config.memory_bytes_max =
                     limits.optional("memory_mb", |it| it.integer(2..=1 << 32))?.map(|mb| mb << 20);
             }
             file.optional("audio", |audio| config.read_audio(audio))?;
-            for table in file.optional("mods", Node::entries)?.unwrap_or_default() {
+            for table in file.optional("mods", TomlNode::entries)?.unwrap_or_default() {
                 if !names::is_mod_id(table.key.trim()) {
                     return Err(table.key_error(names::not_a_mod_id(table.key)));
                 }
                 let hooks = table.table(&["disabled-hooks"])?.each(
                     "disabled-hooks",
                     Limits::DECLARATIONS_MAX,
-                    Node::word,
+                    TomlNode::word,
                 )?;
                 config
                     .disabled_hooks
@@ -124,11 +124,11 @@ impl Config {
         })
     }
 
-    fn read_audio(&mut self, audio: Node<'_>) -> Parsed<()> {
+    fn read_audio(&mut self, audio: TomlNode<'_>) -> Parsed<()> {
         audio.table(&["enabled", "muted_mods", "device", "gain"])?;
-        self.is_audio_enabled = audio.optional("enabled", Node::bool)?.unwrap_or(true);
+        self.is_audio_enabled = audio.optional("enabled", TomlNode::bool)?.unwrap_or(true);
         self.muted_mods = audio.each("muted_mods", LIST_MAX, names::mod_id)?;
-        self.audio_device = audio.optional("device", Node::word)?.map(String::from);
+        self.audio_device = audio.optional("device", TomlNode::word)?.map(String::from);
         let Some(table) = audio.optional("gain", |it| it.table(&GAIN_KEYS))? else { return Ok(()) };
         for (key, gain) in
             GAIN_KEYS.into_iter().zip(self.gains.iter_mut().chain([&mut self.voice_gain]))
@@ -143,7 +143,7 @@ impl Config {
     }
 }
 
-fn grant(rule: Node<'_>) -> Parsed<Grant<String>> {
+fn grant(rule: TomlNode<'_>) -> Parsed<Grant<String>> {
     let to = names::mod_id(rule.table(&["to", "verbs", "over"])?.require("to")?)?;
     let listed = rule.require("verbs")?;
     let verbs = rule.each("verbs", LIST_MAX, |it| {

@@ -21,7 +21,7 @@ pub type Parsed<T> = Result<T, Diagnostic>;
 pub fn read<T>(
     path: &str,
     bytes: &[u8],
-    interpret: impl FnOnce(Node<'_>) -> Parsed<T>,
+    interpret: impl FnOnce(TomlNode<'_>) -> Parsed<T>,
 ) -> Parsed<T> {
     ensure_room(parsing_bytes(bytes)).map_err(|no_room| Diagnostic::unread(path, no_room))?;
     let text = decode(bytes);
@@ -45,7 +45,14 @@ pub fn read<T>(
         if error.span().is_some() { fault.at(&text, offset) } else { fault }
     })?;
     let value = DeValue::Table(table.into_inner());
-    interpret(Node { path, text: &text, key: "the file", key_offset: 0, offset: 0, value: &value })
+    interpret(TomlNode {
+        path,
+        text: &text,
+        key: "the file",
+        key_offset: 0,
+        offset: 0,
+        value: &value,
+    })
 }
 
 /// More than parsing and interpreting a file can take. One byte can open a whole table.
@@ -80,7 +87,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// One value, and the key that it stands under.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct TomlNode<'a> {
     path: &'a str,
     text: &'a str,
     pub key: &'a str,
@@ -89,7 +96,7 @@ pub struct Node<'a> {
     value: &'a DeValue<'a>,
 }
 
-impl<'a> Node<'a> {
+impl<'a> TomlNode<'a> {
     pub fn error(self, message: impl fmt::Display) -> Diagnostic {
         Diagnostic::new(self.path, message).at(self.text, self.offset)
     }

@@ -10,7 +10,7 @@ use super::findings::Findings;
 use super::{document, names};
 use crate::base::text::{Listed, closest};
 use crate::base::{Control, Controls, Hook, Hooks, Limits, Side};
-use crate::content::document::Node;
+use crate::content::document::TomlNode;
 
 const DECLARES_KEYS: &[&str] = &["roles", "sounds", "body-rows", "archetype", "server", "client"];
 
@@ -97,14 +97,14 @@ impl Manifest {
         scenes.collect()
     }
 
-    pub(crate) fn describe(&mut self, about: Node<'_>) -> Parsed<()> {
-        about.optional("description", Node::text)?;
+    pub(crate) fn describe(&mut self, about: TomlNode<'_>) -> Parsed<()> {
+        about.optional("description", TomlNode::text)?;
         self.is_pack = about.optional("kind", |kind| kind.choice(&[("pack", ())]))?.is_some();
         self.version = version(about.require("version")?)?;
         Ok(())
     }
 
-    fn declare(&mut self, declares: Node<'_>, findings: &mut Findings) -> Parsed<()> {
+    fn declare(&mut self, declares: TomlNode<'_>, findings: &mut Findings) -> Parsed<()> {
         let entries = declares.entries()?;
         for &entry in &entries {
             findings.past(match RETIRED_KEYS.iter().find(|(key, _)| *key == entry.key) {
@@ -132,7 +132,7 @@ impl Manifest {
     }
 }
 
-fn version(node: Node<'_>) -> Parsed<Version> {
+fn version(node: TomlNode<'_>) -> Parsed<Version> {
     let written = node.word()?;
     Version::parse(written).map_err(|cause| {
         node.error(format_args!("`{written}` is not a version ({cause}); write one like \"0.1.0\""))
@@ -140,7 +140,7 @@ fn version(node: Node<'_>) -> Parsed<Version> {
 }
 
 fn needs(
-    table: Node<'_>,
+    table: TomlNode<'_>,
     own_id: &str,
     is_pack: bool,
     findings: &mut Findings,
@@ -151,7 +151,7 @@ fn needs(
             table.error(format_args!("a mod can need at most {} others", Limits::DECLARATIONS_MAX))
         );
     }
-    let need = |node: Node<'_>| {
+    let need = |node: TomlNode<'_>| {
         let id = node.key.trim();
         if !names::is_mod_id(id) {
             return Err(node.key_error(names::not_a_mod_id(id)));
@@ -177,7 +177,7 @@ fn needs(
 }
 
 impl HalfDeclaration {
-    fn parse(table: Node<'_>, side: Side, findings: &mut Findings) -> Parsed<Self> {
+    fn parse(table: TomlNode<'_>, side: Side, findings: &mut Findings) -> Parsed<Self> {
         let mut half = Self::default();
         let entries =
             table.table(&["hooks"]).and_then(|it| it.each("hooks", Limits::DECLARATIONS_MAX, Ok));
@@ -192,7 +192,7 @@ impl HalfDeclaration {
         Ok(half)
     }
 
-    fn list(&mut self, entry: Node<'_>, side: Side) -> Parsed<()> {
+    fn list(&mut self, entry: TomlNode<'_>, side: Side) -> Parsed<()> {
         let (name, is_repeat) = if entry.is_table() {
             let (name, controls) = input_hook(entry, side)?;
             let is_repeat = self.inputs.iter().any(|(earlier, _)| earlier == name);
@@ -211,7 +211,7 @@ impl HalfDeclaration {
     }
 }
 
-fn engine_hook(entry: Node<'_>, side: Side) -> Parsed<Hook> {
+fn engine_hook(entry: TomlNode<'_>, side: Side) -> Parsed<Hook> {
     let listable: &[Hook] = match side {
         Side::Server => &[Hook::Join, Hook::Leave, Hook::Tick, Hook::Interact, Hook::Contact],
         Side::Client => &[Hook::Tick],
@@ -246,7 +246,7 @@ fn engine_hook(entry: Node<'_>, side: Side) -> Parsed<Hook> {
     })
 }
 
-fn input_hook(entry: Node<'_>, side: Side) -> Parsed<(&str, Controls)> {
+fn input_hook(entry: TomlNode<'_>, side: Side) -> Parsed<(&str, Controls)> {
     if side == Side::Server {
         return Err(entry
             .error("an input hook belongs to the client half; list it under `[declares.client]`"));
@@ -266,6 +266,6 @@ fn input_hook(entry: Node<'_>, side: Side) -> Parsed<(&str, Controls)> {
     }
     let bindings = entry.require("default-bindings")?.list(Limits::DECLARATIONS_MAX)?;
     let control =
-        |node: Node<'_>| node.word()?.parse::<Control>().map_err(|cause| node.error(cause));
+        |node: TomlNode<'_>| node.word()?.parse::<Control>().map_err(|cause| node.error(cause));
     Ok((name, bindings.into_iter().map(control).collect::<Parsed<_>>()?))
 }

@@ -7,7 +7,7 @@ use super::findings::Findings;
 use super::{document, names};
 use crate::base::Limits;
 use crate::base::math::Vec3;
-use crate::content::document::Node;
+use crate::content::document::TomlNode;
 use crate::platform::Environment;
 
 pub(crate) struct MapFile {
@@ -59,12 +59,12 @@ impl MapFile {
     }
 }
 
-fn admit(table: Node<'_>, keys: &[&'static str], findings: &mut Findings) -> Parsed<()> {
+fn admit(table: TomlNode<'_>, keys: &[&'static str], findings: &mut Findings) -> Parsed<()> {
     let mut entries = table.entries()?.into_iter();
     entries.try_for_each(|entry| findings.past(table.admit(entry, keys)).map(drop))
 }
 
-fn geometry(map: Node<'_>, keys: &MapKeys, findings: &mut Findings) -> Parsed<Option<MapFile>> {
+fn geometry(map: TomlNode<'_>, keys: &MapKeys, findings: &mut Findings) -> Parsed<Option<MapFile>> {
     admit(map, keys.all, findings)?;
     let gltf = findings.past(map.require("gltf").and_then(names::model_path))?;
     let points = map.each(keys.spawn_points, Limits::RESULTS_MAX, |table| {
@@ -75,20 +75,22 @@ fn geometry(map: Node<'_>, keys: &MapKeys, findings: &mut Findings) -> Parsed<Op
     Ok(gltf.map(|gltf| MapFile { gltf, spawn_points, environment: Environment::default() }))
 }
 
-fn spawn_point(table: Node<'_>, findings: &mut Findings) -> Parsed<SpawnPoint> {
+fn spawn_point(table: TomlNode<'_>, findings: &mut Findings) -> Parsed<SpawnPoint> {
     admit(table, &["position", "yaw"], findings)?;
-    let position = findings.past(table.require("position").and_then(Node::vec3))?;
+    let position = findings.past(table.require("position").and_then(TomlNode::vec3))?;
     Ok(SpawnPoint {
         position: position.unwrap_or_default(),
-        yaw: table.optional("yaw", Node::number)?.unwrap_or(0.0).to_radians(),
+        yaw: table.optional("yaw", TomlNode::number)?.unwrap_or(0.0).to_radians(),
     })
 }
 
-fn environment(table: Node<'_>, findings: &mut Findings) -> Parsed<Environment> {
+fn environment(table: TomlNode<'_>, findings: &mut Findings) -> Parsed<Environment> {
     admit(table, &["sun_direction", "sun_illuminance", "shadows"], findings)?;
     Ok(Environment {
-        sun_direction: findings.past(table.optional("sun_direction", Node::vec3))?.flatten(),
-        sun_illuminance: findings.past(table.optional("sun_illuminance", Node::number))?.flatten(),
-        shadows: findings.past(table.optional("shadows", Node::bool))?.flatten(),
+        sun_direction: findings.past(table.optional("sun_direction", TomlNode::vec3))?.flatten(),
+        sun_illuminance: findings
+            .past(table.optional("sun_illuminance", TomlNode::number))?
+            .flatten(),
+        shadows: findings.past(table.optional("shadows", TomlNode::bool))?.flatten(),
     })
 }

@@ -6,7 +6,7 @@ use super::diagnostic::Diagnostic;
 use super::document::Parsed;
 use super::findings::Findings;
 use crate::base::Limits;
-use crate::content::document::Node;
+use crate::content::document::TomlNode;
 
 /// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
 pub(super) const WORD_BYTES_MAX: usize = 64;
@@ -46,7 +46,7 @@ pub(super) fn not_a_mod_id(id: &str) -> String {
     format!("`{id}` is not a mod id; write `author:mod`, in lowercase letters, digits and `-`")
 }
 
-pub(super) fn name(node: Node<'_>) -> Parsed<String> {
+pub(super) fn name(node: TomlNode<'_>) -> Parsed<String> {
     let name = node.word()?;
     if is_name(name) {
         Ok(name.into())
@@ -56,16 +56,16 @@ pub(super) fn name(node: Node<'_>) -> Parsed<String> {
 }
 
 /// Reads a mod's id.
-pub fn mod_id(node: Node<'_>) -> Parsed<String> {
+pub fn mod_id(node: TomlNode<'_>) -> Parsed<String> {
     let id = node.word()?;
     check_mod_id(id).map(|()| id.into()).map_err(|cause| node.error(cause))
 }
 
 /// Reads the list under `key`, in which no two entries may have one name.
 pub(crate) fn distinct<'a, T>(
-    table: Node<'a>,
+    table: TomlNode<'a>,
     key: &str,
-    read: impl Fn(Node<'a>) -> Parsed<T>,
+    read: impl Fn(TomlNode<'a>) -> Parsed<T>,
     name_of: fn(&T) -> &str,
     findings: &mut Findings,
 ) -> Parsed<Vec<T>> {
@@ -85,7 +85,7 @@ pub(crate) fn distinct<'a, T>(
 
 /// Whether the list under `key` has `word`, which is all that it may have.
 pub(crate) fn lists(
-    table: Node<'_>,
+    table: TomlNode<'_>,
     key: &str,
     word: &'static str,
     findings: &mut Findings,
@@ -95,7 +95,7 @@ pub(crate) fn lists(
 }
 
 /// The path of a glTF file inside the mod's folder, with its `.` and `..` steps resolved.
-pub(super) fn model_path(node: Node<'_>) -> Parsed<String> {
+pub(super) fn model_path(node: TomlNode<'_>) -> Parsed<String> {
     let path = node.word()?;
     let refuse = |cause: &str| node.error(format_args!("the path `{path}` {cause}"));
     let inside = crate::platform::path::follow("", 0, &path.replace('\\', "/")).map_err(|_| {

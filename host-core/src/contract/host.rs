@@ -5,7 +5,7 @@ use crate::base::{HalfId, PlayerId, Refusal};
 use crate::content::Audience;
 use crate::net::Network;
 use crate::platform::{Audio, Physics, Ui};
-use crate::realm::{Context, Raise, Realms, Voices};
+use crate::realm::{Context, Realms, Voices};
 use crate::world::{Stage, World};
 
 /// The parts of a session and of its platform that a mod can affect, for one call from the port.
@@ -41,9 +41,9 @@ impl<'a> Host<'a> {
         bytes: &[u8],
         to: Option<PlayerId>,
     ) -> Result<(), Refusal> {
-        let Raise { stamp, source, .. } =
-            self.realms.raise(&mut self.cx, self.channels, half, signal, bytes, to)?;
-        let facts = self.cx.catalog.signals[signal as usize].facts;
+        let stamp = self.realms.raise(&mut self.cx, self.channels, half, signal, bytes, to)?;
+        let (source, facts) =
+            (self.cx.catalog[half].owner, self.cx.catalog.signals[signal as usize].facts);
         if facts.audience == Audience::Clients {
             self.cx.work += self.network.forward_signal(stamp, (signal, facts), source, bytes, to);
         }

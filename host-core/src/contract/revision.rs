@@ -65,7 +65,7 @@ pub(crate) trait Revision: Sync {
     /// Numbers what its halves need, once every mod's own names have their numbers.
     fn declare(&self, _catalog: &mut Catalog, _owner: ModId, _side: Side) {}
 
-    /// Readies a half that has just been loaded, or loaded again.
+    /// Readies a half that is being booted, or booted again.
     fn prepare(&self, _host: &mut Host<'_>, _half: HalfId) {}
 
     /// Whether an input hook hears its control go up.

@@ -99,6 +99,7 @@ pub enum EventKind<'a> {
     #[non_exhaustive]
     Skipped { cause: fmt::Arguments<'a> },
     /// A half has stopped: while loading, in a hook, or between two. Unless that is final, it restarts.
+    /// `hook` is the one that was open, if any.
     #[non_exhaustive]
     Failed {
         side: Side,

@@ -114,7 +114,7 @@ impl Queue {
         fmt::from_fn(move |f| {
             let (max, what) = match self {
                 Self::StaleSignals => {
-                    return f.write_str("it waited over a tick, and its raiser needs the room");
+                    return f.write_str("it waited over a tick, and its raiser needs the space");
                 }
                 Self::Signals => (Limits::SIGNAL_INBOX_MAX, "signals wait in its inbox"),
                 Self::HeldSignals => {

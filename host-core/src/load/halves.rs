@@ -49,7 +49,7 @@ impl Draft {
             }
             // That is not the mod's fault, and not the same on every machine.
             Err(cause) if cause.no_room.is_some() => return Err(cause.into()),
-            Err(cause) => report.refuse(&mut self.out(services), format_args!("{cause}")),
+            Err(cause) => report.mark_not_loaded(&mut self.out(services), format_args!("{cause}")),
         }
         self.reports.push(report);
         Ok(())

@@ -8,8 +8,8 @@ use xxhash_rust::xxh64::Xxh64;
 use super::draft::Draft;
 use super::error::LoadError;
 use super::steps::Outcome;
-use crate::base::Side;
 use crate::base::text::Listed;
+use crate::base::{Limits, Side};
 use crate::content::{Diagnostic, Installed, find_half};
 use crate::net::{Announcement, Fingerprint, IS_BUILT, Offer, Role, Sizes};
 use crate::platform::{Content, Services, ensure_room};
@@ -109,7 +109,6 @@ impl Draft {
                 self.remote.raisers.push(offer.has_server_half);
             }
         }
-
         Ok(())
     }
 
@@ -139,6 +138,8 @@ impl Draft {
         if !self.is_networked() {
             return Ok(());
         }
+        // The boxes and the message that follow cannot be refused.
+        ensure_room(self.skipped.len() * Limits::NAME_BYTES_MAX)?;
         let (limits, Remote { offers, raisers, .. }) =
             (self.catalog().limits, core::mem::take(&mut self.remote));
         if !self.is_joiner() {

@@ -66,7 +66,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_path_that_means_the_same_everywhere_is_accepted() {
+    fn only_a_path_that_goes_down_on_every_file_system_is_accepted() {
         assert_eq!(check("a/.b/c d.bin"), Ok(()));
         for path in ["", "/a", "a//b", "a/..", "a/.. /b", "a\\b", "a\nb", "c:a"] {
             assert!(check(path).is_err(), "{path:?}");

@@ -23,7 +23,7 @@ pub(crate) enum Phase {
     InitDue,
     InInit,
     Up,
-    /// It has failed, and has no instance until it is loaded again. Events queue for the new one.
+    /// It has failed, and has no instance until it is booted again. Events queue for the new one.
     Down,
     Out,
 }

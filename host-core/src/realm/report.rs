@@ -75,7 +75,11 @@ impl HalfReport {
     }
 
     /// Marks the half as one that cannot load, and says why.
-    pub(crate) fn refuse(&mut self, out: &mut Emitter<'_>, cause: core::fmt::Arguments<'_>) {
+    pub(crate) fn mark_not_loaded(
+        &mut self,
+        out: &mut Emitter<'_>,
+        cause: core::fmt::Arguments<'_>,
+    ) {
         (self.status, self.failures) = (HalfStatus::NotLoaded, 1);
         let failed = EventKind::Failed {
             side: self.side,

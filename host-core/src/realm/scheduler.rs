@@ -59,7 +59,7 @@ impl Budget {
     }
 }
 
-/// Leave for one half to spend a share.
+/// The half that goes next, and the fuel that it may spend.
 pub(crate) struct Turn {
     pub(crate) half: HalfId,
     pub(crate) share: u64,

@@ -4,7 +4,9 @@ use super::arena::{Payload, Stored};
 use super::bus::{Filter, Held, Raise};
 use super::context::Context;
 use super::realms::Realms;
-use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Refusal, cost, refusal, refuse};
+use crate::base::{
+    HalfId, Limits, ModId, PlayerId, RealmId, Refusal, Stamp, cost, refusal, refuse,
+};
 use crate::catalog::{Declared, SignalFacts};
 use crate::content::Audience;
 use crate::event::{EventKind, Level, Queue};
@@ -36,7 +38,7 @@ impl Realms {
         id: u32,
         bytes: &[u8],
         to: Option<PlayerId>,
-    ) -> Result<Raise, Refusal> {
+    ) -> Result<Stamp, Refusal> {
         let (catalog, now) = (cx.catalog, cx.now());
         let signal @ Declared { name, facts, .. } = catalog.signal(half.realm.side(), id)?;
         let crosses = facts.audience == Audience::Clients;
@@ -72,7 +74,7 @@ impl Realms {
             }
         }
         self.release(raise);
-        Ok(raise)
+        Ok(raise.stamp)
     }
 
     /// A listener that is stuck must not silence its raiser. So a full share first takes back what

@@ -5,7 +5,6 @@ use core::fmt;
 
 use pipit_interp::room::{NoRoom, reserved};
 
-use super::may_press;
 use super::state::{Runner, State};
 use crate::base::{
     Aim, Answer, ErrorCode, JoinError, LeaveReason, Limits, PlayerId, Rate, RealmId, Seat,
@@ -93,11 +92,8 @@ impl Runner<'_> {
                 let user = transport.account(self.peer(slot).link.peer);
                 return self.admit(slot, name, user);
             }
-            (Message::Press { eye, direction }, Some((player, seat))) => {
-                let Host { cx, realms, .. } = &mut self.host;
-                if may_press(&mut realms.seats[seat], cx.now(), &cx.catalog.limits) {
-                    self.press(player, Aim { eye: eye.into(), direction: direction.into() });
-                }
+            (Message::Press { eye, direction }, Some((_, seat))) => {
+                self.press(seat, Aim { eye: eye.into(), direction: direction.into() });
             }
             (Message::Request { ask, request, payload }, Some((_, seat))) => {
                 self.take_request(seat, ask, request, payload.0)?;
@@ -124,6 +120,8 @@ impl Runner<'_> {
             return Ok(false);
         } else if players.any(|player| player.name == name) {
             return Err(Parting::Name);
+        } else if self.lifecycle.is_over {
+            return Err(Parting::Full);
         }
         let seat = seats.seat_remote(name, user).map_err(|cause| match cause {
             JoinError::Name => Parting::Name,

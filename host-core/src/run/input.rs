@@ -2,31 +2,33 @@
 
 use super::state::{Runner, State};
 use crate::base::math::Vec3;
-use crate::base::{Aim, EntityId, Limits, PlayerId, Seat};
+use crate::base::{Aim, Control, Controls, EntityId, PlayerId, RealmId, Seat, Side};
 use crate::contract::Host;
 use crate::event::{EventKind, Level, Queue};
 use crate::journal::{Command, Pen, points_of};
 use crate::net::wire::Message;
 use crate::platform::body;
-use crate::realm::{InputEdge, Player};
+use crate::realm::{InputEdge, Member, Player};
 
 /// The shortest time between two presses of one player that are considered.
 const PRESS_INTERVAL_MS: u64 = 100;
 
-/// Whether a press is considered, which starts the wait for the next.
-pub(crate) fn may_press(player: &mut Player, now: u64, limits: &Limits) -> bool {
-    let interval = (PRESS_INTERVAL_MS * u64::from(limits.tick_rate)).div_ceil(1000);
-    let is_due = player.last_press.is_none_or(|last| now - last >= interval);
-    if is_due {
-        player.last_press = Some(now);
-    }
-    is_due
-}
-
 impl Runner<'_> {
-    /// A press that is considered. A joiner sends it on, and gives what its host will likely find.
-    pub(crate) fn press(&mut self, player: PlayerId, aim: Aim) -> Option<EntityId> {
-        let Host { cx, world, network, physics, .. } = &mut self.host;
+    pub(crate) fn press_local(&mut self, player: PlayerId, aim: Aim) -> Option<EntityId> {
+        let seats = &self.host.realms.seats;
+        self.press(seats.participant(player).and(seats.local(player))?, aim)
+    }
+
+    /// A joiner sends the press on, and gives what its host will likely find.
+    pub(super) fn press(&mut self, seat: Seat, aim: Aim) -> Option<EntityId> {
+        let Host { cx, realms, world, network, physics, .. } = &mut self.host;
+        let Player { member: Member { id: player, .. }, ref mut last_press, .. } =
+            realms.seats[seat];
+        let interval = (PRESS_INTERVAL_MS * u64::from(cx.catalog.limits.tick_rate)).div_ceil(1000);
+        if last_press.is_some_and(|last| cx.now() - last < interval) {
+            return None;
+        }
+        *last_press = Some(cx.now());
         if let Some(joined) = network.joined() {
             joined.tell(&Message::Press { eye: aim.eye.into(), direction: aim.direction.into() });
             return world.pressable(cx.catalog, *physics, player, aim).map(|it| it.entity);
@@ -35,7 +37,13 @@ impl Runner<'_> {
         world.press(stage, player, aim)
     }
 
-    pub(crate) fn steer(&mut self, player: PlayerId, direction: Vec3) {
+    pub(crate) fn steer_local(&mut self, player: PlayerId, direction: Vec3) {
+        if self.host.realms.seats.local(player).is_some() {
+            self.steer(player, direction);
+        }
+    }
+
+    pub(super) fn steer(&mut self, player: PlayerId, direction: Vec3) {
         let level = Vec3 { y: 0.0, ..direction };
         let speed = level.length().min(1.0) * body::WALK_SPEED;
         let velocity = level.normalized().map_or(Vec3::ZERO, |way| way * speed);
@@ -45,13 +53,36 @@ impl Runner<'_> {
         }
     }
 
-    pub(crate) fn place(&mut self, body: EntityId, feet: Vec3) {
+    pub(crate) fn place(&mut self, player: PlayerId, feet: Vec3) -> bool {
+        let may_place = feet.is_finite() && !self.host.network.is_joiner();
         let (world, stage) = &mut self.host.stage();
+        let Some(body) = world.body_of(player).filter(|_| may_place) else { return false };
         world.teleport(stage, body, feet + Vec3::UP * (body::HEIGHT / 2.0));
+        true
+    }
+
+    pub(crate) fn set_control(&mut self, player: PlayerId, control: Control, is_down: bool) {
+        let Some(seat) = self.host.realms.seats.local(player) else { return };
+        self.host.realms.seats[seat].controls_down.set(control, is_down);
+        self.queue_edges(seat);
+    }
+
+    pub(crate) fn rebind(&mut self, player: PlayerId, hook: &str, controls: Controls) -> bool {
+        let mut halves = (0..).zip(self.host.cx.catalog.halves(Side::Client));
+        let found = halves.find_map(|(index, it)| {
+            Some((index, it.inputs.iter().position(|input| input.name == hook)?))
+        });
+        let (Some(seat), Some((index, input))) = (self.host.realms.seats.local(player), found)
+        else {
+            return false;
+        };
+        self.host.realms[RealmId::from(seat).half(index)].bindings[input].controls = controls;
+        self.queue_edges(seat);
+        true
     }
 
     /// A hook is held while any of its controls is down, so two controls make one pair of edges.
-    pub(crate) fn queue_edges(&mut self, seat: Seat) {
+    fn queue_edges(&mut self, seat: Seat) {
         let Host { cx, realms, .. } = &mut self.host;
         let down = realms.seats[seat].controls_down;
         for id in realms.halves_of(seat.into()) {
@@ -101,6 +132,12 @@ impl Runner<'_> {
 }
 
 impl State {
+    pub(crate) fn set_aim(&mut self, player: PlayerId, aim: Option<Aim>) {
+        if let Some(seat) = self.realms.seats.local(player) {
+            self.realms.seats[seat].aim = aim;
+        }
+    }
+
     /// Aims and leaves come with no platform, and so with no journal. Both wait for a tick anyway.
     pub(crate) fn record_tick(&mut self, pen: &Pen<'_>) {
         // By bits, since a ray towards -0 is another question than one towards 0.

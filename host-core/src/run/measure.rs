@@ -38,7 +38,8 @@ impl Runner<'_> {
             Err(trap) => {
                 let facts = &catalog.halves(Side::Client)[usize::from(index)];
                 let cause = format_args!("{}", describe(trap.into(), true, ""));
-                self.host.realms.reports[facts.report].refuse(&mut self.host.cx.out, cause);
+                self.host.realms.reports[facts.report]
+                    .mark_not_loaded(&mut self.host.cx.out, cause);
                 Ok(0)
             }
         }

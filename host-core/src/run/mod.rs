@@ -15,7 +15,6 @@ mod roster;
 mod state;
 mod turns;
 
-pub(crate) use input::may_press;
 pub(crate) use measure::measure_client_realm;
 pub(crate) use state::{Runner, State};
 pub use turns::Spent;

@@ -129,9 +129,12 @@ impl Runner<'_> {
     pub(super) fn replay_joins(&mut self, id: HalfId) {
         loop {
             let Host { cx, realms, .. } = &mut self.host;
-            let (inbox, mut players) = (&realms[id].inbox, realms.seats.participants());
-            let untold = players.find(|it| it.member.id.0 > inbox.joins_told).map(|it| it.member);
-            drop(players);
+            let inbox = &realms[id].inbox;
+            let untold = realms
+                .seats
+                .participants()
+                .map(|it| it.member)
+                .find(|it| it.id.0 > inbox.joins_told);
             let Some(member) = untold.filter(|_| inbox.takes_replayed_join()) else { return };
             realms[id].inbox.joins_told = member.id.0;
             let event = RosterEvent { stamp: realms.stamp(cx.now()), member, left: None };

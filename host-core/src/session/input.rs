@@ -2,10 +2,9 @@
 
 use super::Session;
 use crate::base::math::Vec3;
-use crate::base::{Aim, Control, Controls, EntityId, PlayerId, RealmId, Side};
+use crate::base::{Aim, Control, Controls, EntityId, PlayerId};
 use crate::journal::{Command, points_of};
 use crate::platform::Platform;
-use crate::run::{State, may_press};
 
 /// Each of these ignores a player who is not in the session, and all but `place` one who is on
 /// another machine.
@@ -18,10 +17,8 @@ impl Session {
         control: Control,
         is_down: bool,
     ) {
-        let Some(seat) = self.state.realms.seats.local(player) else { return };
-        self.state.realms.seats[seat].controls_down.set(control, is_down);
         let command = Command::SetControl { player: player.0, control: control.name(), is_down };
-        self.perform(platform, command, |runner| runner.queue_edges(seat));
+        self.perform(platform, command, |runner| runner.set_control(player, control, is_down));
     }
 
     /// Binds an input hook, named as in `ada:door/hook/knock`, to other controls for one player.
@@ -33,26 +30,14 @@ impl Session {
         hook: &str,
         controls: &[Control],
     ) -> bool {
-        let mut halves = (0..).zip(self.state.catalog.halves(Side::Client));
-        let found = halves.find_map(|(index, it)| {
-            Some((index, it.inputs.iter().position(|input| input.name == hook)?))
-        });
-        let (Some(seat), Some((index, input))) = (self.state.realms.seats.local(player), found)
-        else {
-            return false;
-        };
         let controls: Controls = controls.iter().copied().collect();
-        self.state.realms[RealmId::from(seat).half(index)].bindings[input].controls = controls;
         let command = Command::Rebind { player: player.0, hook, controls: controls.0 };
-        self.perform(platform, command, |runner| runner.queue_edges(seat));
-        true
+        self.perform(platform, command, |runner| runner.rebind(player, hook, controls))
     }
 
     /// Says where a player is looking from now on. Each tick then casts a ray for their use hint.
     pub fn set_aim(&mut self, player: PlayerId, aim: Option<Aim>) {
-        if let Some(seat) = self.state.realms.seats.local(player) {
-            self.state.realms.seats[seat].aim = aim;
-        }
+        self.state.set_aim(player, aim);
     }
 
     /// Says that a player has pressed the use key, and gives the entity if the press is accepted. On a
@@ -63,33 +48,19 @@ impl Session {
         player: PlayerId,
         aim: Aim,
     ) -> Option<EntityId> {
-        let State { catalog, realms, tick, .. } = &mut *self.state;
-        let seat = realms.seats.participant(player).and(realms.seats.local(player))?;
-        if !may_press(&mut realms.seats[seat], *tick, &catalog.limits) {
-            return None;
-        }
         let command = Command::PressUse { player: player.0, aim: points_of(aim) };
-        self.perform(platform, command, |runner| runner.press(player, aim))
+        self.perform(platform, command, |runner| runner.press_local(player, aim))
     }
 
     /// Has a player's body walk from now on. `direction` is level, and length one is full speed.
     pub fn steer(&mut self, platform: &mut dyn Platform, player: PlayerId, direction: Vec3) {
-        if self.state.realms.seats.local(player).is_some() {
-            self.state.runner(&mut platform.services()).steer(player, direction);
-        }
+        self.state.runner(&mut platform.services()).steer_local(player, direction);
     }
 
     /// Puts the feet of a player's body at a point. Gives whether they have a body to put there.
     /// A joiner can place nobody.
     pub fn place(&mut self, platform: &mut dyn Platform, player: PlayerId, feet: Vec3) -> bool {
-        let Some(body) =
-            self.body(player).filter(|_| feet.is_finite() && !self.state.network.is_joiner())
-        else {
-            return false;
-        };
-
         let command = Command::Place { player: player.0, feet: feet.into() };
-        self.perform(platform, command, |runner| runner.place(body, feet));
-        true
+        self.perform(platform, command, |runner| runner.place(player, feet))
     }
 }

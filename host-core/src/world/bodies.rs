@@ -23,14 +23,18 @@ pub(super) struct Bodies {
     /// In the order of their players' ids.
     avatars: Vec<Avatar>,
     /// The bodies that the host has made, each with the player that it was for.
-    hosts: Vec<(EntityId, PlayerId)>,
+    made_by_host: Vec<(EntityId, PlayerId)>,
     arrivals: usize,
 }
 
 impl Bodies {
     pub(super) fn new(limits: &Limits) -> Result<Self, NoRoom> {
         let avatars = reserved(limits.players_max as usize)?;
-        Ok(Self { avatars, hosts: reserved(limits.host_bodies_max() as usize)?, arrivals: 0 })
+        Ok(Self {
+            avatars,
+            made_by_host: reserved(limits.host_bodies_max() as usize)?,
+            arrivals: 0,
+        })
     }
 
     fn position(&self, player: PlayerId) -> Option<usize> {
@@ -57,10 +61,10 @@ impl World {
         let (points, bodies) = (&stage.cx.catalog.spawn_points, &mut self.bodies);
         let at = points[bodies.arrivals % points.len()];
         bodies.arrivals += 1;
-        if bodies.hosts.len() < bodies.hosts.capacity()
+        if bodies.made_by_host.len() < bodies.made_by_host.capacity()
             && let Ok(body) = self.make(stage, None, EntityKind::Body(None), at)
         {
-            self.bodies.hosts.push((body, player));
+            self.bodies.made_by_host.push((body, player));
             self.possess(stage, player, body);
         }
     }
@@ -71,15 +75,15 @@ impl World {
             self.remove(stage, body);
         }
         self.bodies.avatars.retain(|it| it.player != leaver);
-        for index in (0..self.bodies.hosts.len()).rev() {
-            let (body, made_for) = self.bodies.hosts[index];
+        for index in (0..self.bodies.made_by_host.len()).rev() {
+            let (body, made_for) = self.bodies.made_by_host[index];
             let is_empty =
                 self.entities.get(body).is_some_and(|it| it.kind == EntityKind::Body(None));
             if is_empty && self.bodies.position(made_for).is_none() {
                 self.remove(stage, body);
             }
             if self.entities.get(body).is_none() {
-                self.bodies.hosts.swap_remove(index);
+                self.bodies.made_by_host.swap_remove(index);
             }
         }
         // Their touches end before any mod hears that they have left.

@@ -28,23 +28,28 @@ impl World {
     }
 
     pub(super) fn tell_contacts(&mut self, stage: &mut Stage<'_, '_>) {
-        self.contacts.tell(&mut (&self.entities, stage));
+        self.contacts.tell(&mut Staged { entities: &self.entities, stage });
     }
 }
 
-impl Declarers for (&Entities, &mut Stage<'_, '_>) {
+struct Staged<'s, 'a, 'b> {
+    entities: &'s Entities,
+    stage: &'s mut Stage<'a, 'b>,
+}
+
+impl Declarers for Staged<'_, '_, '_> {
     fn toucher(&self, object: Object) -> Option<Toucher> {
-        self.0.toucher(object)
+        self.entities.toucher(object)
     }
 
     fn stamp(&mut self) -> Stamp {
-        self.1.inboxes.stamp(self.1.cx.now())
+        self.stage.inboxes.stamp(self.stage.cx.now())
     }
 
     /// With no half to hear it, a touch never starts, and one that has started ends.
     fn offer(&mut self, touch: &Touch, stamp: Stamp, toucher: Toucher, ends: Option<u64>) -> bool {
         let (Stage { cx, inboxes, .. }, Touch { instance: entity, archetype, point, .. }) =
-            (&mut *self.1, *touch);
+            (&mut *self.stage, *touch);
         let edge = WorldEvent::Touch { stamp, entity, archetype, toucher, point, ends };
         let is_taken = inboxes.offer(cx, touch.declarer, edge).unwrap_or(ends.is_some());
         if is_taken {

@@ -110,8 +110,8 @@ impl<'a> Text<'a> {
         while let Some((character, size)) = (Self { bytes: &self.bytes[read..], ..self }).first()? {
             let mut encoded = [0; 4];
             let length = form.encode(character, &mut encoded);
-            let Some(room) = into.get_mut(written..written + length) else { break };
-            room.copy_from_slice(&encoded[..length]);
+            let Some(place) = into.get_mut(written..written + length) else { break };
+            place.copy_from_slice(&encoded[..length]);
             read += size;
             written += length;
         }

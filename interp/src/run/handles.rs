@@ -67,7 +67,7 @@ impl Handles {
     }
 
     /// How many more entries the fullest table has room for.
-    pub(super) fn room(&self) -> u32 {
+    pub(super) fn free_entries(&self) -> u32 {
         self.handles_max - self.tables.iter().map(|table| table.len).max().unwrap_or(0)
     }
 

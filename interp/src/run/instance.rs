@@ -171,7 +171,7 @@ impl Instance {
 
     /// How many more handles it can be given.
     pub fn handles_free(&self) -> u32 {
-        self.store.data().handles.borrow().room()
+        self.store.data().handles.borrow().free_entries()
     }
 
     /// The bytes that are allocated for its memories and tables. That is up to twice their size.

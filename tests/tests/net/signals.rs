@@ -80,7 +80,7 @@ fn a_half_that_is_stuck_loses_its_own_deliveries_and_holds_up_nothing_else() {
     converge(&mut party);
     assert_has(
         &party.guests[0].host_said(Level::Warn),
-        &["shed a signal for test:a", "its raiser needs the room"],
+        &["shed a signal for test:a", "its raiser needs the space"],
     );
     assert!(party.guests[0].outcome.is_none() && party.guests[0].session().reports()[0].sheds > 0);
 }

@@ -114,7 +114,7 @@ fn act(party: &mut Party<Diary>, rng: &mut Rng) {
 }
 
 /// The server halves get no more fuel and the players stand still, so that the world comes to rest.
-fn settle(party: &mut Party<Diary>) {
+fn play_out(party: &mut Party<Diary>) {
     party.fuel = 0;
     for guest in &mut party.guests {
         guest.act(|session, platform, player| session.steer(platform, player, Vec3::ZERO));
@@ -138,7 +138,7 @@ fn every_machine_hears_what_a_local_player_does_and_ends_with_the_hosts_world() 
         }
         party.fuel = 0;
         party.connect("late", None);
-        settle(&mut party);
+        play_out(&mut party);
 
         let local = party.platform.log();
         assert!(local.troubles == 0 && local.heard(0).len() > 75);
@@ -177,7 +177,7 @@ fn random_mods_that_fail_and_players_who_leave_keep_the_books_and_the_worlds_equ
                 _ => act(&mut party, rng),
             }
         }
-        settle(&mut party);
+        play_out(&mut party);
         assert!(party.guests.iter().all(|guest| guest.outcome.as_ref().is_none_or(Result::is_ok)));
     }
 }

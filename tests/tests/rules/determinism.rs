@@ -17,16 +17,16 @@ fn round_trip(payload: &str) -> Workshop {
 }
 
 /// Runs until no half has work left, so that no tick depends on how fuel was cut up.
-fn settle(game: &mut Game) {
+fn play_out(game: &mut Game) {
     assert!(game.session.run(&mut game.platform, u64::MAX).is_idle);
 }
 
 fn play(workshop: Workshop, key: &str) -> Game {
     let mut game = workshop.load().unwrap();
     let step = |game: &mut Game| {
-        settle(game);
+        play_out(game);
         game.session.tick(&mut game.platform);
-        settle(game);
+        play_out(game);
     };
     let ada = game.session.join(&mut game.platform, "ada", None).unwrap();
     step(&mut game);

@@ -49,7 +49,6 @@ pub(crate) struct InputEdge {
 
 /// Each has its entity's archetype, since the entity may be gone by the time that it is handled.
 #[derive(Clone, Copy)]
-
 pub(crate) enum WorldEvent {
     Press {
         stamp: Stamp,

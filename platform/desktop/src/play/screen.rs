@@ -99,9 +99,9 @@ impl Screen {
     }
 
     fn mesh(&mut self, asset: &Asset<'_>, path: &str, content: &dyn Content) -> Option<Mesh> {
-        let (file_bytes_max, room) =
+        let (file_bytes_max, triangles_left) =
             (Limits::DESKTOP.scene_bytes_max, TRIANGLES_MAX - self.triangles);
-        let cause = match Drawing::load(asset, content, file_bytes_max, room) {
+        let cause = match Drawing::load(asset, content, file_bytes_max, triangles_left) {
             Ok(drawing) if drawing.parts.len() <= PARTS_MAX => {
                 let mesh = Mesh::from(drawing);
                 self.triangles += mesh.triangle_count();

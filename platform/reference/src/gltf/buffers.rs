@@ -86,8 +86,13 @@ impl<'a> Buffers<'a> {
 
 /// The path that `uri` means in the file at `from`, or what is wrong with it.
 fn resolve(from: &str, uri: &str) -> Result<String, &'static str> {
+    const DROPPED_ON_WINDOWS: &str = "has a name ending in a dot or space";
     // Decoded before it is checked, so that no escape can hide a separator or a dot.
     let uri = percent_decode_str(uri).decode_utf8().map_err(|_| "has a path that is not UTF-8")?;
+    // Windows would find such a file, and a pack would not.
+    if uri.split('/').any(|name| name.ends_with(['.', ' ']) && !matches!(name, "." | "..")) {
+        return Err(DROPPED_ON_WINDOWS);
+    }
     let folder = from.rsplit_once('/').map_or("", |(folder, _)| folder);
     let followed = path::follow(folder, MOD_FOLDER_SEGMENTS, &uri);
     followed.and_then(|it| path::check(&it).map(|()| it)).map_err(|cause| match cause {
@@ -95,6 +100,6 @@ fn resolve(from: &str, uri: &str) -> Result<String, &'static str> {
             "is outside the mod's folder; give it a relative path that stays inside"
         }
         PathError::Foreign => "has a backslash or a control character in its path",
-        PathError::Blank => "has a name that is only a dot or space, or several",
+        PathError::Blank => DROPPED_ON_WINDOWS,
     })
 }

@@ -105,7 +105,7 @@ impl Drawing {
             count = count.saturating_add(*triangles);
         }
         if count > u64::from(limits.triangles) {
-            return Err(Error::TooManyDrawn { count, room: limits.triangles });
+            return Err(Error::TooManyDrawn { count, triangles_left: limits.triangles });
         }
         for (part, instance) in &instances {
             for patch in meshes[instance.mesh as usize].iter().flat_map(|(patches, _)| patches) {

@@ -25,10 +25,10 @@ pub(crate) enum Error {
     Unsupported(String),
     #[error("it has too many nodes, meshes and other entries to read within {0} bytes")]
     TooManyEntries(u64),
-    #[error("it has {count} triangles that collide, and there is room for {room} more")]
-    TooManyTriangles { count: u64, room: u32 },
-    #[error("it has {count} triangles to draw, and there is room for {room} more")]
-    TooManyDrawn { count: u64, room: u32 },
+    #[error("it has {count} triangles that collide, and there is room for {triangles_left} more")]
+    TooManyTriangles { count: u64, triangles_left: u32 },
+    #[error("it has {count} triangles to draw, and there is room for {triangles_left} more")]
+    TooManyDrawn { count: u64, triangles_left: u32 },
     #[error("its buffers are more than {0} bytes long together")]
     BuffersTooLarge(u32),
     #[error("it refers to {kind} {index}, which it does not have")]

@@ -41,7 +41,7 @@ pub(super) fn collect(
     visits: &[Visit],
     buffers: &mut Buffers,
     purpose: Purpose,
-    room: u32,
+    triangles_left: u32,
 ) -> Result<Vec<Corners>, Error> {
     // Each mesh is read once and counted first, so that a small file with many copies of one mesh
     // is refused before it has taken any time or memory.
@@ -56,8 +56,8 @@ pub(super) fn collect(
         };
         count = count.saturating_add(*triangles);
     }
-    if count > u64::from(room) {
-        return Err(Error::TooManyTriangles { count, room });
+    if count > u64::from(triangles_left) {
+        return Err(Error::TooManyTriangles { count, triangles_left });
     }
     let mut triangles = Vec::new();
     triangles.try_reserve_exact(count as usize)?;

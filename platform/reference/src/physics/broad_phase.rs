@@ -194,7 +194,7 @@ impl BroadPhase {
     fn best_swap(&self, branch: u32) -> Option<(u32, u32)> {
         let ([left, right], height) = (self.children(branch)?, self.node(branch).height);
         let (mut best, mut least_area) = (None, f32::INFINITY);
-        let mut weigh = |swap, a: Outline, b: Outline| {
+        let mut consider = |swap, a: Outline, b: Outline| {
             let (whole, area) = (a.join(b), a.bounds.area() + b.bounds.area());
             if whole.balanced && whole.height.abs_diff(height) <= 1 && area < least_area {
                 (best, least_area) = (swap, area);
@@ -202,18 +202,18 @@ impl BroadPhase {
         };
         let one = |node| self.outline(node);
         let two = |a, b| one(a).join(one(b));
-        weigh(None, one(left), one(right));
+        consider(None, one(left), one(right));
         for (uncle, parent) in [(left, right), (right, left)] {
             let Some([a, b]) = self.children(parent) else { continue };
             // Only the parent's box changes, so count the uncle's as when nothing is exchanged.
             for (nephew, other) in [(a, b), (b, a)] {
                 let raised = Outline { bounds: self.node(uncle).bounds, ..one(nephew) };
-                weigh(Some((uncle, nephew)), raised, two(uncle, other));
+                consider(Some((uncle, nephew)), raised, two(uncle, other));
             }
         }
         if let (Some([a, b]), Some([c, d])) = (self.children(left), self.children(right)) {
-            weigh(Some((b, c)), two(a, c), two(b, d));
-            weigh(Some((b, d)), two(a, d), two(b, c));
+            consider(Some((b, c)), two(a, c), two(b, d));
+            consider(Some((b, d)), two(a, d), two(b, c));
         }
         best
     }

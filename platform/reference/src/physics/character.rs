@@ -129,9 +129,9 @@ impl Character {
     fn squeeze(&mut self, around: &Surroundings, seconds: f64) {
         self.footing = Footing::Standing;
         let target = self.centre + (self.velocity * seconds).clamp_length_max(STRIDE_METRES_MAX);
-        let room = |centre| around.nearest(centre).map_or(RADIUS, |surface| surface.distance);
+        let clearance = |centre| around.nearest(centre).map_or(RADIUS, |surface| surface.distance);
         if target != self.centre
-            && room(target) >= room(self.centre) - TOLERANCE_METRES
+            && clearance(target) >= clearance(self.centre) - TOLERANCE_METRES
             && !around.is_walled_off(self.centre, target)
             && !around.work.is_spent()
         {

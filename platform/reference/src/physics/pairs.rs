@@ -10,7 +10,7 @@ use super::stage::Slot;
 pub(super) struct Pairs {
     sorted: Vec<(Slot, Slot)>,
     count_max: usize,
-    room: ContactRoom,
+    shares: ContactRoom,
     /// By slot. A body has none.
     owners: Vec<Option<u16>>,
 }
@@ -21,7 +21,7 @@ impl Pairs {
         Self {
             sorted: Vec::with_capacity(2 * count_max),
             count_max,
-            room: ContactRoom::new(capacity),
+            shares: ContactRoom::new(capacity),
             owners: vec![None; capacity.entities as usize],
         }
     }
@@ -32,7 +32,7 @@ impl Pairs {
     }
 
     pub(super) fn has_room_for(&self, a: Slot, b: Slot) -> bool {
-        self.room.fits(owners_of(&self.owners, a, b))
+        self.shares.fits(owners_of(&self.owners, a, b))
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -56,7 +56,7 @@ impl Pairs {
 
     /// The pair must be new, and there must be room for it.
     pub(super) fn insert(&mut self, a: Slot, b: Slot) {
-        self.room.take(owners_of(&self.owners, a, b));
+        self.shares.take(owners_of(&self.owners, a, b));
         for pair in [(a, b), (b, a)] {
             if let Err(place) = self.sorted.binary_search(&pair) {
                 self.sorted.insert(place, pair);
@@ -66,7 +66,7 @@ impl Pairs {
 
     /// The pair must be here.
     pub(super) fn remove(&mut self, a: Slot, b: Slot) {
-        self.room.give_back(owners_of(&self.owners, a, b));
+        self.shares.give_back(owners_of(&self.owners, a, b));
         for pair in [(a, b), (b, a)] {
             if let Ok(place) = self.sorted.binary_search(&pair) {
                 self.sorted.remove(place);
@@ -78,7 +78,7 @@ impl Pairs {
         if self.partner_from(slot, 0).is_some() {
             self.sorted.retain(|&(a, b)| {
                 if a == slot {
-                    self.room.give_back(owners_of(&self.owners, a, b));
+                    self.shares.give_back(owners_of(&self.owners, a, b));
                 }
                 a != slot && b != slot
             });

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 
-use pipit_core::document::{Node, Parsed};
+use pipit_core::document::{Parsed, TomlNode};
 use pipit_core::inspect::mod_id;
 use pipit_core::{Event, EventKind, Hook, Side};
 
@@ -21,12 +21,16 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub(super) fn parse_all(file: Node<'_>) -> Parsed<Vec<Self>> {
+    pub(super) fn parse_all(file: TomlNode<'_>) -> Parsed<Vec<Self>> {
         let tables = file.each("budgets", BUDGETS_MAX, Ok)?;
-        tables.iter().zip(Node::lines(&tables)).map(|(&it, line)| Self::parse(it, line)).collect()
+        tables
+            .iter()
+            .zip(TomlNode::lines(&tables))
+            .map(|(&it, line)| Self::parse(it, line))
+            .collect()
     }
 
-    fn parse(table: Node<'_>, line: u32) -> Parsed<Self> {
+    fn parse(table: TomlNode<'_>, line: u32) -> Parsed<Self> {
         table.table(&["hook", "fuel", "mod", "half"])?;
         let sides = [Side::Server, Side::Client].map(|side| (side.name(), side));
         Ok(Self {

@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec, vec::Vec};
 
-use pipit_core::document::{Node, Parsed, advice};
+use pipit_core::document::{Parsed, TomlNode, advice};
 use pipit_core::inspect::mod_id;
 
 use super::{Expectation, Gaze, Step, StepKind, Wanted};
@@ -13,12 +13,12 @@ const TICKS_MAX: u64 = 5_184_000;
 const WITHIN_TICKS: u64 = 120;
 const TOLERANCE: f32 = 0.01;
 
-type Read = fn(Node<'_>, Node<'_>) -> Parsed<StepKind>;
+type Read = fn(TomlNode<'_>, TomlNode<'_>) -> Parsed<StepKind>;
 
 /// Each step's keys, of which the first names it, and how to read it from its table and that value.
 const STEPS: &[(&[&str], Read)] = &[
     (&["join", "bot"], |step, _| {
-        Ok(StepKind::Join { is_bot: step.optional("bot", Node::bool)?.unwrap_or(false) })
+        Ok(StepKind::Join { is_bot: step.optional("bot", TomlNode::bool)?.unwrap_or(false) })
     }),
     (&["leave"], |_, _| Ok(StepKind::Leave)),
     (&["wait"], |_, ticks| ticks.integer(0..=TICKS_MAX).map(StepKind::Wait)),
@@ -37,7 +37,7 @@ const STEPS: &[(&[&str], Read)] = &[
         Ok(StepKind::Expect(Expectation::Sound(name.word()?.into())))
     }),
     (&["expect-failure", "cause", "within"], |step, id| {
-        let cause = step.optional("cause", Node::text)?.unwrap_or_default().into();
+        let cause = step.optional("cause", TomlNode::text)?.unwrap_or_default().into();
         Ok(StepKind::Expect(Expectation::Failure { mod_id: mod_id(id)?, cause }))
     }),
     (&["expect-overlay", "player", "within"], |_, text| {
@@ -49,7 +49,7 @@ const STEPS: &[(&[&str], Read)] = &[
     (&["expect-row", "player", "entity", "value", "tolerance", "within"], row),
 ];
 
-type ReadValue = fn(Node<'_>) -> Parsed<Wanted>;
+type ReadValue = fn(TomlNode<'_>) -> Parsed<Wanted>;
 
 /// The fields that `expect-row` can look at, and how to read a value for each.
 const FIELDS: &[(&str, ReadValue)] = &[
@@ -64,12 +64,12 @@ const FIELDS: &[(&str, ReadValue)] = &[
     ("label.through_walls", |value| value.bool().map(Wanted::Flag)),
 ];
 
-pub(super) fn steps(file: Node<'_>) -> Parsed<Vec<Step>> {
+pub(super) fn steps(file: TomlNode<'_>) -> Parsed<Vec<Step>> {
     let tables = file.require("steps")?.list(STEPS_MAX)?;
-    tables.iter().zip(Node::lines(&tables)).map(|(&table, line)| step(table, line)).collect()
+    tables.iter().zip(TomlNode::lines(&tables)).map(|(&table, line)| step(table, line)).collect()
 }
 
-fn step(table: Node<'_>, line: u32) -> Parsed<Step> {
+fn step(table: TomlNode<'_>, line: u32) -> Parsed<Step> {
     let entries = table.entries()?;
     let mut named =
         STEPS.iter().filter_map(|&(keys, read)| Some((keys, read, table.get(keys[0])?)));
@@ -99,7 +99,7 @@ fn step(table: Node<'_>, line: u32) -> Parsed<Step> {
     };
     Ok(Step {
         line,
-        player: player.map(Node::word).transpose()?.map(String::from),
+        player: player.map(TomlNode::word).transpose()?.map(String::from),
         within: table
             .optional("within", |ticks| ticks.integer(0..=TICKS_MAX))?
             .unwrap_or(WITHIN_TICKS),
@@ -107,15 +107,15 @@ fn step(table: Node<'_>, line: u32) -> Parsed<Step> {
     })
 }
 
-fn look(step: Node<'_>, at: Node<'_>, presses_use: bool) -> Parsed<StepKind> {
+fn look(step: TomlNode<'_>, at: TomlNode<'_>, presses_use: bool) -> Parsed<StepKind> {
     Ok(StepKind::Look {
-        gaze: Gaze { at: at.vec3()?, from: step.optional("from", Node::vec3)? },
+        gaze: Gaze { at: at.vec3()?, from: step.optional("from", TomlNode::vec3)? },
         presses_use,
     })
 }
 
 /// What could never hold is refused here, and not after a wait.
-fn row(step: Node<'_>, field: Node<'_>) -> Parsed<StepKind> {
+fn row(step: TomlNode<'_>, field: TomlNode<'_>) -> Parsed<StepKind> {
     let entity = step.optional("entity", full_id)?;
     if entity.is_some() == step.get("player").is_some() {
         return Err(step.error("`expect-row` needs exactly one of `entity` and `player`"));
@@ -133,7 +133,7 @@ fn row(step: Node<'_>, field: Node<'_>) -> Parsed<StepKind> {
     }))
 }
 
-fn full_id(node: Node<'_>) -> Parsed<String> {
+fn full_id(node: TomlNode<'_>) -> Parsed<String> {
     let id = node.word()?;
     match id.split_once("/entity/") {
         Some((mod_id, _)) if mod_id.contains(':') => Ok(id.into()),
@@ -141,14 +141,14 @@ fn full_id(node: Node<'_>) -> Parsed<String> {
     }
 }
 
-fn number(value: Node<'_>) -> Parsed<Wanted> {
+fn number(value: TomlNode<'_>) -> Parsed<Wanted> {
     Ok(Wanted::Numbers(vec![value.number()?]))
 }
 
-fn numbers<const N: usize>(value: Node<'_>) -> Parsed<Wanted> {
+fn numbers<const N: usize>(value: TomlNode<'_>) -> Parsed<Wanted> {
     match value.list(usize::MAX) {
         Ok(items) if items.len() == N => {
-            items.into_iter().map(Node::number).collect::<Parsed<_>>().map(Wanted::Numbers)
+            items.into_iter().map(TomlNode::number).collect::<Parsed<_>>().map(Wanted::Numbers)
         }
         _ => Err(value.error(format_args!("`value` must be a list of {N} numbers for this field"))),
     }

@@ -82,6 +82,7 @@ fn a_buffer_may_not_leave_the_mod() {
         assert_refused(&Files::model(square().text_with_uri(uri)), "outside the mod's folder");
     }
     assert_refused(&Files::model(square().text_with_uri("..%5C..%5Cmesh.bin")), "backslash");
+    assert_refused(&Files::model(square().text_with_uri("mesh.bin.")), "dot or space");
     assert_refused(&Files::model(square().text_with_uri(".. /.. /mesh.bin")), "dot or space");
 }
 

@@ -96,7 +96,7 @@ fn inspect_each(root: &Root, platform: &mut Platform, console: &Console) -> usiz
     mods.len()
 }
 
-/// Finds what only the mods together can show. There is nothing to weigh if they make no session.
+/// Finds what only the mods together can show. There is nothing to measure if they make no session.
 fn load(root: &Root, platform: &mut Platform, console: &Console) -> Option<Memory> {
     let mut options = root.options.clone();
     // The table matters most when the session does not fit, so loading must not stop there.

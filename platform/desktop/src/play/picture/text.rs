@@ -121,10 +121,10 @@ impl<'a> Page<'a> {
 
     /// As many glyphs as fit in the window, each with the pen's place, and their width.
     fn shape(&mut self, text: &str) -> (Vec<(f32, Glyph)>, f32) {
-        let room = self.size.x - 2.0 * (MARGIN + PADDING) * self.glyphs.scale;
+        let width_max = self.size.x - 2.0 * (MARGIN + PADDING) * self.glyphs.scale;
         let (mut shaped, mut pen) = (Vec::new(), 0.0);
         for glyph in text.chars().take(CHARS_MAX).filter_map(|it| self.glyphs.get(it)) {
-            if pen + glyph.advance > room {
+            if pen + glyph.advance > width_max {
                 break;
             }
             shaped.push((pen, glyph));
