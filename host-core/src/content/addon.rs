@@ -31,8 +31,8 @@ pub(crate) fn list(
     content: &dyn Content,
     addon: &str,
     inside: &Listing,
-    add: &mut dyn FnMut(Scanned) -> Parsed<()>,
-) -> Parsed<()> {
+    add: &mut dyn FnMut(Scanned) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
     if !cfg!(feature = "legacy") {
         let cause =
             "it is an addon of the earlier contract, and this build lacks the feature `legacy`";

@@ -122,6 +122,7 @@ impl Config {
             }
             Ok(config)
         })
+        .map_err(Into::into)
     }
 
     fn read_audio(&mut self, audio: TomlNode<'_>) -> Parsed<()> {

@@ -1,6 +1,6 @@
 //! What is wrong with a file, and where.
 
-use alloc::{string::String, string::ToString};
+use alloc::{boxed::Box, string::String, string::ToString};
 use core::fmt;
 
 use pipit_interp::room::NoRoom;
@@ -70,3 +70,10 @@ impl fmt::Display for Diagnostic {
 }
 
 impl core::error::Error for Diagnostic {}
+
+#[doc(hidden)]
+impl From<Box<Diagnostic>> for Diagnostic {
+    fn from(boxed: Box<Self>) -> Self {
+        *boxed
+    }
+}

@@ -3,7 +3,7 @@
 //! Pipit's own crates share this. It is not part of the stable interface.
 #![allow(missing_docs)]
 
-use alloc::{borrow::Cow, format, string::String, vec::Vec};
+use alloc::{borrow::Cow, boxed::Box, format, string::String, vec::Vec};
 use core::fmt;
 use core::ops::RangeInclusive;
 
@@ -15,7 +15,8 @@ use crate::base::math::Vec3;
 use crate::base::text::{Listed, closest};
 use crate::platform::ensure_room;
 
-pub type Parsed<T> = Result<T, Diagnostic>;
+/// The fault is boxed, since moving it through each `?` would take kilobytes of flash.
+pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// Parses `bytes`, and gives the top-level table to `interpret`.
 pub fn read<T>(
@@ -97,12 +98,16 @@ pub struct TomlNode<'a> {
 }
 
 impl<'a> TomlNode<'a> {
-    pub fn error(self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic::new(self.path, message).at(self.text, self.offset)
+    pub fn error(self, message: impl fmt::Display) -> Box<Diagnostic> {
+        self.error_at(self.offset, &message)
     }
 
-    pub fn key_error(self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic::new(self.path, message).at(self.text, self.key_offset)
+    pub fn key_error(self, message: impl fmt::Display) -> Box<Diagnostic> {
+        self.error_at(self.key_offset, &message)
+    }
+
+    fn error_at(&self, offset: usize, message: &dyn fmt::Display) -> Box<Diagnostic> {
+        Diagnostic::new(self.path, message).at(self.text, offset).into()
     }
 
     /// The line that each of `nodes` is on, which must be in the file's order.
@@ -279,7 +284,7 @@ impl<'a> TomlNode<'a> {
         if self.key == "the file" { self.key.into() } else { format!("`{}`", self.key) }
     }
 
-    fn expected(self, what: &str) -> Diagnostic {
+    fn expected(self, what: &str) -> Box<Diagnostic> {
         self.error(format_args!(
             "{} must be {what}, but its type is {}",
             self.name(),

@@ -1,6 +1,6 @@
 //! Whether reading a mod stops at its first fault, or goes on to find the rest.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use super::diagnostic::Diagnostic;
 use super::document::Parsed;
@@ -18,13 +18,16 @@ impl Findings {
     }
 
     /// Gives `None` for a fault that it has kept, and an error for one too many.
-    pub(crate) fn past<T>(&mut self, parsed: Parsed<T>) -> Parsed<Option<T>> {
-        match parsed {
+    pub(crate) fn past<T>(
+        &mut self,
+        parsed: Result<T, impl Into<Box<Diagnostic>>>,
+    ) -> Parsed<Option<T>> {
+        match parsed.map_err(Into::into) {
             Err(fault) if self.found.len() < self.count_max => {
-                self.found.push(fault);
+                self.found.push(*fault);
                 Ok(None)
             }
-            _ => parsed.map(Some),
+            parsed => parsed.map(Some),
         }
     }
 }

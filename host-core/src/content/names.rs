@@ -29,7 +29,7 @@ pub(super) fn is_mod_id(id: &str) -> bool {
 }
 
 /// Refuses a folder whose name cannot be part of an id.
-pub(crate) fn check_folder(folder: &str) -> Parsed<()> {
+pub(crate) fn check_folder(folder: &str) -> Result<(), Diagnostic> {
     let Some(part) = folder.split('/').find(|part| !is_name(part)) else { return Ok(()) };
     Err(Diagnostic::new(
         folder,

@@ -78,7 +78,8 @@ impl Protocol {
             None => damaged(),
             Some("") => format!("it has no package, and {cure}"),
             Some(package) => format!("its package is `{package}`, but {cure}"),
-        }))
+        })
+        .into())
     }
 
     fn add_signal(&mut self, message: &[u8]) -> Result<(), String> {

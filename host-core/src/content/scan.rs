@@ -4,6 +4,7 @@ use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec::Vec
 
 use super::addon;
 use super::diagnostic::Diagnostic;
+use super::document::Parsed;
 use super::findings::Findings;
 use super::manifest::Manifest;
 use super::map::{MapFile, MapKeys};
@@ -197,7 +198,7 @@ impl Installed {
         id: &str,
         limits: &Limits,
     ) -> Result<Self, Diagnostic> {
-        Self::read_past(content, id, limits, &mut Findings::default())
+        Ok(Self::read_past(content, id, limits, &mut Findings::default())?)
     }
 
     /// What `findings` lets it go past is left out of the result.
@@ -206,16 +207,16 @@ impl Installed {
         id: &str,
         limits: &Limits,
         findings: &mut Findings,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Parsed<Self> {
         if let Some(place) = addon::locate(content, id) {
             return place.read(content, id, limits, findings);
         }
         let folder = folder_of(content, id);
         findings.past(refuse_wrong_case(content, &folder))?;
-        let read = |path: &str, bytes_max| -> Result<Option<Cow<'_, [u8]>>, Diagnostic> {
+        let read = |path: &str, bytes_max| -> Parsed<Option<Cow<'_, [u8]>>> {
             match read_file(content, path, bytes_max) {
                 Err(ContentError::Missing) => Ok(None),
-                other => other.map(Some).map_err(|cause| Diagnostic::unread(path, cause)),
+                other => other.map(Some).map_err(|cause| Diagnostic::unread(path, cause).into()),
             }
         };
         let [manifest, protocol, map] =
@@ -236,7 +237,8 @@ impl Installed {
                 Err(Diagnostic::new(
                     &protocol,
                     "it is missing; compile `protocol.proto` to a descriptor set, with its imports",
-                ))
+                )
+                .into())
             }
             None => Ok(Protocol::default()),
         });
@@ -252,7 +254,8 @@ impl Installed {
             return Err(Diagnostic::new(
                 &folder,
                 "a pack declares nothing; remove its map and its protocol",
-            ));
+            )
+            .into());
         }
         Ok(Self { id: id.into(), folder, layout: Layout::Workshop, manifest, protocol, map })
     }

@@ -28,7 +28,7 @@ impl Inspection {
     pub fn new(content: &dyn Content, id: &str, limits: &Limits) -> Self {
         let mut findings = Findings::up_to(FAULTS_MAX);
         let read = Installed::read_past(content, id, limits, &mut findings);
-        let installed = read.map_err(|last| findings.found.push(last)).ok();
+        let installed = read.map_err(|last| findings.found.push(*last)).ok();
         let advice = installed.iter().flat_map(advise_on_layout).collect();
         Self { installed, findings, advice, limits: *limits }
     }
@@ -43,7 +43,7 @@ impl Inspection {
                 findings.past(outcome).map(drop)
             })
         });
-        findings.found.extend(outcome.err());
+        findings.found.extend(outcome.err().map(Diagnostic::from));
         services.clear();
     }
 

@@ -119,5 +119,6 @@ impl Scenario {
                 digest: (text::hash(&pipit_core::document::decode(bytes)) >> 96) as u32,
             })
         })
+        .map_err(Into::into)
     }
 }
