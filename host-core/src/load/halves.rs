@@ -95,7 +95,8 @@ impl Draft {
         {
             report.cut_stack_bytes = Some(bytes);
             let message = format_args!(
-                "the stack of its {side} half is cut from {linked_bytes} to {bytes} bytes, for the session to fit"
+                "the stack of the {side} half of {} is cut from {linked_bytes} to {bytes} bytes, for the session to fit",
+                report.mod_id
             );
             self.out(services).notice(Level::Info, Origin::server(&report.mod_id), message);
         }

@@ -37,7 +37,7 @@ fn handheld_holds_sixteen_mods_with_four_players() {
 #[test]
 fn micro_holds_a_mod_with_two_players_and_says_that_its_stacks_are_cut() {
     let desk = Desk::with([asker(0)]);
-    let said = ["the stack of its client half is cut from 1048576 to 16384 bytes"];
+    let said = ["the client half of test:asker-0 is cut from 1048576 to 16384 bytes"];
     desk.pipit("run --profile micro --players 2 --ticks 20 --strict").exits(0).says(&said);
     let said =
         ["test:asker-0 is cut to 16.00 KiB in its server half and 16.00 KiB in its client half"];
