@@ -35,7 +35,8 @@ impl Runner<'_> {
             Err(trap) => {
                 let facts = &catalog.halves(Side::Client)[usize::from(index)];
                 let cause = format_args!("{}", describe(trap.into(), ""));
-                self.host.realms.reports[facts.report].refuse(&mut self.host.cx.out, cause);
+                self.host.realms.reports[facts.report]
+                    .mark_not_loaded(&mut self.host.cx.out, cause);
                 Ok(0)
             }
         }
