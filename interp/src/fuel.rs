@@ -2,6 +2,31 @@
 
 use wasmi::OperatorCost;
 
+use crate::fit;
+
+/// A way to charge fuel, as a recording names it. With one variant it takes no room and no code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FuelModel {
+    /// wasmi's own: a function, a `loop` or an arm of an `if` pays for all that is in it.
+    #[cfg(feature = "fuel-model-1")]
+    First,
+    /// Code pays for the path that it takes.
+    Current,
+}
+
+impl FuelModel {
+    /// Whether it is the first. Without the feature it never is.
+    #[inline]
+    pub fn is_first(self) -> bool {
+        self != Self::Current
+    }
+
+    pub(crate) fn engine_prices(self) -> OperatorCost {
+        if self.is_first() { first_prices() } else { fit::engine_prices() }
+    }
+}
+
 /// How many bytes one unit of fuel copies, fills or clears.
 pub const BYTES_PER_FUEL: u32 = 4;
 
@@ -22,14 +47,13 @@ pub(crate) fn for_bytes(bytes: usize) -> u64 {
     bytes as u64 / u64::from(BYTES_PER_FUEL)
 }
 
-/// wasmi charges one unit for any instruction. These take as long as many.
-pub(crate) fn instruction_costs() -> OperatorCost {
+/// The prices of the first model, which never change. wasmi has the rest at 1 or 0.
+fn first_prices() -> OperatorCost {
     const BRANCH: u8 = 4;
     const CALL: u8 = 24;
     const BULK: u8 = 16;
     const GROW: u8 = 48;
     const DIVIDE: u8 = 4;
-    // Without `std` these are done in software.
     const ROUND: u8 = 4;
     const ROOT: u8 = 28;
 
@@ -39,7 +63,6 @@ pub(crate) fn instruction_costs() -> OperatorCost {
     [cost.call_indirect, cost.return_call_indirect] = [CALL + 4; 2];
     [cost.memory_copy, cost.memory_fill, cost.memory_init] = [BULK; 3];
     [cost.table_copy, cost.table_fill, cost.table_init] = [BULK; 3];
-    // A table can grow by one element at a time, and each time the meter looks at every region.
     [cost.memory_grow, cost.table_grow] = [GROW, GROW * 3];
     [cost.i32_div_s, cost.i32_div_u, cost.i32_rem_s, cost.i32_rem_u] = [DIVIDE; 4];
     [cost.i64_div_s, cost.i64_div_u, cost.i64_rem_s, cost.i64_rem_u] = [DIVIDE; 4];

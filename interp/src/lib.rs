@@ -63,6 +63,8 @@ pub use abi::{
 pub use error::{Feature, LinkError, LoadError, Trap};
 pub use fit::Fit;
 pub use fuel::BYTES_PER_FUEL;
+#[doc(hidden)]
+pub use fuel::FuelModel;
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
 pub use load::{Compiler, Component, Validated};

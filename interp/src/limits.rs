@@ -1,5 +1,7 @@
 //! The caps on one component.
 
+use crate::FuelModel;
+
 /// How deeply components, instances and value types may nest. Loading and copying recurse this far.
 pub(crate) const NESTING_MAX: u32 = 24;
 /// The longest name of a component's import, export, field or case.
@@ -37,6 +39,8 @@ pub struct Limits {
     /// The most fuel for work that cannot be paused: one instruction, or writing one value into the
     /// guest with all the `realloc` calls that it takes.
     pub piece_fuel_max: u64,
+    #[doc(hidden)]
+    pub fuel_model: FuelModel,
 }
 
 impl Default for Limits {
@@ -53,6 +57,7 @@ impl Default for Limits {
             definitions_max: 100_000,
             instances_max: 1,
             piece_fuel_max: 16 << 20,
+            fuel_model: FuelModel::Current,
         }
     }
 }

@@ -26,6 +26,12 @@ pub fn ensure_room(bytes: usize) -> Result<(), NoRoom> {
     Ok(())
 }
 
+/// Makes room in a vector for `count` more items, or gives an error where `Vec::reserve` would abort.
+pub(crate) fn try_reserve<T>(list: &mut Vec<T>, count: usize) -> Result<(), NoRoom> {
+    let bytes = list.len().saturating_add(count).saturating_mul(size_of::<T>());
+    list.try_reserve(count).map_err(|_| NoRoom { bytes })
+}
+
 /// An empty vector with room for `count` items, or an error where `Vec::with_capacity` would abort.
 pub fn reserved<T>(count: usize) -> Result<Vec<T>, NoRoom> {
     ensure_room(count.saturating_mul(size_of::<T>())).map(|()| Vec::with_capacity(count))

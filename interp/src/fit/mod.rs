@@ -4,20 +4,24 @@
 //! it gives. So the sandbox never rests on it. It copies bytes where it can, and only appends to an
 //! index space, so that no index moves.
 
+mod charges;
 mod code;
 mod exports;
 mod memories;
-#[expect(dead_code, reason = "no stage rewrites a body yet")]
 mod operators;
 mod sections;
+mod split;
 
 use alloc::vec::Vec;
 
+use wasmi::{Engine, Module};
+
+pub(crate) use charges::engine_prices;
 pub(crate) use exports::export_name;
 pub(crate) use sections::Sections;
 
-use crate::LoadError;
 use crate::plan::OwnMemory;
+use crate::{FuelModel, LoadError};
 
 /// How a component is fitted as it is compiled. The default changes nothing that a host can see.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,17 +32,38 @@ pub struct Fit {
     pub has_spare_page: bool,
 }
 
-/// A core module as wasmi is to see it.
+/// A core module as wasmi is to see it. Any other would run almost for free.
 pub(crate) struct Fitted {
-    pub(crate) bytes: Vec<u8>,
+    bytes: Vec<u8>,
+    /// How many charges of fuel it has been given.
+    pub(crate) charges: usize,
     /// What it imports after the memories that it imported before.
     pub(crate) memories: Vec<OwnMemory>,
 }
 
-pub(crate) fn module(original: &Sections<'_>, fit: &Fit) -> Result<Fitted, LoadError> {
+impl Fitted {
+    /// The only way for code to reach an engine that runs it.
+    pub(crate) fn compile(&self, engine: &Engine) -> Result<Module, LoadError> {
+        Module::new(engine, &self.bytes).map_err(LoadError::of_engine)
+    }
+}
+
+/// Fits an author's module.
+pub(crate) fn module(
+    original: &Sections<'_>,
+    fit: &Fit,
+    model: FuelModel,
+) -> Result<Fitted, LoadError> {
     let mut module = original.clone();
-    code::rewrite(&mut module)?;
     exports::renumber(&mut module)?;
     let memories = memories::import(&mut module, fit)?;
-    Ok(Fitted { bytes: module.encode(), memories })
+    let charges = code::rewrite(&mut module, model)?;
+    Ok(Fitted { bytes: module.encode(), charges, memories })
+}
+
+/// Fits a module of the runtime's own, which needs nothing but its charges.
+pub(crate) fn own_module(bytes: &[u8], model: FuelModel) -> Result<Fitted, LoadError> {
+    let mut module = Sections::of(bytes)?;
+    let charges = code::rewrite(&mut module, model)?;
+    Ok(Fitted { bytes: module.encode(), charges, memories: Vec::new() })
 }

@@ -25,6 +25,7 @@ pub(super) mod op {
     pub(crate) const SELECT: u16 = 0x1b;
     pub(crate) const TYPED_SELECT: u16 = 0x1c;
     pub(crate) const LOCAL_GET: u16 = 0x20;
+    pub(crate) const LOCAL_TEE: u16 = 0x22;
     pub(crate) const TABLE_SET: u16 = 0x26;
     pub(crate) const I32_LOAD: u16 = 0x28;
     pub(crate) const I64_STORE32: u16 = 0x3e;
@@ -35,6 +36,18 @@ pub(super) mod op {
     pub(crate) const F32_CONST: u16 = 0x43;
     pub(crate) const F64_CONST: u16 = 0x44;
     pub(crate) const I32_EQZ: u16 = 0x45;
+    pub(crate) const I32_DIV_S: u16 = 0x6d;
+    pub(crate) const I32_REM_U: u16 = 0x70;
+    pub(crate) const I64_DIV_S: u16 = 0x7f;
+    pub(crate) const I64_REM_U: u16 = 0x82;
+    pub(crate) const F32_CEIL: u16 = 0x8d;
+    pub(crate) const F32_NEAREST: u16 = 0x90;
+    pub(crate) const F32_SQRT: u16 = 0x91;
+    pub(crate) const F32_DIV: u16 = 0x95;
+    pub(crate) const F64_CEIL: u16 = 0x9b;
+    pub(crate) const F64_NEAREST: u16 = 0x9e;
+    pub(crate) const F64_SQRT: u16 = 0x9f;
+    pub(crate) const F64_DIV: u16 = 0xa3;
     pub(crate) const I64_EXTEND32_S: u16 = 0xc4;
     pub(crate) const REF_NULL: u16 = 0xd0;
     pub(crate) const REF_IS_NULL: u16 = 0xd1;

@@ -29,6 +29,17 @@ impl<'a> Sections<'a> {
         Self { contents: [const { Cow::Borrowed(EMPTY) }; _], start: None }
     }
 
+    /// Of a whole module with no start function.
+    pub(super) fn of(module: &'a [u8]) -> Result<Self, LoadError> {
+        let (mut sections, header) = (Self::new(), wasm_encoder::Module::HEADER.len());
+        let mut reader = BinaryReader::new(&module[header..], 0);
+        while let Ok(id) = reader.read_u8() {
+            let contents = reader.read_var_u32().and_then(|size| reader.read_bytes(size as usize));
+            sections.set(id, contents.map_err(LoadError::of_parser)?.into());
+        }
+        Ok(sections)
+    }
+
     pub(crate) fn set(&mut self, id: u8, contents: Cow<'a, [u8]>) {
         if let Some(section) = self.contents.get_mut(usize::from(id)) {
             *section = contents;
@@ -58,9 +69,13 @@ impl<'a> Sections<'a> {
         Ok(count)
     }
 
+    /// No less than it takes when it is encoded.
+    pub(super) fn bytes(&self) -> usize {
+        self.contents.iter().map(|contents| contents.len() + 8).sum()
+    }
+
     pub(super) fn encode(&self) -> Vec<u8> {
-        let bytes = self.contents.iter().map(|contents| contents.len() + 8).sum();
-        let mut module = Vec::with_capacity(bytes);
+        let mut module = Vec::with_capacity(self.bytes());
         module.extend_from_slice(&wasm_encoder::Module::HEADER);
         for id in ORDER {
             let contents = &*self.contents[id as usize];
@@ -91,5 +106,9 @@ impl Entries {
     pub(super) fn add(&mut self) -> &mut Vec<u8> {
         self.count += 1;
         &mut self.bytes
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes.len()
     }
 }

@@ -10,7 +10,7 @@ use super::{Component, Validated, forecast, gates};
 use crate::fit::{self, Fit};
 use crate::plan::{Compiled, CoreModule};
 use crate::room::ensure_room;
-use crate::{BYTES_PER_FUEL, Limits, LoadError, fuel};
+use crate::{BYTES_PER_FUEL, FuelModel, Limits, LoadError};
 
 /// Compiles components that share their interpreter's stacks.
 ///
@@ -18,6 +18,7 @@ use crate::{BYTES_PER_FUEL, Limits, LoadError, fuel};
 /// code is freed when the last of them is.
 pub struct Compiler {
     engine: Engine,
+    model: FuelModel,
     stacks: Stacks,
 }
 
@@ -27,7 +28,7 @@ impl Compiler {
     pub fn new(limits: &Limits) -> Result<Self, LoadError> {
         ensure_room(forecast::BASE)?;
         let engine = engine(limits);
-        Ok(Self { stacks: Stacks::new(&engine, limits)?, engine })
+        Ok(Self { stacks: Stacks::new(&engine, limits)?, model: limits.fuel_model, engine })
     }
 
     /// Compiles all of a component. No guest code runs.
@@ -38,8 +39,8 @@ impl Compiler {
             compiled.push(self.compile_module(outline, fit)?);
         }
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
-        let gates = Module::new(&self.engine, gates::encode(&plan.intrinsics));
-        let gates = gates.map_err(LoadError::invalid)?;
+        let gates = fit::own_module(&gates::encode(&plan.intrinsics), self.model)?;
+        let gates = gates.compile(&self.engine)?;
         self.stacks.add(plan.limits.instances_max.saturating_mul(plan.stacks_per_instance()))?;
         plan.compiled = Some(Compiled { modules: compiled, gates });
         Ok(Component { plan })
@@ -51,10 +52,10 @@ impl Compiler {
         fit: &Fit,
     ) -> Result<CoreModule, LoadError> {
         ensure_room(forecast::for_fitting(outline.bytes.len()))?;
-        let fitted = fit::module(&outline.sections, fit)?;
-        ensure_room(outline.code.bytes())?;
+        let fitted = fit::module(&outline.sections, fit, self.model)?;
+        ensure_room(outline.code.bytes().saturating_add(forecast::for_charges(fitted.charges)))?;
         Ok(CoreModule {
-            module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
+            module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
             bytes: outline.bytes.len(),
             items: outline.interface_size + outline.contents_size,
@@ -89,7 +90,7 @@ fn engine(limits: &Limits) -> Engine {
     config
         .consume_fuel(true)
         .compilation_mode(CompilationMode::Eager)
-        .operator_cost(fuel::instruction_costs())
+        .operator_cost(limits.fuel_model.engine_prices())
         .fuel_cost(CustomFuelCosts {
             bytes_copied_per_fuel: BYTES_PER_FUEL,
             fuel_per_bytes_translated: 0,

@@ -23,6 +23,8 @@ const PER_CORE_BYTE: usize = 8;
 const PER_FUNCTION: usize = 256;
 /// Each compiled instruction or move.
 const PER_INSTRUCTION: usize = 12;
+/// Each charge of fuel, with its two branches and its label, in buffers that double as they grow.
+const PER_CHARGE: usize = 96;
 /// Each byte of the longest function, for the compiler's buffers, which double as they grow.
 const PER_BYTE_OF_LONGEST_BODY: usize = 40;
 /// Each local of the function that has most.
@@ -107,6 +109,11 @@ impl Code {
             (self.deepest_block, PER_BLOCK_LEVEL),
         ])
     }
+}
+
+/// Compiling the charges that the pass has put into a core module.
+pub(super) fn for_charges(count: usize) -> usize {
+    sum([(count, PER_CHARGE)])
 }
 
 pub(super) fn for_gates(count: usize) -> usize {

@@ -6,11 +6,11 @@ use wasm_encoder::{
     BlockType, CodeSection, ExportKind, ExportSection, Function, FunctionSection, TypeSection,
     ValType,
 };
-use wasmi::{Engine, Module, Store, TypedFunc, TypedResumableCall};
+use wasmi::{Engine, Store, TypedFunc, TypedResumableCall};
 
 use super::forecast;
 use crate::room::ensure_room;
-use crate::{Limits, LoadError};
+use crate::{Limits, LoadError, fit};
 
 /// More than one frame of the warming function costs.
 const FUEL_PER_FRAME: u64 = 64;
@@ -28,8 +28,8 @@ impl Stacks {
     /// Begins with the stack for `realloc`, which always finishes before anything else runs.
     pub(super) fn new(engine: &Engine, limits: &Limits) -> Result<Self, LoadError> {
         let mut store = Store::new(engine, ());
-        let descend = Module::new(engine, warmer())
-            .and_then(|module| wasmi::Instance::new(&mut store, &module, &[]))
+        let module = fit::own_module(&warmer(), limits.fuel_model)?.compile(engine)?;
+        let descend = wasmi::Instance::new(&mut store, &module, &[])
             .and_then(|instance| instance.get_typed_func(&store, "descend"))
             .map_err(LoadError::of_engine)?;
         let mut stacks = Self { held: Vec::new(), store, descend, limits: *limits };

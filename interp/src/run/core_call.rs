@@ -170,8 +170,11 @@ fn metered<T>(
     // These two fail only where fuel is off, and the engine has it on.
     let _ = store.set_fuel(fuel);
     let outcome = run(store);
-    let moved = core::mem::take(&mut store.data_mut().meter.moved);
-    (outcome, fuel - store.get_fuel().unwrap_or(0) + moved / u64::from(fuel::BYTES_PER_FUEL))
+    let used = fuel - store.get_fuel().unwrap_or(0);
+    let state = store.data_mut();
+    state.fuel.in_code = state.fuel.in_code.wrapping_add(used);
+    let moved = core::mem::take(&mut state.meter.moved);
+    (outcome, used + moved / u64::from(fuel::BYTES_PER_FUEL))
 }
 
 #[cold]

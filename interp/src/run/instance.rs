@@ -164,6 +164,13 @@ impl Instance {
         self.store.data().fuel.spent
     }
 
+    /// The part of that which its instructions took, for tests of the fuel model.
+    #[doc(hidden)]
+    #[inline]
+    pub fn code_fuel_spent(&self) -> u64 {
+        self.store.data().fuel.in_code
+    }
+
     /// Bills it for work that the host did on its behalf.
     #[inline]
     pub fn charge(&mut self, fuel: u64) {

@@ -123,6 +123,8 @@ fn serve<T>(
     caller.set_fuel(left.saturating_sub(fuel::INLINE_BUILTIN))?;
     let state = caller.data_mut();
     state.fuel.spent += fuel::INLINE_BUILTIN.saturating_sub(left);
+    // All of the slice that is gone will be put down to the guest's code.
+    state.fuel.in_code = state.fuel.in_code.wrapping_sub(fuel::INLINE_BUILTIN.min(left));
     builtin(state).map_err(|trap| {
         state.trap = Some(trap);
         STOP.into()

@@ -62,7 +62,7 @@ impl State {
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
         Ok(Self {
-            fuel: Fuel { spent: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
+            fuel: Fuel { spent: 0, in_code: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
             handles: RefCell::new(Handles::new(plan)?),
             tasks: Slab::new(limits.tasks_max, "calls under way")?,
             lowered: Flat::default(),
@@ -113,6 +113,8 @@ impl State {
 pub(crate) struct Fuel {
     /// Since the instance was made.
     pub(super) spent: u64,
+    /// The part of that which its instructions took.
+    pub(super) in_code: u64,
     /// What the value that is being lowered may still cost.
     pub(super) piece_left: u64,
     pub(super) piece_max: u64,

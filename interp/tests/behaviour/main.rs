@@ -1,15 +1,24 @@
 //! What a host can count on, shown through the public API with small components written as text.
 
 mod chaos;
+mod charges;
 mod composition;
+#[expect(dead_code, reason = "only a session needs its count as fuel")]
+#[path = "../support/counter.rs"]
+mod counter;
 mod footprint;
 mod fuel;
 mod guest;
 mod limits;
 mod linking;
 mod loading;
+#[path = "../support/programs.rs"]
+mod programs;
 mod resources;
 mod source;
+mod splitting;
+#[path = "../support/tally.rs"]
+mod tally;
 #[path = "../support/value.rs"]
 mod value;
 mod values;

@@ -1,0 +1,78 @@
+//! Makes a function pay for the path that it takes.
+//!
+//! wasmi charges at the start of each function, `loop` and arm of an `if`, for all that lies inside,
+//! whether it runs or not. So the engine prices every operator at nothing but `nop`, which compiles
+//! to nothing, and `nop`s are put where fuel is due. `loop nop* end` charges anywhere.
+//!
+//! An operator is always paid for before it runs. Code that a later stage inserts is free.
+
+mod plan;
+mod prices;
+mod scan;
+
+use alloc::vec::Vec;
+
+use wasm_encoder::Encode;
+use wasmparser::BinaryReader;
+
+pub(crate) use prices::engine_prices;
+
+use super::operators::op::{BR, END, IF, LOOP, NOP};
+use crate::LoadError;
+use crate::room::try_reserve;
+use scan::{Kind, Point};
+
+/// The type of a block with no parameters and no results.
+const EMPTY_BLOCK: u8 = 0x40;
+/// The most that one charge adds to a body, besides its `nop`s.
+const WRAPPING_BYTES_MAX: usize = 4;
+
+/// A valid body with its charges in it. Their number is added to `count`.
+///
+/// It takes time and memory in proportion to the body, and an allocation that fails is an error.
+pub(super) fn insert(body: &[u8], count: &mut usize) -> Result<Vec<u8>, LoadError> {
+    let scan::Flow { mut points, mut labels } = scan::scan(body)?;
+    plan::plan(&mut points, &mut labels);
+    points.retain(|point| point.nops > 0 || matches!(point.kind, Kind::Nop));
+
+    let added = points.iter().map(|point| usize::from(point.nops) + WRAPPING_BYTES_MAX);
+    let (mut charged, mut copied) = (Vec::new(), 0);
+    try_reserve(&mut charged, added.fold(body.len(), usize::saturating_add))?;
+    for point in &points {
+        let [start, end] = point.operator.map(|at| at as usize);
+        charged.extend_from_slice(&body[copied..start]);
+        write(point, &body[start..end], &mut charged)?;
+        copied = end;
+    }
+    charged.extend_from_slice(&body[copied..]);
+    *count += points.iter().filter(|point| point.nops > 0).count();
+    Ok(charged)
+}
+
+/// Writes the operator that a run starts after, with the charge that is due there.
+fn write(point: &Point, operator: &[u8], out: &mut Vec<u8>) -> Result<(), LoadError> {
+    let nops = |out: &mut Vec<u8>| out.resize(out.len() + usize::from(point.nops), NOP as u8);
+    match point.kind {
+        Kind::Nop => {}
+        // wasmi charges here in any case.
+        Kind::Head | Kind::Then | Kind::Else => {
+            out.extend_from_slice(operator);
+            nops(out);
+        }
+        Kind::Fork if point.is_due_when_taken => {
+            let depth = BinaryReader::new(&operator[1..], 0).read_var_u32();
+            out.extend_from_slice(&[IF as u8, EMPTY_BLOCK]);
+            nops(out);
+            out.push(BR as u8);
+            (depth.map_err(LoadError::of_parser)? + 1).encode(out);
+            out.push(END as u8);
+        }
+        _ => {
+            out.extend_from_slice(operator);
+            out.extend_from_slice(&[LOOP as u8, EMPTY_BLOCK]);
+            nops(out);
+            out.push(END as u8);
+        }
+    }
+    Ok(())
+}
