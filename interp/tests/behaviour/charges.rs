@@ -68,7 +68,7 @@ fn each_operator_that_wasmi_runs_has_its_price() {
     )
     .unwrap();
     let engine = wasmi::Engine::default();
-    let codes = (0..=u8::MAX).map(|code| vec![code]).chain((0..32).map(|code| vec![0xfc, code]));
+    let codes = (0..0xfc).chain(0xfd..=0xff).map(|code| vec![code]).chain((0..32).map(|code| vec![0xfc, code]));
     let mut found = 0;
     for code in codes {
         // Zeros serve for every immediate but a type.
