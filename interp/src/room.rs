@@ -26,12 +26,6 @@ pub fn ensure_room(bytes: usize) -> Result<(), NoRoom> {
     Ok(())
 }
 
-/// Makes room in a vector for `count` more items, or gives an error where `Vec::reserve` would abort.
-pub(crate) fn try_reserve<T>(list: &mut Vec<T>, count: usize) -> Result<(), NoRoom> {
-    let bytes = list.len().saturating_add(count).saturating_mul(size_of::<T>());
-    list.try_reserve(count).map_err(|_| NoRoom { bytes })
-}
-
 /// An empty vector with room for `count` items, or an error where `Vec::with_capacity` would abort.
 pub fn reserved<T>(count: usize) -> Result<Vec<T>, NoRoom> {
     ensure_room(count.saturating_mul(size_of::<T>())).map(|()| Vec::with_capacity(count))
@@ -40,6 +34,23 @@ pub fn reserved<T>(count: usize) -> Result<Vec<T>, NoRoom> {
 /// `vec![value; count]`, or an error where that would abort.
 pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>, NoRoom> {
     ensure_room(count.saturating_mul(size_of::<T>())).map(|()| alloc::vec![value; count])
+}
+
+/// `Vec::reserve`, or an error where that would abort.
+#[inline]
+pub(crate) fn reserve_within_room<T>(list: &mut Vec<T>, more: usize) -> Result<(), NoRoom> {
+    if list.capacity() - list.len() < more {
+        let count = list.len().saturating_add(more).max(list.capacity().saturating_mul(2));
+        ensure_room(count.saturating_mul(size_of::<T>()))?;
+        list.reserve(more);
+    }
+    Ok(())
+}
+
+/// `Vec::push`, or an error where that would abort.
+#[inline]
+pub(crate) fn push_within_room<T>(list: &mut Vec<T>, item: T) -> Result<(), NoRoom> {
+    reserve_within_room(list, 1).map(|()| list.push(item))
 }
 
 /// `Box::default()`, or an error where that would abort.

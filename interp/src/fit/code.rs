@@ -1,42 +1,34 @@
 //! Takes each function's body through the stages that rewrite it.
 
-use alloc::vec::Vec;
+use wasm_encoder::SectionId;
 
-use wasm_encoder::{Encode, SectionId};
-use wasmparser::FunctionBody;
-
-use super::charges;
+use super::charges::Charger;
+use super::operators::op;
 use super::sections::{Entries, Sections};
 use super::split::Splitter;
-use crate::room::{ensure_room, try_reserve};
 use crate::{FuelModel, LoadError};
 
-/// The most bytes of the length before a body.
-const LENGTH_BYTES_MAX: usize = 5;
+/// In place of a function that nothing can call. It has no locals.
+const LEFT_OUT: &[u8] = &[0, op::UNREACHABLE as u8, op::END as u8];
 
-/// Gives how many charges it has inserted.
-pub(super) fn rewrite(module: &mut Sections<'_>, model: FuelModel) -> Result<usize, LoadError> {
-    if model.is_first() {
-        return Ok(0);
-    }
-    let (mut code, mut charge_count) = (Entries::default(), 0);
-    let mut charge = |body: &[u8]| charges::insert(body, &mut charge_count);
-    let mut add = |body: Vec<u8>| {
-        let entry = code.add();
-        try_reserve(entry, LENGTH_BYTES_MAX + body.len()).map(|()| body.encode(entry))
-    };
-    let mut splitter = Splitter::new(module)?;
-    for body in module.read::<FunctionBody<'_>>(SectionId::Code)? {
-        let body = body.map_err(LoadError::of_parser)?.as_bytes();
+/// `is_live` says whether the function at a place among the module's own can be called.
+pub(super) fn rewrite(
+    module: &mut Sections<'_>,
+    is_live: &dyn Fn(usize) -> bool,
+    model: FuelModel,
+) -> Result<(), LoadError> {
+    let mut code = Entries::default();
+    let (mut charger, mut splitter) = (Charger::default(), Splitter::new(module)?);
+    for (place, body) in module.bodies()?.into_iter().enumerate() {
         // Each stage takes a whole body, with its locals, and gives one.
-        add(splitter.split(charge(body)?)?)?;
+        code.add_body(match is_live(place) {
+            false => LEFT_OUT,
+            true if model.is_first() => body,
+            true => splitter.split(charger.charge(body)?)?,
+        })?;
     }
-    ensure_room(module.bytes())?;
     for helper in splitter.finish(module)? {
-        add(charge(&helper)?)?;
+        code.add_body(charger.charge(&helper)?)?;
     }
-    // The code is copied into its section, and with the others into the module.
-    ensure_room(2 * code.bytes() + module.bytes())?;
-    module.replace(SectionId::Code, &code);
-    Ok(charge_count)
+    module.replace(SectionId::Code, &code)
 }

@@ -5,13 +5,14 @@
 use alloc::vec::Vec;
 
 use wasm_encoder::{BlockType, Encode, InstructionSink, SectionId};
-use wasmparser::{ImportSectionReader, TypeRef};
+use wasmparser::ExternalKind;
 
+use super::imports;
 use super::operators::Operators;
-use super::operators::op::{I32_CONST, LOCAL_GET, LOCAL_TEE};
+use super::operators::op::{I32_CONST, LOCAL_GET, LOCAL_TEE, NOP};
 use super::sections::{Entries, Sections};
 use crate::LoadError;
-use crate::room::try_reserve;
+use crate::room::reserve_within_room;
 
 /// The most bytes that one instruction moves.
 const PIECE_BYTES: i32 = 32 << 10;
@@ -29,58 +30,55 @@ pub(super) struct Splitter {
     first_helper: u32,
     /// The instruction that each such function stands for.
     helpers: Vec<&'static [u8]>,
+    out: Vec<u8>,
 }
 
 impl Splitter {
     pub(super) fn new(module: &Sections<'_>) -> Result<Self, LoadError> {
-        let count = |id| module.read::<u32>(id).map(|entries| entries.count());
-        let (first_type, mut first_helper) = (count(SectionId::Type)?, count(SectionId::Function)?);
-        let imports: ImportSectionReader<'_> = module.read(SectionId::Import)?;
-        for import in imports.into_imports() {
-            let ty = import.map_err(LoadError::of_parser)?.ty;
-            first_helper += u32::from(matches!(ty, TypeRef::Func(_)));
-        }
-        Ok(Self { first_type, first_helper, helpers: Vec::new() })
+        let imported = imports::count(module, ExternalKind::Func)?;
+        Ok(Self {
+            first_type: module.count(SectionId::Type)?,
+            first_helper: imported + module.count(SectionId::Function)?,
+            helpers: Vec::new(),
+            out: Vec::new(),
+        })
     }
 
     /// Gives the body with its long instructions sent there. What this inserts takes no fuel.
-    pub(super) fn split(&mut self, body: Vec<u8>) -> Result<Vec<u8>, LoadError> {
+    pub(super) fn split<'a>(&'a mut self, body: &'a [u8]) -> Result<&'a [u8], LoadError> {
         if !body.contains(&COPY[0]) {
             return Ok(body);
         }
-        let (locals, mut operators) = Operators::of_body(&body)?;
-        let (mut out, mut length) = (Vec::new(), (0, 0));
-        try_reserve(&mut out, body.len())?;
-        out.extend_from_slice(locals);
+        let (locals, mut operators) = Operators::of_body(body)?;
+        self.out.clear();
+        reserve_within_room(&mut self.out, body.len())?;
+        self.out.extend_from_slice(locals);
+        let mut length = (NOP, 0);
         while let Some(operator) = operators.read()? {
-            try_reserve(&mut out, operator.bytes.len() + GUARD_BYTES_MAX)?;
-            match ([COPY, FILL].into_iter().find(|&bulk| bulk == operator.bytes), length) {
-                (Some(_), (I32_CONST, bytes)) if bytes <= PIECE_BYTES as u32 => {
-                    out.extend_from_slice(operator.bytes);
-                }
-                (Some(bulk), (LOCAL_GET | LOCAL_TEE, local)) => self.guard(bulk, local, &mut out),
-                (Some(bulk), _) => _ = InstructionSink::new(&mut out).call(self.helper(bulk)),
-                (None, _) => out.extend_from_slice(operator.bytes),
+            reserve_within_room(&mut self.out, operator.bytes.len() + GUARD_BYTES_MAX)?;
+            let is_short = matches!(length, (I32_CONST, bytes) if bytes <= PIECE_BYTES as u32);
+            match [COPY, FILL].into_iter().find(|&bulk| bulk == operator.bytes) {
+                Some(bulk) if !is_short => self.send(bulk, length),
+                _ => self.out.extend_from_slice(operator.bytes),
             }
             length = (operator.code, operator.immediate);
         }
-        Ok(out)
+        Ok(&self.out)
     }
 
-    /// Most copies are short, and a call would double their time.
-    fn guard(&mut self, bulk: &'static [u8], length: u32, out: &mut Vec<u8>) {
-        let [short, long] = [0, 1].map(|index| BlockType::FunctionType(self.first_type + index));
-        let mut code = InstructionSink::new(out);
-        code.block(short).block(long).local_get(length).i32_const(PIECE_BYTES).i32_gt_u().br_if(0);
-        out.extend_from_slice(bulk);
-        InstructionSink::new(out).br(1).end().call(self.helper(bulk)).end();
-    }
-
-    fn helper(&mut self, bulk: &'static [u8]) -> u32 {
+    /// `length` is the code and the immediate of the operator before.
+    fn send(&mut self, bulk: &'static [u8], length: (u16, u32)) {
         if !self.helpers.contains(&bulk) {
             self.helpers.push(bulk);
         }
-        self.first_helper + u32::from(self.helpers[0] != bulk)
+        let helper = self.first_helper + u32::from(self.helpers[0] != bulk);
+        let mut code = InstructionSink::new(&mut self.out);
+        let (LOCAL_GET | LOCAL_TEE, local) = length else { return _ = code.call(helper) };
+        // Most copies are short, and a call would double their time.
+        let [both, short] = [0, 1].map(|index| BlockType::FunctionType(self.first_type + index));
+        code.block(both).block(short).local_get(local).i32_const(PIECE_BYTES).i32_gt_u().br_if(0);
+        self.out.extend_from_slice(bulk);
+        InstructionSink::new(&mut self.out).br(1).end().call(helper).end();
     }
 
     /// Declares the functions that are needed, and gives their bodies.

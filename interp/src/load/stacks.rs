@@ -9,8 +9,9 @@ use wasm_encoder::{
 use wasmi::{Engine, Store, TypedFunc, TypedResumableCall};
 
 use super::forecast;
+use crate::fit::Fitted;
 use crate::room::ensure_room;
-use crate::{Limits, LoadError, fit};
+use crate::{Limits, LoadError};
 
 /// More than one frame of the warming function costs.
 const FUEL_PER_FRAME: u64 = 64;
@@ -28,7 +29,7 @@ impl Stacks {
     /// Begins with the stack for `realloc`, which always finishes before anything else runs.
     pub(super) fn new(engine: &Engine, limits: &Limits) -> Result<Self, LoadError> {
         let mut store = Store::new(engine, ());
-        let module = fit::own_module(&warmer(), limits.fuel_model)?.compile(engine)?;
+        let module = Fitted::of_own(&warmer(), limits.fuel_model)?.compile(engine)?;
         let descend = wasmi::Instance::new(&mut store, &module, &[])
             .and_then(|instance| instance.get_typed_func(&store, "descend"))
             .map_err(LoadError::of_engine)?;

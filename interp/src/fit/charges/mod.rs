@@ -19,34 +19,42 @@ pub(crate) use prices::engine_prices;
 
 use super::operators::op::{BR, END, IF, LOOP, NOP};
 use crate::LoadError;
-use crate::room::try_reserve;
-use scan::{Kind, Point};
+use crate::room::reserve_within_room;
+use scan::{Flow, Kind, Point, Scanner};
 
 /// The type of a block with no parameters and no results.
 const EMPTY_BLOCK: u8 = 0x40;
 /// The most that one charge adds to a body, besides its `nop`s.
 const WRAPPING_BYTES_MAX: usize = 4;
 
-/// A valid body with its charges in it. Their number is added to `count`.
-///
-/// It takes time and memory in proportion to the body, and an allocation that fails is an error.
-pub(super) fn insert(body: &[u8], count: &mut usize) -> Result<Vec<u8>, LoadError> {
-    let scan::Flow { mut points, mut labels } = scan::scan(body)?;
-    plan::plan(&mut points, &mut labels);
-    points.retain(|point| point.nops > 0 || matches!(point.kind, Kind::Nop));
+/// Keeps its buffers from one function to the next.
+#[derive(Default)]
+pub(super) struct Charger {
+    scanner: Scanner,
+    out: Vec<u8>,
+}
 
-    let added = points.iter().map(|point| usize::from(point.nops) + WRAPPING_BYTES_MAX);
-    let (mut charged, mut copied) = (Vec::new(), 0);
-    try_reserve(&mut charged, added.fold(body.len(), usize::saturating_add))?;
-    for point in &points {
-        let [start, end] = point.operator.map(|at| at as usize);
-        charged.extend_from_slice(&body[copied..start]);
-        write(point, &body[start..end], &mut charged)?;
-        copied = end;
+impl Charger {
+    /// Gives a valid body with its charges in it, in time and memory in proportion to its length.
+    pub(super) fn charge(&mut self, body: &[u8]) -> Result<&[u8], LoadError> {
+        let Self { scanner, out } = self;
+        let Flow { points, labels } = scanner.scan(body)?;
+        plan::plan(points, labels);
+        points.retain(|point| point.nops > 0 || matches!(point.kind, Kind::Nop));
+
+        let added = points.iter().map(|point| usize::from(point.nops) + WRAPPING_BYTES_MAX);
+        out.clear();
+        reserve_within_room(out, added.fold(body.len(), usize::saturating_add))?;
+        let mut copied = 0;
+        for point in points {
+            let [start, end] = point.operator.map(|at| at as usize);
+            out.extend_from_slice(&body[copied..start]);
+            write(point, &body[start..end], out)?;
+            copied = end;
+        }
+        out.extend_from_slice(&body[copied..]);
+        Ok(out)
     }
-    charged.extend_from_slice(&body[copied..]);
-    *count += points.iter().filter(|point| point.nops > 0).count();
-    Ok(charged)
 }
 
 /// Writes the operator that a run starts after, with the charge that is due there.

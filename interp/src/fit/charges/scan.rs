@@ -10,7 +10,7 @@ use super::prices::price;
 use crate::LoadError;
 use crate::fit::operators::op::*;
 use crate::fit::operators::{Operator, Operators};
-use crate::room::try_reserve;
+use crate::room::push_within_room;
 
 /// A run is cut once it costs this much, so that a call can be paused inside it.
 pub(super) const RUN_FUEL_MAX: u32 = 1024;
@@ -20,6 +20,7 @@ const TRAP: u32 = 0;
 const EXIT: u32 = 1;
 
 /// The operators of a function that can be reached.
+#[derive(Default)]
 pub(super) struct Flow {
     /// In the order of the code, from the entry on.
     pub(super) points: Vec<Point>,
@@ -88,31 +89,33 @@ struct Open {
     is_reached: bool,
 }
 
-struct Scanner {
+#[derive(Default)]
+pub(super) struct Scanner {
     flow: Flow,
     open: Vec<Open>,
     is_reached: bool,
     /// Of the run so far.
     price: u32,
+    /// Where the current operator starts and ends.
     operator: [u32; 2],
 }
 
-pub(super) fn scan(body: &[u8]) -> Result<Flow, LoadError> {
-    let (locals, mut operators) = Operators::of_body(body)?;
-    let operator = [locals.len() as u32; 2];
-    let flow = Flow { points: Vec::new(), labels: Vec::new() };
-    let mut scanner = Scanner { flow, open: Vec::new(), is_reached: true, price: 0, operator };
-    scanner.add_label(Label::default())?;
-    // The function is a loop that is never left: a return starts it again, in a later call.
-    scanner.begin(LOOP, false)?;
-    while let Some(operator) = operators.read()? {
-        scanner.take(&operator)?;
-    }
-    scanner.add_point(Kind::Jump, EXIT)?;
-    Ok(scanner.flow)
-}
-
 impl Scanner {
+    pub(super) fn scan(&mut self, body: &[u8]) -> Result<&mut Flow, LoadError> {
+        let (locals, mut operators) = Operators::of_body(body)?;
+        self.flow.points.clear();
+        self.flow.labels.clear();
+        (self.operator, self.is_reached) = ([locals.len() as u32; 2], true);
+        self.add_label(Label::default())?;
+        // The function is taken for a loop, which a return starts again in some later call.
+        self.begin(LOOP, false)?;
+        while let Some(operator) = operators.read()? {
+            self.take(&operator)?;
+        }
+        self.add_point(Kind::Jump, EXIT)?;
+        Ok(&mut self.flow)
+    }
+
     fn take(&mut self, operator: &Operator<'_>) -> Result<(), LoadError> {
         self.operator = [self.operator[1], self.operator[1] + operator.bytes.len() as u32];
         if self.is_reached {
@@ -148,7 +151,7 @@ impl Scanner {
             self.add_label(Label { ahead, is_reached_bare: has_values, ..Label::default() })?;
         let (point, is_reached) = (self.flow.points.len() as u32, self.is_reached);
         let loops = outer_loops.saturating_add(is_loop.into());
-        push(&mut self.open, Open { code, label, point, loops, is_reached })?;
+        push_within_room(&mut self.open, Open { code, label, point, loops, is_reached })?;
         match code {
             LOOP if is_reached => self.add_point(Kind::Head, label),
             IF if is_reached => self.add_point(Kind::Then, label),
@@ -197,19 +200,13 @@ impl Scanner {
         let price = if let Kind::Nop = kind { 0 } else { core::mem::take(&mut self.price) };
         let operator = self.operator;
         let point = Point { operator, kind, label, price, nops: 0, is_due_when_taken: false };
-        push(&mut self.flow.points, point)
+        Ok(push_within_room(&mut self.flow.points, point)?)
     }
 
     fn add_label(&mut self, label: Label) -> Result<u32, LoadError> {
-        push(&mut self.flow.labels, label)?;
+        push_within_room(&mut self.flow.labels, label)?;
         Ok(self.flow.labels.len() as u32 - 1)
     }
-}
-
-fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), LoadError> {
-    try_reserve(list, 1)?;
-    list.push(item);
-    Ok(())
 }
 
 /// Validation rules this out. Being wrong about that must not be a panic.
