@@ -22,6 +22,10 @@ impl FuelModel {
         self != Self::Current
     }
 
+    pub(crate) fn stride(self) -> u64 {
+        if self.is_first() { u64::MAX } else { STRIDE_FUEL }
+    }
+
     pub(crate) fn engine_prices(self) -> OperatorCost {
         if self.is_first() { first_prices() } else { fit::engine_prices() }
     }
@@ -29,6 +33,9 @@ impl FuelModel {
 
 /// How many bytes one unit of fuel copies, fills or clears.
 pub const BYTES_PER_FUEL: u32 = 4;
+
+/// The most fuel that wasmi is given at once. What growth copies is billed only when it stops.
+pub const STRIDE_FUEL: u64 = 1 << 15;
 
 /// Entering core code: a call, a callback or a `realloc`.
 pub(crate) const ENTRY: u64 = 300;

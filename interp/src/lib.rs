@@ -64,7 +64,7 @@ pub use error::{Feature, LinkError, LoadError, Trap};
 pub use fit::{Fit, Stack, StackFit};
 pub use fuel::BYTES_PER_FUEL;
 #[doc(hidden)]
-pub use fuel::FuelModel;
+pub use fuel::{FuelModel, STRIDE_FUEL};
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
 pub use load::{Compiler, Component, Validated};

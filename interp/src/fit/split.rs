@@ -24,6 +24,10 @@ const FILL: &[u8] = b"\xfc\x0b\0";
 /// `(func (param i32 i32 i32))`, and one that also gives three.
 const TYPES: [&[u8]; 2] = [b"\x60\x03\x7f\x7f\x7f\0", b"\x60\x03\x7f\x7f\x7f\x03\x7f\x7f\x7f"];
 
+pub(super) fn is_split(operator: &[u8]) -> bool {
+    [COPY, FILL].contains(&operator)
+}
+
 /// Sends each instruction that may be long to a function that does it in pieces.
 pub(super) struct Splitter {
     first_type: u32,
@@ -73,7 +77,10 @@ impl Splitter {
         }
         let helper = self.first_helper + u32::from(self.helpers[0] != bulk);
         let mut code = InstructionSink::new(&mut self.out);
-        let (LOCAL_GET | LOCAL_TEE, local) = length else { return _ = code.call(helper) };
+        let (LOCAL_GET | LOCAL_TEE, local) = length else {
+            code.call(helper);
+            return;
+        };
         // Most copies are short, and a call would double their time.
         let [both, short] = [0, 1].map(|index| BlockType::FunctionType(self.first_type + index));
         code.block(both).block(short).local_get(local).i32_const(PIECE_BYTES).i32_gt_u().br_if(0);

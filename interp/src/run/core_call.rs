@@ -93,11 +93,13 @@ impl Machine<'_> {
         fuel_min: u64,
         run: impl FnOnce(&mut Store<State>, &mut [Val]) -> Result<ResumableCall, wasmi::Error>,
     ) -> Result<Stop, Trap> {
+        let stride = self.plan.limits.fuel_model.stride();
         let state = self.state();
         state.context = state.tasks[id].context;
         let (mut result, count) = ([Val::I32(0)], state.tasks[id].result_count);
         // With more in hand, a large slice would let through a piece that a small one refuses.
-        let fuel = until.saturating_sub(state.fuel.spent).min(state.fuel.piece_max).max(fuel_min);
+        let fuel = until.saturating_sub(state.fuel.spent).min(state.fuel.piece_max);
+        let fuel = fuel.min(stride).max(fuel_min);
         let (outcome, used) = metered(self.store, fuel, |store| run(store, &mut result[..count]));
 
         let state = self.state();

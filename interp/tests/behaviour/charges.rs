@@ -85,8 +85,13 @@ fn each_operator_that_wasmi_runs_has_its_price() {
         let valid = modules.find(|(_, module)| wasmi::Module::validate(&engine, module).is_ok());
         let Some((operator, module)) = valid else { continue };
         let (charged, run) = compare(&module, &format!("{operator:x?}"));
-        // A `br_if` skips a branch that was paid for, and a call's callee rounds its charge up.
-        let slack = if matches!(operator[0], 0x0d | 0x10 | 0x11) { 4 * TIMES + 8 } else { 8 };
+        // A `br_if` skips a branch that was paid for. A callee rounds its charge up, as does the code
+        // after a growth or a bulk instruction.
+        let rounds = matches!(
+            operator[..],
+            [0x0d | 0x10 | 0x11 | 0x40, ..] | [0xfc, 8 | 12 | 14 | 15 | 17, ..]
+        );
+        let slack = if rounds { 4 * TIMES + 8 } else { 8 };
         assert!(charged <= run + slack, "{operator:x?}: {charged} charged for {run}");
         found += 1;
     }

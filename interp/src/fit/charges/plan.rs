@@ -99,6 +99,7 @@ pub(super) fn plan(points: &mut [Point], labels: &mut [Label]) {
                 0
             }
             Kind::Cut => nops_in_loop(ahead.beyond(0)),
+            Kind::Rest => nops_in_loop(ahead.beyond(0)).max(1),
             Kind::Nop => 0,
         };
         points[index].nops = nops;

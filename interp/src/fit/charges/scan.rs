@@ -10,6 +10,7 @@ use super::prices::price;
 use crate::LoadError;
 use crate::fit::operators::op::*;
 use crate::fit::operators::{Operator, Operators};
+use crate::fit::split::is_split;
 use crate::room::push_within_room;
 
 /// A run is cut once it costs this much, so that a call can be paused inside it.
@@ -60,6 +61,9 @@ pub(super) enum Kind {
     Case,
     /// A cut in a long run.
     Cut,
+    /// After an instruction that may take a whole piece. It always charges, so that the call is
+    /// paused before it can start another.
+    Rest,
     /// One of the author's own `nop`s, which is left out and ends no run.
     Nop,
 }
@@ -138,6 +142,7 @@ impl Scanner {
             }
             RETURN | RETURN_CALL | RETURN_CALL_INDIRECT => self.add_point(Kind::Jump, EXIT),
             UNREACHABLE => self.add_point(Kind::Jump, TRAP),
+            _ if may_be_long(operator) => self.add_point(Kind::Rest, TRAP),
             _ if self.price >= RUN_FUEL_MAX => self.add_point(Kind::Cut, TRAP),
             _ => Ok(()),
         }
@@ -206,6 +211,16 @@ impl Scanner {
     fn add_label(&mut self, label: Label) -> Result<u32, LoadError> {
         push_within_room(&mut self.flow.labels, label)?;
         Ok(self.flow.labels.len() as u32 - 1)
+    }
+}
+
+fn may_be_long(operator: &Operator<'_>) -> bool {
+    match operator.code {
+        MEMORY_COPY | MEMORY_FILL => !is_split(operator.bytes),
+        code => matches!(
+            code,
+            MEMORY_GROW | MEMORY_INIT | TABLE_INIT | TABLE_COPY | TABLE_GROW | TABLE_FILL
+        ),
     }
 }
 
