@@ -1,20 +1,20 @@
 //! Code is charged for what it runs: never less, and little more.
 
 use pipit_interp::{Limits, LoadError};
-use wasm_encoder::{Encode, InstructionSink};
+use wasm_encoder::InstructionSink;
 
 use crate::guest::{limits, load};
 use crate::programs::program;
-use crate::tally::{Tally, charged, run};
+use crate::smith::arbitrary_program;
+use crate::tally::{self, Tally, charged, run, with_run};
 
-/// What was charged and what was run. The two runs must agree on the result.
 #[track_caller]
 fn compare(module: &[u8], what: &str) -> (u64, u64) {
-    let (charged, run) =
-        (charged(module, &Limits::default(), u64::MAX).unwrap(), run(module).unwrap());
-    assert_eq!(charged.result, run.result, "{what}");
-    assert!(charged.fuel >= run.fuel, "{what}: {} charged for {}", charged.fuel, run.fuel);
-    (charged.fuel, run.fuel)
+    tally::compare(module, what).unwrap()
+}
+
+fn seeds(usual: u64) -> u64 {
+    std::env::var("CHARGES_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 /// A module whose `run` does `step` a thousand times, with `$i` counting down.
@@ -34,7 +34,7 @@ fn work(statements: usize) -> String {
 
 #[test]
 fn a_random_program_is_never_charged_less_than_it_runs() {
-    let seeds = std::env::var("CHARGES_SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
+    let seeds = seeds(200);
     let (mut all_charged, mut all_run) = (0, 0);
     for seed in 0..seeds {
         let (charged, run) =
@@ -43,6 +43,16 @@ fn a_random_program_is_never_charged_less_than_it_runs() {
     }
     assert!(all_run > seeds * 1000, "the programs end too soon to show much");
     assert!(all_charged * 4 <= all_run * 5, "{all_charged} charged for {all_run}");
+}
+
+#[test]
+fn an_arbitrary_program_is_never_charged_less_than_it_runs() {
+    let compared = (0..seeds(300)).filter_map(|seed| {
+        let mut input = vec![0; 4000];
+        fastrand::Rng::with_seed(seed).fill(&mut input);
+        tally::compare(&arbitrary_program(&input).ok()?, &format!("seed {seed}"))
+    });
+    assert!(compared.filter(|&(_, run)| run > 100).count() as u64 > seeds(300) / 10);
 }
 
 #[test]
@@ -63,8 +73,7 @@ fn each_operator_that_wasmi_runs_has_its_price() {
     let template = wat::parse_str(
         r#"(module (memory 1 1) (table 4 4 funcref) (global (mut i32) (i32.const 0))
         (elem func 0 0) (elem (i32.const 0) func 0 0) (data "ab")
-        (func (result i32) (data.drop 0) (i32.const 1)) (func (result i32) unreachable)
-        (export "run" (func 1)))"#,
+        (func (result i32) (data.drop 0) (i32.const 1)))"#,
     )
     .unwrap();
     let engine = wasmi::Engine::default();
@@ -80,8 +89,7 @@ fn each_operator_that_wasmi_runs_has_its_price() {
         let trials = operators.iter().filter(|it| is_one_operator(it)).flat_map(|operator| {
             operand_lists().map(move |operands| (operator, trying(&operands, operator, TIMES)))
         });
-        let mut modules =
-            trials.map(|(operator, body)| (operator, with_last_body(&template, &body)));
+        let mut modules = trials.map(|(operator, body)| (operator, with_run(&template, &body)));
         let valid = modules.find(|(_, module)| wasmi::Module::validate(&engine, module).is_ok());
         let Some((operator, module)) = valid else { continue };
         let (charged, run) = compare(&module, &format!("{operator:x?}"));
@@ -132,20 +140,6 @@ fn trying(operands: &[u8], operator: &[u8], times: u64) -> Vec<u8> {
     }
     InstructionSink::new(&mut body).i32_const(0).end();
     body
-}
-
-fn with_last_body(template: &[u8], last: &[u8]) -> Vec<u8> {
-    let mut module = wasm_encoder::Module::new();
-    for payload in wasmparser::Parser::new(0).parse_all(template) {
-        let Some((id, range)) = payload.unwrap().as_section() else { continue };
-        let mut data = template[range.start as usize..range.end as usize].to_vec();
-        if id == wasm_encoder::SectionId::Code as u8 {
-            data.truncate(2 + usize::from(data[1]));
-            last.encode(&mut data);
-        }
-        module.section(&wasm_encoder::RawSection { id, data: &data });
-    }
-    module.finish()
 }
 
 #[test]

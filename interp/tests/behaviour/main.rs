@@ -6,6 +6,8 @@ mod composition;
 #[expect(dead_code, reason = "only a session needs its count as fuel")]
 #[path = "../support/counter.rs"]
 mod counter;
+#[path = "../support/editable.rs"]
+mod editable;
 mod footprint;
 mod fuel;
 mod guest;
@@ -15,6 +17,8 @@ mod loading;
 #[path = "../support/programs.rs"]
 mod programs;
 mod resources;
+#[path = "../support/smith.rs"]
+mod smith;
 mod source;
 mod splitting;
 #[path = "../support/tally.rs"]

@@ -3,14 +3,16 @@
 //! It shares nothing with the runtime's pass: it has another decoder, its own list of prices, and no
 //! notion of where a branch leads.
 
-use wasm_encoder::{Encode, InstructionSink, RawSection, SectionId};
-use wasmparser::{BinaryReader, FunctionBody, Operator, Parser, Payload, TypeRef};
+use wasm_encoder::{ExportKind, InstructionSink, SectionId};
+use wasmparser::{FunctionBody, Operator, Parser, Payload, TypeRef};
+
+use super::editable::Editable;
 
 /// The export that holds the sum, an `i64`.
 pub(crate) const COUNT: &str = "the count";
 /// How many bytes of a memory one unit of fuel moves. An element of a table has as many.
 const BYTES_PER_FUEL: u8 = 4;
-const PAGE_BYTES: i64 = 1 << 16;
+const FUEL_PER_PAGE: i64 = (1 << 16) / BYTES_PER_FUEL as i64;
 
 /// What becomes of the sum.
 #[derive(Clone, Copy)]
@@ -23,7 +25,7 @@ pub(crate) enum Report {
 }
 
 /// The price of an operator, without that of the bytes that it moves.
-pub(crate) fn price(operator: &Operator<'_>) -> i64 {
+fn price(operator: &Operator<'_>) -> i64 {
     use Operator::*;
     match operator {
         Nop | Drop | Block { .. } | Loop { .. } | Else | End | Return | Unreachable => 0,
@@ -42,66 +44,32 @@ pub(crate) fn price(operator: &Operator<'_>) -> i64 {
 }
 
 /// A valid core module, with the counter in it.
-pub(crate) fn counting(module: &[u8], report: Report) -> Vec<u8> {
-    let mut counter = Counter { report, sum: 0, memory: 0 };
-    let mut sections: Vec<(u8, Vec<u8>)> = Vec::new();
-    for payload in Parser::new(0).parse_all(module).map(Result::unwrap) {
-        match &payload {
+pub(crate) fn counting(bytes: &[u8], report: Report) -> Vec<u8> {
+    let (mut module, mut counter) = (Editable::of(bytes), Counter { report, sum: 0, memory: 0 });
+    module.remove(SectionId::Code);
+    for payload in Parser::new(0).parse_all(bytes).map(Result::unwrap) {
+        match payload {
             Payload::ImportSection(imports) => {
-                for import in imports.clone().into_imports().map(Result::unwrap) {
+                for import in imports.into_imports().map(Result::unwrap) {
                     counter.sum += u32::from(matches!(import.ty, TypeRef::Global(_)));
                     counter.memory += u32::from(matches!(import.ty, TypeRef::Memory(_)));
                 }
             }
             Payload::GlobalSection(globals) => counter.sum += globals.count(),
             Payload::MemorySection(memories) => counter.memory += memories.count(),
-            Payload::CodeSectionStart { .. } | Payload::CustomSection(_) => continue,
-            Payload::CodeSectionEntry(body) => {
-                let mut entry = Vec::new();
-                counter.rewrite(body).encode(&mut entry);
-                append(&mut sections, SectionId::Code, &entry);
-            }
+            Payload::CodeSectionEntry(body) => module.add_body(&counter.rewrite(&body)),
             _ => {}
-        }
-        if let Some((id, range)) = payload.as_section() {
-            sections.push((id, module[range.start as usize..range.end as usize].to_vec()));
         }
     }
     // (global (mut i64) (i64.const 0)) (global (mut i32) (i32.const 0))
-    append(&mut sections, SectionId::Global, b"\x7e\x01\x42\0\x0b");
-    append(&mut sections, SectionId::Global, b"\x7f\x01\x41\0\x0b");
+    module.add(SectionId::Global, b"\x7e\x01\x42\0\x0b");
+    module.add(SectionId::Global, b"\x7f\x01\x41\0\x0b");
     match report {
-        Report::Global => {
-            let mut export = Vec::new();
-            COUNT.encode(&mut export);
-            wasm_encoder::ExportKind::Global.encode(&mut export);
-            counter.sum.encode(&mut export);
-            append(&mut sections, SectionId::Export, &export);
-        }
+        Report::Global => module.export(COUNT, ExportKind::Global, counter.sum),
         // (memory 1)
-        Report::Fuel(_) => append(&mut sections, SectionId::Memory, b"\0\x01"),
-    }
-    let mut module = wasm_encoder::Module::new();
-    for (id, data) in &sections {
-        module.section(&RawSection { id: *id, data });
+        Report::Fuel(_) => _ = module.add(SectionId::Memory, b"\0\x01"),
     }
     module.finish()
-}
-
-/// Adds an entry to a section, and the section in its place if there is none.
-fn append(sections: &mut Vec<(u8, Vec<u8>)>, id: SectionId, entry: &[u8]) {
-    // The count of data segments has a late number and an early place.
-    let rank = |id: u8| if id == SectionId::DataCount as u8 { 19 } else { 2 * id };
-    let at = sections.partition_point(|(other, _)| rank(*other) < rank(id as u8));
-    if sections.get(at).is_none_or(|(other, _)| *other != id as u8) {
-        sections.insert(at, (id as u8, vec![0]));
-    }
-    let data = &mut sections[at].1;
-    let mut reader = BinaryReader::new(data, 0);
-    let mut count = Vec::new();
-    (reader.read_var_u32().unwrap() + 1).encode(&mut count);
-    data.splice(..reader.current_position(), count);
-    data.extend(entry);
 }
 
 struct Counter {
@@ -140,7 +108,9 @@ impl Counter {
             if each_fuel.is_some() {
                 sink.global_set(length).global_get(length);
             }
+            self.add_size(sink, &operator, -1);
             code.extend(&body.as_bytes()[offset(start)..offset(operators.original_position())]);
+            self.add_size(&mut InstructionSink::new(&mut code), &operator, 1);
             if let Some(items) = each_fuel {
                 let sink = &mut InstructionSink::new(&mut code);
                 self.add(
@@ -155,9 +125,19 @@ impl Counter {
         sink.global_get(self.sum).i64_add().global_set(self.sum);
     }
 
+    /// A growth costs the difference between the sizes after it and before it.
+    fn add_size(&self, sink: &mut InstructionSink<'_>, operator: &Operator<'_>, sign: i64) {
+        let (size, each) = match *operator {
+            Operator::MemoryGrow { mem } => (sink.memory_size(mem), FUEL_PER_PAGE),
+            Operator::TableGrow { table } => (sink.table_size(table), 1),
+            _ => return,
+        };
+        self.add(size.i64_extend_i32_u().i64_const(sign * each).i64_mul());
+    }
+
     /// Spends what one page can, and leaves the rest for the next function.
     fn spend(&self, sink: &mut InstructionSink<'_>, times: u8) {
-        let (sum, length, most) = (self.sum, self.sum + 1, PAGE_BYTES / i64::from(BYTES_PER_FUEL));
+        let (sum, length, most) = (self.sum, self.sum + 1, FUEL_PER_PAGE);
         sink.global_get(sum).i64_const(most).global_get(sum).i64_const(most).i64_lt_u().select();
         sink.i32_wrap_i64().global_set(length);
         sink.global_get(sum).global_get(length).i64_extend_i32_u().i64_sub().global_set(sum);

@@ -1,10 +1,11 @@
 //! Runs a core module on the runtime, and with a counter on stock wasmi, to compare the two.
 
 use pipit_interp::{Component, Limits, Progress, Signature, Trap};
-use wasm_encoder::Encode;
+use wasm_encoder::{Encode, ExportKind, SectionId};
 use wasmi::{Config, Engine, Instance, Module, Store, TrapCode};
 
 use super::counter::{COUNT, Report, counting};
+use super::editable::{Editable, encoded};
 
 /// `(module (func (export "run") (result i32) (i32.const 0)))`, which is charged 1.
 const LEAST: &[u8] = b"\0asm\x01\0\0\0\x01\x05\x01\x60\0\x01\x7f\x03\x02\x01\0\
@@ -21,6 +22,26 @@ pub(crate) struct Tally {
     /// Its result, unless it trapped.
     pub(crate) result: Option<u32>,
     pub(crate) fuel: u64,
+}
+
+/// A module that imports no function, with one more that has this body and is exported as `run`.
+pub(crate) fn with_run(module: &[u8], body: &[u8]) -> Vec<u8> {
+    let mut module = Editable::of(module);
+    let ty = module.add(SectionId::Type, b"\x60\0\x01\x7f");
+    let function = module.add(SectionId::Function, &encoded(ty));
+    module.export("run", ExportKind::Func, function);
+    module.add_body(body);
+    module.finish()
+}
+
+/// What was charged and what was run, unless a limit stops either. Panics if the results differ, or
+/// if the charge is less.
+#[track_caller]
+pub(crate) fn compare(module: &[u8], what: &str) -> Option<(u64, u64)> {
+    let (charged, run) = (charged(module, &Limits::default(), u64::MAX)?, run(module)?);
+    assert_eq!(charged.result, run.result, "{what}");
+    assert!(charged.fuel >= run.fuel, "{what}: {} charged for {}", charged.fuel, run.fuel);
+    Some((charged.fuel, run.fuel))
 }
 
 /// What the runtime charges for the module's code, or `None` if a limit stops it.

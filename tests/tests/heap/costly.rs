@@ -95,6 +95,17 @@ pub(crate) fn components() -> Vec<(&'static str, String)> {
         ("deep blocks", func(many("block ") + &many("end "))),
         ("deep conditions", func(many("local.get 0 if ") + &many("end "))),
         ("loops", func(times(8 * MANY, "loop end "))),
+        ("nops", func(times(8 * MANY, "nop "))),
+        ("dear instructions", func(format!("f64.const 2 {}", times(8 * MANY, "f64.sqrt ")))),
+        (
+            "branches that are charged",
+            func(format!(
+                "block {} i32.const 0 return end {}",
+                many("local.get 0 br_if 0 loop end "),
+                times(8, "f64.const 2 f64.sqrt ")
+            )),
+        ),
+        ("copies", func(many("local.get 0 local.get 0 local.get 0 memory.copy "))),
         ("a deep stack", func(times(8 * MANY, "memory.size "))),
         ("one-byte instructions", func(format!("local.get 1 {}", times(16 * MANY, "i64.popcnt ")))),
         (

@@ -84,3 +84,33 @@ fn write(point: &Point, operator: &[u8], out: &mut Vec<u8>) -> Result<(), LoadEr
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn charged(operators: &[u8]) -> Result<Vec<u8>, LoadError> {
+        Charger::default().charge(&[&[0], operators].concat()).map(Vec::from)
+    }
+
+    /// Validation refuses these first, unless another crate turns on more of wasmi's features.
+    #[test]
+    fn an_operator_that_is_not_known_is_refused_even_in_dead_code() {
+        assert!(charged(b"\0\xfc\x07\x0b").is_ok());
+        for unknown in [b"\x06\0", b"\x14\0", b"\xfb\0", b"\xfc\x13", b"\xfd\x0c", b"\xfe\x03"] {
+            assert!(charged(&[&[0], &unknown[..], &[END as u8]].concat()).is_err(), "{unknown:x?}");
+        }
+    }
+
+    #[test]
+    fn the_dearest_code_grows_by_a_bounded_factor() {
+        // (block (br_if 0 (local.get 0)) (loop) … return), and then square roots.
+        let branches = b"\x20\0\x0d\0\x03\x40\x0b".repeat(1000);
+        let shared = [b"\x02\x40", &branches[..], b"\x0f\x0b", &[0x9f; 9], b"\x0b"].concat();
+        let roots = [&[0x9f; 1000][..], b"\x0b"].concat();
+        for body in [shared, roots] {
+            let factor = charged(&body).unwrap().len() / body.len();
+            assert!((8..16).contains(&factor), "{factor}");
+        }
+    }
+}
