@@ -74,7 +74,7 @@ impl Workshop {
     }
 
     #[track_caller]
-    fn play_here(self, scenario: &[u8]) -> Result<Game, Failure> {
+    pub(crate) fn play_here(self, scenario: &[u8]) -> Result<Game, Failure> {
         let scenario = Scenario::parse("scenario.toml", scenario).expect("the scenario parses");
         let mut platform = Reference::new(self.content, Record::default(), &self.options.limits);
         let (mut driver, fuel) = (Driver::new(scenario), self.options.limits.step_fuel);

@@ -9,7 +9,13 @@
 //! ```
 
 mod boards;
+#[expect(dead_code, reason = "a session can only give its count as fuel")]
+#[path = "../../interp/tests/support/counter.rs"]
+mod counter;
+#[path = "../../interp/tests/support/editable.rs"]
+mod editable;
 mod game;
+mod metering;
 mod mods;
 mod party;
 mod random;
@@ -18,6 +24,7 @@ mod record;
 
 pub use boards::Boards;
 pub use game::{Game, Workshop};
+pub use metering::Metered;
 pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};
 pub use random::random_mods;

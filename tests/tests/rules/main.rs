@@ -18,4 +18,5 @@ mod sandbox;
 mod signals;
 mod sizes;
 mod support;
+mod wit;
 mod worlds;
