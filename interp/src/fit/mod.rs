@@ -4,6 +4,8 @@
 //! it gives. So the sandbox never rests on it. It copies bytes where it can, and only appends to an
 //! index space, so that no index moves.
 //!
+//! Only this module gives wasmi code to run. Code that lacks its [`charges`] would run almost for free.
+//!
 //! [`Pass::new`] studies the whole component: its [`uses`], each module's [`calls`] and its [`stack`].
 //! [`Pass::module`] then takes one module's [`sections`] through the steps that rewrite them.
 
@@ -17,6 +19,7 @@ mod imports;
 mod operators;
 mod sections;
 mod shift;
+mod size;
 mod split;
 mod stack;
 mod uses;
@@ -97,24 +100,29 @@ impl Stack {
 
 /// A core module as wasmi is to see it.
 pub(crate) struct Fitted {
-    pub(crate) bytes: Vec<u8>,
+    bytes: Vec<u8>,
+    /// The most heap that compiling its functions' bodies takes.
+    pub(crate) code_bytes: usize,
     /// What it imports after the memories that it imported before.
     pub(crate) memories: Vec<OwnMemory>,
     pub(crate) stack: Option<Stack>,
 }
 
 impl Fitted {
-    /// Of a module that the runtime has written, which needs nothing but its charges.
-    pub(crate) fn of_own(bytes: &[u8], model: FuelModel) -> Result<Self, LoadError> {
-        let mut module = Sections::of(bytes)?;
-        code::rewrite(&mut module, &|_| true, model)?;
-        Ok(Self { bytes: module.encode()?, memories: Vec::new(), stack: None })
-    }
-
-    /// The only way for code to reach an engine that runs it. Any other would run almost for free.
     pub(crate) fn compile(&self, engine: &Engine) -> Result<Module, LoadError> {
         Module::new(engine, &self.bytes).map_err(LoadError::of_engine)
     }
+}
+
+/// Compiles a module that the runtime has written, which needs nothing but its charges.
+pub(crate) fn compile_own(
+    engine: &Engine,
+    bytes: &[u8],
+    model: FuelModel,
+) -> Result<Module, LoadError> {
+    let mut module = Sections::of(bytes)?;
+    code::rewrite(&mut module, &|_| true, model)?;
+    Module::new(engine, module.encode()?).map_err(LoadError::of_engine)
 }
 
 /// What is known of one module.
@@ -161,7 +169,8 @@ impl<'a> Pass<'a> {
         Ok(pass)
     }
 
-    pub(crate) fn module(&self, index: usize) -> Result<Fitted, LoadError> {
+    /// `arity` is the most values that any of its branches or calls leaves.
+    pub(crate) fn module(&self, index: usize, arity: usize) -> Result<Fitted, LoadError> {
         let Study { original, uses, calls, stack_bytes } = &self.studies[index];
         let mut module = Sections::clone(original);
         code::rewrite(&mut module, &|place| calls.is_live(place), self.model)?;
@@ -172,6 +181,7 @@ impl<'a> Pass<'a> {
         exports::rewrite(&mut module, uses, calls, stack_bytes.is_some())?;
         let memories = imports::rewrite(&mut module, self.fit, self.floor)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
-        Ok(Fitted { bytes: module.encode()?, memories, stack })
+        let code_bytes = size::of_code(&module, arity)?;
+        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
     }
 }

@@ -7,7 +7,7 @@ use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine, Module};
 use super::outline::ModuleOutline;
 use super::stacks::Stacks;
 use super::{Component, Validated, forecast, gates};
-use crate::fit::{Fit, Fitted, Pass};
+use crate::fit::{Fit, Fitted, Pass, compile_own};
 use crate::plan::{Compiled, CoreModule};
 use crate::room::{ensure_room, reserved};
 use crate::{BYTES_PER_FUEL, Export, FuelModel, Limits, LoadError};
@@ -40,7 +40,7 @@ impl Compiler {
         let sections: Vec<_> = modules.iter().map(|outline| &outline.sections).collect();
         let pass = Pass::new(&plan, &sections, fit)?;
         for (index, outline) in modules.iter().enumerate() {
-            compiled.push(self.compile_module(outline, pass.module(index)?)?);
+            compiled.push(self.compile_module(outline, pass.module(index, outline.arity)?)?);
         }
         plan.lifted.iter_mut().for_each(|lifted| lifted.options.floor = pass.floor);
         plan.intrinsics.iter_mut().for_each(|intrinsic| intrinsic.options.floor = pass.floor);
@@ -48,8 +48,7 @@ impl Compiler {
             plan.exports.retain(|&(_, lifted)| wanted.contains(&Export(lifted)));
         }
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
-        let gates = Fitted::of_own(&gates::encode(&plan.intrinsics), plan.limits.fuel_model)?;
-        let gates = gates.compile(&self.engine)?;
+        let gates = compile_own(&self.engine, &gates::encode(&plan.intrinsics), self.model)?;
         self.stacks.add(plan.limits.instances_max.saturating_mul(plan.stacks_per_instance()))?;
         plan.compiled = Some(Compiled { modules: compiled, gates });
         Ok(Component { plan })
@@ -60,7 +59,7 @@ impl Compiler {
         outline: &ModuleOutline<'_>,
         fitted: Fitted,
     ) -> Result<CoreModule, LoadError> {
-        ensure_room(ModuleOutline::of_fitted(&fitted.bytes)?.code.bytes())?;
+        ensure_room(outline.code.to_compile(fitted.code_bytes))?;
         Ok(CoreModule {
             module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
@@ -86,7 +85,7 @@ impl Drop for Compiler {
 
 /// Has wasmi validate an author's module as it is, on an engine that compiles nothing and is dropped.
 pub(super) fn validate(outline: &ModuleOutline<'_>) -> Result<(), LoadError> {
-    ensure_room(outline.code.bytes())?;
+    ensure_room(outline.code.to_validate())?;
     let mut config = Config::default();
     config.compilation_mode(CompilationMode::LazyTranslation).ignore_custom_sections(true);
     Module::new(&Engine::new(&config), outline.bytes).map(drop).map_err(LoadError::of_engine)

@@ -9,7 +9,7 @@ use wasm_encoder::{
 use wasmi::{Engine, Store, TypedFunc, TypedResumableCall};
 
 use super::forecast;
-use crate::fit::Fitted;
+use crate::fit::compile_own;
 use crate::room::ensure_room;
 use crate::{Limits, LoadError};
 
@@ -29,7 +29,7 @@ impl Stacks {
     /// Begins with the stack for `realloc`, which always finishes before anything else runs.
     pub(super) fn new(engine: &Engine, limits: &Limits) -> Result<Self, LoadError> {
         let mut store = Store::new(engine, ());
-        let module = Fitted::of_own(&warmer(), limits.fuel_model)?.compile(engine)?;
+        let module = compile_own(engine, &warmer(), limits.fuel_model)?;
         let descend = wasmi::Instance::new(&mut store, &module, &[])
             .and_then(|instance| instance.get_typed_func(&store, "descend"))
             .map_err(LoadError::of_engine)?;

@@ -6,8 +6,11 @@ mod composition;
 #[expect(dead_code, reason = "only a session needs its count as fuel")]
 #[path = "../support/counter.rs"]
 mod counter;
+#[path = "../support/differential.rs"]
+mod differential;
 #[path = "../support/editable.rs"]
 mod editable;
+mod fitting;
 mod footprint;
 mod fuel;
 mod guest;
@@ -16,6 +19,8 @@ mod linking;
 mod loading;
 #[path = "../support/programs.rs"]
 mod programs;
+#[path = "../support/relink.rs"]
+mod relink;
 mod resources;
 #[path = "../support/smith.rs"]
 mod smith;
