@@ -6,8 +6,13 @@ use crate::Mod;
 
 /// A server half whose `init` and `on_tick` are these instructions. `raw.wat` has what they can call.
 pub fn raw_server(init: &str, tick: &str) -> Vec<u8> {
+    raw_server_with_realloc(init, tick, "")
+}
+
+/// The same, whose `realloc` first runs these instructions.
+pub fn raw_server_with_realloc(init: &str, tick: &str, realloc: &str) -> Vec<u8> {
     let text = include_str!("raw.wat").replace("(; init ;)", init).replace("(; tick ;)", tick);
-    wat::parse_str(text).expect("the instructions parse")
+    wat::parse_str(text.replace("(; realloc ;)", realloc)).expect("the instructions parse")
 }
 
 /// A mod that spends all the fuel that it can get on one kind of work.
@@ -55,6 +60,11 @@ pub const RUNAWAYS: &[Runaway] = runaways! {
     "filling 1 MiB": "", FOR_EVER, "(memory.fill (i32.const 0x10000) (local.get $i) (i32.const 0x100000))";
     "copying 1 MiB": "", FOR_EVER, "(memory.copy (i32.const 0x10000) (i32.const 0x110000) (i32.const 0x100000))";
     "branching by table": "", FOR_EVER, "(block $a (block $b (br_table $a $b (i32.and (local.get $i) (i32.const 1)))))";
+    "short branches": "", FOR_EVER,
+        "(block (br_if 0 (i32.and (local.get $i) (i32.const 1))) (local.set $x (local.get $i)))
+         (if (local.get $x) (then (if (local.get $i) (then (local.set $x (i32.const 1))))))";
+    "short copies": "", FOR_EVER,
+        "(memory.copy (i32.const 0x10000) (i32.const 0x20000) (local.tee $x (i32.and (local.get $i) (i32.const 3))))";
     "dividing and square roots": "", FOR_EVER,
         "(local.set $x (i32.trunc_sat_f64_u (f64.sqrt (f64.convert_i32_u (i32.div_u (i32.const -1) (i32.or (local.get $i) (local.get $x)))))))";
     "yielding": "", FOR_EVER, "(drop (call $yield))";

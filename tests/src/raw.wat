@@ -1,4 +1,4 @@
-;; A server half with holes for its `init` and its `on_tick`. Address 512 takes every result.
+;; A server half with holes for its `init`, its `on_tick` and its `realloc`. Address 512 takes every result.
 (component
   (type $error' (record (field "code" u32) (field "message" string) (field "data" (list u8))))
   (type $vec3' (record (field "x" f32) (field "y" f32) (field "z" f32)))
@@ -61,7 +61,7 @@
   ;; Every allocation is at one address, which is as cheap as a guest can make it.
   (core module $heap
     (memory (export "memory") 34)
-    (func (export "realloc") (param i32 i32 i32 i32) (result i32) (i32.const 0x10000)))
+    (func (export "realloc") (param i32 i32 i32 i32) (result i32) (local $i i32) (; realloc ;) (i32.const 0x10000)))
   (core instance $heap (instantiate $heap))
   (alias core export $heap "memory" (core memory $memory))
   (alias core export $heap "realloc" (core func $realloc))
@@ -97,6 +97,7 @@
     (import "host" "intersections" (func $intersections (param i32 f32 f32 f32 f32 f32 f32 f32 f32 f32 f32 i32)))
     (import "host" "drop" (func $drop (param i32)))
     (import "host" "yield" (func $yield (result i32)))
+    (table 0 funcref)
     (data (i32.const 0) "ping....crate")
     (global $ping (mut i32) (i32.const 0))
     (global $last (mut i32) (i32.const 0))

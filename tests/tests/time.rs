@@ -1,7 +1,7 @@
 //! No mod makes a step pass its budget by more than the stated bound, or keeps another from its ticks.
 
 use pipit_core::{HalfStatus, Limits, Side};
-use pipit_tests::{Game, Mod, RUNAWAYS, Workshop, assert_has, raw_server};
+use pipit_tests::{Game, Mod, RUNAWAYS, Workshop, assert_has, raw_server, raw_server_with_realloc};
 
 const STEPS: u64 = 30;
 
@@ -121,16 +121,61 @@ fn sdk_mods_that_spin_recurse_and_flood_leave_a_punctual_mod_every_tick() {
     assert!(losses.iter().map(|it| it.refusals + it.sheds).sum::<u64>() > 100, "{losses:?}");
 }
 
+fn ticking(id: &str, half: Vec<u8>) -> Mod {
+    Mod::new(id).hooks(Side::Server, &["on_tick"]).half(Side::Server, half)
+}
+
 #[test]
 fn an_instruction_at_the_limit_overdraws_one_step_and_one_past_it_fails_its_half() {
-    let fill = |id, bytes: u64| {
-        let tick = format!("(memory.fill (i32.const 0) (i32.const 0) (i32.const {bytes}))");
-        Mod::new(id).hooks(Side::Server, &["on_tick"]).half(Side::Server, raw_server("", &tick))
+    // A table's elements cost 1 each, and their instructions are not split.
+    let fill = |id, elements: u32| {
+        let tick = format!("(table.fill (i32.const 0) (ref.null func) (i32.const {elements}))");
+        ticking(id, raw_server("(drop (table.grow (ref.null func) (i32.const 300000)))".repeat(2).as_str(), &tick))
     };
     let mut limits = Limits::DESKTOP;
     (limits.step_fuel, limits.piece_fuel_max) = (300_000, 500_000);
-    let mut game = start([fill("test:fits", 2_000_000), fill("test:past", 2_000_004)], limits);
+    let mut game = start([fill("test:fits", 500_000), fill("test:past", 500_001)], limits);
     assert_has(&game.host_said(pipit_core::Level::Error), &["test:past", "limit of 500000 fuel"]);
     assert!(assert_punctual_and_bounded(&mut game, "a large fill") > 200_000);
     assert_eq!(game.report("test:fits", Side::Server).status, HalfStatus::Ok);
+}
+
+#[test]
+fn a_copy_or_a_fill_of_any_length_hardly_overdraws() {
+    let tick = "(memory.fill (i32.const 0) (i32.const 0) (i32.const 0x7e0000))
+        (memory.copy (i32.const 1) (i32.const 0) (i32.const 0x7e0000))";
+    let init = "(drop (memory.grow (i32.const 46)))".repeat(2);
+    let mut game = start([ticking("test:long", raw_server(&init, tick))], Limits::HANDHELD);
+    assert!(assert_punctual_and_bounded(&mut game, "long copies") < 10_000);
+    let report = game.report("test:long", Side::Server);
+    assert!(report.status == HalfStatus::Ok && report.calls > 10, "{report:?}");
+}
+
+#[test]
+fn mods_that_pile_up_all_that_cannot_be_paused_stay_within_the_bound() {
+    // Each uses up its share, and then asks for an overlap. Writing the answer moves its memory twice.
+    let spin = |rounds: u32| {
+        format!("(local.set $i (i32.const {rounds}))
+            (loop $again (br_if $again (local.tee $i (i32.sub (local.get $i) (i32.const 1)))))")
+    };
+    let realloc = format!(
+        "(if (i32.eq (memory.size) (i32.const 34)) (then
+            (drop (memory.grow (i32.const 34))) (drop (memory.grow (i32.const 3))) {}))",
+        spin(45_000)
+    );
+    let tick = format!("(if (i64.eq (local.get 3) (i64.const 20)) (then {} (call $overlap (f32.const 500))))", spin(60_000));
+    let half = raw_server_with_realloc("(call $scatter (i32.const 250))", &tick, &realloc);
+    let shape = r#"shape = { kind = "box", size = [1, 1, 1] }; interact = true"#;
+    let mods = ["test:a", "test:b", "test:c"].map(|id| ticking(id, half.clone()).archetype("crate", shape));
+    let mut limits = Limits::HANDHELD;
+    limits.pool_bytes *= 3;
+    let mut game = Workshop::of(mods).limits(|it| *it = limits).start();
+
+    let steps = (0..40).map(|_| game.session.step(&mut game.platform, limits.step_fuel).fuel);
+    let worst = steps.max().unwrap() - limits.step_fuel;
+    println!("worst {worst} of {}", limits.overdraft_fuel_max());
+    assert!((limits.step_fuel..=limits.overdraft_fuel_max()).contains(&worst), "{worst}");
+    for report in game.session.reports() {
+        assert!(report.status == HalfStatus::Ok && report.memory_bytes > 8 << 20, "{report:?}");
+    }
 }

@@ -10,6 +10,7 @@ mod content;
 mod demo;
 mod engine;
 mod entities;
+mod fuel;
 mod limits;
 mod own_engine;
 mod pressing;

@@ -78,19 +78,36 @@ fn a_full_disk_is_an_error_after_the_run() {
         .says(&["/dev/full", "cannot be written"]);
 }
 
+/// The figures are those of the release that made each sample. New prices need a new fuel model.
 #[test]
-fn the_sample_of_version_1_replays_whole_and_pins_its_fuel_model() {
-    let bytes = fs::read(Path::new(REPOSITORY).join("tests/samples/v1.recording")).unwrap();
-    let recording = pipit_core::Recording::open(&bytes).unwrap();
-    let session =
-        recording.replay(None, &mut pipit_tests::Record::default(), None).unwrap().session;
-    assert!(recording.is_whole());
-    assert_eq!((session.now(), session.transcript()), (49, 0xd2c7_d205_fa74_fbb1));
+fn each_sample_replays_whole_with_the_fuel_of_its_model() {
+    for (name, ticks, transcript, fuel) in [
+        ("v1", 49, 0xd2c7_d205_fa74_fbb1, 1_701_170),
+        // One mod that is paused in every tick, so that each event's tick depends on the prices.
+        ("fuel-1", 40, 0x77d1_b38a_a990_ea77, 80_025_920),
+        ("fuel-2", 40, 0, 0),
+    ] {
+        let path = Path::new(REPOSITORY).join(format!("tests/samples/{name}.recording"));
+        let bytes = fs::read(&path).unwrap();
+        let recording = pipit_core::Recording::open(&bytes).unwrap();
+        assert!(recording.is_whole() && recording.has_same_fuel_model(), "{name}");
+        let replayed = recording.replay(None, &mut pipit_tests::Record::default(), None);
+        let session = replayed.unwrap_or_else(|error| panic!("{name}: {error}")).session;
+        let spent: u64 = session.reports().iter().map(|half| half.fuel).sum();
+        assert_eq!((session.now(), session.transcript(), spent), (ticks, transcript, fuel), "{name}");
+        Desk::empty().write("r", bytes).pipit("replay r").exits(0).says(&["every event is as recorded"]);
+    }
+}
 
-    let fuel: u64 = session.reports().iter().map(|half| half.fuel).sum();
-    assert_eq!(
-        recording.has_same_fuel_model(),
-        fuel == 1_701_170,
-        "new prices need a new FUEL_MODEL"
-    );
+#[test]
+fn only_a_replay_has_the_first_fuel_model() {
+    use pipit_tests::{Mod, Record, Workshop};
+    let bytes = fs::read(Path::new(REPOSITORY).join("tests/samples/fuel-1.recording")).unwrap();
+    let recording = pipit_core::Recording::open(&bytes).unwrap();
+    let replayed = *recording.replay(None, &mut Record::default(), None).unwrap().session.limits();
+    let [with_those_limits, live] = [replayed, recording.limits()].map(|limits| {
+        let workshop = Workshop::of([Mod::new("test:a").server("init: burn 10")]);
+        workshop.limits(|it| *it = limits).start().session.reports()[0].fuel
+    });
+    assert_eq!(with_those_limits, live);
 }

@@ -41,7 +41,8 @@ impl Actor {
         Self { server_ticks: false, ..self }
     }
 
-    pub(crate) fn as_mod(&self) -> Mod {
+    /// Its files.
+    pub fn as_mod(&self) -> Mod {
         let hooks: &[_] = if self.server_ticks { &["on_tick"] } else { &[] };
         let it = Mod::new(&self.id).hooks(Side::Server, hooks).half(Side::Server, &*self.server);
         match &self.client {
