@@ -64,6 +64,7 @@ impl Compiler {
             module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
+            fitted_bytes: fitted.bytes.len(),
             bytes: outline.bytes.len(),
             items: outline.interface_size + outline.contents_size,
         })
