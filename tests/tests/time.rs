@@ -130,7 +130,13 @@ fn an_instruction_at_the_limit_overdraws_one_step_and_one_past_it_fails_its_half
     // A table's elements cost 1 each, and their instructions are not split.
     let fill = |id, elements: u32| {
         let tick = format!("(table.fill (i32.const 0) (ref.null func) (i32.const {elements}))");
-        ticking(id, raw_server("(drop (table.grow (ref.null func) (i32.const 300000)))".repeat(2).as_str(), &tick))
+        ticking(
+            id,
+            raw_server(
+                "(drop (table.grow (ref.null func) (i32.const 300000)))".repeat(2).as_str(),
+                &tick,
+            ),
+        )
     };
     let mut limits = Limits::DESKTOP;
     (limits.step_fuel, limits.piece_fuel_max) = (300_000, 500_000);
@@ -155,18 +161,24 @@ fn a_copy_or_a_fill_of_any_length_hardly_overdraws() {
 fn mods_that_pile_up_all_that_cannot_be_paused_stay_within_the_bound() {
     // Each uses up its share, and then asks for an overlap. Writing the answer moves its memory twice.
     let spin = |rounds: u32| {
-        format!("(local.set $i (i32.const {rounds}))
-            (loop $again (br_if $again (local.tee $i (i32.sub (local.get $i) (i32.const 1)))))")
+        format!(
+            "(local.set $i (i32.const {rounds}))
+            (loop $again (br_if $again (local.tee $i (i32.sub (local.get $i) (i32.const 1)))))"
+        )
     };
     let realloc = format!(
         "(if (i32.eq (memory.size) (i32.const 34)) (then
             (drop (memory.grow (i32.const 34))) (drop (memory.grow (i32.const 3))) {}))",
         spin(45_000)
     );
-    let tick = format!("(if (i64.eq (local.get 3) (i64.const 20)) (then {} (call $overlap (f32.const 500))))", spin(60_000));
+    let tick = format!(
+        "(if (i64.eq (local.get 3) (i64.const 20)) (then {} (call $overlap (f32.const 500))))",
+        spin(60_000)
+    );
     let half = raw_server_with_realloc("(call $scatter (i32.const 250))", &tick, &realloc);
     let shape = r#"shape = { kind = "box", size = [1, 1, 1] }; interact = true"#;
-    let mods = ["test:a", "test:b", "test:c"].map(|id| ticking(id, half.clone()).archetype("crate", shape));
+    let mods = ["test:a", "test:b", "test:c"]
+        .map(|id| ticking(id, half.clone()).archetype("crate", shape));
     let mut limits = Limits::HANDHELD;
     limits.pool_bytes *= 3;
     let mut game = Workshop::of(mods).limits(|it| *it = limits).start();

@@ -2,8 +2,9 @@
 //!
 //! One unit is about one WebAssembly instruction. The `steps` benchmark holds these against the clock.
 
-/// Names these prices, the interpreter's and `wasmi`'s in a recording. Raise it when any changes.
-pub(crate) const FUEL_MODEL: u32 = 1;
+/// Names these prices, the interpreter's and `wasmi`'s in a recording. Raise it when any changes,
+/// and keep what it was for replays.
+pub(crate) const FUEL_MODEL: u32 = 2;
 
 /// Giving a half a turn.
 pub(crate) const TURN: u64 = 300;
@@ -38,5 +39,10 @@ pub(crate) const OVERLAP_RESULT: u64 = 300;
 
 /// More than any host call costs before its results or its parts. The dearest is a full line of escapes.
 pub(crate) const CALL_MAX: u64 = 640_000;
-/// More than one result of a query costs, with the physics' part and the copy to the guest.
+/// More than a call costs for each part of an entity. The dearest looks a part up by a long path.
+pub(crate) const PART_MAX: u64 = 300;
+/// More than an overlap costs on the reference physics: for the map, for each entity that there can
+/// be, and for all of them.
+pub(crate) const MAP_SEARCH_MAX: u64 = 400_000;
 pub(crate) const RESULT_MAX: u64 = 2400;
+pub(crate) const SEARCH_MAX: u64 = 1_200_000;

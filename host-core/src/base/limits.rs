@@ -1,6 +1,6 @@
 //! Every limit of a session, and the three profiles.
 
-use pipit_interp::BYTES_PER_FUEL;
+use pipit_interp::{BYTES_PER_FUEL, FuelModel, STRIDE_FUEL};
 
 use crate::base::cost;
 
@@ -74,6 +74,9 @@ pub struct Limits {
     pub contacts_max: u32,
     /// The messages that wait for another machine, and never less than two of the longest.
     pub peer_backlog_bytes: u32,
+
+    /// Only a replay has another than the current one.
+    pub(crate) fuel_model: FuelModel,
 }
 
 impl Limits {
@@ -107,6 +110,7 @@ impl Limits {
         fields_per_mod_max: 64,
         contacts_max: 4096,
         peer_backlog_bytes: MIB,
+        fuel_model: FuelModel::Current,
     };
 
     /// A device that gives mods 32 MiB in all.
@@ -227,15 +231,19 @@ impl Limits {
     /// The most by which one [`Session::run`](crate::Session::run) passes its budget, on a platform
     /// whose queries cost no more than the reference's.
     ///
-    /// It is two of the largest piece of work that cannot be paused: an instruction or a transfer,
-    /// the copy when a memory moves to grow, or the dearest host call.
+    /// It is the dearest host call, whose answer goes to a `realloc` that takes a whole piece and has
+    /// the half's memory moved twice. None of that can be paused.
     pub fn overdraft_fuel_max(&self) -> u64 {
         let results = u64::from(self.entities_max).min(Self::RESULTS_MAX as u64);
-        let parts = u64::from(self.entities_per_mod_max);
-        let despawn = parts * (cost::DELIVERY + cost::LOOKUP + parts / 8);
-        let host_call = cost::CALL_MAX + despawn.max(results * cost::RESULT_MAX);
-        let growth = self.half_memory_bytes_max / u64::from(BYTES_PER_FUEL);
-        self.piece_fuel_max.saturating_add(growth).max(host_call).saturating_mul(2)
+        let search = (results * cost::RESULT_MAX).min(cost::SEARCH_MAX);
+        let overlap = cost::MAP_SEARCH_MAX + search + results * cost::OVERLAP_RESULT;
+        // Any other call can also come after an overdraft that the other halves were spared.
+        let other = cost::CALL_MAX + u64::from(self.entities_per_mod_max) * cost::PART_MAX;
+        let call = overlap.max(other.saturating_add(self.piece_fuel_max));
+        // A memory doubles when it moves, so the moves before the last copy no more than it has gained.
+        let last_move = self.half_memory_bytes_max / u64::from(BYTES_PER_FUEL);
+        let earlier_moves = self.piece_fuel_max.saturating_add(STRIDE_FUEL).min(last_move);
+        call.saturating_add(self.piece_fuel_max).saturating_add(last_move + earlier_moves)
     }
 
     /// A body that the gamemode takes from its player stays, so each player can account for two.

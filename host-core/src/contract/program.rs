@@ -125,6 +125,7 @@ fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
     interp.handles_max = limits.handles_max + HANDLES_KEPT_FREE;
     interp.definitions_max = limits.definitions_max;
     interp.piece_fuel_max = limits.piece_fuel_max;
+    interp.fuel_model = limits.fuel_model;
     interp.instances_max = instances;
     interp
 }

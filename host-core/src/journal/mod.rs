@@ -11,6 +11,8 @@ pub(crate) use files::Files;
 pub(crate) use playback::Playback;
 pub(crate) use record::{Pen, recording};
 
+use pipit_interp::FuelModel;
+
 use crate::base::Limits;
 use crate::base::cost::FUEL_MODEL;
 use crate::options::Options;
@@ -101,10 +103,20 @@ impl<'a> Recording<'a> {
         self.is_whole
     }
 
-    /// Whether this release charges the same fuel as the one that recorded it. If not, a hook that
-    /// was paused may end in another tick, and the replay differs from there.
+    /// Whether a replay charges the same fuel as the release that recorded it. If not, a hook that
+    /// was paused may end in another tick, and the replay differs from there. Fuel model 1 needs the
+    /// feature `fuel-model-1`.
     pub fn has_same_fuel_model(&self) -> bool {
-        self.fuel_model == FUEL_MODEL
+        self.fuel_model == FUEL_MODEL || self.fuel_model().is_first()
+    }
+
+    /// The one that it is replayed with.
+    pub(crate) fn fuel_model(&self) -> FuelModel {
+        match self.fuel_model {
+            #[cfg(feature = "fuel-model-1")]
+            1 => FuelModel::First,
+            _ => FuelModel::Current,
+        }
     }
 
     /// The limits that it was recorded under, as it claims them. Any of them may be 0.

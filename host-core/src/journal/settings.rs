@@ -14,7 +14,8 @@ macro_rules! limits_by_name {
     ($($field:ident),*) => {
         fn each_limit(limits: &Limits, mut visit: impl FnMut(&'static str, u64)) {
             // With no `..`, a new field cannot be forgotten here.
-            let Limits { $($field),* } = *limits;
+            // The header names the fuel model.
+            let Limits { $($field,)* fuel_model: _ } = *limits;
             $(visit(stringify!($field), $field.into());)*
         }
 

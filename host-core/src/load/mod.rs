@@ -15,6 +15,7 @@ use alloc::boxed::Box;
 
 use draft::Draft;
 pub use error::LoadError;
+use pipit_interp::FuelModel;
 pub use replay::{ReplayError, Replayed};
 use steps::{Outcome, STEPS, Step};
 
@@ -47,6 +48,11 @@ pub struct Loader {
 impl Loader {
     /// A loader that has done nothing yet. Content is read by [`step`](Self::step).
     pub fn new(options: Options) -> Self {
+        Self::charging(options, FuelModel::Current)
+    }
+
+    fn charging(mut options: Options, model: FuelModel) -> Self {
+        options.limits.fuel_model = model;
         Self { steps: STEPS, piece: 0, done: 0, draft: Box::new(Draft::new(options)) }
     }
 

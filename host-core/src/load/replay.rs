@@ -71,7 +71,7 @@ impl Recording<'_> {
         let mut options = self.options();
         // A session takes more on a 64-bit desktop than on the device that recorded it.
         options.limits.memory_bytes_max = Limits::DESKTOP.memory_bytes_max;
-        let mut session = Loader::new(options).finish(stand_in)?;
+        let mut session = Loader::charging(options, self.fuel_model()).finish(stand_in)?;
         stand_in.judge.check(0)?;
         for command in commands {
             perform(command, &mut session, stand_in);

@@ -20,6 +20,9 @@ pub struct HalfReport {
     pub calls: u64,
     /// Fuel that they used.
     pub fuel: u64,
+    /// The part of that which its own instructions took, for tests of the fuel model.
+    #[doc(hidden)]
+    pub code_fuel: u64,
     /// The most of the pool that one instance has taken.
     pub memory_bytes: u64,
     /// Times that it was stopped, or could not load.
@@ -66,6 +69,7 @@ impl HalfReport {
             status: HalfStatus::Ok,
             calls: 0,
             fuel: 0,
+            code_fuel: 0,
             memory_bytes: 0,
             failures: 0,
             refusals: 0,

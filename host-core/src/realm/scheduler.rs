@@ -50,12 +50,20 @@ pub(crate) struct Budget {
     pub(crate) spent: u64,
     /// Overdue halves that have yet to have a turn before the ring comes round.
     left_in_round: usize,
-    largest_overdraft: u64,
+    /// The largest overdraft so far, up to `grace_max`.
+    grace: u64,
+    grace_max: u64,
 }
 
 impl Budget {
-    pub(crate) fn new(fuel: u64, share_max: u64) -> Self {
-        Self { fuel, share_max, spent: 0, left_in_round: 0, largest_overdraft: 0 }
+    pub(crate) fn new(fuel: u64, share_max: u64, grace_max: u64) -> Self {
+        Self { fuel, share_max, spent: 0, left_in_round: 0, grace: 0, grace_max }
+    }
+
+    /// What is left of it, without the grace.
+    #[inline]
+    pub(crate) fn left(&self) -> u64 {
+        self.fuel.saturating_sub(self.spent)
     }
 }
 
@@ -101,7 +109,7 @@ impl Scheduler {
         }
         let fresh = punctual.len() + suspect.len();
         // One overdraft is not taken out of the shares of those who have yet to have a turn.
-        let grace = if fresh == 0 { 0 } else { budget.largest_overdraft };
+        let grace = if fresh == 0 { 0 } else { budget.grace };
         let left = budget.fuel.saturating_add(grace).saturating_sub(budget.spent);
         if left == 0 {
             return None;
@@ -122,7 +130,7 @@ impl Scheduler {
         has_more: bool,
     ) {
         budget.spent = budget.spent.saturating_add(used);
-        budget.largest_overdraft = budget.largest_overdraft.max(used.saturating_sub(turn.share));
+        budget.grace = budget.grace.max(used.saturating_sub(turn.share)).min(budget.grace_max);
         account.is_scheduled = has_more;
         if has_more {
             self.overdue.push_back(turn.half);
@@ -180,7 +188,7 @@ mod tests {
 
         /// Whose turn it was, and how much each took.
         fn run(&mut self, fuel: u64) -> Vec<(usize, u64)> {
-            let (budget, mut turns) = (&mut Budget::new(fuel, 1_000_000), Vec::new());
+            let (budget, mut turns) = (&mut Budget::new(fuel, 1_000_000, ENDLESS), Vec::new());
             while let Some(turn) = self.scheduler.next_turn(budget) {
                 let index = usize::from(turn.half.index);
                 let (account, wanted) = (&mut self.accounts[index], &mut self.wants[index]);
@@ -228,11 +236,20 @@ mod tests {
 
     #[test]
     fn one_overdraft_takes_no_turn_from_a_half_that_has_yet_to_have_one() {
-        let (mut halves, budget) = (Halves::new(), &mut Budget::new(100_000, ENDLESS));
+        let (mut halves, budget) = (Halves::new(), &mut Budget::new(100_000, ENDLESS, 1_000_000));
         (0..2).for_each(|index| halves.wake(index, 1));
         let turn = halves.scheduler.next_turn(budget).unwrap();
         halves.scheduler.end_turn(budget, turn, &mut halves.accounts[0], 900_000, false);
         assert_eq!(halves.scheduler.next_turn(budget).map(|turn| turn.share), Some(50_000));
+    }
+
+    #[test]
+    fn an_overdraft_past_the_grace_ends_the_run() {
+        let (mut halves, budget) = (Halves::new(), &mut Budget::new(100_000, ENDLESS, 800_000));
+        (0..2).for_each(|index| halves.wake(index, 1));
+        let turn = halves.scheduler.next_turn(budget).unwrap();
+        halves.scheduler.end_turn(budget, turn, &mut halves.accounts[0], 900_000, false);
+        assert!(halves.scheduler.next_turn(budget).is_none());
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Spends a step's fuel, one half's turn at a time.
 
-use pipit_interp::{Instance, Progress};
+use pipit_interp::{Import, Instance, Progress};
 
 use super::state::Runner;
 use crate::base::{Fault, HalfId, cost};
@@ -20,11 +20,13 @@ pub struct Spent {
 
 impl Runner<'_> {
     pub(crate) fn run(&mut self, fuel: u64) -> Spent {
-        let budget = &mut Budget::new(fuel, self.host.cx.catalog.limits.slice_fuel);
+        let limits = &self.host.cx.catalog.limits;
+        let grace_max = if limits.fuel_model.is_first() { u64::MAX } else { limits.piece_fuel_max };
+        let budget = &mut Budget::new(fuel, limits.slice_fuel, grace_max);
         while !self.lifecycle.is_over
             && let Some(turn) = self.host.realms.scheduler.next_turn(budget)
         {
-            let (used, has_more) = self.take_turn(turn.half, turn.share);
+            let (used, has_more) = self.take_turn(turn.half, turn.share, budget.left());
             let (half, scheduler) = self.host.realms.with_scheduler(turn.half);
             scheduler.end_turn(budget, turn, &mut half.account, used, has_more);
         }
@@ -33,18 +35,21 @@ impl Runner<'_> {
         Spent { fuel: budget.spent, is_idle }
     }
 
-    /// Gives the fuel that the turn took, and whether the half has more to do.
-    fn take_turn(&mut self, id: HalfId, share: u64) -> (u64, bool) {
+    /// Gives the fuel that the turn took, and whether the half has more to do. The share is more than
+    /// is `left` of the budget only after an overdraft.
+    fn take_turn(&mut self, id: HalfId, share: u64, left: u64) -> (u64, bool) {
         let half = &mut self.host.realms[id];
         let (is_starting, repaid) = (half.phase != Phase::Up, half.account.repay(share));
         if repaid == share {
             return (share, true);
         }
         let Some(mut guest) = half.guest.take() else { return (repaid, false) };
-        let before = guest.fuel_spent();
+        let (before, code_before) = (guest.fuel_spent(), guest.code_fuel_spent());
         let until = before.saturating_add(share - repaid);
-        let outcome =
-            self.in_pool(id, &mut guest, |runner, guest| runner.run_hooks(id, guest, until));
+        let budget_ends = before.saturating_add(left.saturating_sub(repaid));
+        let outcome = self.in_pool(id, &mut guest, |runner, guest| {
+            runner.run_hooks(id, guest, until, budget_ends)
+        });
         let Host { cx, realms, .. } = &mut self.host;
         // Unless the half is between two calls, nothing else would show what it did.
         if let (Ok(has_more), Some(call)) = (outcome, &realms[id].call) {
@@ -60,7 +65,9 @@ impl Runner<'_> {
         let debt = guest.fuel_spent().saturating_sub(until);
         guest.charge(cost::TURN);
         let used = guest.fuel_spent() - before;
-        realms.report(cx.catalog, id).fuel += used;
+        let report = realms.report(cx.catalog, id);
+        report.fuel += used;
+        report.code_fuel += guest.code_fuel_spent() - code_before;
         let half = &mut realms[id];
         half.account.owe(debt, is_starting);
         // How often a call is paused is not its doing, so turns do not count against its budget.
@@ -75,7 +82,13 @@ impl Runner<'_> {
     }
 
     /// Runs one half's hooks, one at a time, and gives whether it stopped with work left.
-    fn run_hooks(&mut self, id: HalfId, guest: &mut Instance, until: u64) -> Result<bool, Fault> {
+    fn run_hooks(
+        &mut self,
+        id: HalfId,
+        guest: &mut Instance,
+        until: u64,
+        budget_ends: u64,
+    ) -> Result<bool, Fault> {
         let fuel_max = self.host.cx.catalog.limits.call_fuel_max;
         loop {
             let half = &self.host.realms[id];
@@ -103,6 +116,13 @@ impl Runner<'_> {
             };
             let call_ends = call.fuel_before.saturating_add(fuel_max);
             match guest.run(until.min(call_ends))? {
+                Progress::Import(import)
+                    if until > budget_ends
+                        && guest.fuel_spent() >= budget_ends
+                        && self.waits_for_a_budget(id, import) =>
+                {
+                    return Ok(true);
+                }
                 Progress::Import(import) => self.serve(id, guest, import)?,
                 Progress::Returned => self.take_answer(id, guest)?,
                 Progress::Finished => self.end_hook(id, guest),
@@ -118,5 +138,13 @@ impl Runner<'_> {
             }
             guest.charge(core::mem::take(&mut self.host.cx.work));
         }
+    }
+
+    /// An overlap can cost most of a budget, so it is not added to a step that is overdrawn.
+    #[cold]
+    fn waits_for_a_budget(&self, id: HalfId, import: Import) -> bool {
+        let name = self.programs[id].linked.function(import).name();
+        matches!(name, "intersections" | "overlap")
+            && !self.host.cx.catalog.limits.fuel_model.is_first()
     }
 }

@@ -76,6 +76,21 @@ impl Ids {
         self.tables[usize::from(holder.0)].remove(record);
     }
 
+    /// Frees an id, but leaves it in the order. Nothing may be looked up before a [`sweep`](Self::sweep).
+    pub(super) fn blank(&mut self, holder: ModId, record: u32) {
+        let table = &mut self.tables[usize::from(holder.0)];
+        table.records[record as usize].text.clear();
+        table.free.push(record);
+    }
+
+    /// Takes all blank ids out of the order at once, and gives how many ids it looked at.
+    pub(super) fn sweep(&mut self, holder: ModId) -> u64 {
+        let IdTable { records, order, .. } = &mut self.tables[usize::from(holder.0)];
+        let count = order.len();
+        order.retain(|&record| !records[record as usize].text.is_empty());
+        count as u64
+    }
+
     /// Keeps the id of an entity that is going, and that can still be in an event.
     pub(super) fn remember(&mut self, holder: ModId, record: u32, role: usize, is_awaited: bool) {
         let IdTable { former, records, .. } = &mut self.tables[usize::from(holder.0)];

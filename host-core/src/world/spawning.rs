@@ -15,6 +15,8 @@ use crate::platform::{Change, Collider, Look};
 const CHARACTER: &str = "character";
 /// How many named nodes deep a part can lie.
 const PART_DEPTH_MAX: usize = 32;
+/// Removing an id shifts all that follow it, so a despawn removes any more than this in one sweep.
+const IDS_REMOVED_SINGLY_MAX: usize = 16;
 
 impl World {
     pub(crate) fn spawn(
@@ -208,15 +210,23 @@ impl World {
                 || declarer.is_some_and(|declarer| inboxes.has_event_of(catalog, declarer, root));
             stage.cx.work += cost::COLLIDER + self.contacts.search_fuel();
         }
-        let mut next = Some(root);
+        let is_first_model = stage.cx.catalog.limits.fuel_model.is_first();
+        // By role, since all parts have the same spawner and the same declarer.
+        let (mut next, mut removed_ids, mut to_sweep) = (Some(root), 0, [None; 2]);
         while let Some(entity) = next.and_then(|id| self.entities.remove(id)) {
             for (role, id) in entity.ids.into_iter().enumerate() {
                 let Some((holder, record)) = id else { continue };
                 if is_physical && next == Some(root) {
                     self.ids.remember(holder, record, role, is_awaited);
                 }
-                self.ids.remove(holder, record);
-                stage.cx.work += cost::LOOKUP + u64::from(self.share) / 8;
+                removed_ids += 1;
+                if removed_ids <= IDS_REMOVED_SINGLY_MAX || is_first_model {
+                    self.ids.remove(holder, record);
+                    stage.cx.work += cost::LOOKUP + u64::from(self.share) / 8;
+                } else {
+                    self.ids.blank(holder, record);
+                    to_sweep[role] = Some(holder);
+                }
             }
             if let Some(usage) = entity.maker.map(|maker| &mut self.usage[usize::from(maker.0)]) {
                 usage.entities -= 1;
@@ -224,6 +234,9 @@ impl World {
             }
             stage.cx.work += cost::DELIVERY;
             next = entity.next_part;
+        }
+        for holder in to_sweep.into_iter().flatten() {
+            stage.cx.work += self.ids.sweep(holder) * 2 * cost::SCAN;
         }
         stage.ui.draw(&Change::Despawned { entity: root });
         stage.cx.emit_about(Level::Debug, None, EventKind::Despawned { entity: root });

@@ -100,7 +100,7 @@ impl Stack {
 
 /// A core module as wasmi is to see it.
 pub(crate) struct Fitted {
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     /// The most heap that compiling its functions' bodies takes.
     pub(crate) code_bytes: usize,
     /// What it imports after the memories that it imported before.

@@ -10,7 +10,6 @@ use std::{env, fs};
 use pipit_core::{HalfStatus, Limits, Side};
 use pipit_tests::{Metered, Mod, Workshop};
 use wit_component::ComponentEncoder;
-use wit_parser::Resolve;
 
 use wit::wit_folder;
 
@@ -37,12 +36,9 @@ fn python_half() -> Vec<u8> {
 }
 
 fn c_half() -> Vec<u8> {
-    let (mut resolve, mut bindings) = (Resolve::default(), wit_bindgen_core::Files::default());
-    let (package, _) = resolve.push_dir(wit_folder("ironlark")).unwrap();
-    let world = resolve.select_world(&[package], Some("server-mod")).unwrap();
-    wit_bindgen_c::Opts::default().build().generate(&mut resolve, world, &mut bindings).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    bindings.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    let mut command = Command::new("wit-bindgen");
+    run(command.current_dir(&folder).args(["c", "--world=server-mod"]).arg(wit_folder("ironlark")));
 
     let mut command = Command::new("clang-19");
     command
@@ -80,7 +76,7 @@ fn a_python_mod_gets_every_tick_and_finishes_a_long_sum() {
 }
 
 #[test]
-#[ignore = "it needs clang-19, and wasi-libc at WASI_SYSROOT; `.ci/run languages` runs it"]
+#[ignore = "it needs wit-bindgen, clang-19 and wasi-libc; `.ci/run languages` runs it"]
 fn a_c_mod_plays_under_every_profile() {
     let c = ticking(c_half());
     for &(profile, limits) in Limits::PROFILES {

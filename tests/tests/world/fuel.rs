@@ -39,7 +39,11 @@ fn despawning_many_named_parts_costs_little_for_each_and_frees_only_their_ids() 
     const PARTS: usize = 80;
     let children: Vec<_> = (1..=PARTS).collect();
     let parts: String = (0..PARTS).map(|n| format!(r#", {{ "name": "p{n}" }}"#)).collect();
-    let tree = with_model(Mod::new("test:a"), "tree.gltf", &format!(r#"{{ "children": {children:?} }}{parts}"#));
+    let tree = with_model(
+        Mod::new("test:a"),
+        "tree.gltf",
+        &format!(r#"{{ "children": {children:?} }}{parts}"#),
+    );
     let naming = |tree: &str| -> String {
         (0..PARTS).map(|n| format!("take {tree}; part p{n}; set-id {n}/{tree}; ")).collect()
     };
@@ -63,7 +67,14 @@ fn despawning_many_named_parts_costs_little_for_each_and_frees_only_their_ids() 
     assert!(after - before < PARTS as u64 * 1000, "{}", after - before);
 
     let said = game.steps(1).said("test:a");
-    for line in ["79/a -> error", "79/b -> ok", "0/a -> error", "0/b -> ok", "find 40 -> ok 1", "find 41 -> ok 2"] {
+    for line in [
+        "79/a -> error",
+        "79/b -> ok",
+        "0/a -> error",
+        "0/b -> ok",
+        "find 40 -> ok 1",
+        "find 41 -> ok 2",
+    ] {
         assert_has(&said, &[line]);
     }
 }

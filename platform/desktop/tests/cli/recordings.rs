@@ -94,8 +94,16 @@ fn each_sample_replays_whole_with_the_fuel_of_its_model() {
         let replayed = recording.replay(None, &mut pipit_tests::Record::default(), None);
         let session = replayed.unwrap_or_else(|error| panic!("{name}: {error}")).session;
         let spent: u64 = session.reports().iter().map(|half| half.fuel).sum();
-        assert_eq!((session.now(), session.transcript(), spent), (ticks, transcript, fuel), "{name}");
-        Desk::empty().write("r", bytes).pipit("replay r").exits(0).says(&["every event is as recorded"]);
+        assert_eq!(
+            (session.now(), session.transcript(), spent),
+            (ticks, transcript, fuel),
+            "{name}"
+        );
+        Desk::empty()
+            .write("r", bytes)
+            .pipit("replay r")
+            .exits(0)
+            .says(&["every event is as recorded"]);
     }
 }
 
