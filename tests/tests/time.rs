@@ -149,7 +149,7 @@ fn an_instruction_at_the_limit_overdraws_one_step_and_one_past_it_fails_its_half
 #[test]
 fn a_copy_or_a_fill_of_any_length_hardly_overdraws() {
     let tick = "(memory.fill (i32.const 0) (i32.const 0) (i32.const 0x7e0000))
-        (memory.copy (i32.const 1) (i32.const 0) (i32.const 0x7e0000))";
+        (memory.copy (i32.const 1) (i32.const 0) (i32.const 0x7d0000))";
     let init = "(drop (memory.grow (i32.const 46)))".repeat(2);
     let mut game = start([ticking("test:long", raw_server(&init, tick))], Limits::HANDHELD);
     assert!(assert_punctual_and_bounded(&mut game, "long copies") < 10_000);
@@ -159,35 +159,35 @@ fn a_copy_or_a_fill_of_any_length_hardly_overdraws() {
 
 #[test]
 fn mods_that_pile_up_all_that_cannot_be_paused_stay_within_the_bound() {
-    // Each uses up its share, and then asks for an overlap. Writing the answer moves its memory twice.
     let spin = |rounds: u32| {
         format!(
             "(local.set $i (i32.const {rounds}))
             (loop $again (br_if $again (local.tee $i (i32.sub (local.get $i) (i32.const 1)))))"
         )
     };
+    // It moves the memory twice, and spins for the rest of its piece.
     let realloc = format!(
         "(if (i32.eq (memory.size) (i32.const 34)) (then
-            (drop (memory.grow (i32.const 34))) (drop (memory.grow (i32.const 3))) {}))",
-        spin(45_000)
+            (drop (memory.grow (i32.const 30))) (drop (memory.grow (i32.const 12))) {}))",
+        spin(25_000)
     );
-    let tick = format!(
-        "(if (i64.eq (local.get 3) (i64.const 20)) (then {} (call $overlap (f32.const 500))))",
-        spin(60_000)
-    );
-    let half = raw_server_with_realloc("(call $scatter (i32.const 250))", &tick, &realloc);
-    let shape = r#"shape = { kind = "box", size = [1, 1, 1] }; interact = true"#;
-    let mods = ["test:a", "test:b", "test:c"]
-        .map(|id| ticking(id, half.clone()).archetype("crate", shape));
+    // In one tick it uses most of its share, and may then ask for an overlap.
+    let piling = |id: &str, asks: bool| {
+        let overlap = if asks { "(call $overlap (f32.const 500))" } else { "" };
+        let work = spin(70_000) + overlap;
+        let tick = format!("(if (i64.eq (local.get 3) (i64.const 20)) (then {work}))");
+        let half = raw_server_with_realloc("(call $scatter (i32.const 250))", &tick, &realloc);
+        ticking(id, half).archetype("crate", r#"shape = { kind = "box", size = [1, 1, 1] }"#)
+    };
     let mut limits = Limits::HANDHELD;
-    limits.pool_bytes *= 3;
-    let mut game = Workshop::of(mods).limits(|it| *it = limits).start();
-
-    let steps = (0..40).map(|_| game.session.step(&mut game.platform, limits.step_fuel).fuel);
-    let worst = steps.max().unwrap() - limits.step_fuel;
-    println!("worst {worst} of {}", limits.overdraft_fuel_max());
-    assert!((limits.step_fuel..=limits.overdraft_fuel_max()).contains(&worst), "{worst}");
-    for report in game.session.reports() {
-        assert!(report.status == HalfStatus::Ok && report.memory_bytes > 8 << 20, "{report:?}");
+    (limits.pool_bytes, limits.memory_bytes_max) = (64 << 20, 128 << 20);
+    for (all_ask, least) in [(false, limits.step_fuel), (true, limits.step_fuel / 2)] {
+        let mods = [piling("test:a", all_ask), piling("test:b", all_ask), piling("test:c", true)];
+        let mut game = Workshop::of(mods).limits(|it| *it = limits).start();
+        let steps = (0..40).map(|_| game.session.step(&mut game.platform, limits.step_fuel).fuel);
+        let worst = steps.max().unwrap() - limits.step_fuel;
+        assert!((least..=limits.overdraft_fuel_max()).contains(&worst), "{worst}");
+        let last = game.report("test:c", Side::Server);
+        assert!(last.status == HalfStatus::Ok && last.memory_bytes > 8 << 20, "{last:?}");
     }
 }

@@ -17,6 +17,7 @@ mod requests;
 mod sandbox;
 mod signals;
 mod sizes;
+mod stacks;
 mod support;
 mod wit;
 mod worlds;

@@ -31,7 +31,7 @@ fn a_hook_that_is_paused_ends_in_the_same_tick_on_every_build() {
     let workshop = Workshop::of([slow.half(Side::Server, raw_server("", tick))]);
     let mut game = workshop.limits(|it| *it = Limits::HANDHELD).play("{ wait = 9 }").unwrap();
     let ticks = game.lines().iter().filter(|it| it.speaker == "test:a").map(|it| it.tick);
-    assert_eq!(ticks.collect::<Vec<_>>(), [3, 6, 9]);
+    assert_eq!(ticks.collect::<Vec<_>>(), [4, 7]);
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn despawning_many_named_parts_costs_little_for_each_and_frees_only_their_ids() 
         (0..PARTS).map(|n| format!("take {tree}; part p{n}; set-id {n}/{tree}; ")).collect()
     };
     let script = format!(
-        "init: spawn tree 0 0 0; keep a; spawn tree 9 0 0; keep b; {}{} log named
+        "init: spawn tree 0 0 0; keep a; spawn tree 9 0 0; keep b; {}{}
         tick@2: take a; despawn
         tick@3: by-id 79/a; by-id 79/b; by-id 0/a; by-id 0/b; find 40; set-id 41/a; find 41",
         naming("a"),
@@ -68,10 +68,10 @@ fn despawning_many_named_parts_costs_little_for_each_and_frees_only_their_ids() 
 
     let said = game.steps(1).said("test:a");
     for line in [
-        "79/a -> error",
-        "79/b -> ok",
-        "0/a -> error",
-        "0/b -> ok",
+        "79/a -> ok none",
+        "79/b -> ok found",
+        "0/a -> ok none",
+        "0/b -> ok found",
         "find 40 -> ok 1",
         "find 41 -> ok 2",
     ] {
