@@ -22,6 +22,11 @@ impl FuelModel {
         self != Self::Current
     }
 
+    /// Stopping the guest for an import or a built-in, and resuming it.
+    pub(crate) fn gate(self) -> u64 {
+        if self.is_first() { 420 } else { 560 }
+    }
+
     pub(crate) fn stride(self) -> u64 {
         if self.is_first() { u64::MAX } else { STRIDE_FUEL }
     }
@@ -39,8 +44,6 @@ pub const STRIDE_FUEL: u64 = 1 << 15;
 
 /// Entering core code: a call, a callback or a `realloc`.
 pub(crate) const ENTRY: u64 = 300;
-/// Stopping the guest for an import or a built-in, and resuming it.
-pub(crate) const GATE: u64 = 420;
 /// A built-in that is served without stopping the guest.
 pub(crate) const INLINE_BUILTIN: u64 = 40;
 /// Looking at one task or subtask in a search.

@@ -15,6 +15,7 @@ mod counter;
 #[path = "../../interp/tests/support/editable.rs"]
 mod editable;
 mod game;
+mod growing;
 mod metering;
 mod mods;
 mod party;
@@ -24,6 +25,7 @@ mod record;
 
 pub use boards::Boards;
 pub use game::{Game, Workshop};
+pub use growing::{GROWING_TICKS, Grower};
 pub use metering::Metered;
 pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};

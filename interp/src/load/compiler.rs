@@ -60,13 +60,19 @@ impl Compiler {
         fitted: Fitted,
     ) -> Result<CoreModule, LoadError> {
         ensure_room(outline.code.to_compile(fitted.code_bytes))?;
+        let items = outline.interface_size + outline.contents_size;
         Ok(CoreModule {
             module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
             fitted_bytes: fitted.bytes.len(),
             bytes: outline.bytes.len(),
-            items: outline.interface_size + outline.contents_size,
+            items,
+            setup_bytes: super::forecast::for_module_instance(
+                items,
+                outline.code.functions,
+                outline.element_bytes,
+            ),
         })
     }
 }

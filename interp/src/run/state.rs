@@ -78,7 +78,7 @@ impl State {
             trap: None,
             stacks_held: 0,
             serial: u64::from(number) << 48,
-            meter: MemoryMeter::new(limits.memory_bytes_max),
+            meter: MemoryMeter::new(limits.memory_bytes_max, limits.fuel_model),
             next_step: 0,
             modules: reserved(steps(|step| matches!(step, Step::Instantiate { .. })))?,
             intrinsics: reserved(plan.intrinsics.len())?,

@@ -16,7 +16,7 @@ pub(super) fn price(code: u16) -> u32 {
         BR | BR_IF | BR_TABLE => 4,
         CALL | RETURN_CALL => 24,
         CALL_INDIRECT | RETURN_CALL_INDIRECT => 28,
-        MEMORY_INIT | MEMORY_COPY | MEMORY_FILL | TABLE_INIT | TABLE_COPY | TABLE_FILL => 16,
+        MEMORY_INIT | MEMORY_COPY | MEMORY_FILL | TABLE_INIT | TABLE_COPY | TABLE_FILL => 24,
         MEMORY_GROW => 48,
         // A table can grow by one element at a time, and each time the meter looks at every region.
         TABLE_GROW => 144,
