@@ -38,6 +38,7 @@ pub(super) fn create_memory(store: &mut Store<State>, own: &OwnMemory) -> Result
     let pages_max = own.pages_max.map(|max| if is_open(max) { max - earlier } else { max });
     let mut ty = MemoryType::builder();
     ty.min(first).max(pages_max).page_size_log2(own.page_log2);
+    store.data_mut().meter.expected_bytes = own.expected_pages << own.page_log2;
     let create = || {
         let memory = Memory::new(&mut *store, ty.build()?)?;
         memory.grow(&mut *store, own.pages - first)?;
@@ -45,7 +46,8 @@ pub(super) fn create_memory(store: &mut Store<State>, own: &OwnMemory) -> Result
     };
     let memory = create().map_err(|error| trap_of(store.data_mut(), &error));
     // Instantiation pays for the whole capacity.
-    store.data_mut().meter.moved = 0;
+    let meter = &mut store.data_mut().meter;
+    (meter.moved, meter.expected_bytes) = (0, 0);
     memory
 }
 
@@ -96,6 +98,8 @@ pub(super) struct MemoryMeter {
     /// The most that `reserved` may become, for a host that counts a pool by itself.
     pub(super) reserved_max: u64,
     pub(super) share: Option<Share>,
+    /// While a memory is made: the capacity that it is about to have.
+    expected_bytes: u64,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
     pub(super) moved: u64,
     model: FuelModel,
@@ -116,6 +120,7 @@ impl MemoryMeter {
             reserved: 0,
             reserved_max: u64::MAX,
             share: None,
+            expected_bytes: 0,
             moved: 0,
             model,
             allocations: 0,
@@ -198,7 +203,9 @@ impl MemoryMeter {
             let from_heap = if share.is_some_and(Share::has_block) { 0 } else { after.capacity };
             ensure_room(rest.saturating_add(from_heap.try_into().unwrap_or(usize::MAX)))?;
         }
-        share.map(|it| it.find(after.allocated(), &before.vacates())?.ok_or(refusal)).transpose()
+        let find =
+            |share: &Share| share.find(after.allocated(), self.expected_bytes, &before.vacates());
+        share.map(|share| find(share)?.ok_or(refusal)).transpose()
     }
 
     fn failed(&mut self, is_out_of_memory: bool) -> Result<(), LimiterError> {

@@ -98,13 +98,20 @@ impl Share {
     }
 
     /// Finds a place for the next allocation of `bytes`, which may overlap the one that it `leaves`.
-    pub(super) fn find(&self, bytes: u64, leaves: &Place) -> Result<Option<Place>, NoRoom> {
+    /// It is as large as `wished_bytes` if it can be, so that a pool with no gaps can still be filled.
+    pub(super) fn find(
+        &self,
+        bytes: u64,
+        wished_bytes: u64,
+        leaves: &Place,
+    ) -> Result<Option<Place>, NoRoom> {
         let map = &mut *self.pool.0.lock();
         if map.taken.len() == map.taken.capacity() {
             ensure_room(2 * size_of_val(&*map.taken))?;
             map.taken.reserve(1);
         }
-        let place = map.find(bytes.next_multiple_of(POOL_PAGE_BYTES as u64), leaves);
+        let find = |bytes: u64| map.find(bytes.next_multiple_of(POOL_PAGE_BYTES as u64), leaves);
+        let place = find(bytes.max(wished_bytes)).or_else(|| find(bytes));
         if let (Some(place), Some(block)) = (&place, &mut map.block) {
             block.place_next(place.start as usize, bytes as usize);
         }
