@@ -22,7 +22,7 @@ impl Machine<'_> {
         let intrinsic = &self.plan[gate];
         let state = self.store.data_mut();
         state.running()?;
-        state.fuel.spent += plan.limits.fuel_model.gate() + fuel::SCAN * state.subtasks.span();
+        state.fuel.spent += self.plan.limits.fuel_model.gate() + fuel::SCAN * state.subtasks.span();
         if let Builtin::LowerHost(_) = intrinsic.builtin {
             state.tasks[task].next = Next::AwaitHost(gate);
             return Ok(None);
