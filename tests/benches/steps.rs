@@ -1,7 +1,7 @@
 //! How long a step's fuel lasts on each kind of work, as a ratio to plain arithmetic in the same run.
 //!
-//! The kinds take turns, one step each, and each keeps its median. A kind that a limit stops short
-//! of the budget is scaled up to it, as if enough mods did the same.
+//! The kinds take turns, one budget each, and each keeps its median. A kind that a limit stops short
+//! of the budget takes more steps, as if enough mods did the same.
 
 use std::fmt::Write;
 use std::hint::black_box;
@@ -42,7 +42,10 @@ fn main() {
     for step in 0..WARM_UP_STEPS + STEPS {
         for (session, platform, samples) in &mut games {
             let started = Instant::now();
-            let fuel = session.step(platform, limits.step_fuel).fuel;
+            let mut fuel = 0;
+            while fuel < limits.step_fuel / 2 {
+                fuel += session.step(platform, limits.step_fuel).fuel;
+            }
             let milliseconds =
                 started.elapsed().as_secs_f64() * 1e3 * limits.step_fuel as f64 / fuel as f64;
             samples.extend((step >= WARM_UP_STEPS).then_some(milliseconds));

@@ -47,6 +47,12 @@ fn c_half() -> Vec<u8> {
         .arg(env::var_os("WASI_SYSROOT").expect("WASI_SYSROOT"));
     command.args("--target=wasm32-wasip2 -mexec-model=reactor -Os -I. -o guest.wasm".split(' '));
     command.args(["-fuse-ld=lld", "-Wl,--unresolved-symbols=ignore-all,--strip-all"]);
+    // Debian has the compiler's own library under an older name for the target.
+    command.args([
+        "-nodefaultlibs",
+        "-lc",
+        "/usr/lib/clang/19/lib/wasi/libclang_rt.builtins-wasm32.a",
+    ]);
     command.args(["server_mod.c", "server_mod_component_type.o"]);
     run(command.arg(Path::new(SOURCES).join("guest.c")));
     let module = fs::read(folder.path().join("guest.wasm")).unwrap();
