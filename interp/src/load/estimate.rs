@@ -5,8 +5,8 @@
 
 use crate::plan::{Compiled, Plan};
 
-/// Compiled code and data, for each 4 bytes of a fitted module.
-const PER_4_FITTED_BYTES: u64 = 6;
+/// Compiled code and data, for each 4 bytes of a fitted module. A sixth of those are `nop`s.
+const PER_4_FITTED_BYTES: u64 = 5;
 /// Each function, global, segment, import and export.
 const PER_ITEM: u64 = 96;
 /// The same in each instance.

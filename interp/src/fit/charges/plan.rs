@@ -35,8 +35,7 @@ impl Ahead {
         // It traps, or leaves a loop that the other stays in.
         let is_rarer = self.repeats.leading_zeros() > other.repeats.leading_zeros();
         // To pay too much before a trap harms no one, so a check of bounds needs no charge.
-        let is_checked = other.repeats == 0 && self.repeats != 0;
-        !is_checked && self.need > other.need + if is_rarer { 0 } else { SLACK_FUEL }
+        other.repeats != 0 && self.need > other.need + if is_rarer { 0 } else { SLACK_FUEL }
     }
 
     /// Lowers the need to `paid`, and gives the rest, which is to be charged here.
@@ -68,10 +67,10 @@ pub(super) fn plan(points: &mut [Point], labels: &mut [Label]) {
                 nops
             }
             Kind::Join => {
-                let need_max = match ahead.repeats {
-                    0 => 0,
-                    _ if label.is_reached_bare => SLACK_FUEL,
-                    _ => SHARED_FUEL_MAX,
+                let need_max = match (label.is_reached_bare, ahead.repeats) {
+                    (true, 0) => 0,
+                    (true, _) => SLACK_FUEL,
+                    (false, _) => SHARED_FUEL_MAX,
                 };
                 let nops = if ahead.need > need_max { nops_in_loop(ahead.beyond(0)) } else { 0 };
                 label.ahead = ahead;
@@ -81,6 +80,10 @@ pub(super) fn plan(points: &mut [Point], labels: &mut [Label]) {
                 let (mut taken, mut nops) = (label.ahead, 0);
                 if ahead.pays_apart_from(taken) || ahead.need >= RUN_FUEL_MAX {
                     nops = nops_in_loop(ahead.beyond(taken.need));
+                } else if taken.pays_apart_from(ahead) && taken.repeats == 0 {
+                    // One charge serves every check that fails to this label.
+                    points[label.join as usize].nops = nops_in_loop(taken.beyond(0));
+                    label.ahead = taken;
                 } else if taken.pays_apart_from(ahead) && label.arrivals == 1 {
                     points[label.join as usize].nops = nops_in_loop(taken.beyond(ahead.need));
                 } else if taken.pays_apart_from(ahead) && !label.is_reached_bare {

@@ -38,7 +38,7 @@ A scenario, in workshop/ada/greeter/scenarios/wave.toml:
     { player = \"ada\", press = \"key:f\" },
     { player = \"ada\", expect-overlay = \"waves: 1\" },
   ]
-  budgets = [{ hook = \"on_request\", fuel = 200_000 }]
+  budgets = [{ hook = \"on_request\", fuel = 80_000 }]
 
 Examples:
   pipit test --watch                     Build and test again on each change
