@@ -42,7 +42,7 @@ pub(super) struct Fitting {
     started: RealmBytes,
     /// The estimate of all that the session takes beside its pool.
     pub(super) host_bytes: u64,
-    /// A compiler's stacks have one size, so there is another for the halves whose stacks are cut.
+    /// A compiler's stacks have one size, so there is another for the halves that have smaller ones.
     compilers: [Option<Compiler>; 2],
 }
 
@@ -74,8 +74,9 @@ impl Fitting {
         fit
     }
 
-    pub(super) fn compiler(&mut self, stack: StackFit) -> &mut Option<Compiler> {
-        &mut self.compilers[usize::from(matches!(stack, StackFit::Cut { .. }))]
+    /// The compiler for a half that has these limits, in a session that has those.
+    pub(super) fn compiler(&mut self, half: &Limits, session: &Limits) -> &mut Option<Compiler> {
+        &mut self.compilers[usize::from(half.stack_bytes < session.stack_bytes)]
     }
 
     pub(super) fn add(&mut self, half: &HalfFacts, side: Side, component: &Component) {

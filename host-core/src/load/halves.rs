@@ -88,7 +88,8 @@ impl Draft {
             report: self.reports.len(),
         };
         let fit = self.fitting.fit(&facts, side, stack);
-        let compiled = half.compile(self.fitting.compiler(stack), &limits, fit)?;
+        let compiled =
+            half.compile(self.fitting.compiler(&limits, &self.catalog.limits), &limits, fit)?;
         self.fitting.add(&facts, side, &compiled.component);
         let largest = &mut self.transients.largest_half_bytes;
         *largest = (bytes.len() as u64).max(*largest);
