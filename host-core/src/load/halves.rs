@@ -53,7 +53,7 @@ impl Draft {
             }
             // That is not the mod's fault, and not the same on every machine.
             Err(cause) if cause.no_room.is_some() => return Err(cause.into()),
-            Err(cause) => report.refuse(&mut self.out(services), format_args!("{cause}")),
+            Err(cause) => report.mark_not_loaded(&mut self.out(services), format_args!("{cause}")),
         }
         self.reports.push(report);
         Ok(())
@@ -98,7 +98,8 @@ impl Draft {
         {
             report.cut_stack_bytes = Some(bytes);
             let message = format_args!(
-                "the stack of its {side} half is cut from {linked_bytes} to {bytes} bytes, for the session to fit"
+                "the stack of the {side} half of {} is cut from {linked_bytes} to {bytes} bytes, for the session to fit",
+                report.mod_id
             );
             self.out(services).notice(Level::Info, Origin::server(&report.mod_id), message);
         }
