@@ -9,8 +9,14 @@
 //! ```
 
 mod boards;
+#[expect(dead_code, reason = "a session can only give its count as fuel")]
+#[path = "../../interp/tests/support/counter.rs"]
+mod counter;
+#[path = "../../interp/tests/support/editable.rs"]
+mod editable;
 mod game;
 mod growing;
+mod metering;
 mod mods;
 mod party;
 mod random;
@@ -20,10 +26,11 @@ mod record;
 pub use boards::Boards;
 pub use game::{Game, Workshop};
 pub use growing::{GROWING_TICKS, Grower};
+pub use metering::Metered;
 pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};
 pub use random::random_mods;
-pub use raw::{RUNAWAYS, Runaway, raw_server};
+pub use raw::{RUNAWAYS, Runaway, raw_server, raw_server_with_realloc};
 pub use record::{Line, Record, assert_has, assert_lacks};
 
 #[cfg(doctest)]
