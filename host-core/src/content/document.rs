@@ -7,6 +7,7 @@ use alloc::{borrow::Cow, boxed::Box, format, string::String, vec::Vec};
 use core::fmt;
 use core::ops::RangeInclusive;
 
+use lexical_parse_float::FromLexical;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -176,7 +177,7 @@ impl<'a> TomlNode<'a> {
             DeValue::Integer(it) => {
                 i64::from_str_radix(it.as_str(), it.radix()).ok().map(|it| it as f32)
             }
-            DeValue::Float(it) => it.as_str().parse().ok(),
+            DeValue::Float(it) => f32::from_lexical(it.as_str().as_bytes()).ok(),
             _ => return Err(self.expected("a number")),
         };
         value
@@ -298,5 +299,27 @@ pub fn advice<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> S
     match closest(word, known.clone()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("use one of {}", Listed(known)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(written: &str) -> Option<u32> {
+        let file = format!("n = {written}");
+        read("", file.as_bytes(), |it| it.require("n")?.number()).ok().map(f32::to_bits)
+    }
+
+    #[test]
+    fn a_float_has_the_bits_that_the_parser_in_core_gives_it() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let random =
+            (0..2000).map(|_| format!("{}.{}e{}", rng.i8(..), rng.u128(..), rng.i8(-50..40)));
+        let chosen = ["+1.5", "-0.0", "1E+3", "1_0.2_5", "16777217.0", "inf", "-nan", "1e39"];
+        for written in random.chain(chosen.map(String::from)) {
+            let wanted = written.replace('_', "").parse::<f32>().ok().filter(|it| it.is_finite());
+            assert_eq!(number(&written), wanted.map(f32::to_bits), "{written}");
+        }
     }
 }
