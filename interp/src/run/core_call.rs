@@ -100,10 +100,11 @@ impl Machine<'_> {
         // With more in hand, a large slice would let through a piece that a small one refuses.
         let fuel = until.saturating_sub(state.fuel.spent).min(state.fuel.piece_max);
         let fuel = fuel.min(stride).max(fuel_min);
-        let (outcome, used) = metered(self.store, fuel, |store| run(store, &mut result[..count]));
+        let (outcome, used, moves) =
+            metered(self.store, fuel, |store| run(store, &mut result[..count]));
 
         let state = self.state();
-        state.fuel.spent += used;
+        state.fuel.spent += used + moves;
         let task = &mut state.tasks[id];
         task.context = state.context;
         match outcome {
@@ -152,23 +153,26 @@ pub(crate) fn reallocate(
     state.may_leave = false;
     let arguments = [0, 0, align, bytes].map(|argument| Val::I32(argument as i32));
     let mut address = [Val::I32(0)];
-    let (outcome, used) = metered(store, fuel, |store| func.call(store, &arguments, &mut address));
+    let (outcome, used, moves) =
+        metered(store, fuel, |store| func.call(store, &arguments, &mut address));
 
     let state = store.data_mut();
     state.may_leave = true;
-    state.fuel.spent += used;
-    state.fuel.piece_left = fuel.saturating_sub(used);
+    state.fuel.spent += used + moves;
+    // A large memory's move alone is more than a piece, and no fault of the value that brings it about.
+    let counted = if state.meter.model.is_first() { used + moves } else { used };
+    state.fuel.piece_left = fuel.saturating_sub(counted);
     outcome.map_err(|error| trap_of(state, &error))?;
     Ok(address[0].i32().unwrap_or_default() as u32)
 }
 
-/// Gives the outcome of `run`, and the fuel that it used.
+/// Gives the outcome of `run`, the fuel that it used, and that for the memories that it had moved.
 #[inline]
 fn metered<T>(
     store: &mut Store<State>,
     fuel: u64,
     run: impl FnOnce(&mut Store<State>) -> T,
-) -> (T, u64) {
+) -> (T, u64, u64) {
     // These two fail only where fuel is off, and the engine has it on.
     let _ = store.set_fuel(fuel);
     let outcome = run(store);
@@ -176,7 +180,7 @@ fn metered<T>(
     let state = store.data_mut();
     state.fuel.in_code = state.fuel.in_code.wrapping_add(used);
     let moved = core::mem::take(&mut state.meter.moved);
-    (outcome, used + moved / u64::from(fuel::BYTES_PER_FUEL))
+    (outcome, used, moved / u64::from(fuel::BYTES_PER_FUEL))
 }
 
 #[cold]

@@ -102,7 +102,7 @@ pub(super) struct MemoryMeter {
     expected_bytes: u64,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
     pub(super) moved: u64,
-    model: FuelModel,
+    pub(super) model: FuelModel,
     /// How often a region has been allocated, or moved to grow.
     pub(super) allocations: u64,
     /// While a module is instantiated: what its memories and tables must leave free for the rest of it.
