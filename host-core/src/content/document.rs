@@ -3,10 +3,11 @@
 //! Pipit's own crates share this. It is not part of the stable interface.
 #![allow(missing_docs)]
 
-use alloc::{borrow::Cow, format, string::String, vec::Vec};
+use alloc::{borrow::Cow, boxed::Box, format, string::String, vec::Vec};
 use core::fmt;
 use core::ops::RangeInclusive;
 
+use lexical_parse_float::FromLexical;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -15,7 +16,8 @@ use crate::base::math::Vec3;
 use crate::base::text::{Listed, closest};
 use crate::platform::ensure_room;
 
-pub type Parsed<T> = Result<T, Diagnostic>;
+/// The fault is boxed, since moving it through each `?` would take kilobytes of flash.
+pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// Parses `bytes`, and gives the top-level table to `interpret`.
 pub fn read<T>(
@@ -97,12 +99,16 @@ pub struct TomlNode<'a> {
 }
 
 impl<'a> TomlNode<'a> {
-    pub fn error(self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic::new(self.path, message).at(self.text, self.offset)
+    pub fn error(self, message: impl fmt::Display) -> Box<Diagnostic> {
+        self.error_at(self.offset, &message)
     }
 
-    pub fn key_error(self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic::new(self.path, message).at(self.text, self.key_offset)
+    pub fn key_error(self, message: impl fmt::Display) -> Box<Diagnostic> {
+        self.error_at(self.key_offset, &message)
+    }
+
+    fn error_at(&self, offset: usize, message: &dyn fmt::Display) -> Box<Diagnostic> {
+        Diagnostic::new(self.path, message).at(self.text, offset).into()
     }
 
     /// The line that each of `nodes` is on, which must be in the file's order.
@@ -171,7 +177,7 @@ impl<'a> TomlNode<'a> {
             DeValue::Integer(it) => {
                 i64::from_str_radix(it.as_str(), it.radix()).ok().map(|it| it as f32)
             }
-            DeValue::Float(it) => it.as_str().parse().ok(),
+            DeValue::Float(it) => f32::from_lexical(it.as_str().as_bytes()).ok(),
             _ => return Err(self.expected("a number")),
         };
         value
@@ -279,7 +285,7 @@ impl<'a> TomlNode<'a> {
         if self.key == "the file" { self.key.into() } else { format!("`{}`", self.key) }
     }
 
-    fn expected(self, what: &str) -> Diagnostic {
+    fn expected(self, what: &str) -> Box<Diagnostic> {
         self.error(format_args!(
             "{} must be {what}, but its type is {}",
             self.name(),
@@ -293,5 +299,27 @@ pub fn advice<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> S
     match closest(word, known.clone()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("use one of {}", Listed(known)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(written: &str) -> Option<u32> {
+        let file = format!("n = {written}");
+        read("", file.as_bytes(), |it| it.require("n")?.number()).ok().map(f32::to_bits)
+    }
+
+    #[test]
+    fn a_float_has_the_bits_that_the_parser_in_core_gives_it() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let random =
+            (0..2000).map(|_| format!("{}.{}e{}", rng.i8(..), rng.u128(..), rng.i8(-50..40)));
+        let chosen = ["+1.5", "-0.0", "1E+3", "1_0.2_5", "16777217.0", "inf", "-nan", "1e39"];
+        for written in random.chain(chosen.map(String::from)) {
+            let wanted = written.replace('_', "").parse::<f32>().ok().filter(|it| it.is_finite());
+            assert_eq!(number(&written), wanted.map(f32::to_bits), "{written}");
+        }
     }
 }

@@ -17,6 +17,7 @@ use alloc::boxed::Box;
 
 use draft::Draft;
 pub use error::LoadError;
+use pipit_interp::FuelModel;
 pub use replay::{ReplayError, Replayed};
 use steps::{Outcome, STEPS, Step};
 
@@ -50,6 +51,11 @@ pub struct Loader {
 impl Loader {
     /// A loader that has done nothing yet. Content is read by [`step`](Self::step).
     pub fn new(options: Options) -> Self {
+        Self::charging(options, FuelModel::Current)
+    }
+
+    fn charging(mut options: Options, model: FuelModel) -> Self {
+        options.limits.fuel_model = model;
         Self {
             steps: STEPS,
             piece: 0,
@@ -128,7 +134,7 @@ impl Loader {
         let Some(mut state) = self.draft.state.take_if(|_| self.steps.is_empty()) else {
             return Ok(None);
         };
-        state.runner(services).start_next(RealmId::SERVER);
+        state.runner(services).start_realm(RealmId::SERVER);
         let memory = services.heap.map(|_| self.draft.sum.clone());
         Ok(Some(Session { state, skipped: core::mem::take(&mut self.draft.skipped), memory }))
     }

@@ -7,10 +7,10 @@ use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine, Module};
 use super::outline::ModuleOutline;
 use super::stacks::Stacks;
 use super::{Component, Validated, forecast, gates};
-use crate::fit::{Fit, Fitted, Pass};
+use crate::fit::{Fit, Fitted, Pass, compile_own};
 use crate::plan::{Compiled, CoreModule};
 use crate::room::{ensure_room, reserved};
-use crate::{BYTES_PER_FUEL, Export, Limits, LoadError, fuel};
+use crate::{BYTES_PER_FUEL, Export, FuelModel, Limits, LoadError};
 
 /// Compiles components that share their interpreter's stacks.
 ///
@@ -18,6 +18,7 @@ use crate::{BYTES_PER_FUEL, Export, Limits, LoadError, fuel};
 /// code is freed when the last of them is.
 pub struct Compiler {
     engine: Engine,
+    model: FuelModel,
     stacks: Stacks,
 }
 
@@ -27,12 +28,14 @@ impl Compiler {
     pub fn new(limits: &Limits) -> Result<Self, LoadError> {
         ensure_room(forecast::BASE)?;
         let engine = engine(limits);
-        Ok(Self { stacks: Stacks::new(&engine, limits)?, engine })
+        Ok(Self { stacks: Stacks::new(&engine, limits)?, model: limits.fuel_model, engine })
     }
 
     /// Compiles all of a component. No guest code runs.
     pub fn compile(&mut self, validated: Validated<'_>, fit: &Fit) -> Result<Component, LoadError> {
         let Validated { component: Component { mut plan }, modules } = validated;
+        // Code must be charged as the engine's prices expect.
+        plan.limits.fuel_model = self.model;
         let mut compiled = reserved(modules.len())?;
         let sections: Vec<_> = modules.iter().map(|outline| &outline.sections).collect();
         let pass = Pass::new(&plan, &sections, fit)?;
@@ -45,8 +48,7 @@ impl Compiler {
             plan.exports.retain(|&(_, lifted)| wanted.contains(&Export(lifted)));
         }
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
-        let gates = Module::new(&self.engine, gates::encode(&plan.intrinsics));
-        let gates = gates.map_err(LoadError::invalid)?;
+        let gates = compile_own(&self.engine, &gates::encode(&plan.intrinsics), self.model)?;
         self.stacks.add(plan.limits.instances_max.saturating_mul(plan.stacks_per_instance()))?;
         plan.compiled = Some(Compiled { modules: compiled, gates });
         Ok(Component { plan })
@@ -60,7 +62,7 @@ impl Compiler {
         ensure_room(outline.code.to_compile(fitted.code_bytes))?;
         let items = outline.interface_size + outline.contents_size;
         Ok(CoreModule {
-            module: Module::new(&self.engine, &fitted.bytes).map_err(LoadError::of_engine)?,
+            module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
             fitted_bytes: fitted.bytes.len(),
@@ -104,7 +106,7 @@ fn engine(limits: &Limits) -> Engine {
         // For a memory whose stack is cut. An author's module is validated without it.
         .wasm_custom_page_sizes(true)
         .compilation_mode(CompilationMode::Eager)
-        .operator_cost(fuel::instruction_costs())
+        .operator_cost(limits.fuel_model.engine_prices())
         .fuel_cost(CustomFuelCosts {
             bytes_copied_per_fuel: BYTES_PER_FUEL,
             fuel_per_bytes_translated: 0,

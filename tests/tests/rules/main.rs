@@ -20,4 +20,5 @@ mod signals;
 mod sizes;
 mod stacks;
 mod support;
+mod wit;
 mod worlds;
