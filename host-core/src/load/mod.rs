@@ -99,19 +99,6 @@ impl Loader {
         Progress { done: self.done, total: self.done + (known - self.piece) as u32 }
     }
 
-    /// The id of the mod that the next [`step`](Self::step) works on. Some are for no one mod.
-    #[doc(hidden)]
-    pub fn subject(&self) -> Option<&str> {
-        self.steps.first()?.subject(&self.draft, self.piece)
-    }
-
-    /// The session's sum as far as loading has come. It grows only if the platform can measure its
-    /// heap.
-    #[doc(hidden)]
-    pub fn memory_sum(&self) -> &MemorySum {
-        &self.draft.sum
-    }
-
     /// Goes on to the end even if the session is past [`Limits::memory_bytes_max`](crate::Limits::memory_bytes_max).
     #[doc(hidden)]
     pub fn let_pass_sum(&mut self) {
@@ -164,6 +151,21 @@ impl Loader {
 
 fn heap_peak(heap: Option<&dyn Heap>) -> u64 {
     heap.map_or(0, Heap::peak_bytes)
+}
+
+/// For `pipit check`, which tells which mod takes the memory.
+#[doc(hidden)]
+impl Loader {
+    /// The id of the mod that the next [`step`](Self::step) works on. Some are for no one mod.
+    pub fn subject(&self) -> Option<&str> {
+        self.steps.first()?.subject(&self.draft, self.piece)
+    }
+
+    /// The session's sum as far as loading has come. It grows only if the platform can measure its
+    /// heap.
+    pub fn memory_sum(&self) -> &MemorySum {
+        &self.draft.sum
+    }
 }
 
 fn heap_used(heap: Option<&dyn Heap>) -> i64 {

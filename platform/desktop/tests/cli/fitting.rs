@@ -50,6 +50,13 @@ fn micro_holds_a_mod_with_two_players_and_says_that_its_stacks_are_cut() {
 }
 
 #[test]
+fn a_session_whose_stacks_are_cut_replays() {
+    let desk = Desk::with([asker(0)]);
+    desk.pipit("run --profile micro --players 2 --ticks 20 --record r").exits(0).says(&["is cut"]);
+    desk.pipit("replay r").exits(0).says(&["is cut"]).says(&["every event is as recorded"]);
+}
+
+#[test]
 fn the_demo_plays_the_same_on_micro_with_its_stacks_cut() {
     let desk = Desk::with_demo();
     let play = || desk.pipit("run --scenario scenario.toml --profile micro --strict").exits(0);
