@@ -7,7 +7,7 @@ use pipit_core::math::Vec3;
 use pipit_core::platform::{Journal, Log};
 use pipit_core::{Aim, Event, LeaveReason, Limits, Loader, Recording, ReplayError, Side};
 use pipit_reference::Reference;
-use pipit_tests::{Mod, Record, Workshop, random_mods, raw_server};
+use pipit_tests::{GROWING_TICKS, Grower, Mod, Record, Workshop, random_mods, raw_server};
 
 #[derive(Clone, Default)]
 struct Tape(Arc<Mutex<Vec<u8>>>);
@@ -89,6 +89,18 @@ fn random_sessions_replay_event_for_event() {
         assert!(events.0.len() > 20 && Recording::open(&bytes).unwrap().is_whole());
         assert!(replay(&bytes).unwrap().0 == events.0, "seed {seed}");
     }
+}
+
+#[test]
+fn a_replay_has_the_pool_that_its_session_had() {
+    // `pool_bytes` would hold them, but the pool gives way to the host's part.
+    let growers = [5, 15].map(|tick| Grower::new(1, &[(tick, 30)]));
+    let mut limits = Limits::HANDHELD;
+    (limits.memory_bytes_max, limits.pool_bytes) = (66 << 16, 65 << 16);
+    let workshop = Workshop::of(Grower::as_mods(&growers)).limits(|it| *it = limits);
+    let (bytes, played) = record(workshop, &mut Rng::with_seed(0), GROWING_TICKS as u32);
+    assert!(played.0.iter().any(|line| line.text.contains("the pool has no room")));
+    assert!(replay(&bytes).unwrap().0 == played.0);
 }
 
 #[test]

@@ -42,6 +42,8 @@ pub(super) struct Fitting {
     started: RealmBytes,
     /// The estimate of all that the session takes beside its pool.
     pub(super) host_bytes: u64,
+    /// Whether a memory is reserved larger than it was linked.
+    pub(super) has_spare_pages: bool,
     /// A compiler's stacks have one size, so there is another for the halves whose stacks are cut.
     compilers: [Option<Compiler>; 2],
 }
@@ -80,7 +82,9 @@ impl Fitting {
 
     pub(super) fn add(&mut self, half: &HalfFacts, side: Side, component: &Component) {
         let bytes = component.memory_bytes();
-        let will_double = grows_at_once(half) && bytes == self.linked_bytes(half.owner, side);
+        let linked = self.linked_bytes(half.owner, side);
+        self.has_spare_pages |= linked > 0 && bytes > linked;
+        let will_double = grows_at_once(half) && bytes == linked;
         self.started.add(side, bytes << u8::from(will_double));
         self.host_bytes = self.host_bytes.saturating_add(component.estimated_heap_bytes());
     }

@@ -43,7 +43,8 @@ pub struct Loader {
     /// The next piece of that step.
     piece: usize,
     done: u32,
-    may_pass_sum: bool,
+    /// A larger sum is refused. The limits keep their own figure, since that sizes the pool.
+    sum_bytes_max: u64,
     draft: Box<Draft>,
 }
 
@@ -54,7 +55,7 @@ impl Loader {
             steps: STEPS,
             piece: 0,
             done: 0,
-            may_pass_sum: false,
+            sum_bytes_max: options.limits.memory_bytes_max,
             draft: Box::new(Draft::new(options)),
         }
     }
@@ -109,7 +110,7 @@ impl Loader {
     /// Goes on to the end even if the session is past [`Limits::memory_bytes_max`](crate::Limits::memory_bytes_max).
     #[doc(hidden)]
     pub fn let_pass_sum(&mut self) {
-        self.may_pass_sum = true;
+        self.sum_bytes_max = u64::MAX;
     }
 
     fn load_piece(&mut self, services: &mut Services<'_>) -> Result<Option<Session>, LoadError> {
@@ -148,8 +149,8 @@ impl Loader {
             *peak = (draft.sum.total_bytes() - draft.sum.bytes_of(SumPart::Pool) + rise).max(*peak);
         }
         draft.sum.add(step.part, heap_used(services.heap) - before);
-        let bytes_max = draft.options.limits.memory_bytes_max;
-        if services.heap.is_some() && !self.may_pass_sum && draft.sum.needed_bytes() > bytes_max {
+        let bytes_max = self.sum_bytes_max;
+        if services.heap.is_some() && draft.sum.needed_bytes() > bytes_max {
             return Err(LoadError::Memory { sum: draft.sum.clone(), bytes_max });
         }
         Ok(())

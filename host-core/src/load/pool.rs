@@ -63,6 +63,8 @@ impl Draft {
         let block = heap.and_then(|heap| heap.hold_pool(bytes.try_into().ok()?));
         // The sum has the block already.
         self.sum.add(SumPart::World, before - heap_used(heap));
-        Pool::new(limits.pool_bytes, bytes, instances, block)
+        // A spare page doubles with its memory, and must not cost guests what they had without it.
+        let spare = if self.fitting.has_spare_pages { limits.pool_bytes / 16 } else { 0 };
+        Pool::new(limits.pool_bytes.saturating_add(spare), bytes, instances, block)
     }
 }

@@ -68,10 +68,10 @@ impl Recording<'_> {
         let stand_in =
             &mut StandIn { content: content.unwrap_or(files), judge, parts: [playback; 3], heap };
 
-        let mut options = self.options();
+        let mut loader = Loader::new(self.options());
         // A session takes more on a 64-bit desktop than on the device that recorded it.
-        options.limits.memory_bytes_max = Limits::DESKTOP.memory_bytes_max;
-        let mut session = Loader::new(options).finish(stand_in)?;
+        loader.sum_bytes_max = Limits::DESKTOP.memory_bytes_max;
+        let mut session = loader.finish(stand_in)?;
         stand_in.judge.check(0)?;
         for command in commands {
             perform(command, &mut session, stand_in);
