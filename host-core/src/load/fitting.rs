@@ -44,7 +44,7 @@ pub(super) struct Fitting {
     pub(super) host_bytes: u64,
     /// Whether a memory is reserved larger than it was linked.
     pub(super) has_spare_pages: bool,
-    /// A compiler's stacks have one size, so there is another for the halves whose stacks are cut.
+    /// A compiler's stacks have one size, so there is another for the halves that have smaller ones.
     compilers: [Option<Compiler>; 2],
 }
 
@@ -76,8 +76,9 @@ impl Fitting {
         fit
     }
 
-    pub(super) fn compiler(&mut self, stack: StackFit) -> &mut Option<Compiler> {
-        &mut self.compilers[usize::from(matches!(stack, StackFit::Cut { .. }))]
+    /// The compiler for a half that has these limits, in a session that has those.
+    pub(super) fn compiler(&mut self, half: &Limits, session: &Limits) -> &mut Option<Compiler> {
+        &mut self.compilers[usize::from(half.stack_bytes < session.stack_bytes)]
     }
 
     pub(super) fn add(&mut self, half: &HalfFacts, side: Side, component: &Component) {

@@ -68,7 +68,7 @@ impl Recording<'_> {
         let stand_in =
             &mut StandIn { content: content.unwrap_or(files), judge, parts: [playback; 3], heap };
 
-        let mut loader = Loader::new(self.options());
+        let mut loader = Loader::charging(self.options(), self.fuel_model());
         // A session takes more on a 64-bit desktop than on the device that recorded it.
         loader.sum_bytes_max = Limits::DESKTOP.memory_bytes_max;
         let mut session = loader.finish(stand_in)?;

@@ -20,6 +20,9 @@ pub struct HalfReport {
     pub calls: u64,
     /// Fuel that they used.
     pub fuel: u64,
+    /// The part of that which its own instructions took, for tests of the fuel model.
+    #[doc(hidden)]
+    pub code_fuel: u64,
     /// The most of the pool that one instance has taken.
     pub memory_bytes: u64,
     /// What it keeps of the stack in its own memory, if that was cut for it to fit.
@@ -68,6 +71,7 @@ impl HalfReport {
             status: HalfStatus::Ok,
             calls: 0,
             fuel: 0,
+            code_fuel: 0,
             memory_bytes: 0,
             cut_stack_bytes: None,
             failures: 0,

@@ -4,10 +4,13 @@
 //! it gives. So the sandbox never rests on it. It copies bytes where it can, and only appends to an
 //! index space, so that no index moves.
 //!
+//! Only this module gives wasmi code to run. Code that lacks its [`charges`] would run almost for free.
+//!
 //! [`Pass::new`] studies the whole component: its [`uses`], each module's [`calls`] and its [`stack`].
 //! [`Pass::module`] then takes one module's [`sections`] through the steps that rewrite them.
 
 mod calls;
+mod charges;
 mod code;
 mod data;
 mod exports;
@@ -17,21 +20,24 @@ mod operators;
 mod sections;
 mod shift;
 mod size;
+mod split;
 mod stack;
 mod uses;
 
 use alloc::vec::Vec;
 
 use calls::Calls;
+pub(crate) use charges::engine_prices;
 pub(crate) use exports::{STACK_POINTER, export_name};
 pub(crate) use operators::{Operators, op};
 pub(crate) use sections::Sections;
 use uses::Use;
 use wasm_encoder::SectionId;
+use wasmi::{Engine, Module};
 
 use crate::plan::{ModuleId, OwnMemory, Plan};
 use crate::room::reserved;
-use crate::{Export, LoadError};
+use crate::{Export, FuelModel, LoadError};
 
 /// The size of a page of a guest's memory.
 pub(crate) const PAGE_BYTES: u32 = 1 << 16;
@@ -104,6 +110,23 @@ pub(crate) struct Fitted {
     pub(crate) stack: Option<Stack>,
 }
 
+impl Fitted {
+    pub(crate) fn compile(&self, engine: &Engine) -> Result<Module, LoadError> {
+        Module::new(engine, &self.bytes).map_err(LoadError::of_engine)
+    }
+}
+
+/// Compiles a module that the runtime has written, which needs nothing but its charges.
+pub(crate) fn compile_own(
+    engine: &Engine,
+    bytes: &[u8],
+    model: FuelModel,
+) -> Result<Module, LoadError> {
+    let mut module = Sections::of(bytes)?;
+    code::rewrite(&mut module, &|_| true, model)?;
+    Module::new(engine, module.encode()?).map_err(LoadError::of_engine)
+}
+
 /// What is known of one module.
 struct Study<'a> {
     original: &'a Sections<'a>,
@@ -114,6 +137,7 @@ struct Study<'a> {
 
 pub(crate) struct Pass<'a> {
     fit: &'a Fit,
+    model: FuelModel,
     studies: Vec<Study<'a>>,
     /// How much is left out at the start of the component's only memory, in every module alike.
     pub(crate) floor: u32,
@@ -125,7 +149,8 @@ impl<'a> Pass<'a> {
         modules: &[&'a Sections<'a>],
         fit: &'a Fit,
     ) -> Result<Self, LoadError> {
-        let mut pass = Self { fit, studies: reserved(modules.len())?, floor: 0 };
+        let model = plan.limits.fuel_model;
+        let mut pass = Self { fit, model, studies: reserved(modules.len())?, floor: 0 };
         let uses = uses::of_exports(plan, modules, fit.exports.as_deref())?;
         let (mut memories, mut lowest_data) = (0, u32::MAX);
         for (&original, uses) in modules.iter().zip(uses) {
@@ -150,7 +175,7 @@ impl<'a> Pass<'a> {
     pub(crate) fn module(&self, index: usize, arity: usize) -> Result<Fitted, LoadError> {
         let Study { original, uses, calls, stack_bytes } = &self.studies[index];
         let mut module = Sections::clone(original);
-        code::rewrite(&mut module, calls)?;
+        code::rewrite(&mut module, &|place| calls.is_live(place), self.model)?;
         if self.floor > 0 {
             shift::rewrite(&mut module, self.floor)?;
         }

@@ -33,6 +33,17 @@ impl<'a> Sections<'a> {
         Self { contents: [const { Cow::Borrowed(EMPTY) }; _], start: None }
     }
 
+    /// Of a whole module with no start function.
+    pub(super) fn of(module: &'a [u8]) -> Result<Self, LoadError> {
+        let (mut sections, header) = (Self::new(), wasm_encoder::Module::HEADER.len());
+        let mut reader = BinaryReader::new(&module[header..], 0);
+        while let Ok(id) = reader.read_u8() {
+            let contents = reader.read_var_u32().and_then(|size| reader.read_bytes(size as usize));
+            sections.set(id, contents.map_err(LoadError::of_parser)?.into());
+        }
+        Ok(sections)
+    }
+
     pub(crate) fn set(&mut self, id: u8, contents: Cow<'a, [u8]>) {
         if let Some(section) = self.contents.get_mut(usize::from(id)) {
             *section = contents;

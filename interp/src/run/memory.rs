@@ -8,9 +8,9 @@ use wasmi::{Memory, MemoryType, ResourceLimiter, Store};
 use super::State;
 use super::core_call::trap_of;
 use super::pool::{POOL_PAGE_BYTES, Place, Share};
-use crate::Trap;
 use crate::plan::OwnMemory;
 use crate::room::{NoRoom, ensure_room};
+use crate::{FuelModel, Trap};
 
 /// What one table element counts as. That is twice what wasmi allocates for it.
 const TABLE_ELEMENT_BYTES: u64 = 8;
@@ -102,6 +102,7 @@ pub(super) struct MemoryMeter {
     expected_bytes: u64,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
     pub(super) moved: u64,
+    model: FuelModel,
     /// How often a region has been allocated, or moved to grow.
     pub(super) allocations: u64,
     /// While a module is instantiated: what its memories and tables must leave free for the rest of it.
@@ -112,7 +113,7 @@ pub(super) struct MemoryMeter {
 }
 
 impl MemoryMeter {
-    pub(super) fn new(bytes_max: u64) -> Self {
+    pub(super) fn new(bytes_max: u64, model: FuelModel) -> Self {
         Self {
             regions: Vec::new(),
             bytes_max,
@@ -121,6 +122,7 @@ impl MemoryMeter {
             share: None,
             expected_bytes: 0,
             moved: 0,
+            model,
             allocations: 0,
             setup_bytes: None,
             undo: None,
@@ -148,11 +150,17 @@ impl MemoryMeter {
         let mut after = before.grown_to(desired);
         if after.capacity > before.capacity {
             after.place = self.place(&before, &after)?;
-            (self.moved, self.allocations) = (self.moved + before.bytes, self.allocations + 1);
+            (self.moved, self.allocations) =
+                (self.moved + self.moving(&before), self.allocations + 1);
         }
         self.set(index, after);
         self.undo = Some((index, before));
         Ok(())
+    }
+
+    /// The bytes that a move copies. The first fuel model took a table for what it counts as.
+    fn moving(&self, region: &Region) -> u64 {
+        region.bytes >> u8::from(region.kind.is_table && !self.model.is_first())
     }
 
     /// Finds the region that grows, which wasmi does not name, or adds it.
@@ -204,7 +212,7 @@ impl MemoryMeter {
         let Some((index, before)) = self.undo.take() else { return Ok(()) };
         let bytes = self.regions[index].allocated().try_into().unwrap_or(usize::MAX);
         if self.regions[index].capacity > before.capacity {
-            self.moved = self.moved.saturating_sub(before.bytes);
+            self.moved = self.moved.saturating_sub(self.moving(&before));
             self.allocations -= 1;
             self.share.iter().for_each(Share::withdraw);
         }
