@@ -48,6 +48,8 @@ impl LoadError {
         const CANCELLABLE: &str = "invalid leading byte (0x1) for zero byte; this was historically";
         match error.missing_wasm_feature() {
             Some(WasmFeatures::COMPACT_IMPORTS) => Feature::CompactImports.into(),
+            Some(WasmFeatures::CM64) => Feature::Memory64.into(),
+            Some(WasmFeatures::CM_GC) => Feature::TypedReferences.into(),
             Some(WasmFeatures::LEGACY_EXCEPTIONS) => Feature::Exceptions.into(),
             _ if error.message().starts_with("unexpected SIMD opcode") => Feature::Simd.into(),
             _ if error.message().starts_with(CANCELLABLE) => Feature::Cancellable.into(),
@@ -57,7 +59,7 @@ impl LoadError {
 
     /// wasmi tells a feature that it lacks from a mistake only by its wording.
     pub(crate) fn of_engine(error: wasmi::Error) -> Self {
-        const WORDINGS: [(&str, Feature); 8] = [
+        const WORDINGS: [(&str, Feature); 7] = [
             ("SIMD", Feature::Simd),
             ("exception", Feature::Exceptions),
             ("threads", Feature::Threads),
@@ -65,7 +67,6 @@ impl LoadError {
             ("gc ", Feature::TypedReferences),
             ("function references", Feature::TypedReferences),
             ("function-references", Feature::TypedReferences),
-            ("wide arithmetic", Feature::WideArithmetic),
         ];
         let message = error.to_string();
         let known = WORDINGS.iter().find(|(wording, _)| message.contains(wording));
@@ -83,7 +84,7 @@ impl From<Feature> for LoadError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Feature {
-    /// `stream` types and their built-ins.
+    /// `stream` types that have a payload or that a function passes, and reads and writes that block.
     Streams,
     /// `future` types and their built-ins.
     Futures,
@@ -105,10 +106,12 @@ pub enum Feature {
     Memory64,
     /// Garbage-collected types, and references to functions of a given type.
     TypedReferences,
-    /// The 128-bit integer instructions.
+    /// The 128-bit integer instructions. They run, so no error names this.
     WideArithmetic,
     /// Core imports that share one module name in the binary.
     CompactImports,
+    /// An import of version 0.3 of a `wasi:` interface.
+    Wasi3,
 }
 
 impl fmt::Display for Feature {
@@ -127,6 +130,7 @@ impl fmt::Display for Feature {
             Self::TypedReferences => "garbage collection or typed function references",
             Self::WideArithmetic => "wide arithmetic",
             Self::CompactImports => "compact imports",
+            Self::Wasi3 => "WASI 0.3",
         })
     }
 }

@@ -10,6 +10,10 @@ pub(crate) const NAME_BYTES_MAX: u32 = 1024;
 pub(crate) const CORE_PARAMS_MAX: u32 = 128;
 /// The values that a branch or a return carries, all for the fuel of one instruction.
 pub(crate) const BRANCH_VALUES_MAX: u32 = 16;
+/// The streams of one instance, if it makes any. That is one for each task that another can wake.
+pub(crate) const STREAMS_MAX: u32 = 64;
+/// The two ends of such a stream, and its task's waitable set.
+pub(crate) const HANDLES_PER_STREAM: u32 = 3;
 
 /// What one component may take. Everything but its memory is reserved when it is instantiated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

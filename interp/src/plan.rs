@@ -56,6 +56,8 @@ pub(crate) struct Plan {
     pub(crate) exports: Vec<(ItemName, LiftedId)>,
     /// Whether guest code can call guest code across components, or run a destructor.
     pub(crate) has_nested_calls: bool,
+    /// How many streams an instance can have. With each comes room for a task that sleeps on it.
+    pub(crate) streams_max: u32,
 }
 
 impl Plan {
@@ -177,6 +179,24 @@ pub(crate) enum Builtin {
     WaitableSetPoll,
     WaitableSetDrop,
     WaitableJoin,
+    StreamNew,
+    Stream(StreamEnd, StreamVerb),
+}
+
+/// Its number is that of the event that ends a read, or a write.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StreamEnd {
+    Reader = 2,
+    Writer = 3,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum StreamVerb {
+    /// Reads or writes.
+    Copy,
+    Cancel,
+    CancelAsync,
+    Drop,
 }
 
 /// Canonical options, and the component that they were written in.

@@ -51,6 +51,8 @@ pub enum Hook {
     Signal,
     /// A control that is bound to one of the half's input hooks went down or up.
     Input,
+    /// No export, and so not among [`all`](Self::all): a task that has outlived its hook goes on.
+    Background,
 }
 
 impl Hook {
@@ -83,6 +85,7 @@ impl Hook {
             Self::Request => "on_request",
             Self::Signal => "on_signal",
             Self::Input => "on_input",
+            Self::Background => "background",
         }
     }
 

@@ -4,7 +4,8 @@ use alloc::{borrow::Cow, boxed::Box, format, string::String, vec::Vec};
 use core::ops::Index;
 
 use pipit_interp::{
-    Compiler, Component, Export, Fit, Instance, LinkError, Linked, LoadError, Trap, Validated,
+    Compiler, Component, Export, Feature, Fit, Instance, LinkError, Linked, LoadError, Trap,
+    Validated,
 };
 
 use super::import::{HANDLES_KEPT_FREE, Handler};
@@ -154,7 +155,7 @@ pub(crate) fn read_half<'a>(
 
 fn unloadable(path: &str, cause: LoadError) -> Diagnostic {
     match cause {
-        LoadError::NotWasm | LoadError::CoreModule => {
+        LoadError::NotWasm | LoadError::CoreModule | LoadError::Unsupported(Feature::Wasi3) => {
             Diagnostic::new(path, format_args!("{cause}; build it with `{BUILD_COMMAND}`"))
         }
         LoadError::Heap(no_room) => Diagnostic::unread(path, no_room),

@@ -36,6 +36,8 @@ pub(crate) struct Half {
     pub(super) start: Start,
     pub(crate) has_failed: bool,
     pub(crate) call: Option<Call>,
+    /// Its latest call went on with a task that had outlived its hook, so an event goes next.
+    pub(crate) was_in_background: bool,
     pub(crate) inbox: Inbox,
     pub(crate) asks: Vec<Ask>,
     pub(crate) account: Account,
@@ -70,6 +72,7 @@ impl Half {
             start: Start::Queued,
             has_failed: false,
             call: None,
+            was_in_background: false,
             inbox: Inbox::new(facts.hooks, side)?,
             asks: reserved(if_used(facts.uses.requests, Limits::OPEN_REQUESTS_MAX))?,
             account: Account::default(),

@@ -60,6 +60,27 @@ impl Runner<'_> {
         }
     }
 
+    /// Opens a call for a task that has outlived its hook, if one can go on. They take turns with events.
+    #[inline]
+    pub(super) fn resume_task(&mut self, id: HalfId, guest: &mut Instance) -> bool {
+        let half = &self.host.realms[id];
+        let is_due = (!half.was_in_background || half.inbox.is_empty()) && guest.resume_task();
+        if is_due {
+            self.open_call(id, guest, Hook::Background, None, None);
+        }
+        is_due
+    }
+
+    /// Whether a call that has stopped for now can be ended. Its hook must have returned, since the
+    /// SDK takes back what it has lent to one hook when the next begins.
+    #[cold]
+    pub(super) fn leaves_task(&self, id: HalfId, guest: &mut Instance, is_waiting: bool) -> bool {
+        let half = &self.host.realms[id];
+        let is_in_background = half.call.as_ref().is_some_and(|it| it.hook == Hook::Background);
+        // A task that only yields stays in one call while nothing waits, so the call's budget ends it.
+        (is_waiting || !is_in_background || !half.inbox.is_empty()) && guest.leave_task()
+    }
+
     fn open_world_call(&mut self, id: HalfId, guest: &mut Instance, event: WorldEvent) {
         let (WorldEvent::Press { stamp, entity, .. } | WorldEvent::Touch { stamp, entity, .. }) =
             event;
@@ -129,6 +150,7 @@ impl Runner<'_> {
         let Some(Call { hook, fuel_before, .. }) = realms[id].call.take() else { return };
         let fuel = guest.fuel_spent() - fuel_before;
         realms.emit(cx, Level::Trace, id, EventKind::HookFinished { hook, fuel });
+        realms[id].was_in_background = hook == Hook::Background;
         if hook == Hook::Init {
             realms[id].phase = Phase::Up;
             self.note_outcome(id);

@@ -104,6 +104,9 @@ impl Runner<'_> {
                 continue;
             }
             let Some(call) = &half.call else {
+                if self.resume_task(id, guest) {
+                    continue;
+                }
                 self.host.realms.note_backlog(&mut self.host.cx, id);
                 let half = &self.host.realms[id];
                 if half.phase != Phase::InitDue && half.inbox.is_empty() {
@@ -133,6 +136,11 @@ impl Runner<'_> {
                     return Err(Fault::CallBudget { fuel_max });
                 }
                 Progress::OutOfFuel => return Ok(true),
+                stop @ (Progress::Waiting | Progress::Yielded)
+                    if self.leaves_task(id, guest, stop == Progress::Waiting) =>
+                {
+                    self.end_hook(id, guest)
+                }
                 Progress::Waiting if !self.host.realms[id].has_answer() => return Ok(false),
                 _ => {}
             }

@@ -74,6 +74,8 @@ pub(crate) mod op {
     pub(crate) const TABLE_COPY: u16 = 0xfc0e;
     pub(crate) const TABLE_GROW: u16 = 0xfc0f;
     pub(crate) const TABLE_FILL: u16 = 0xfc11;
+    pub(crate) const I64_ADD128: u16 = 0xfc13;
+    pub(crate) const I64_MUL_WIDE_U: u16 = 0xfc16;
 }
 
 const PREFIX: u8 = 0xfc;
@@ -170,6 +172,7 @@ fn decode(reader: &mut BinaryReader<'_>) -> wasmparser::Result<Option<(u16, u32)
     let immediate = match code {
         UNREACHABLE | NOP | ELSE | END | RETURN | DROP | SELECT | REF_IS_NULL => 0,
         I32_EQZ..=I64_EXTEND32_S | I32_TRUNC_SAT_F32_S..=I64_TRUNC_SAT_F64_U => 0,
+        I64_ADD128..=I64_MUL_WIDE_U => 0,
         BR | BR_IF | CALL | RETURN_CALL | REF_FUNC | LOCAL_GET..=TABLE_SET => {
             reader.read_var_u32()?
         }

@@ -13,6 +13,10 @@ const ROOT: ComponentId = ComponentId(0);
 
 impl<'a> Inliner<'a> {
     pub(super) fn import_from_host(&mut self, name: &str) -> Result<Item, LoadError> {
+        // It is built on streams and futures, but those would not tell an author what to change.
+        if name.starts_with("wasi:") && name.contains("@0.3.") {
+            return Err(Feature::Wasi3.into());
+        }
         let import = self.scope(ROOT).types.component_item_for_import(name);
         self.import(&"".into(), name, import.ok_or_else(inconsistent)?.ty)
     }

@@ -2,16 +2,17 @@
 
 use alloc::vec::Vec;
 
-use wasmparser::component_types::{ComponentAnyTypeId, ComponentValType};
+use wasmparser::component_types::{ComponentAnyTypeId, ComponentDefinedType, ComponentValType};
 use wasmparser::{
     CanonicalFunction as Canon, CanonicalOption, ComponentExternalKind as Sort, ExternalKind,
 };
 
 use super::inconsistent;
 use super::inline::{Inliner, Item};
+use crate::limits::STREAMS_MAX;
 use crate::plan::{
     Builtin, ComponentId, CoreRef, Encoding, FuncSlot, Intrinsic, IntrinsicId, Lifted, LiftedId,
-    MemorySlot, Options, ResourceId, Step, push,
+    MemorySlot, Options, ResourceId, Step, StreamEnd, StreamVerb, push,
 };
 use crate::types::{FuncType, Kind};
 use crate::{Feature, LoadError};
@@ -71,7 +72,7 @@ impl Inliner<'_> {
             Canon::WaitableSetNew => Builtin::WaitableSetNew,
             Canon::WaitableSetDrop => Builtin::WaitableSetDrop,
             Canon::WaitableJoin => Builtin::WaitableJoin,
-            ref other => return Err(feature_of(other).into()),
+            ref other => self.stream_builtin(id, other)?,
         };
         let scope = self.scope(id);
         let core_type = scope.types.as_ref().core_function_at(scope.core_func_count());
@@ -79,6 +80,36 @@ impl Inliner<'_> {
         let intrinsic = push(&mut self.plan.intrinsics, Intrinsic { builtin, options, core_type });
         self.scope(id).define_core(ExternalKind::Func, CoreRef::Intrinsic(IntrinsicId(intrinsic)));
         Ok(())
+    }
+
+    /// Only a stream with no payload is served, and only without blocking. Whatever other built-in
+    /// comes here is refused.
+    fn stream_builtin(&mut self, id: ComponentId, function: &Canon) -> Result<Builtin, LoadError> {
+        use {StreamEnd::*, StreamVerb::*};
+        let is_async = |options: &[_]| options.contains(&CanonicalOption::Async);
+        let cancel = |is_async| if is_async { CancelAsync } else { Cancel };
+        let (ty, builtin) = match *function {
+            Canon::StreamNew { ty } => (ty, Builtin::StreamNew),
+            Canon::StreamRead { ty, ref options } if is_async(options) => {
+                (ty, Builtin::Stream(Reader, Copy))
+            }
+            Canon::StreamWrite { ty, ref options } if is_async(options) => {
+                (ty, Builtin::Stream(Writer, Copy))
+            }
+            Canon::StreamCancelRead { ty, async_ } => (ty, Builtin::Stream(Reader, cancel(async_))),
+            Canon::StreamCancelWrite { ty, async_ } => {
+                (ty, Builtin::Stream(Writer, cancel(async_)))
+            }
+            Canon::StreamDropReadable { ty } => (ty, Builtin::Stream(Reader, Drop)),
+            Canon::StreamDropWritable { ty } => (ty, Builtin::Stream(Writer, Drop)),
+            ref other => return Err(feature_of(other).into()),
+        };
+        self.plan.streams_max = STREAMS_MAX;
+        let types = self.scope(id).types;
+        match types[types.component_defined_type_at(ty)] {
+            ComponentDefinedType::Stream { ty: None, .. } => Ok(builtin),
+            _ => Err(Feature::Streams.into()),
+        }
     }
 
     fn lift(
@@ -190,14 +221,9 @@ fn context_slot(slot: u32) -> Result<usize, LoadError> {
 
 fn feature_of(function: &Canon) -> Feature {
     match function {
-        Canon::StreamNew { .. }
-        | Canon::StreamRead { .. }
-        | Canon::StreamWrite { .. }
-        | Canon::StreamForward { .. }
-        | Canon::StreamCancelRead { .. }
-        | Canon::StreamCancelWrite { .. }
-        | Canon::StreamDropReadable { .. }
-        | Canon::StreamDropWritable { .. } => Feature::Streams,
+        Canon::StreamRead { .. } | Canon::StreamWrite { .. } | Canon::StreamForward { .. } => {
+            Feature::Streams
+        }
         Canon::FutureNew { .. }
         | Canon::FutureRead { .. }
         | Canon::FutureWrite { .. }

@@ -95,6 +95,7 @@ pub(super) fn validate(outline: &ModuleOutline<'_>) -> Result<(), LoadError> {
     ensure_room(outline.code.to_validate())?;
     let mut config = Config::default();
     config.compilation_mode(CompilationMode::LazyTranslation).ignore_custom_sections(true);
+    config.wasm_wide_arithmetic(true);
     Module::new(&Engine::new(&config), outline.bytes).map(drop).map_err(LoadError::of_engine)
 }
 
@@ -103,6 +104,7 @@ fn engine(limits: &Limits) -> Engine {
     let mut config = Config::default();
     config
         .consume_fuel(true)
+        .wasm_wide_arithmetic(true)
         // For a memory whose stack is cut. An author's module is validated without it.
         .wasm_custom_page_sizes(true)
         .compilation_mode(CompilationMode::Eager)

@@ -16,6 +16,8 @@ const PER_INTRINSIC: u64 = 64;
 /// An instance's store, tasks and subtasks.
 const PER_INSTANCE: u64 = 14 << 10;
 const PER_HANDLE: u64 = 24;
+/// Its ends, its task and their handles.
+const PER_STREAM: u64 = 512;
 const PER_FRAME: u64 = 32;
 
 pub(super) fn heap_bytes(plan: &Plan, compiled: &Compiled) -> u64 {
@@ -28,6 +30,7 @@ pub(super) fn heap_bytes(plan: &Plan, compiled: &Compiled) -> u64 {
     let stack = u64::from(limits.stack_bytes) + u64::from(limits.call_depth_max) * PER_FRAME;
     let instance =
         (PER_INSTANCE + items * PER_INSTANCE_ITEM + u64::from(limits.handles_max) * PER_HANDLE)
+            .saturating_add(u64::from(plan.streams_max) * PER_STREAM)
             .saturating_add(stack.saturating_mul(plan.stacks_per_instance().into()));
     code.saturating_add(instance.saturating_mul(limits.instances_max.into()))
 }

@@ -4,6 +4,7 @@ use super::Machine;
 use super::handles::Entry;
 use super::instance::Progress;
 use super::state::{Next, Stage, Status, SubtaskId, TaskId, Wait};
+use super::streams::EndId;
 use super::tasks::Advance;
 use crate::abi::Place;
 use crate::error::require;
@@ -35,6 +36,8 @@ impl Machine<'_> {
         let (intrinsic, lifted) = (&self.plan[gate], self.lifted(task));
         let (options, component) = (&intrinsic.options, intrinsic.options.component);
         let state = self.store.data_mut();
+        // Several of these look through the streams.
+        state.fuel.spent += fuel::SCAN * state.ends.span();
         let handles = state.handles.get_mut();
         let [first, second] = [state.arguments[0] as u32, state.arguments[1] as u32];
         let mut result = 0;
@@ -81,17 +84,9 @@ impl Machine<'_> {
                 result = self.write_event(options, first, second)?;
             }
             Builtin::WaitableSetDrop => self.drop_set(options, first)?,
-            Builtin::WaitableJoin => {
-                let subtask = &mut state.subtasks[handles.subtask(component, first)?];
-                require(
-                    !subtask.has_sync_waiter,
-                    "a subtask joins a waitable set while it is waited for",
-                )?;
-                if second != 0 {
-                    handles.require_set(component, second)?;
-                }
-                subtask.set = second;
-            }
+            Builtin::WaitableJoin => self.join(options, first, second)?,
+            Builtin::StreamNew => result = state.new_stream(component)?,
+            Builtin::Stream(end, verb) => result = state.use_stream(component, end, verb)?.into(),
             Builtin::LowerHost(_)
             | Builtin::ResourceRep(_)
             | Builtin::ContextGet(_)
@@ -134,6 +129,22 @@ impl Machine<'_> {
         Ok(None)
     }
 
+    /// Moves a subtask or an end of a stream to a waitable set, or with 0 out of any.
+    fn join(&mut self, options: &Options, waitable: u32, set: u32) -> Result<(), Trap> {
+        let (state, component) = (self.state(), options.component);
+        let handles = state.handles.get_mut();
+        if set != 0 {
+            handles.require_set(component, set)?;
+        }
+        if let Ok(end) = handles.stream_end(component, waitable) {
+            state.ends[end].set = set;
+            return Ok(());
+        }
+        let subtask = &mut state.subtasks[handles.subtask(component, waitable)?];
+        subtask.set = set;
+        require(!subtask.has_sync_waiter, "a subtask joins a waitable set while it is waited for")
+    }
+
     fn drop_set(&mut self, options: &Options, handle: u32) -> Result<(), Trap> {
         self.state().handles.get_mut().require_set(options.component, handle)?;
         let is_waited_on = self.store.data().tasks.iter().any(|(id, task)| match task.next {
@@ -144,7 +155,8 @@ impl Machine<'_> {
         });
         require(!is_waited_on, "a waitable set is dropped while a task waits on it")?;
         require(
-            self.members(options, handle).next().is_none(),
+            self.members(options, handle).next().is_none()
+                && self.find_end(options, handle, false).is_none(),
             "a waitable set is dropped while it has members",
         )?;
         self.state().handles.get_mut().remove(options.component, handle);
@@ -159,13 +171,29 @@ impl Machine<'_> {
         })
     }
 
-    pub(super) fn first_event(&self, options: &Options, set: u32) -> Option<SubtaskId> {
+    /// An end of a stream that is in the set.
+    fn find_end(&self, options: &Options, set: u32, with_event: bool) -> Option<EndId> {
+        let mut ends = self.store.data().ends.iter();
+        ends.find_map(|(id, it)| {
+            let is_member = it.set == set && it.component == options.component;
+            (is_member && (!with_event || it.has_event())).then_some(id)
+        })
+    }
+
+    pub(super) fn has_event(&self, options: &Options, set: u32) -> bool {
+        self.first_event(options, set).is_some() || self.find_end(options, set, true).is_some()
+    }
+
+    fn first_event(&self, options: &Options, set: u32) -> Option<SubtaskId> {
         self.members(options, set).find(|&id| self.store.data().subtasks[id].has_event)
     }
 
     /// An event's code and its two words, which are all zero if there is none.
     pub(super) fn take_event(&mut self, options: &Options, set: u32) -> [u64; 3] {
-        let Some(id) = self.first_event(options, set) else { return [0; 3] };
+        let Some(id) = self.first_event(options, set) else {
+            let end = self.find_end(options, set, true);
+            return end.map_or([0; 3], |end| self.state().ends[end].take_event());
+        };
         let state = self.state();
         [SUBTASK, state.subtasks[id].handle.into(), state.deliver(id) as u64]
     }

@@ -1,10 +1,12 @@
-//! Each component instance's table of resources, subtasks and waitable sets.
+//! Each component instance's table of resources, subtasks, streams and waitable sets.
 
 use alloc::vec::Vec;
 
 use super::state::{SubtaskId, TaskId};
+use super::streams::EndId;
 use crate::Trap;
 use crate::error::require;
+use crate::limits::HANDLES_PER_STREAM;
 use crate::plan::{ComponentId, Plan, ResourceId};
 use crate::room::{NoRoom, reserved};
 
@@ -27,6 +29,7 @@ pub(super) enum Entry {
         loans: u16,
     },
     Subtask(SubtaskId),
+    Stream(EndId),
     Set,
 }
 
@@ -55,7 +58,8 @@ pub(crate) struct Handles {
 
 impl Handles {
     pub(super) fn new(plan: &Plan) -> Result<Self, NoRoom> {
-        let handles_max = plan.limits.handles_max;
+        let handles_max =
+            plan.limits.handles_max.saturating_add(plan.streams_max * HANDLES_PER_STREAM);
         let calls_max = plan.limits.subtasks_max.saturating_add(1);
         let loans_max = calls_max.saturating_mul(LOANS_PER_CALL).min(u16::MAX.into());
         let mut tables = reserved(plan.components.len())?;
@@ -106,6 +110,13 @@ impl Handles {
     ) -> Result<SubtaskId, Trap> {
         match *self.entry(component, index)? {
             Entry::Subtask(subtask) => Ok(subtask),
+            _ => Err(UNKNOWN),
+        }
+    }
+
+    pub(super) fn stream_end(&mut self, component: ComponentId, index: u32) -> Result<EndId, Trap> {
+        match *self.entry(component, index)? {
+            Entry::Stream(end) => Ok(end),
             _ => Err(UNKNOWN),
         }
     }

@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 
 use wasmi::Store;
 
-use super::state::{Callee, Next, State, Status, TaskId};
+use super::state::{Callee, Next, Stage, State, Status, TaskId};
 use super::{Machine, Pool, overflow, setup};
 use crate::abi::{Lift, Lower, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
@@ -89,6 +89,32 @@ impl Instance {
             }
             machine.begin_task(export.0, arguments)
         })
+    }
+
+    /// After [`Progress::Waiting`] or [`Progress::Yielded`], ends a call that has returned, and
+    /// leaves the rest of its task for later. Gives whether it did, which it cannot while that task
+    /// would keep the next call out.
+    pub fn leave_task(&mut self) -> bool {
+        let state = self.store.data_mut();
+        let is_open = state.active.is_empty()
+            && state.stacks_held == 0
+            && !state.tasks.is_full()
+            && state.components.iter().all(|it| it.backpressure == 0);
+        state.root.take_if(|root| is_open && state.tasks[*root].stage == Stage::Resolved).is_some()
+    }
+
+    /// Between two calls, starts one that goes on with a task that an earlier call left behind. Gives
+    /// whether any could go on.
+    #[inline]
+    pub fn resume_task(&mut self) -> bool {
+        let state = self.store.data();
+        if state.tasks.span() == 0 || state.root.is_some() {
+            return false;
+        }
+        let machine = &mut Machine { plan: &self.plan, store: &mut self.store };
+        let task = machine.longest_ready();
+        machine.state().root = task;
+        task.is_some()
     }
 
     /// Reads the result after [`Progress::Returned`].
@@ -197,6 +223,12 @@ impl Instance {
     /// What it takes of its [`Pool`]: its memories, and tables that are large or have grown.
     pub fn memory_placed(&self) -> u64 {
         self.store.data().meter.placed_bytes()
+    }
+
+    /// The size of its memories and tables, without the room that they have to grow.
+    #[doc(hidden)]
+    pub fn memory_size(&self) -> u64 {
+        self.store.data().meter.size()
     }
 
     /// Has it take its memories and tables from a pool, until it is dropped. Call it before the

@@ -135,12 +135,16 @@ impl MemoryMeter {
         self.regions.iter().map(Region::placed).sum()
     }
 
+    pub(super) fn size(&self) -> u64 {
+        self.regions.iter().map(|region| region.bytes).sum()
+    }
+
     fn grow(&mut self, kind: Kind, current: u64, desired: u64) -> Result<bool, LimiterError> {
         self.try_grow(kind, current, desired).map_or_else(|trap| self.refuse(trap), |()| Ok(true))
     }
 
     fn try_grow(&mut self, kind: Kind, current: u64, desired: u64) -> Result<(), Trap> {
-        let others = self.regions.iter().map(|region| region.bytes).sum::<u64>() - current;
+        let others = self.size() - current;
         let bytes = others.saturating_add(desired);
         if bytes > self.bytes_max {
             return Err(Trap::MemoryCeiling { bytes, bytes_max: self.bytes_max });

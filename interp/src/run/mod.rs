@@ -14,6 +14,7 @@ mod pool;
 mod setup;
 mod slab;
 mod state;
+mod streams;
 mod subtasks;
 mod tasks;
 

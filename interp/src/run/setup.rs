@@ -54,7 +54,7 @@ pub(super) fn make_intrinsics(
     let gates = wasmi::Instance::new(&mut *store, gates, &imports.map(Extern::Func));
     let gates = gates.map_err(|error| trap_of(store.data_mut(), &error))?;
     for (id, intrinsic) in plan.intrinsics.iter().enumerate() {
-        let func = if is_gated(&intrinsic.builtin) {
+        let func = if is_gated(intrinsic) {
             gates.get_func(&*store, &id.to_string())
         } else {
             ungated(plan, intrinsic, store)

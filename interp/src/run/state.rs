@@ -10,6 +10,7 @@ use super::handles::Handles;
 use super::instance::Returned;
 use super::memory::MemoryMeter;
 use super::slab::{Key, Slab};
+use super::streams::End;
 use crate::plan::{FuncSlot, IntrinsicId, LiftedId, MemorySlot, Options, Plan, Step};
 use crate::room::{NoRoom, reserved};
 use crate::types::Flat;
@@ -31,6 +32,7 @@ pub(crate) struct State {
     /// The arguments of the gate that a guest last stopped at, or the result that it last returned.
     pub(super) arguments: Flat,
     pub(super) subtasks: Slab<Subtask>,
+    pub(super) ends: Slab<End>,
     /// The chain of calls under way. The last is the one that runs.
     pub(super) active: Vec<TaskId>,
     /// The task of the host's latest call, until it exits.
@@ -61,14 +63,17 @@ impl State {
         let limits = &plan.limits;
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
+        let (tasks, ends) =
+            (limits.tasks_max.saturating_add(plan.streams_max), 2 * plan.streams_max);
         Ok(Self {
             fuel: Fuel { spent: 0, in_code: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
             handles: RefCell::new(Handles::new(plan)?),
-            tasks: Slab::new(limits.tasks_max, limits.tasks_max, "calls under way")?,
+            tasks: Slab::new(tasks, tasks, "calls under way")?,
             lowered: Flat::default(),
             arguments: Flat::default(),
             subtasks: Slab::new(limits.subtasks_max, plan.subtasks_per_instance(), "subtasks")?,
-            active: reserved(limits.tasks_max as usize)?,
+            ends: Slab::new(ends, ends, "ends of streams")?,
+            active: reserved(tasks as usize)?,
             root: None,
             returned: None,
             components: plan.components.iter().map(|_| ComponentState::default()).collect(),

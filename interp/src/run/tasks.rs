@@ -76,12 +76,7 @@ impl<'a> Machine<'a> {
         if state.fuel.spent >= until {
             return Ok(Some(Progress::OutOfFuel));
         }
-        state.fuel.spent += fuel::SCAN * state.tasks.span() * state.subtasks.span();
-
-        let tasks = self.store.data().tasks.iter();
-        let ready = tasks
-            .filter(|&(id, task)| matches!(task.next, Next::Wait(wait) if self.is_ready(id, wait)));
-        if let Some((task, _)) = ready.min_by_key(|(_, task)| task.waiting_since) {
+        if let Some(task) = self.longest_ready() {
             self.state().active.push(task);
             return Ok(None);
         }
@@ -95,6 +90,16 @@ impl<'a> Machine<'a> {
         } else {
             Err(Trap::Deadlock)
         }
+    }
+
+    pub(super) fn longest_ready(&mut self) -> Option<TaskId> {
+        let state = self.state();
+        let waitables = state.subtasks.span() + state.ends.span();
+        state.fuel.spent += fuel::SCAN * state.tasks.span() * waitables;
+        let tasks = self.store.data().tasks.iter();
+        let ready = tasks
+            .filter(|&(id, task)| matches!(task.next, Next::Wait(wait) if self.is_ready(id, wait)));
+        ready.min_by_key(|(_, task)| task.waiting_since).map(|(id, _)| id)
     }
 
     #[inline]
@@ -129,7 +134,7 @@ impl<'a> Machine<'a> {
     pub(super) fn is_ready(&self, task: TaskId, wait: Wait) -> bool {
         let (state, lifted) = (self.store.data(), self.lifted(task));
         let component = &state.components[lifted.options.component.0 as usize];
-        let has_event = |set| self.first_event(&lifted.options, set).is_some();
+        let has_event = |set| self.has_event(&lifted.options, set);
         match wait {
             Wait::Entry if !lifted.ty.is_async => true,
             Wait::Entry => {
@@ -268,6 +273,8 @@ impl<'a> Machine<'a> {
         match set {
             _ if state.tasks[task].stage == Stage::CancelPending => Ok(None),
             None => self.step_aside(task, Wait::Callback(None)),
+            // Tasks that wake each other would otherwise never come to rest where the host sees it.
+            Some(_) if self.plan.streams_max > 0 => self.step_aside(task, Wait::Callback(set)),
             Some(_) => self.block(task).map(|()| None),
         }
     }

@@ -184,3 +184,25 @@ fn instantiation_pauses_between_modules() {
     guest.expect(Progress::Finished);
     assert_eq!(guest.instance.memory_reserved(), 0x20000);
 }
+
+#[test]
+fn wide_arithmetic_runs_and_is_charged() {
+    let high = "(call $log (i32.wrap_i64)) (call $log (i32.wrap_i64))";
+    let (max, one, zero) = ("(i64.const -1)", "(i64.const 1)", "(i64.const 0)");
+    for (operation, high_then_low) in [
+        (format!("(i64.add128 {max} {zero} {one} {zero})"), [1, 0]),
+        (format!("(i64.sub128 {zero} {one} {one} {zero})"), [0, u32::MAX]),
+        (format!("(i64.mul_wide_u {max} {max})"), [u32::MAX - 1, 1]),
+        (format!("(i64.mul_wide_s {max} {max})"), [0, 1]),
+    ] {
+        let run = |times| {
+            let idle = format!("{operation} drop drop ").repeat(times);
+            let mut guest = Guest::new(&running(&format!("{idle} {operation} {high}")).text());
+            guest.run(&()).unwrap();
+            assert_eq!(guest.log, high_then_low, "{operation}");
+            guest.instance.code_fuel_spent()
+        };
+        let operands = operation.matches("i64.const").count() as u64;
+        assert_eq!(run(8) - run(0), 8 * (4 + operands), "{operation}");
+    }
+}

@@ -62,6 +62,24 @@ fn code_after_the_end_of_a_function_is_invalid() {
 fn what_is_not_supported_is_named() {
     for (definitions, feature) in [
         (r#"(import "f" (func (param "a" (stream u8))))"#, Feature::Streams),
+        (r#"(import "f" (func (param "a" (stream))))"#, Feature::Streams),
+        ("(type $s (stream u8)) (core func (canon stream.new $s))", Feature::Streams),
+        ("(type $s (stream)) (core func (canon stream.read $s))", Feature::Streams),
+        (
+            r#"(import "wasi:cli/stdin@0.3.0" (instance (export "f" (func (result (stream u8))))))"#,
+            Feature::Wasi3,
+        ),
+        (r#"(import "wasi:random/random@0.3.0-rc-2026-03-15" (instance))"#, Feature::Wasi3),
+        (
+            r#"(core module $m (memory (export "m") i64 1)) (core instance $m (instantiate $m))
+            (core func (canon task.return (memory (core memory $m "m"))))"#,
+            Feature::Memory64,
+        ),
+        ("(type (resource (rep i64)))", Feature::Memory64),
+        (
+            r#"(import "f" (func $f)) (core func (canon lower (func $f) gc))"#,
+            Feature::TypedReferences,
+        ),
         ("(type $f (future)) (core func (canon future.new $f))", Feature::Futures),
         ("(core func (canon thread.index))", Feature::Threads),
         (r#"(import "f" (func (result error-context)))"#, Feature::ErrorContexts),
@@ -85,7 +103,6 @@ fn what_is_not_supported_is_named() {
         ("(type (struct))", Feature::TypedReferences),
         ("(func (drop (ref.i31 (i32.const 0))))", Feature::TypedReferences),
         ("(type $f (func)) (func (param (ref $f)))", Feature::TypedReferences),
-        ("(func unreachable i64.mul_wide_u unreachable)", Feature::WideArithmetic),
         (r#"(import "m" (item "a" (func)) (item "b" (func)))"#, Feature::CompactImports),
     ] {
         assert_eq!(

@@ -26,6 +26,7 @@ mod resources;
 mod smith;
 mod source;
 mod splitting;
+mod streams;
 #[path = "../support/tally.rs"]
 mod tally;
 #[path = "../support/value.rs"]

@@ -171,6 +171,18 @@ fn task_return_must_read_as_its_function_does() {
 }
 
 #[test]
+fn task_return_with_no_result_must_name_its_functions_memory_too() {
+    let lifted_with = |options: &str| {
+        let source = Source::new(r#"(func (export "run") (call $done))"#)
+            .canon("done", "task.return (memory $memory)", "")
+            .export("run", "async", options);
+        Guest::new(&source.text()).run(&())
+    };
+    assert_eq!(lifted_with("async (memory $memory)"), Ok(()));
+    assert_broke(lifted_with("async"), "does not match");
+}
+
+#[test]
 fn a_tail_call_may_reach_an_import_or_a_builtin() {
     let mut guest = begun(&running("(return_call $log (i32.const 3))").text());
     guest.expect(Progress::Finished);

@@ -20,5 +20,6 @@ mod signals;
 mod sizes;
 mod stacks;
 mod support;
+mod tasks;
 mod wit;
 mod worlds;

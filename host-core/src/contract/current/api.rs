@@ -24,7 +24,7 @@ pub(super) type RequestResult<'a> = Result<&'a [u8], WitError<'a>>;
 
 pub(super) fn export_of(hook: Hook) -> (&'static str, Signature) {
     match hook {
-        Hook::Init => ("init", Signature::of::<(), ()>()),
+        Hook::Init | Hook::Background => ("init", Signature::of::<(), ()>()),
         Hook::Join => ("on-join", Signature::of::<OnJoin<'_>, ()>()),
         Hook::Leave => ("on-leave", Signature::of::<OnLeave, ()>()),
         Hook::Tick => ("on-tick", Signature::of::<OnTick, ()>()),

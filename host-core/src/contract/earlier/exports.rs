@@ -20,7 +20,7 @@ pub(super) fn export_of(side: Side, hook: Hook) -> (&'static str, Signature) {
         Signature::of::<Parameters, ()>()
     }
     match hook {
-        Hook::Init => ("init", of::<()>()),
+        Hook::Init | Hook::Background => ("init", of::<()>()),
         Hook::Join => ("on-player-join", of::<(&str,)>()),
         Hook::Leave => ("on-player-leave", of::<(&str,)>()),
         Hook::Tick => ("update", of::<(f32,)>()),

@@ -21,6 +21,7 @@ pub(super) fn price(code: u16) -> u32 {
         // A table can grow by one element at a time, and each time the meter looks at every region.
         TABLE_GROW => 144,
         I32_DIV_S..=I32_REM_U | I64_DIV_S..=I64_REM_U | F32_DIV | F64_DIV => 4,
+        I64_ADD128..=I64_MUL_WIDE_U => 4,
         // Without `std` these are done in software.
         F32_CEIL..=F32_NEAREST | F64_CEIL..=F64_NEAREST => 4,
         F32_SQRT | F64_SQRT => 28,
@@ -61,6 +62,7 @@ pub(crate) fn engine_prices() -> OperatorCost {
         i32_trunc_sat_f64_u i64_trunc_sat_f32_s i64_trunc_sat_f32_u i64_trunc_sat_f64_s
         i64_trunc_sat_f64_u ref_null ref_is_null ref_func typed_select return_call
         return_call_indirect memory_init data_drop memory_copy memory_fill table_init elem_drop
-        table_copy table_fill table_get table_set table_grow table_size
+        table_copy table_fill table_get table_set table_grow table_size i64_add128 i64_sub128
+        i64_mul_wide_s i64_mul_wide_u
     }
 }

@@ -37,9 +37,9 @@ impl Budget {
             line,
             mod_id: table.optional("mod", mod_id)?,
             side: table.optional("half", |half| half.choice(&sides))?,
-            hook: table
-                .require("hook")?
-                .choice(&Vec::from_iter(Hook::all().map(|hook| (hook.name(), hook))))?,
+            hook: table.require("hook")?.choice(&Vec::from_iter(
+                Hook::all().chain([Hook::Background]).map(|hook| (hook.name(), hook)),
+            ))?,
             fuel_max: table.require("fuel")?.integer(0..=i64::MAX as u64)?,
             has_seen_call: false,
         })
