@@ -49,15 +49,14 @@ pub(crate) struct ShareSize {
     pub(crate) own: u32,
     /// While the common part lasts.
     pub(crate) max: u32,
+    /// The common part is enough for this many raisers of a realm to have their `max`.
+    pub(crate) at_max_at_once: u32,
 }
 
 impl ShareSize {
-    /// The common part is enough for this many raisers of a realm to have their `max`.
-    pub(crate) const AT_MAX_AT_ONCE: u32 = 2;
-
     /// With no common part.
     pub(crate) fn whole(bytes: u32) -> Self {
-        Self { own: bytes, max: bytes }
+        Self { own: bytes, max: bytes, at_max_at_once: 2 }
     }
 }
 
@@ -78,6 +77,8 @@ pub(crate) struct HalfFacts {
     /// Whether its input hooks hear a control go up.
     pub(crate) hears_releases: bool,
     pub(crate) uses: Uses,
+    /// What a guest's memories start with.
+    pub(crate) memory_bytes: u64,
     /// Its row among the session's reports.
     pub(crate) report: usize,
 }

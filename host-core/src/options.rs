@@ -56,6 +56,13 @@ impl Options {
         }
     }
 
+    pub(crate) fn set_role(&mut self, role: Role) {
+        cfg_select! {
+            feature = "net" => self.role = role,
+            _ => drop(role),
+        }
+    }
+
     /// A joiner's configuration is replaced by what its host announces.
     pub(crate) fn role_and_config(&mut self) -> (&Role, &mut Config) {
         cfg_select! {

@@ -2,7 +2,8 @@
 //!
 //! `PIPIT_RELEASE` is the binary to compare with, which `.ci/run release` builds optimised,
 //! and `FIRMWARE` the firmware's target folder.
-//! `PIPIT_BOARDS=cortex-m` plays on that board alone.
+//! `PIPIT_BOARDS=cortex-m` plays on that board alone. With `BOARD_SCENARIOS` set, so does each scenario
+//! of the other suites that fits.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use pipit_core::Recording;
+
+/// The partition that the Cortex-M4 has for a pack.
+const PACK_BYTES_MAX: usize = 2 << 20;
 
 /// The other machines.
 pub struct Boards {
@@ -26,6 +30,9 @@ impl Boards {
 
     /// Whether the pack loads inside the profile's memory, which only a build that counts its heap knows.
     pub fn have_room_for(&self, pack: &[u8], profile: &str) -> bool {
+        if pack.len() > PACK_BYTES_MAX {
+            return false;
+        }
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, pack).unwrap();
         let mut command = Command::new(&self.release);

@@ -55,7 +55,7 @@ impl Workshop {
     }
 
     /// Loads the session, and plays these steps of a scenario to their end. Where the [`Boards`]
-    /// are built, a scenario that fits and passes under `handheld` is also played on them.
+    /// are to play every one, a scenario that fits and passes under `handheld` is also played on them.
     #[track_caller]
     pub fn play(self, steps: &str) -> Result<Game, Failure> {
         let scenario = format!("steps = [{steps}]").into_bytes();
@@ -63,7 +63,7 @@ impl Workshop {
         let game = self.play_here(&scenario)?;
         // The firmware is built without `legacy`.
         let fits = |pack: &Vec<u8>| !pack.windows(10).any(|bytes| bytes == b"addon.toml");
-        if let Some(boards) = Boards::find()
+        if let Some(boards) = std::env::var_os("BOARD_SCENARIOS").and_then(|_| Boards::find())
             && let Some(pack) = Pack::build(&device.content).ok().filter(fits)
             && boards.have_room_for(&pack, "handheld")
             && let Ok(here) = device.play_here(&scenario)

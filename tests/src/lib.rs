@@ -31,7 +31,7 @@ pub use mods::{Mod, compile_schema, puppet, relic, wav};
 pub use party::{Guest, Party};
 pub use random::random_mods;
 pub use raw::{RUNAWAYS, Runaway, raw_server, raw_server_with_realloc};
-pub use record::{Line, Record, assert_has, assert_lacks};
+pub use record::{Line, Record, Tape, assert_has, assert_lacks};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/porting.md")]

@@ -68,10 +68,21 @@ impl<L: Log + Default> Party<L> {
         conditions: Conditions,
         heap: Option<&'static (dyn Heap + Sync)>,
     ) -> Self {
+        Self::prepared(workshop, conditions, |platform| platform.heap = heap)
+    }
+
+    /// The same, on a platform that `prepare` has changed first.
+    #[track_caller]
+    pub fn prepared(
+        workshop: Workshop,
+        conditions: Conditions,
+        prepare: impl FnOnce(&mut Reference<MemoryContent, L>),
+    ) -> Self {
         let Workshop { content, mut options } = workshop.clone();
         let (network, fuel) = (Network::new(conditions, options.seed), options.limits.step_fuel);
         let mut platform = Reference::new(content, L::default(), &options.limits);
-        (options.role, platform.heap) = (Role::Host, heap);
+        options.role = Role::Host;
+        prepare(&mut platform);
         let mut host = Loader::new(options).finish(&mut platform).expect("the host loads");
         host.run(&mut platform, fuel);
         Self { network, host, platform, fuel, guests: Vec::new(), workshop }

@@ -1,6 +1,8 @@
-//! A log that keeps every event, and assertions about lines.
+//! A log that keeps every event, a journal that keeps every byte, and assertions about lines.
 
-use pipit_core::platform::Log;
+use std::sync::{Arc, Mutex};
+
+use pipit_core::platform::{Journal, Log};
 use pipit_core::{Event, EventKind, Level};
 
 /// One event, in words.
@@ -39,6 +41,16 @@ impl Log for Record {
         let (speaker, realm, text) =
             (event.speaker().into(), event.realm.to_string(), event.text().to_string());
         self.0.push(Line { tick: event.tick, level: event.level, speaker, realm, text });
+    }
+}
+
+/// A journal whose clones all have the same bytes.
+#[derive(Clone, Default)]
+pub struct Tape(pub Arc<Mutex<Vec<u8>>>);
+
+impl Journal for Tape {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.lock().unwrap().extend(bytes);
     }
 }
 

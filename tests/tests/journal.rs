@@ -1,22 +1,11 @@
 //! A recording replays as its session went, wherever it is cut and whatever is done to it.
 
-use std::sync::{Arc, Mutex};
-
 use fastrand::Rng;
 use pipit_core::math::Vec3;
-use pipit_core::platform::{Journal, Log};
+use pipit_core::platform::Log;
 use pipit_core::{Aim, Event, LeaveReason, Limits, Loader, Recording, ReplayError, Side};
 use pipit_reference::Reference;
-use pipit_tests::{GROWING_TICKS, Grower, Mod, Record, Workshop, random_mods, raw_server};
-
-#[derive(Clone, Default)]
-struct Tape(Arc<Mutex<Vec<u8>>>);
-
-impl Journal for Tape {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.lock().unwrap().extend(bytes);
-    }
-}
+use pipit_tests::{GROWING_TICKS, Grower, Mod, Record, Tape, Workshop, random_mods, raw_server};
 
 struct Quiet;
 

@@ -7,7 +7,7 @@ pub enum Answer<P> {
     Given(P),
     /// With the handler's message.
     Declined(P),
-    /// With the message of a host that did not queue a joiner's request.
+    /// With why it was not queued on the host, or lost its place there.
     Unheard(P),
     /// The payload had this many bytes.
     TooLarge(u32),
@@ -19,6 +19,8 @@ pub enum Answer<P> {
     TimedOut,
     /// A joiner parted from its host first.
     HostGone,
+    /// The asker's share of the connection from the host is full.
+    LinkFull,
 }
 
 impl<P> Answer<P> {
@@ -40,6 +42,7 @@ impl<P> Answer<P> {
             Self::HalfFailed => Answer::HalfFailed,
             Self::TimedOut => Answer::TimedOut,
             Self::HostGone => Answer::HostGone,
+            Self::LinkFull => Answer::LinkFull,
         }
     }
 }

@@ -70,6 +70,10 @@ pub(crate) enum Fault {
     StartWait,
     InitWait,
     RosterOverflow,
+    /// Its memory of so many bytes had to make way for another guest's.
+    PoolShare {
+        bytes: u64,
+    },
     /// What it did through WASI.
     Sandbox(&'static str),
 }
@@ -106,6 +110,7 @@ impl fmt::Display for Fault {
                 "more than {} joins and leaves are queued for it",
                 Limits::ROSTER_QUEUE_MAX
             ),
+            Self::PoolShare { bytes } => write!(f, "the pool ran out, and its {bytes} bytes were the most past a guest's share"),
             Self::Sandbox(deed) => f.write_str(deed),
         }
     }

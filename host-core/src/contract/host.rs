@@ -2,7 +2,6 @@
 
 use super::Channels;
 use crate::base::{HalfId, PlayerId, Refusal};
-use crate::content::Audience;
 use crate::net::Network;
 use crate::platform::{Audio, Physics, Ui};
 use crate::realm::{Context, Realms, Voices};
@@ -41,13 +40,7 @@ impl<'a> Host<'a> {
         bytes: &[u8],
         to: Option<PlayerId>,
     ) -> Result<(), Refusal> {
-        let stamp = self.realms.raise(&mut self.cx, self.channels, half, signal, bytes, to)?;
-        let (source, facts) =
-            (self.cx.catalog[half].owner, self.cx.catalog.signals[signal as usize].facts);
-        if facts.audience == Audience::Clients {
-            self.cx.work += self.network.forward_signal(stamp, (signal, facts), source, bytes, to);
-        }
-        Ok(())
+        self.realms.raise(&mut self.cx, self.network, self.channels, half, (signal, bytes), to)
     }
 
     pub(super) fn subscribe(&mut self, half: HalfId, signal: u32) -> Result<(), Refusal> {

@@ -18,7 +18,7 @@ pub(crate) enum Entry<'a> {
     Setting(#[serde(borrow)] Setting<'a>),
     File(&'a str, FileFact<'a>),
     Command(Command<'a>),
-    Observation(Observation),
+    Observation(Observation<'a>),
     /// The digest of one event of the transcript.
     Event([u8; 4]),
     End,
@@ -46,6 +46,11 @@ pub(crate) enum Setting<'a> {
         read_write_remove: [bool; 3],
         over: Option<&'a str>,
     },
+    /// A host, or with its announcement a joiner, and the version of the protocol that they spoke.
+    Role {
+        protocol: u8,
+        announcement: Option<&'a [u8]>,
+    },
 }
 
 /// What the platform said of a path.
@@ -67,24 +72,62 @@ pub(crate) enum FileFact<'a> {
     RefusedMap(&'a str),
 }
 
-/// A method of `Session` that the port called. `steer` is none, since it reaches only the physics.
+/// A method of `Session` that the port called. `steer` is one only on a joiner, since elsewhere it
+/// reaches only the physics.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Command<'a> {
     Tick,
-    Run { fuel: u64 },
+    Run {
+        fuel: u64,
+    },
     RestartFailed,
-    Join { name: &'a str, user: Option<u128> },
-    Leave { player: u64, reason: u8 },
-    SetControl { player: u64, control: &'a str, is_down: bool },
-    Rebind { player: u64, hook: &'a str, controls: u128 },
-    SetAim { player: u64, aim: Option<[Point; 2]> },
-    PressUse { player: u64, aim: [Point; 2] },
-    Place { player: u64, feet: Point },
+    Join {
+        name: &'a str,
+        user: Option<u128>,
+    },
+    Leave {
+        player: u64,
+        reason: u8,
+    },
+    SetControl {
+        player: u64,
+        control: &'a str,
+        is_down: bool,
+    },
+    Rebind {
+        player: u64,
+        hook: &'a str,
+        controls: u128,
+    },
+    SetAim {
+        player: u64,
+        aim: Option<[Point; 2]>,
+    },
+    PressUse {
+        player: u64,
+        aim: [Point; 2],
+    },
+    Place {
+        player: u64,
+        feet: Point,
+    },
+    Enter {
+        name: &'a str,
+    },
+    Steer {
+        player: u64,
+        direction: Point,
+    },
+    SetCue(u64),
+    /// The first part of `end`, across machines.
+    HangUp,
+    /// The call that follows was lent no transport.
+    Unplugged,
 }
 
-/// What the physics said. A `question` is a digest of what it was asked.
+/// What the physics or the transport said. A `question` is a digest of what it was asked.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Observation {
+pub(crate) enum Observation<'a> {
     Moved {
         body: u64,
         position: Point,
@@ -115,6 +158,17 @@ pub(crate) enum Observation {
         question: [u8; 4],
         part: Option<StoredPart>,
     },
+    /// A datagram as far as it fitted, and its length.
+    Received {
+        from: u64,
+        bytes: &'a [u8],
+        length: u64,
+    },
+    Closed {
+        from: u64,
+    },
+    NothingReceived,
+    Account(Option<u128>),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

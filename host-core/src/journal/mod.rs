@@ -11,6 +11,7 @@ pub(crate) use files::Files;
 pub(crate) use playback::Playback;
 pub(crate) use record::{Pen, recording};
 
+use entry::Setting;
 use pipit_interp::FuelModel;
 
 use crate::base::Limits;
@@ -61,6 +62,11 @@ pub enum RecordingError {
     /// It has too many settings and files.
     #[error("the recording is past the limit of {KEPT_ENTRIES_MAX} settings and pieces of content")]
     TooMuchContent,
+    /// Its machines spoke this version of the protocol, and this build cannot.
+    #[error(
+        "it is of a session across machines that spoke version {0} of the protocol, and this build cannot read what they said"
+    )]
+    Protocol(u8),
 }
 
 impl<'a> Recording<'a> {
@@ -87,6 +93,9 @@ impl<'a> Recording<'a> {
                 Err(postcard::Error::DeserializeUnexpectedEnd) => break,
                 Err(_) => return Err(RecordingError::Damaged(HEADER_BYTES + length)),
             };
+            if let Entry::Setting(Setting::Role { protocol, announcement }) = entry {
+                settings::role(protocol, announcement).ok_or(RecordingError::Protocol(protocol))?;
+            }
             kept += usize::from(matches!(entry, Entry::Setting(_) | Entry::File(..)));
             (length, is_whole) = (written - rest.len(), matches!(entry, Entry::End));
         }

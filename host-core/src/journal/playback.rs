@@ -9,8 +9,8 @@ use super::files::Files;
 use crate::base::math::{Pose, Shape, Vec3};
 use crate::base::{EntityId, Object, PlayerId};
 use crate::platform::{
-    AssetError, Audio, Capacity, Change, Collider, Content, Part, PartId, Physics, Play, Ray,
-    RayHit, Report, SceneId, Scenes, SoundId, SoundInfo, Ui,
+    AssetError, Audio, Capacity, Change, Collider, Content, Datagram, Incoming, Part, PartId,
+    PeerId, Physics, Play, Ray, RayHit, Report, SceneId, Scenes, SoundId, SoundInfo, Transport, Ui,
 };
 
 pub(crate) struct Playback<'a> {
@@ -28,7 +28,7 @@ impl<'a> Playback<'a> {
         Self { files, rest: Cell::new(entries), query_fuel, unanswered, has_run_out }
     }
 
-    fn next(&self) -> Option<Observation> {
+    fn next(&self) -> Option<Observation<'a>> {
         let mut rest = self.rest.get();
         let answer =
             rest.find_map(|it| if let Entry::Observation(it) = it { Some(it) } else { None });
@@ -121,6 +121,31 @@ impl Physics for &Playback<'_> {
 
     fn last_query_fuel(&self) -> u64 {
         self.query_fuel.get()
+    }
+}
+
+impl Transport for &Playback<'_> {
+    fn receive(&mut self, into: &mut Datagram) -> Option<(PeerId, Incoming)> {
+        match self.next() {
+            Some(Observation::Received { from, bytes, length }) if bytes.len() <= into.len() => {
+                into[..bytes.len()].copy_from_slice(bytes);
+                let bytes = length.try_into().unwrap_or(usize::MAX);
+                Some((PeerId(from), Incoming::Datagram { bytes }))
+            }
+            Some(Observation::Closed { from }) => Some((PeerId(from), Incoming::Closed)),
+            Some(Observation::NothingReceived) => None,
+            _ => self.lacks("listened to other machines"),
+        }
+    }
+
+    fn send(&mut self, _: PeerId, _: &[u8]) {}
+    fn close(&mut self, _: PeerId) {}
+
+    fn account(&self, _: PeerId) -> Option<u128> {
+        match self.next() {
+            Some(Observation::Account(account)) => account,
+            _ => self.lacks("asked for a player's account"),
+        }
     }
 }
 

@@ -11,11 +11,12 @@ use crate::base::cost::FUEL_MODEL;
 use crate::base::math::{Pose, Shape, Vec3};
 use crate::base::{EntityId, Object, PlayerId};
 use crate::event::{Event, Log, transcript};
+use crate::net::IS_BUILT;
 use crate::options::Options;
 use crate::platform::{
-    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, EntryKind,
-    Guarded, Heap, Journal, Part, PartId, Physics, Platform, Play, Ray, RayHit, Report, SceneId,
-    Scenes, Services, SoundId, SoundInfo, Ui,
+    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, Datagram,
+    EntryKind, Guarded, Heap, Incoming, Journal, Part, PartId, PeerId, Physics, Platform, Play,
+    Ray, RayHit, Report, SceneId, Scenes, Services, SoundId, SoundInfo, Transport, Ui,
 };
 
 /// Does `work` on the platform's services. If there is a journal, `note` first says what for.
@@ -28,7 +29,7 @@ pub(crate) fn recording<C, T>(
 ) -> T {
     let mut services = platform.services();
     let Some(journal) = services.journal.take() else { return work(subject, &mut services) };
-    let pen = &Pen(RefCell::new(journal));
+    let pen = &Pen { journal: RefCell::new(journal), has_transport: services.transport.is_some() };
     note(subject, pen);
     work(subject, &mut Taps::new(pen, services).services())
 }
@@ -39,20 +40,22 @@ struct Taps<'a, 'j> {
     physics: Loading<'a, 'j, &'a mut dyn Physics>,
     audio: Loading<'a, 'j, &'a mut dyn Audio>,
     ui: Loading<'a, 'j, &'a mut dyn Ui>,
+    transport: Option<Tap<'a, 'j, &'a mut dyn Transport>>,
     heap: Option<&'a dyn Heap>,
 }
 
 impl<'a, 'j> Taps<'a, 'j> {
     #[cold]
     fn new(pen: &'a Pen<'j>, services: Services<'j>) -> Self {
-        pen.0.borrow_mut().flush();
-        let Services { content, log, physics, audio, ui, heap, .. } = services;
+        pen.journal.borrow_mut().flush();
+        let Services { content, log, physics, audio, ui, heap, transport, .. } = services;
         Self {
             content: Tap { pen, inner: content },
             log: Tap { pen, inner: log },
             physics: Loading { tap: Tap { pen, inner: physics }, content },
             audio: Loading { tap: Tap { pen, inner: audio }, content },
             ui: Loading { tap: Tap { pen, inner: ui }, content },
+            transport: transport.filter(|_| IS_BUILT).map(|inner| Tap { pen, inner: inner as _ }),
             heap: heap.map(|heap| heap as _),
         }
     }
@@ -60,18 +63,23 @@ impl<'a, 'j> Taps<'a, 'j> {
 
 impl Platform for Taps<'_, '_> {
     fn services(&mut self) -> Services<'_> {
-        let Self { content, log, physics, audio, ui, heap } = self;
-        Services { heap: *heap, ..Services::new(content, log, physics, audio, ui) }
+        let Self { content, log, physics, audio, ui, transport, heap } = self;
+        let transport = transport.as_mut().filter(|_| IS_BUILT).map(|it| it as _);
+        Services { heap: *heap, transport, ..Services::new(content, log, physics, audio, ui) }
     }
 }
 
 /// Writes entries. Several taps share it, since the physics reports while the core logs.
-pub(crate) struct Pen<'a>(RefCell<&'a mut dyn Journal>);
+pub(crate) struct Pen<'a> {
+    journal: RefCell<&'a mut dyn Journal>,
+    /// Whether the call that is being recorded was lent one.
+    pub(crate) has_transport: bool,
+}
 
 impl Pen<'_> {
     pub(crate) fn begin(&self, options: &Options) {
         for bytes in [&Recording::MAGIC[..], &VERSION.to_le_bytes(), &FUEL_MODEL.to_le_bytes()] {
-            self.0.borrow_mut().write(bytes);
+            self.journal.borrow_mut().write(bytes);
         }
         settings::each(options, |setting| self.write(&Entry::Setting(setting)));
     }
@@ -84,7 +92,7 @@ impl Pen<'_> {
         self.write(&Entry::End);
     }
 
-    fn observe(&self, observation: Observation) {
+    fn observe(&self, observation: Observation<'_>) {
         self.write(&Entry::Observation(observation));
     }
 
@@ -102,7 +110,7 @@ impl Flavor for &Pen<'_> {
     }
 
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.0.borrow_mut().write(bytes);
+        self.journal.borrow_mut().write(bytes);
         Ok(())
     }
 
@@ -192,6 +200,37 @@ impl Content for Tap<'_, '_, &dyn Content> {
     }
 }
 
+/// What is sent follows from the rest, so it is not written down.
+impl Transport for Tap<'_, '_, &mut dyn Transport> {
+    fn receive(&mut self, into: &mut Datagram) -> Option<(PeerId, Incoming)> {
+        let received = self.inner.receive(into);
+        self.pen.observe(match received {
+            Some((PeerId(from), Incoming::Datagram { bytes })) => Observation::Received {
+                from,
+                bytes: &into[..bytes.min(into.len())],
+                length: bytes as u64,
+            },
+            Some((PeerId(from), Incoming::Closed)) => Observation::Closed { from },
+            None => Observation::NothingReceived,
+        });
+        received
+    }
+
+    fn send(&mut self, to: PeerId, bytes: &[u8]) {
+        self.inner.send(to, bytes);
+    }
+
+    fn close(&mut self, peer: PeerId) {
+        self.inner.close(peer);
+    }
+
+    fn account(&self, peer: PeerId) -> Option<u128> {
+        let account = self.inner.account(peer);
+        self.pen.observe(Observation::Account(account));
+        account
+    }
+}
+
 impl Audio for Loading<'_, '_, &mut dyn Audio> {
     fn load(
         &mut self,
@@ -209,6 +248,10 @@ impl Audio for Loading<'_, '_, &mut dyn Audio> {
 
     fn play(&mut self, play: &Play) {
         self.tap.inner.play(play);
+    }
+
+    fn take_over(&mut self, play: &Play) {
+        self.tap.inner.take_over(play);
     }
 
     fn clear(&mut self) {

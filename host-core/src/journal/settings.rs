@@ -6,6 +6,8 @@ use super::Entries;
 use super::entry::{Entry, Setting};
 use crate::base::Limits;
 use crate::content::{Grant, Verb};
+use crate::net::wire::VERSION;
+use crate::net::{Announcement, IS_BUILT, Role};
 use crate::options::Options;
 
 const VERBS: [Verb; 3] = [Verb::Read, Verb::Write, Verb::Remove];
@@ -43,12 +45,18 @@ pub(crate) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
         config,
         seed,
         baseline,
-        // Only a session that is alone is recorded.
         #[cfg(feature = "net")]
             role: _,
     } = options;
     each_limit(limits, |name, value| visit(Setting::Limit(name, value)));
     visit(Setting::Seed(*seed));
+    match options.role() {
+        Role::Host if IS_BUILT => visit(Setting::Role { protocol: VERSION, announcement: None }),
+        Role::Joiner(it) if IS_BUILT => {
+            visit(Setting::Role { protocol: VERSION, announcement: Some(&it.bytes) })
+        }
+        _ => {}
+    }
     baseline.iter().for_each(|id| visit(Setting::Baseline(id)));
     if let Some(mods) = &config.mods {
         visit(Setting::ListsMods);
@@ -67,6 +75,15 @@ pub(crate) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
     }
 }
 
+/// `None` if this build cannot take that role.
+pub(super) fn role(protocol: u8, announcement: Option<&[u8]>) -> Option<Role> {
+    match announcement {
+        _ if !IS_BUILT || protocol != VERSION => None,
+        Some(bytes) => Announcement::read(bytes.into()).ok().map(Role::Joiner),
+        None => Some(Role::Host),
+    }
+}
+
 pub(crate) fn options(entries: Entries<'_>) -> Options {
     // A recording that does not name this limit was made with every memory as it was linked.
     let limits = Limits { cut_stack_bytes: 0, ..Limits::DESKTOP };
@@ -76,6 +93,9 @@ pub(crate) fn options(entries: Entries<'_>) -> Options {
         match setting {
             Setting::Limit(name, value) => set_limit(&mut options.limits, name, value),
             Setting::Seed(seed) => options.seed = seed,
+            Setting::Role { protocol, announcement } => {
+                options.set_role(role(protocol, announcement).unwrap_or_default())
+            }
             Setting::Baseline(id) => options.baseline.push(id.into()),
             Setting::ListsMods => config.mods = Some(Vec::new()),
             Setting::Mod(id) => config.mods.get_or_insert_default().push(id.into()),

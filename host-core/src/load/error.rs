@@ -42,7 +42,7 @@ pub enum LoadError {
     /// The physics could not open its world, and says why.
     #[error("the physics cannot start: {}", Escaped(.0))]
     Physics(String),
-    /// The platform has a journal, which would not hold what other machines send.
+    /// No load ends with this: every session can be recorded.
     #[error("a session that hosts or joins cannot be recorded")]
     Unrecordable,
     /// The loader has given its session, or an error, already.

@@ -65,13 +65,23 @@ impl Fitting {
         }
     }
 
-    /// A spare page is for a guest that will take it, or whose memory is too large to double.
-    pub(super) fn fit(&self, half: &HalfFacts, side: Side, stack: StackFit) -> Fit {
+    /// A spare page is for a guest that will take it, or whose memory is too large to double. It also
+    /// shifts each later doubling, for better or worse, so a session with room for the first has none.
+    pub(super) fn fit(
+        &self,
+        catalog: &Catalog,
+        half: &HalfFacts,
+        side: Side,
+        stack: StackFit,
+    ) -> Fit {
         const LARGE_BYTES: u64 = 1 << 20;
         let linked_bytes = self.linked_bytes(half.owner, side);
         let is_large = stack == StackFit::Whole && linked_bytes >= LARGE_BYTES;
+        let all_can_double =
+            self.linked.with_seats(catalog.realms_max) <= catalog.limits.pool_bytes / 2;
         let mut fit = Fit::default();
-        fit.has_spare_page = is_large || linked_bytes > 0 && grows_at_once(half);
+        fit.has_spare_page =
+            if is_large { !all_can_double } else { linked_bytes > 0 && grows_at_once(half) };
         fit.stack = stack;
         fit
     }
@@ -81,13 +91,25 @@ impl Fitting {
         &mut self.compilers[usize::from(half.stack_bytes < session.stack_bytes)]
     }
 
-    pub(super) fn add(&mut self, half: &HalfFacts, side: Side, component: &Component) {
-        let bytes = component.memory_bytes();
-        let linked = self.linked_bytes(half.owner, side);
+    /// An engine keeps a half's code, whether or not that then links.
+    pub(super) fn add_code(&mut self, component: &Component) {
+        self.host_bytes = self.host_bytes.saturating_add(component.estimated_heap_bytes());
+    }
+
+    /// A half that does not load takes nothing from those that are still to be fitted.
+    pub(super) fn forget(&mut self, limits: &Limits, owner: ModId, side: Side) {
+        let bytes = self.linked_bytes(owner, side);
+        if bytes <= limits.half_memory_bytes_max {
+            self.linked.0[side as usize] -= bytes;
+        }
+    }
+
+    /// Adds the memory of a half that can start, as it was fitted.
+    pub(super) fn add_memory(&mut self, half: &HalfFacts, side: Side) {
+        let (bytes, linked) = (half.memory_bytes, self.linked_bytes(half.owner, side));
         self.has_spare_pages |= linked > 0 && bytes > linked;
         let will_double = grows_at_once(half) && bytes == linked;
         self.started.add(side, bytes << u8::from(will_double));
-        self.host_bytes = self.host_bytes.saturating_add(component.estimated_heap_bytes());
     }
 
     fn linked_bytes(&self, owner: ModId, side: Side) -> u64 {
@@ -124,9 +146,12 @@ pub(super) fn limits_with(limits: &Limits, stack: StackFit) -> Limits {
 }
 
 /// A file that cannot be read is reported when it is compiled.
-fn read_linked_bytes(content: &dyn Content, path: &str) -> Option<u64> {
+fn read_linked_bytes(content: &dyn Content, limits: &Limits, path: &str) -> Option<u64> {
     let read = &mut |at, into: &mut [u8]| content.read(path, at, into).is_ok();
-    first_memory_bytes(content.size(path).ok()?, read)
+    first_memory_bytes(
+        content.size(path).ok().filter(|&it| it <= limits.component_bytes_max.into())?,
+        read,
+    )
 }
 
 impl Draft {
@@ -143,8 +168,11 @@ impl Draft {
                 continue;
             }
             let path = find_half(content, self.installed(ModId(index as u16)), side, &mut drop);
-            let bytes =
-                path.ok().flatten().and_then(|path| read_linked_bytes(content, &path)).unwrap_or(0);
+            let bytes = path
+                .ok()
+                .flatten()
+                .and_then(|path| read_linked_bytes(content, limits, &path))
+                .unwrap_or(0);
             linked.add(side, bytes);
             if bytes <= limits.half_memory_bytes_max {
                 self.fitting.linked.add(side, bytes);
@@ -209,10 +237,11 @@ impl Draft {
         let (catalog, limits) = (&self.catalog, &self.catalog.limits);
         let mut realms = RealmBytes([PER_REALM; 2]);
         for side in Side::BOTH {
-            let (halves, ShareSize { own, max }) = (catalog.halves(side), catalog.arena_share);
+            let (halves, ShareSize { own, max, at_max_at_once }) =
+                (catalog.halves(side), catalog.arena_share);
             let raisers =
                 halves.iter().filter(|it| it.uses.signals || it.uses.requests).count() as u64;
-            let common = raisers.min(ShareSize::AT_MAX_AT_ONCE.into()) * u64::from(max - own);
+            let common = raisers.min(at_max_at_once.into()) * u64::from(max - own);
             let arena = (raisers * u64::from(own) + common) / 8 * 9;
             realms.add(side, halves.len() as u64 * PER_HALF + raisers * PER_RAISER + arena);
         }
@@ -222,7 +251,7 @@ impl Draft {
         let has_scenes =
             self.map.is_some() || catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
         let triangles = if has_scenes { limits.triangles_max } else { 0 };
-        let peers = if self.is_networked() { limits.players_max } else { 0 };
+        let peers = if self.is_networked() { limits.peers_max() as u64 } else { 0 };
         PER_SESSION
             + self.sum.bytes_of(SumPart::Scratch)
             + realms.with_seats(catalog.realms_max)
@@ -230,6 +259,6 @@ impl Draft {
             + per_entity * u64::from(catalog.capacity.entities)
             + PER_CONTACT * u64::from(limits.contacts_max)
             + PER_TRIANGLE * u64::from(triangles)
-            + 3 * u64::from(limits.peer_backlog_bytes) * u64::from(peers)
+            + 4 * u64::from(limits.peer_backlog_bytes) * peers
     }
 }

@@ -53,7 +53,10 @@ impl Draft {
             }
             // That is not the mod's fault, and not the same on every machine.
             Err(cause) if cause.no_room.is_some() => return Err(cause.into()),
-            Err(cause) => report.mark_not_loaded(&mut self.out(services), format_args!("{cause}")),
+            Err(cause) => {
+                self.fitting.forget(&self.catalog.limits, owner, side);
+                report.mark_not_loaded(&mut self.out(services), format_args!("{cause}"));
+            }
         }
         self.reports.push(report);
         Ok(())
@@ -79,18 +82,19 @@ impl Draft {
             default_bindings: *default_bindings,
             is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
         });
-        let facts = HalfFacts {
+        let mut facts = HalfFacts {
             owner,
             hooks: half.routed.hooks,
             inputs: inputs.collect(),
             hears_releases: half.revision.hears_releases(),
             uses: half.uses,
+            memory_bytes: 0,
             report: self.reports.len(),
         };
-        let fit = self.fitting.fit(&facts, side, stack);
+        let fit = self.fitting.fit(&self.catalog, &facts, side, stack);
         let compiled =
             half.compile(self.fitting.compiler(&limits, &self.catalog.limits), &limits, fit)?;
-        self.fitting.add(&facts, side, &compiled.component);
+        self.fitting.add_code(&compiled.component);
         let largest = &mut self.transients.largest_half_bytes;
         *largest = (bytes.len() as u64).max(*largest);
         if let Some(Stack { bytes, linked_bytes, .. }) =
@@ -103,7 +107,13 @@ impl Draft {
             );
             self.out(services).notice(Level::Info, Origin::server(&report.mod_id), message);
         }
-        Ok((compiled.link().map_err(|cause| Diagnostic::new(path, cause))?, facts))
+        facts.memory_bytes = compiled.component.memory_bytes();
+        let program = compiled.link().map_err(|cause| Diagnostic::new(path, cause))?;
+        // With its spare pages, one that can start may be a little past the ceiling.
+        if facts.memory_bytes <= limits.half_memory_bytes_max.saturating_add(2 << 16) {
+            self.fitting.add_memory(&facts, side);
+        }
+        Ok((program, facts))
     }
 
     /// Takes the memory for every queue and table, and lets go of the manifests.

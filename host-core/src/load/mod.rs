@@ -69,9 +69,6 @@ impl Loader {
     /// Does one piece, and gives the session after the last. After an error the platform is as
     /// [`cancel`](Self::cancel) leaves it.
     pub fn step(&mut self, platform: &mut dyn Platform) -> Result<Option<Session>, LoadError> {
-        if self.draft.is_networked() && platform.services().journal.is_some() {
-            return Err(LoadError::Unrecordable);
-        }
         let begin = |loader: &mut Self, pen: &Pen<'_>| {
             if loader.done == 0 {
                 pen.begin(&loader.draft.options);

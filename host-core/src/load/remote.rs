@@ -144,8 +144,14 @@ impl Draft {
             (self.catalog().limits, core::mem::take(&mut self.remote));
         if !self.is_joiner() {
             let (seed, tick_rate, map) = (self.options.seed, limits.tick_rate, self.map.take());
-            let announcement =
-                Announcement { seed, tick_rate, sizes: Sizes::of(limits), map, mods: offers };
+            let announcement = Announcement {
+                seed,
+                tick_rate,
+                sizes: Sizes::of(limits),
+                map,
+                mods: offers,
+                bytes: Vec::new(),
+            };
             return Ok(self.state().open_to_peers(&announcement)?);
         } else if self.admitted.len() != raisers.len() {
             let cause = format!("the models of {} do not load here", Listed(self.skipped.iter()));

@@ -10,6 +10,7 @@ use crate::event::{Event, Log, transcript};
 use crate::journal::{
     Command, Entries, Entry, Files, LEAVE_REASONS, Playback, Recording, aim_of, digest,
 };
+use crate::net::IS_BUILT;
 use crate::platform::{Content, Heap, Platform, Services};
 use crate::session::Session;
 
@@ -65,8 +66,13 @@ impl Recording<'_> {
         let playback = &Playback::new(self.entries(), files);
         let (rest, is_whole) = (self.entries(), self.is_whole());
         let judge = Judge { log, playback, rest, is_whole, recorded_tick: 0, verdict: None };
-        let stand_in =
-            &mut StandIn { content: content.unwrap_or(files), judge, parts: [playback; 3], heap };
+        let stand_in = &mut StandIn {
+            content: content.unwrap_or(files),
+            judge,
+            parts: [playback; 4],
+            heap,
+            is_unplugged: false,
+        };
 
         let mut loader = Loader::charging(self.options(), self.fuel_model());
         // A session takes more on a 64-bit desktop than on the device that recorded it.
@@ -75,6 +81,7 @@ impl Recording<'_> {
         stand_in.judge.check(0)?;
         for command in commands {
             perform(command, &mut session, stand_in);
+            stand_in.is_unplugged = matches!(command, Command::Unplugged);
             stand_in.judge.check(session.now())?;
         }
         match stand_in.judge.next_recorded() {
@@ -112,22 +119,33 @@ fn perform(command: Command<'_>, session: &mut Session, stand_in: &mut dyn Platf
         Command::Place { player, feet } => {
             _ = session.place(stand_in, PlayerId(player), feet.into())
         }
+        Command::Enter { name } if IS_BUILT => {
+            _ = session.state.runner(&mut stand_in.services()).enter(name)
+        }
+        Command::Steer { player, direction } => {
+            session.steer(stand_in, PlayerId(player), direction.into())
+        }
+        Command::SetCue(cue) => session.state.set_cue(cue),
+        Command::HangUp => session.state.runner(&mut stand_in.services()).hang_up(),
+        Command::Enter { .. } | Command::Unplugged => {}
     }
 }
 
 struct StandIn<'a> {
     content: &'a dyn Content,
     judge: Judge<'a>,
-    /// The physics, the audio and the screen.
-    parts: [&'a Playback<'a>; 3],
+    /// The physics, the audio, the screen and the transport.
+    parts: [&'a Playback<'a>; 4],
+    is_unplugged: bool,
     heap: Option<&'a dyn Heap>,
 }
 
 impl Platform for StandIn<'_> {
     fn services(&mut self) -> Services<'_> {
-        let [physics, audio, ui] = &mut self.parts;
+        let [physics, audio, ui, transport] = &mut self.parts;
         let mut services = Services::new(self.content, &mut self.judge, physics, audio, ui);
         services.heap = self.heap;
+        services.transport = (IS_BUILT && !self.is_unplugged).then_some(transport);
         services
     }
 }

@@ -2,8 +2,11 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use pipit_interp::room::ensure_room;
 use serde::{Deserialize, Serialize};
 
+use super::parting::Parting;
+use super::wire;
 use crate::base::Limits;
 
 /// A host's mods in load order, its map, and the sizes that its world and payloads can reach.
@@ -14,6 +17,19 @@ pub struct Announcement {
     pub(crate) sizes: Sizes,
     pub(crate) map: Option<String>,
     pub(crate) mods: Vec<Offer>,
+    /// As it came to a joiner, for its recording.
+    #[serde(skip)]
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Announcement {
+    pub(crate) fn read(bytes: Vec<u8>) -> Result<Self, Parting> {
+        /// The most memory that one byte of it turns into.
+        const GROWTH_MAX: usize = 64;
+        ensure_room(bytes.len().saturating_mul(GROWTH_MAX)).map_err(|_| Parting::Oversized)?;
+        let read: Self = wire::take(&mut bytes.as_slice())?;
+        Ok(Self { bytes, ..read })
+    }
 }
 
 /// One mod of a session.

@@ -2,8 +2,6 @@
 
 use alloc::vec::Vec;
 
-use pipit_interp::room::ensure_room;
-
 use super::announcement::Announcement;
 use super::link::say;
 use super::parting::Parting;
@@ -14,8 +12,6 @@ use crate::platform::{PeerId, Transport};
 
 /// An announcement may take this for each mod that the joiner could load, and for one more.
 const BYTES_PER_MOD_MAX: usize = 1 << 10;
-/// The most memory that one byte of it turns into.
-const GROWTH_MAX: usize = 64;
 /// How often a question is asked again.
 const HELLOS_PER_SECOND: u32 = 5;
 
@@ -53,7 +49,7 @@ impl Greeting {
                 _ => return Err(Parting::Forbidden),
             }
         }
-        if self.waited > self.limits.ticks_in(Limits::PEER_WAIT_SECONDS) {
+        if self.waited > self.limits.ticks_in(Limits::FIRST_WAIT_SECONDS) {
             return Err(Parting::Silent);
         } else if self.waited.is_multiple_of(self.limits.ticks_between(HELLOS_PER_SECOND)) {
             say(transport, PeerId::HOST, &Head::Hello { offset: self.bytes.len() as u32 });
@@ -75,7 +71,6 @@ impl Greeting {
         if self.bytes.len() < total {
             return Ok(None);
         }
-        ensure_room(total.saturating_mul(GROWTH_MAX)).map_err(|_| Parting::Oversized)?;
-        wire::take(&mut self.bytes.as_slice()).map(Some)
+        Announcement::read(core::mem::take(&mut self.bytes)).map(Some)
     }
 }

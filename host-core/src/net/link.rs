@@ -4,14 +4,22 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, filled};
 
+use super::backlog::Backlog;
 use super::parting::Parting;
-use super::stream::{Inbound, LENGTH_BYTES_MAX, Outbound};
-use super::wire::{self, COUNT_MAX, Head, Message, Note, VERSION, require};
+use super::path::Path;
+use super::stream::{Allowance, Inbound, LENGTH_BYTES_MAX, Outbound};
+use super::wire::{self, Ack, COUNT_MAX, Head, Message, Note, VERSION, require};
 use crate::base::Limits;
 use crate::platform::{Datagram, Incoming, PeerId, Transport};
 
 /// Nothing answers a goodbye, so it is said this often.
 const GOODBYES: usize = 3;
+/// One in so many datagrams is answered, even if it has nothing to confirm.
+const ECHO_INTERVAL: u64 = 4;
+/// A segment is sent at least this often before its connection counts as stalled.
+const TRIES: u64 = 8;
+/// How long a connection may carry nothing before it counts as failing.
+const SHORTFALL_SECONDS: u64 = 1;
 
 /// A datagram's head, and the bytes after it.
 pub(crate) struct Heard<'a> {
@@ -39,7 +47,13 @@ pub(crate) fn take_incoming<'a>(
 
 /// Sends a datagram that has no notes.
 pub(super) fn say(transport: &mut dyn Transport, to: PeerId, head: &Head<'_>) {
-    Packer::new(transport, to, head).flush();
+    let mut buffer: Datagram = [0; _];
+    let bytes = put_head(head, &mut buffer);
+    transport.send(to, &buffer[..bytes]);
+}
+
+fn put_head(head: &Head<'_>, buffer: &mut Datagram) -> usize {
+    wire::put(&(VERSION, head), buffer).expect("any head fits a datagram")
 }
 
 /// Tells the other machine why, and closes the connection.
@@ -48,33 +62,44 @@ pub(crate) fn say_goodbye(transport: &mut dyn Transport, to: PeerId, reason: Par
     transport.close(to);
 }
 
-/// Fills datagrams that all have one head.
+/// Fills the datagrams of one send.
 struct Packer<'a> {
     transport: &'a mut dyn Transport,
     to: PeerId,
+    path: &'a mut Path,
+    now: u64,
+    ack: Ack,
     buffer: Datagram,
-    head_bytes: usize,
+    /// 0 until a datagram is begun.
     bytes: usize,
 }
 
-impl<'a> Packer<'a> {
-    fn new(transport: &'a mut dyn Transport, to: PeerId, head: &Head<'_>) -> Self {
-        let mut buffer: Datagram = [0; _];
-        let bytes = wire::put(&(VERSION, head), &mut buffer).expect("any head fits a datagram");
-        Self { transport, to, buffer, head_bytes: bytes, bytes }
+impl Packer<'_> {
+    fn begin(&mut self) {
+        if self.bytes == 0 {
+            let (number, echo) = (self.path.next_number(), self.path.echo(self.now));
+            let head = Head::Play { number, tick: self.now, echo, ack: self.ack };
+            self.bytes = put_head(&head, &mut self.buffer);
+        }
     }
 
-    fn add(&mut self, note: &Note<'_>) {
+    /// Gives the bytes that the note takes.
+    fn add(&mut self, note: &Note<'_>) -> usize {
+        self.begin();
         let written = wire::put(note, &mut self.buffer[self.bytes..]).or_else(|| {
             self.flush();
+            self.begin();
             wire::put(note, &mut self.buffer[self.bytes..])
         });
-        self.bytes += written.expect("any note fits after any head");
+        let written = written.expect("any note fits after any head");
+        self.bytes += written;
+        written
     }
 
     fn flush(&mut self) {
+        self.begin();
         self.transport.send(self.to, &self.buffer[..self.bytes]);
-        self.bytes = self.head_bytes;
+        self.path.note_sent(core::mem::take(&mut self.bytes));
     }
 }
 
@@ -96,12 +121,18 @@ impl Frame {
     }
 }
 
-/// Its times are in ticks that this machine has taken, which never jump as a joiner's tick can.
+/// Its times are in steps that this machine has taken, which never jump as a joiner's tick can.
 pub(crate) struct Link {
     pub(crate) peer: PeerId,
-    pub(crate) outbound: Outbound,
+    pub(super) backlog: Backlog,
+    outbound: Outbound,
     /// Taken out while its messages are handled.
     pub(crate) inbound: Inbound,
+    path: Path,
+    /// What the other machine handles in a tick.
+    messages_per_tick: usize,
+    /// Bytes by which it has carried less than the least speed, while more was waiting.
+    shortfall: u64,
     /// Whether the other machine has begun to play.
     pub(crate) is_up: bool,
     pub(super) heard_at: u64,
@@ -109,15 +140,35 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub(crate) fn new(limits: &Limits) -> Result<Self, NoRoom> {
-        let (outbound, inbound) = (Outbound::new(limits)?, Inbound::new(limits)?);
-        Ok(Self { peer: PeerId::HOST, outbound, inbound, is_up: false, heard_at: 0, sent_at: 0 })
+    /// A host's connection to a peer, or with `is_to_host` a joiner's.
+    pub(crate) fn new(limits: &Limits, mods: usize, is_to_host: bool) -> Result<Self, NoRoom> {
+        let [to_host, from_host] = limits.window_bytes();
+        let (outward, inward, messages_per_tick) = match is_to_host {
+            true => (to_host, from_host, Limits::PEER_MESSAGES_PER_TICK_MAX),
+            false => (from_host, to_host, Limits::HOST_MESSAGES_PER_TICK_MAX),
+        };
+        let mut link = Self {
+            peer: PeerId::HOST,
+            backlog: Backlog::new(limits, mods)?,
+            outbound: Outbound::new(outward)?,
+            inbound: Inbound::new(inward, limits)?,
+            path: Path::default(),
+            messages_per_tick,
+            shortfall: 0,
+            is_up: false,
+            heard_at: 0,
+            sent_at: 0,
+        };
+        link.reset(PeerId::HOST, 0, limits);
+        Ok(link)
     }
 
     /// Starts afresh, with another machine.
-    pub(super) fn reset(&mut self, peer: PeerId, now: u64) {
-        self.outbound.reset(now);
+    pub(super) fn reset(&mut self, peer: PeerId, now: u64, limits: &Limits) {
+        self.backlog.clear();
+        self.outbound.reset(now, limits.window_bytes()[0]);
         self.inbound.reset();
+        (self.path, self.shortfall) = (Path::new(now), 0);
         (self.peer, self.is_up, self.heard_at, self.sent_at) = (peer, false, now, now);
     }
 
@@ -126,12 +177,18 @@ impl Link {
         &mut self,
         Heard { head, mut notes }: Heard<'_>,
         now: u64,
+        limits: &Limits,
         mut take: impl FnMut(u64, Note<'_>) -> Result<(), Parting>,
     ) -> Result<u64, Parting> {
-        let Head::Play { tick, ack } = head else { return Err(Parting::Forbidden) };
-        require(tick < COUNT_MAX)?;
+        let Head::Play { number, tick, echo, ack } = head else { return Err(Parting::Forbidden) };
+        require(tick.max(number) < COUNT_MAX)?;
         (self.is_up, self.heard_at) = (true, now);
-        self.outbound.acknowledge(ack, now)?;
+        self.path.hear(number, tick, now);
+        self.path.learn(echo, now, limits);
+        let arrived = self.outbound.acknowledge(ack, now)?;
+        self.shortfall = self.shortfall.saturating_sub(arrived as u64);
+        // Motions alone must be echoed too, or their sender could not tell that they are too many.
+        self.inbound.is_ack_owed |= !notes.is_empty() && number.is_multiple_of(ECHO_INTERVAL);
         while !notes.is_empty() {
             match wire::take(&mut notes)? {
                 Note::Segment { number, offset, bytes } => {
@@ -143,41 +200,82 @@ impl Link {
         Ok(tick)
     }
 
-    /// Sends `notes`, and whatever else is due. With nothing due it sends nothing.
+    /// Sends what is due, as fast as the path allows. With nothing due it sends nothing.
+    ///
+    /// All of `own` go. `others` go as far as they fit, and leave messages half of the allowance.
     pub(crate) fn send(
         &mut self,
         transport: &mut dyn Transport,
-        (now, tick): (u64, u64),
+        now: u64,
         limits: &Limits,
-        notes: impl IntoIterator<Item = Note<'static>>,
+        own: [Option<Note<'static>>; 2],
+        others: &mut dyn Iterator<Item = Note<'static>>,
     ) {
-        let head = Head::Play { tick, ack: self.inbound.ack() };
-        let mut packer = Packer::new(transport, self.peer, &head);
-        notes.into_iter().for_each(|note| packer.add(&note));
-        self.outbound.send(now, limits, |segment| packer.add(segment));
+        let (allowed, patience) = (self.path.allowance(now, limits), self.path.patience(limits));
+        let (to, path, ack) = (self.peer, &mut self.path, self.inbound.ack());
+        let mut packer = Packer { transport, to, path, now, ack, buffer: [0; _], bytes: 0 };
+        let mut spent: usize = own.iter().flatten().map(|note| packer.add(note)).sum();
+        let mut add_others = |packer: &mut Packer<'_>, spent: &mut usize, bytes_max: usize| {
+            while *spent < bytes_max
+                && let Some(note) = others.next()
+            {
+                *spent += packer.add(&note);
+            }
+        };
+        add_others(&mut packer, &mut spent, allowed / 2);
+        let bytes = allowed.saturating_sub(spent).min(Limits::STREAM_BYTES_PER_SEND_MAX);
+        let messages = self.messages_per_tick as u64 * patience;
+        let allowance = Allowance { bytes, patience, messages };
+        let is_held = self.outbound.send(&mut self.backlog, now, allowance, |segment| {
+            spent += packer.add(segment);
+        });
+        add_others(&mut packer, &mut spent, allowed);
         if core::mem::take(&mut self.inbound.is_ack_owed)
-            || packer.bytes > packer.head_bytes
+            || packer.bytes > 0
             || !self.is_up
             || now - self.sent_at >= limits.ticks_between(Limits::KEEPALIVES_PER_SECOND)
         {
             packer.flush();
             self.sent_at = now;
         }
+        if spent >= allowed && (is_held || others.next().is_some()) {
+            self.path.note_held();
+        }
+        self.note_shortfall(limits);
     }
 
-    /// Whether the other machine still keeps up. It may be silent for `silence_seconds`.
+    fn note_shortfall(&mut self, limits: &Limits) {
+        let speed = u64::from(Limits::LINK_SPEED_MIN);
+        let due = speed * limits.ticks_between(Limits::SENDS_PER_SECOND) / limits.ticks_in(1);
+        self.shortfall = match self.backlog.is_empty() {
+            true => self.shortfall.saturating_sub(due),
+            false => (self.shortfall + due).min(2 * SHORTFALL_SECONDS * speed),
+        };
+    }
+
+    /// Whether it has carried too little for its fullness to be any mod's fault.
+    pub(super) fn is_failing(&self) -> bool {
+        self.shortfall > SHORTFALL_SECONDS * u64::from(Limits::LINK_SPEED_MIN)
+    }
+
+    /// How much the round trip varies, in ticks.
+    pub(crate) fn jitter(&self) -> u64 {
+        self.path.jitter()
+    }
+
+    /// Whether the other machine still keeps up. Before it is up, it may be silent for `first_seconds`.
     pub(crate) fn check(
         &self,
         now: u64,
         limits: &Limits,
-        silence_seconds: u32,
+        first_seconds: u32,
     ) -> Result<(), Parting> {
-        let silence = now - self.heard_at;
-        if silence > limits.ticks_in(silence_seconds) {
+        let (silence, wait) = (now - self.heard_at, limits.ticks_in(Limits::PEER_WAIT_SECONDS));
+        if silence > if self.is_up { wait } else { limits.ticks_in(first_seconds) } {
             Err(Parting::Silent)
         // One that has stopped sending too is reported as silent, when its time is up.
         } else if silence < limits.ticks_in(1)
-            && self.outbound.ticks_stalled(now) > limits.ticks_in(Limits::PEER_WAIT_SECONDS)
+            && self.outbound.ticks_stalled(now) > wait + TRIES * self.path.patience(limits)
         {
             Err(Parting::Stalled)
         } else {

@@ -34,12 +34,15 @@
 //! ```
 
 mod announcement;
+mod backlog;
+mod clock;
 mod greeting;
 mod limits;
 mod link;
 mod network;
 mod newest;
 mod parting;
+mod path;
 mod peers;
 mod stream;
 mod walk;
@@ -48,9 +51,10 @@ pub mod wire;
 
 pub use announcement::Announcement;
 pub(crate) use announcement::{Fingerprint, Offer, Sizes};
+pub(crate) use clock::Lead;
 pub use greeting::Greeting;
 pub(crate) use link::{Frame, Link, say_goodbye, take_incoming};
-pub(crate) use network::{Hosting, IS_BUILT, Joined, Network, Pace};
+pub(crate) use network::{Hosting, IS_BUILT, Joined, Network, Pace, Raiser, link_is_full};
 pub use parting::Parting;
 pub(crate) use peers::{Peer, PeerSet, Peers};
 pub(crate) use walk::Walker;

@@ -4,12 +4,18 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, reserved};
 
-/// More than a raise takes besides its payload.
-const HEAD_BYTES_MAX: usize = 48;
+use super::wire::SIGNAL_HEAD_BYTES_MAX;
+use crate::base::ModId;
+
+struct Waiting {
+    signal: u32,
+    source: ModId,
+    frame: Vec<u8>,
+}
 
 pub(super) struct Newest {
-    /// A signal and its message. Those that wait come first, in raise order.
-    slots: Vec<(u32, Vec<u8>)>,
+    /// Those that wait come first, in raise order.
+    slots: Vec<Waiting>,
     waiting: usize,
 }
 
@@ -17,23 +23,34 @@ impl Newest {
     pub(super) fn new(signals: usize, payload_bytes_max: u32) -> Result<Self, NoRoom> {
         let mut slots = reserved(signals)?;
         for _ in 0..signals {
-            slots.push((0, reserved(HEAD_BYTES_MAX + payload_bytes_max as usize)?));
+            let frame = reserved(SIGNAL_HEAD_BYTES_MAX + payload_bytes_max as usize)?;
+            slots.push(Waiting { signal: 0, source: ModId(0), frame });
         }
         Ok(Self { slots, waiting: 0 })
     }
 
-    pub(super) fn put(&mut self, signal: u32, frame: &[u8]) {
-        match self.slots[..self.waiting].iter().position(|slot| slot.0 == signal) {
+    pub(super) fn clear(&mut self) {
+        self.waiting = 0;
+    }
+
+    pub(super) fn put(&mut self, signal: u32, source: ModId, frame: &[u8]) {
+        match self.slots[..self.waiting].iter().position(|slot| slot.signal == signal) {
             Some(older) => self.slots[older..self.waiting].rotate_left(1),
             None => self.waiting += 1,
         }
         let slot = &mut self.slots[self.waiting - 1];
-        slot.0 = signal;
-        slot.1.clear();
-        slot.1.extend_from_slice(frame);
+        (slot.signal, slot.source) = (signal, source);
+        slot.frame.clear();
+        slot.frame.extend_from_slice(frame);
     }
 
-    pub(super) fn take(&mut self) -> impl Iterator<Item = &[u8]> {
-        self.slots[..core::mem::take(&mut self.waiting)].iter().map(|slot| slot.1.as_slice())
+    /// Offers each in turn, and keeps those that `take` answers with `false`.
+    pub(super) fn offer(&mut self, mut take: impl FnMut(ModId, &[u8]) -> bool) {
+        for index in 0..core::mem::take(&mut self.waiting) {
+            if !take(self.slots[index].source, &self.slots[index].frame) {
+                self.slots.swap(self.waiting, index);
+                self.waiting += 1;
+            }
+        }
     }
 }

@@ -35,8 +35,8 @@ pub enum Parting {
     /// One machine still sends, but confirms nothing.
     #[error("the connection stalled: nothing was taken for {} s", Limits::PEER_WAIT_SECONDS)]
     Stalled,
-    /// More waits for a peer than [`Limits::peer_backlog_bytes`].
-    #[error("the connection fell behind by more than the limit `peer_backlog_bytes`")]
+    /// A peer has taken so little that even the news of who joins and leaves no longer fits.
+    #[error("the connection fell too far behind")]
     Backlog,
     /// A peer sent too much.
     #[error(

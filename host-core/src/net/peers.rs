@@ -6,13 +6,14 @@ use core::ops::{Index, IndexMut};
 use pipit_interp::room::{NoRoom, filled, reserved};
 
 use super::announcement::Announcement;
+use super::backlog::Sender;
 use super::link::{Frame, Heard, Link, say};
 use super::newest::Newest;
 use super::parting::Parting;
 use super::walk::Walker;
 use super::wire::{self, Bytes, Head, Message, Note, SEGMENT_BYTES_MAX};
 use super::{say_goodbye, take_incoming};
-use crate::base::{Limits, PlayerId, Rate};
+use crate::base::{Limits, ModId, PlayerId, Rate};
 use crate::platform::{PeerId, Transport};
 
 /// A bit for each slot of [`Peers`].
@@ -49,7 +50,8 @@ pub(crate) struct Visit {
     pub(crate) is_walk_owed: bool,
     pub(crate) cue_told: Option<u64>,
     datagrams: Rate,
-    opened_at: u64,
+    /// The furthest piece of the announcement that it has asked for, and when it first did.
+    greeted: (u32, u64),
 }
 
 impl Peer {
@@ -57,17 +59,14 @@ impl Peer {
         self.visit.parting = self.visit.parting.or(outcome.err());
     }
 
-    /// What waits as NEWEST goes first, which keeps the order of raises.
-    fn push(&mut self, frame: &[u8]) {
-        let fits = self.newest.take().chain([frame]).all(|it| self.link.outbound.push(it));
-        self.judge(if fits { Ok(()) } else { Err(Parting::Backlog) });
-    }
-
-    /// Lets the NEWEST raises go, unless they would only queue up.
-    pub(crate) fn release_newest(&mut self) {
-        if self.link.outbound.is_clear() {
-            self.push(&[]);
-        }
+    /// Lets the NEWEST raises go that would not only queue up. Those of a sender that is about to
+    /// send go in any case, which keeps their order.
+    pub(crate) fn release_newest(&mut self, sender: Sender) {
+        let backlog = &mut self.link.backlog;
+        self.newest.offer(|source, frame| {
+            (Some(source) == sender || backlog.bytes_of(Some(source)) == 0)
+                && backlog.push(Some(source), frame)
+        });
     }
 }
 
@@ -79,25 +78,32 @@ pub(crate) struct Peers {
     pub(crate) audience: PeerSet,
     announcement: Vec<u8>,
     frame: Frame,
+    news_bytes_max: usize,
 }
 
 impl Peers {
     pub(crate) fn new(
         limits: &Limits,
+        mods: usize,
         newest_signals: usize,
         announcement: &Announcement,
     ) -> Result<Self, NoRoom> {
         let mut slots = reserved(limits.peers_max())?;
         for _ in 0..limits.peers_max() {
             let newest = Newest::new(newest_signals, limits.newest_payload_bytes_max)?;
-            slots.push(Peer { link: Link::new(limits)?, newest, visit: Visit::default() });
+            slots.push(Peer {
+                link: Link::new(limits, mods, false)?,
+                newest,
+                visit: Visit::default(),
+            });
         }
         let size = postcard::ser_flavors::Size::default();
         let size = postcard::serialize_with_flavor(announcement, size);
         let mut bytes = filled(0, size.expect("counting cannot fail"))?;
         wire::put(announcement, &mut bytes).expect("it was just measured");
         let (connected, audience, frame) = (PeerSet(0), PeerSet(0), Frame::new(limits)?);
-        Ok(Self { slots, connected, audience, announcement: bytes, frame })
+        let news_bytes_max = limits.news_bytes_max();
+        Ok(Self { slots, connected, audience, announcement: bytes, frame, news_bytes_max })
     }
 
     /// The connection of a player, if they are remote and still have one.
@@ -107,21 +113,49 @@ impl Peers {
 
     /// Those of `peers` that can take news that could as well wait.
     pub(crate) fn clear_of(&self, peers: PeerSet) -> PeerSet {
-        self.filter(peers, |peer| peer.link.outbound.is_clear())
+        self.filter(peers, |peer| peer.link.backlog.bytes_of(None) < self.news_bytes_max)
+    }
+
+    /// Those of `peers` for whom a mod's share has no space for so many bytes.
+    pub(super) fn full_of(&mut self, peers: PeerSet, source: ModId, bytes: usize) -> PeerSet {
+        peers.slots().for_each(|slot| self[slot].release_newest(Some(source)));
+        self.filter(peers, |peer| !peer.link.backlog.fits(Some(source), bytes))
     }
 
     fn filter(&self, peers: PeerSet, is_wanted: impl Fn(&Peer) -> bool) -> PeerSet {
         PeerSet(peers.slots().filter(|&slot| is_wanted(&self[slot])).map(|slot| 1 << slot).sum())
     }
 
+    /// Sends a message of Pipit's own. No mod can take the space for it, so a peer that has none is dropped.
     pub(crate) fn tell(&mut self, peers: PeerSet, message: &Message<'_>) {
-        let frame = self.frame.of(message);
-        peers.slots().for_each(|slot| self.slots[slot].push(frame));
+        let missed = self.tell_for(None, peers, message);
+        missed.slots().for_each(|slot| self[slot].judge(Err(Parting::Backlog)));
     }
 
-    pub(crate) fn tell_newest(&mut self, peers: PeerSet, signal: u32, message: &Message<'_>) {
+    /// Gives the peers for whom it did not fit.
+    pub(super) fn tell_for(
+        &mut self,
+        sender: Sender,
+        peers: PeerSet,
+        message: &Message<'_>,
+    ) -> PeerSet {
+        let (frame, mut missed) = (self.frame.of(message), PeerSet(0));
+        for slot in peers.slots() {
+            self.slots[slot].release_newest(sender);
+            missed.0 |= u64::from(!self.slots[slot].link.backlog.push(sender, frame)) << slot;
+        }
+        missed
+    }
+
+    pub(super) fn tell_newest(
+        &mut self,
+        source: ModId,
+        peers: PeerSet,
+        signal: u32,
+        message: &Message<'_>,
+    ) {
         let frame = self.frame.of(message);
-        peers.slots().for_each(|slot| self.slots[slot].newest.put(signal, frame));
+        peers.slots().for_each(|slot| self.slots[slot].newest.put(signal, source, frame));
     }
 
     /// Reads a tick's worth of datagrams, and judges who has been silent or has stalled.
@@ -133,7 +167,7 @@ impl Peers {
             if known.is_none() && matches!(heard, Err(Parting::Closed)) {
                 continue;
             }
-            let Some(slot) = known.or_else(|| self.open(from, now)) else {
+            let Some(slot) = known.or_else(|| self.open(from, now, limits)) else {
                 say_goodbye(transport, from, Parting::Full);
                 continue;
             };
@@ -144,23 +178,21 @@ impl Peers {
         }
         for slot in self.connected.slots() {
             let peer = &mut self[slot];
-            let seconds =
-                if peer.link.is_up { Limits::PEER_WAIT_SECONDS } else { Limits::PEER_LOAD_SECONDS };
-            peer.judge(peer.link.check(now, limits, seconds));
+            peer.judge(peer.link.check(now, limits, Limits::PEER_LOAD_SECONDS));
             // Otherwise a machine that only keeps talking would hold its connection for ever.
-            let is_late = now - peer.visit.opened_at > limits.ticks_in(Limits::PEER_LOAD_SECONDS);
+            let is_late = now - peer.visit.greeted.1 > limits.ticks_in(Limits::PEER_LOAD_SECONDS);
             if is_late && peer.visit.player.is_none() {
                 peer.judge(Err(Parting::Unseated));
             }
         }
     }
 
-    fn open(&mut self, id: PeerId, now: u64) -> Option<usize> {
+    fn open(&mut self, id: PeerId, now: u64, limits: &Limits) -> Option<usize> {
         let slot = self.connected.0.trailing_ones() as usize;
         let peer = self.slots.get_mut(slot)?;
-        peer.link.reset(id, now);
-        peer.visit = Visit { opened_at: now, ..Visit::default() };
-        let _stale = peer.newest.take();
+        peer.link.reset(id, now, limits);
+        peer.visit = Visit { greeted: (0, now), ..Visit::default() };
+        peer.newest.clear();
         self.connected.0 |= 1 << slot;
         Some(slot)
     }
@@ -192,6 +224,10 @@ impl Peers {
                 let total = self.announcement.len() as u32;
                 say(transport, link.peer, &Head::Announcement { total, offset, bytes });
                 link.heard_at = now;
+                // Each piece takes a round trip, which is no part of its time to load.
+                if offset >= visit.greeted.0 + SEGMENT_BYTES_MAX as u32 {
+                    visit.greeted = (offset, now);
+                }
                 Ok(())
             }
             // Its reason is only its own word, and mods must not be told that it was kicked.
@@ -204,7 +240,7 @@ impl Peers {
                     }
                     Ok(())
                 };
-                link.receive(heard, now, take).map(drop)
+                link.receive(heard, now, limits, take).map(drop)
             }
         }
     }

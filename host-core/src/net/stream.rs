@@ -7,6 +7,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use pipit_interp::room::{NoRoom, filled, reserved};
 
+use super::backlog::Backlog;
 use super::parting::Parting;
 use super::wire::{self, Ack, Bytes, COUNT_MAX, Message, Note, SEGMENT_BYTES_MAX, require};
 use crate::base::Limits;
@@ -19,122 +20,129 @@ pub(super) const LENGTH_BYTES_MAX: usize = 5;
 /// A segment that has been sent, and is not yet behind the window.
 struct Flight {
     bytes: usize,
-    first_sent_at: u64,
     sent_at: u64,
     has_arrived: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Outbound {
-    /// The flights' bytes, and then those that have never been sent.
+pub(super) struct Outbound {
+    /// The flights' bytes, and then the rest of the last message that was begun.
     bytes: VecDeque<u8>,
     bytes_max: usize,
     flights: VecDeque<Flight>,
     /// The number and the offset of the first flight.
     first: (u64, u64),
-    flying_bytes: usize,
     /// The offset that the receiver's space ends at.
     limit: u64,
-    /// In sixteenths of a tick.
-    round_trip: Option<u64>,
+    /// Messages that have been begun, and those of them that the receiver has handled.
+    begun: u64,
+    taken: u64,
     /// When nothing last waited, or the window last moved.
     progress_at: u64,
 }
 
+/// What one send may do.
+pub(super) struct Allowance {
+    pub(super) bytes: usize,
+    /// The ticks after which a segment is sent again.
+    pub(super) patience: u64,
+    /// Messages that the receiver has yet to handle. More would wait there, in no fair order.
+    pub(super) messages: u64,
+}
+
 impl Outbound {
-    pub(super) fn new(limits: &Limits) -> Result<Self, NoRoom> {
-        let bytes_max = (limits.peer_backlog_bytes as usize).max(2 * limits.message_bytes_max());
+    pub(super) fn new(bytes_max: usize) -> Result<Self, NoRoom> {
         let (bytes, flights) = (reserved(bytes_max)?.into(), reserved(WINDOW)?.into());
-        Ok(Self { bytes, bytes_max, flights, ..Self::default() })
+        let (first, limit, begun, taken, progress_at) = Default::default();
+        Ok(Self { bytes, bytes_max, flights, first, limit, begun, taken, progress_at })
     }
 
-    pub(super) fn reset(&mut self, now: u64) {
+    /// Every receiver starts with space for `limit` bytes.
+    pub(super) fn reset(&mut self, now: u64, limit: usize) {
         self.bytes.clear();
         self.flights.clear();
-        (self.first, self.flying_bytes, self.limit) = ((0, 0), 0, 0);
-        (self.round_trip, self.progress_at) = (None, now);
-    }
-
-    /// Queues a message with its length, and gives whether it fitted.
-    pub(crate) fn push(&mut self, frame: &[u8]) -> bool {
-        let fits = self.bytes.len() + frame.len() <= self.bytes_max;
-        if fits {
-            self.bytes.extend(frame);
-        }
-        fits
-    }
-
-    /// Whether to queue what could as well wait, and be newer when it goes.
-    pub(super) fn is_clear(&self) -> bool {
-        self.bytes.len() - self.flying_bytes < Limits::STREAM_BYTES_PER_SEND_MAX
-            && self.bytes.len() < self.bytes_max / 2
+        (self.first, self.limit, self.progress_at) = ((0, 0), limit as u64, now);
+        (self.begun, self.taken) = (0, 0);
     }
 
     pub(super) fn ticks_stalled(&self, now: u64) -> u64 {
-        if self.bytes.is_empty() { 0 } else { now - self.progress_at }
+        now - self.progress_at
     }
 
-    pub(super) fn acknowledge(&mut self, ack: Ack, now: u64) -> Result<(), Parting> {
+    /// Gives the bytes that it learns have arrived.
+    pub(super) fn acknowledge(&mut self, ack: Ack, now: u64) -> Result<usize, Parting> {
         require(ack.next <= self.first.0 + self.flights.len() as u64)?;
         self.limit = self.limit.max(ack.limit);
-        let mut sample = None;
+        self.taken = self.taken.max(ack.taken).min(self.begun);
+        let mut arrived = 0;
         for (number, flight) in (self.first.0..).zip(&mut self.flights) {
             let bit = number.checked_sub(ack.next);
             if !flight.has_arrived
                 && bit.is_none_or(|bit| bit < WINDOW as u64 && ack.beyond >> bit & 1 == 1)
             {
-                flight.has_arrived = true;
-                sample = Some(16 * (now - flight.first_sent_at));
+                (flight.has_arrived, arrived) = (true, arrived + flight.bytes);
             }
         }
-        // A loss only ever makes a sample too long, so a long one counts for little.
-        self.round_trip = match (self.round_trip, sample) {
-            (Some(held), Some(sample)) if sample > held => Some(sample.min(held + held / 16 + 1)),
-            (Some(held), Some(sample)) => Some((held + sample) / 2),
-            (held, sample) => held.or(sample),
-        };
         while let Some(flight) = self.flights.pop_front_if(|flight| flight.has_arrived) {
             self.bytes.drain(..flight.bytes);
-            self.flying_bytes -= flight.bytes;
             self.first = (self.first.0 + 1, self.first.1 + flight.bytes as u64);
             self.progress_at = now;
         }
-        Ok(())
+        Ok(arrived)
     }
 
-    /// Gives `send` the segments that are overdue, and then new ones.
-    pub(super) fn send(&mut self, now: u64, limits: &Limits, mut send: impl FnMut(&Note<'_>)) {
-        if self.bytes.is_empty() {
+    /// Gives `send` the segments that are overdue, and then new ones from the backlog. The last may
+    /// pass the allowance. Gives whether that kept any back.
+    pub(super) fn send(
+        &mut self,
+        backlog: &mut Backlog,
+        now: u64,
+        mut allowance: Allowance,
+        mut send: impl FnMut(&Note<'_>),
+    ) -> bool {
+        if self.bytes.is_empty() && backlog.is_empty() {
             self.progress_at = now;
         }
-        let (second, interval) =
-            (limits.ticks_in(1), limits.ticks_between(Limits::SENDS_PER_SECOND));
-        let patience = self.round_trip.map_or(second / 2, |it| it * 9 / 128 + 2 * interval);
-        let (mut start, mut budget) = (0, Limits::STREAM_BYTES_PER_SEND_MAX);
+        let mut start = 0;
         for index in 0..WINDOW {
-            let is_new = index == self.flights.len();
-            if is_new {
-                let space = self.limit.saturating_sub(self.first.1 + start as u64);
-                let bytes = (self.bytes.len() - start).min(SEGMENT_BYTES_MAX).min(budget);
-                let bytes = space.min(bytes as u64) as usize;
-                if bytes == 0 {
-                    return;
+            let flight = self.flights.get(index);
+            if flight.is_none_or(|it| !it.has_arrived && now - it.sent_at >= allowance.patience) {
+                let is_new = flight.is_none();
+                if allowance.bytes == 0 {
+                    return !is_new || self.bytes.len() > start || !backlog.is_empty();
+                } else if is_new && !self.cut_segment(backlog, start, allowance.messages) {
+                    break;
                 }
-                let flight = Flight { bytes, first_sent_at: now, sent_at: now, has_arrived: false };
-                self.flights.push_back(flight);
-                self.flying_bytes += bytes;
-            }
-            let flight = &mut self.flights[index];
-            if is_new || !flight.has_arrived && now - flight.sent_at >= patience.min(2 * second) {
-                let Some(left) = budget.checked_sub(flight.bytes) else { return };
-                (budget, flight.sent_at) = (left, now);
+                let flight = &mut self.flights[index];
+                (allowance.bytes, flight.sent_at) =
+                    (allowance.bytes.saturating_sub(flight.bytes), now);
                 let buffer = &mut [0; SEGMENT_BYTES_MAX][..flight.bytes];
                 copy_out(&self.bytes, start, buffer);
                 let (number, offset) = (self.first.0 + index as u64, self.first.1 + start as u64);
                 send(&Note::Segment { number, offset, bytes: Bytes(buffer) });
             }
-            start += flight.bytes;
+            start += self.flights[index].bytes;
         }
+        false
+    }
+
+    /// Adds a flight of the bytes from `start` on, if there are any and the receiver has space.
+    /// A message leaves the backlog only now, so that whose turn it is gets decided late.
+    fn cut_segment(&mut self, backlog: &mut Backlog, start: usize, messages_max: u64) -> bool {
+        let space = self.limit.saturating_sub(self.first.1 + start as u64);
+        let bytes_max = space.min(SEGMENT_BYTES_MAX as u64) as usize;
+        while self.bytes.len() - start < bytes_max
+            && self.begun - self.taken < messages_max
+            && backlog.pop_into(&mut self.bytes, self.bytes_max)
+        {
+            self.begun += 1;
+        }
+        let bytes = (self.bytes.len() - start).min(bytes_max);
+        self.flights.extend((bytes > 0).then_some(Flight {
+            bytes,
+            sent_at: 0,
+            has_arrived: false,
+        }));
+        bytes > 0
     }
 }
 
@@ -164,8 +172,10 @@ struct Marks {
 
 #[derive(Default)]
 pub(crate) struct Inbound {
-    /// Two of the longest message, so that one can come while the other is read.
+    /// At least two of the longest message, so that one can come while the other is read.
     bytes: Vec<u8>,
+    message_bytes_max: usize,
+    taken: u64,
     marks: Marks,
     next: u64,
     beyond: u128,
@@ -175,18 +185,19 @@ pub(crate) struct Inbound {
 }
 
 impl Inbound {
-    pub(super) fn new(limits: &Limits) -> Result<Self, NoRoom> {
-        let bytes = filled(0, 2 * limits.message_bytes_max())?;
-        Ok(Self { bytes, spans: filled((0, 0), WINDOW)?, ..Self::default() })
+    pub(super) fn new(bytes: usize, limits: &Limits) -> Result<Self, NoRoom> {
+        let (bytes, spans) = (filled(0, bytes)?, filled((0, 0), WINDOW)?);
+        Ok(Self { bytes, spans, message_bytes_max: limits.message_bytes_max(), ..Self::default() })
     }
 
     pub(super) fn reset(&mut self) {
         (self.marks, self.next, self.beyond, self.is_ack_owed) = (Marks::default(), 0, 0, false);
+        self.taken = 0;
     }
 
     pub(super) fn ack(&self) -> Ack {
         let limit = self.marks.base + self.bytes.len() as u64;
-        Ack { next: self.next, beyond: self.beyond, limit }
+        Ack { next: self.next, beyond: self.beyond, limit, taken: self.taken }
     }
 
     pub(super) fn accept(&mut self, number: u64, offset: u64, bytes: &[u8]) -> Result<(), Parting> {
@@ -222,7 +233,7 @@ impl Inbound {
                 Err(_) if unread.len() < LENGTH_BYTES_MAX => break,
                 length => length? as usize,
             };
-            if length > self.bytes.len() / 2 {
+            if length > self.message_bytes_max {
                 return Err(Parting::Oversized);
             }
             let Some((mut body, rest)) = rest.split_at_checked(length) else { break };
@@ -232,6 +243,7 @@ impl Inbound {
                 break;
             }
             *read += (unread.len() - rest.len()) as u64;
+            self.taken += 1;
         }
         if read > base {
             self.bytes.copy_within((*read - *base) as usize..(*held - *base) as usize, 0);

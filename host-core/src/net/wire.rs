@@ -14,9 +14,11 @@ use crate::base::{LeaveReason, Limits};
 pub use crate::base::answer::Answer;
 
 /// The first byte of every datagram. It changes whenever anything in this file does.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 /// The most of a stream, or of an announcement, that one datagram carries.
 pub const SEGMENT_BYTES_MAX: usize = Limits::DATAGRAM_BYTES_MAX - 128;
+/// More than a raise takes in a stream, besides its payload.
+pub(crate) const SIGNAL_HEAD_BYTES_MAX: usize = 48;
 /// No tick, serial or offset comes near this, so sums of them cannot overflow.
 pub(crate) const COUNT_MAX: u64 = 1 << 48;
 
@@ -33,10 +35,22 @@ pub enum Head<'a> {
     },
     /// The sender has closed the connection.
     Bye(Parting),
-    /// The sender's tick, and what it has of the other's stream.
-    Play { tick: u64, ack: Ack },
+    /// The datagram's number from 1, the sender's tick, and what it has heard. A joiner counts its
+    /// own steps here, since its game's tick can jump.
+    Play { number: u64, tick: u64, echo: Echo, ack: Ack },
 }
 
+/// What has come of the other machine's datagrams, from which that learns its path.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+pub struct Echo {
+    /// The highest number among them.
+    pub latest: u64,
+    /// That one's tick, and the ticks since it came.
+    pub tick: u64,
+    pub count: u64,
+}
+
+/// What has come of the other machine's stream.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 pub struct Ack {
     /// Every segment before this one has come.
@@ -45,6 +59,8 @@ pub struct Ack {
     pub beyond: u128,
     /// The offset up to which there is space.
     pub limit: u64,
+    /// How many messages have been handled.
+    pub taken: u64,
 }
 
 /// Something that may be lost. Only a segment is sent again.
@@ -74,7 +90,7 @@ pub struct Motion {
     pub place: Place,
 }
 
-/// Something that arrives once, and in order. None that a peer sends names a player, a source or a
+/// Something that arrives once, and in its sender's order. None that a peer sends names a player or a
 /// position: the host knows those itself.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Message<'a> {
@@ -87,9 +103,10 @@ pub enum Message<'a> {
         eye: [f32; 3],
         direction: [f32; 3],
     },
-    /// From a peer: a request, and the number that its answer is to have.
+    /// From a peer: a request, the number that its answer is to have, and the mod whose shares both take.
     Request {
         ask: u64,
+        asker: u16,
         request: u32,
         payload: Bytes<'a>,
     },

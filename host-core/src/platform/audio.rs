@@ -42,8 +42,14 @@ pub trait Audio {
     /// `first`.
     fn forget_from(&mut self, first: SoundId);
 
-    /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
+    /// Starts a sound on a voice that is silent. At most 32 play at once on each bus.
     fn play(&mut self, play: &Play);
+
+    /// Stops what is playing on this [voice](Play::voice), and starts the sound there. That is how a
+    /// mod gets its share of a bus that another has filled.
+    ///
+    /// Without this method the old sound plays on, and the new one is not heard.
+    fn take_over(&mut self, _play: &Play) {}
 
     /// Stops every sound and forgets those that were loaded.
     fn clear(&mut self);
@@ -65,12 +71,14 @@ pub struct Play {
     pub gain: f32,
     /// The one local player that it is for, or `None` if it is for everyone.
     pub listener: Option<PlayerId>,
+    /// Which of its bus's 32 voices it takes, from 0.
+    pub voice: u8,
 }
 
 impl Play {
     /// A playing from its fields, for a test of a platform by itself.
     pub const fn new(sound: SoundId, bus: Bus, gain: f32, listener: Option<PlayerId>) -> Self {
-        Self { sound, bus, gain, listener }
+        Self { sound, bus, gain, listener, voice: 0 }
     }
 }
 

@@ -50,7 +50,7 @@ impl Arena {
     pub(crate) fn new(shares: u32, size: ShareSize) -> Result<Self, NoRoom> {
         let [own_blocks, share_blocks] =
             [size.own, size.max].map(|it| it.div_ceil(BLOCK_BYTES as u32));
-        let common_free = shares.min(ShareSize::AT_MAX_AT_ONCE) * (share_blocks - own_blocks);
+        let common_free = shares.min(size.at_max_at_once) * (share_blocks - own_blocks);
         let blocks = (shares as usize)
             .saturating_mul(own_blocks as usize)
             .saturating_add(common_free as usize);
@@ -192,7 +192,7 @@ mod tests {
 
     #[test]
     fn those_who_take_the_common_part_leave_the_others_their_own_and_give_it_back() {
-        let mut arena = Arena::new(3, ShareSize { own: 64, max: 192 }).unwrap();
+        let mut arena = Arena::new(3, ShareSize { own: 64, ..ShareSize::whole(192) }).unwrap();
         let first = arena.store(Some(0), &[1; 192]).unwrap();
         assert_eq!(arena.store(Some(0), &[1]), None);
         assert!(arena.store(Some(1), &[2; 192]).is_some());

@@ -25,8 +25,15 @@ pub(crate) trait Filter {
     fn hears(&self, cx: &mut Context<'_>, half: HalfId, raise: Raise, payload: Stored<'_>) -> bool;
 }
 
-/// A raise, and the one player that it is for.
-pub(super) type Held = (Raise, Option<PlayerId>);
+/// A raise that waits for halves to start.
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    pub(super) raise: Raise,
+    /// The one player that it is for.
+    pub(super) to: Option<PlayerId>,
+    /// The halves that are catching up have had it.
+    pub(super) is_told: bool,
+}
 
 pub(crate) struct SignalBus {
     pub(crate) arena: Arena,
@@ -37,17 +44,33 @@ pub(crate) struct SignalBus {
     pub(super) held: Option<Box<Deque<Held, { Limits::HELD_RAISES_MAX }>>>,
     /// Some halves hear raises already. Those that are held are for the rest.
     pub(super) is_flowing: bool,
+    /// The batches that the halves that are catching up have had.
+    pub(super) batches: u8,
 }
 
 impl SignalBus {
     pub(super) fn new(arena: Arena, signals: usize, halves: usize) -> Result<Self, NoRoom> {
         let words_per_signal = halves.div_ceil(64);
         let subscribers = filled(0, signals * words_per_signal)?;
-        Ok(Self { arena, subscribers, words_per_signal, held: Some(boxed()?), is_flowing: false })
+        Ok(Self {
+            arena,
+            subscribers,
+            words_per_signal,
+            held: Some(boxed()?),
+            is_flowing: false,
+            batches: 0,
+        })
     }
 
     pub(super) fn unheard(arena: Arena) -> Self {
-        Self { arena, subscribers: Vec::new(), words_per_signal: 0, held: None, is_flowing: true }
+        Self {
+            arena,
+            subscribers: Vec::new(),
+            words_per_signal: 0,
+            held: None,
+            is_flowing: true,
+            batches: 0,
+        }
     }
 
     /// Whether every half of the realm has had an outcome of its `init`.
@@ -56,7 +79,7 @@ impl SignalBus {
     }
 
     pub(crate) fn held(&self) -> impl Iterator<Item = &Raise> {
-        self.held.iter().flat_map(|held| held.iter()).map(|(raise, _)| raise)
+        self.held.iter().flat_map(|held| held.iter()).map(|it| &it.raise)
     }
 
     pub(crate) fn subscribe(&mut self, half: u16, signal: u32) {

@@ -40,6 +40,8 @@ pub(crate) struct Half {
     pub(crate) asks: Vec<Ask>,
     pub(crate) account: Account,
     pub(crate) asleep_until: Option<u64>,
+    /// What its guest takes of the pool, if that is more than its share.
+    pub(crate) excessive_bytes: u64,
     /// Its share of its bus's arena.
     pub(super) share: Option<u32>,
     pub(super) raises: RaiseCount,
@@ -74,6 +76,7 @@ impl Half {
             asks: reserved(if_used(facts.uses.requests, Limits::OPEN_REQUESTS_MAX))?,
             account: Account::default(),
             asleep_until: None,
+            excessive_bytes: 0,
             share,
             raises: RaiseCount::default(),
             bindings,

@@ -7,6 +7,7 @@ mod asks;
 mod bus;
 mod context;
 mod half;
+mod held;
 mod inbox;
 mod output;
 mod realms;
@@ -17,6 +18,7 @@ mod seats;
 mod signals;
 mod sounds;
 mod starting;
+mod tally;
 mod timers;
 mod world_inboxes;
 

@@ -12,6 +12,7 @@ use super::half::{Half, Phase};
 use super::report::HalfReport;
 use super::scheduler::Scheduler;
 use super::seats::Seats;
+use super::tally::Tally;
 use crate::base::{HalfId, Hook, ModId, RealmId, Refusal, Side, Stamp, cost};
 use crate::catalog::Catalog;
 use crate::event::transcript::Origin;
@@ -55,6 +56,7 @@ pub(crate) struct Realms {
     pub(crate) last_serial: u64,
     /// By mod, for finding who may start.
     pub(super) blocked: Vec<bool>,
+    pub(super) tally: Tally,
 }
 
 impl Realms {
@@ -67,6 +69,7 @@ impl Realms {
             next_timer: u64::MAX,
             last_serial: 0,
             blocked: filled(false, catalog.mods.len())?,
+            tally: Tally::new(catalog)?,
         })
     }
 
@@ -90,7 +93,7 @@ impl Realms {
     }
 
     /// The server halves, then those of each player.
-    pub(super) fn for_each_half(&mut self, mut visit: impl FnMut(&mut Self, HalfId)) {
+    pub(crate) fn for_each_half(&mut self, mut visit: impl FnMut(&mut Self, HalfId)) {
         let mut position = 0;
         while let Some(realm) = self.at(position) {
             position += 1;

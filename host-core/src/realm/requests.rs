@@ -33,6 +33,8 @@ pub(crate) struct Asker {
     /// The serial that it has on the asker's machine.
     pub(crate) ask: u64,
     pub(crate) request: u32,
+    /// The mod that asks.
+    pub(crate) owner: ModId,
     /// Of a remote player's, only the realm means anything.
     pub(crate) half: HalfId,
     pub(crate) member: Member,
@@ -58,7 +60,10 @@ impl Realms {
         let catalog = cx.catalog;
         check_request(catalog, request, bytes)?;
         // Whether a joiner's request has a half to answer it is for its host to say.
-        let server = (!network.is_joiner()).then(|| self.answerer(cx, request)).transpose()?;
+        let owner = catalog[half].owner;
+        let server = (!network.is_joiner())
+            .then(|| self.answerer(cx, network, request, owner))
+            .transpose()?;
         let may_ask = can_defer && self[half].asks.len() < Limits::OPEN_REQUESTS_MAX;
         let Some(seat) = half.realm.seat().filter(|_| may_ask) else {
             refuse!(Overloaded, "the limit is {} requests open at once", Limits::OPEN_REQUESTS_MAX);
@@ -71,13 +76,13 @@ impl Realms {
             self.enqueue(
                 cx,
                 server,
-                Asker { stamp, ask: stamp.serial, request, half, member },
+                Asker { stamp, ask: stamp.serial, request, owner, half, member },
                 payload,
             );
             stamp
         } else {
             let stamp = self.stamp(cx.now());
-            network.forward_request(catalog, stamp.serial, request, bytes)?;
+            network.forward_request(catalog, owner, stamp.serial, request, bytes)?;
             stamp
         };
         let request = &catalog.requests[request as usize].name;
@@ -87,7 +92,13 @@ impl Realms {
     }
 
     /// The server half that a request goes to first.
-    pub(crate) fn answerer(&self, cx: &mut Context<'_>, id: u32) -> Result<HalfId, Refusal> {
+    pub(crate) fn answerer(
+        &mut self,
+        cx: &mut Context<'_>,
+        network: &mut Network,
+        id: u32,
+        asker: ModId,
+    ) -> Result<HalfId, Refusal> {
         let catalog = cx.catalog;
         if let Some(server) = self.next_answerer(catalog, id, None) {
             return Ok(server);
@@ -95,9 +106,20 @@ impl Realms {
         let request = &catalog.requests[id as usize];
         let first = request.facts.answerers.first().copied().unwrap_or(request.owner);
         let (name, owner) = (&request.name, &catalog[first].id);
-        if !request.facts.answerers.is_empty() && self.server_half(catalog, first).is_some() {
+        if let Some(server) =
+            self.server_half(catalog, first).filter(|_| !request.facts.answerers.is_empty())
+        {
             let max = Limits::REQUEST_QUEUE_MAX;
-            refuse!(Refused, "the request queue of {owner} is full, at its limit of {max}");
+            let refusal =
+                refusal!(Refused, "the request queue of {owner} is full, at its limit of {max}");
+            let mut queue = self[server].inbox.requests.take();
+            let ousted = queue.as_mut().and_then(|queue| {
+                self.tally.oust(cx, queue.as_mut_view(), asker, |it| it.asker.owner)
+            });
+            self[server].inbox.requests = queue;
+            let Some(ousted) = ousted else { return Err(refusal) };
+            self.conclude(cx, network, server, ousted, Answer::Unheard(refusal.message.as_bytes()));
+            return Ok(server);
         }
         let is_declared =
             self.reports.iter().any(|it| it.mod_id == *owner && it.side == Side::Server);
@@ -176,7 +198,7 @@ impl Realms {
         self[asker.half.realm].bus.arena.release(payload);
         match self.seats.local(asker.member.id) {
             Some(_) => self.answer_asks(asker.half, |ask| ask == asker.ask, answer),
-            None => network.forward_answer(asker.member.id, asker.ask, answer),
+            None => network.forward_answer(asker.member.id, asker.owner, asker.ask, answer),
         }
     }
 

@@ -78,7 +78,7 @@ impl Seats {
         Ok(Self { seats, roster, last_id: PlayerId(0), spares: Vec::new() })
     }
 
-    /// Each gets `shares` of an arena, for the requests that they have waiting here.
+    /// Each gets an arena with `shares`, for the requests that their mods have waiting here.
     pub(crate) fn expect_remote(
         &mut self,
         count: usize,
@@ -87,10 +87,9 @@ impl Seats {
     ) -> Result<(), NoRoom> {
         self.spares = reserved(count)?;
         for _ in 0..count {
-            let realm = RealmState::elsewhere(Arena::new(
-                shares,
-                ShareSize::whole(limits.arena_share_bytes),
-            )?);
+            let max = limits.arena_share_bytes;
+            let size = ShareSize { own: max / shares.max(1), max, at_max_at_once: 1 };
+            let realm = RealmState::elsewhere(Arena::new(shares, size)?);
             ensure_room(size_of::<Player>())?;
             self.spares.push(Box::new(Player::new(Default::default(), None, realm)));
         }
@@ -161,6 +160,10 @@ impl Seats {
 
     pub(crate) fn local(&self, player: PlayerId) -> Option<Seat> {
         self.of(player).filter(|&seat| !self[seat].is_remote)
+    }
+
+    pub(super) fn has_local(&self) -> bool {
+        self.participants().any(|player| !player.is_remote)
     }
 
     /// A player whom mods may know of.

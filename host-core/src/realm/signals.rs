@@ -1,16 +1,15 @@
 //! The way of a signal, from its raiser to the inbox of each subscriber.
 
 use super::arena::{Payload, Stored};
-use super::bus::{Filter, Held, Raise};
+use super::bus::{Filter, Raise};
 use super::context::Context;
-use super::realms::{RealmState, Realms};
+use super::realms::Realms;
 use super::starting::Start;
-use crate::base::{
-    HalfId, Limits, ModId, PlayerId, RealmId, Refusal, Stamp, cost, refusal, refuse,
-};
+use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Refusal, cost, refusal, refuse};
 use crate::catalog::{Catalog, Declared, ShareSize, SignalFacts};
 use crate::content::Audience;
 use crate::event::{EventKind, Level, Queue};
+use crate::net::{Hosting, Network, PeerSet};
 
 /// How often a half has raised in one tick: on its own bus, and towards the clients.
 #[derive(Default)]
@@ -30,16 +29,16 @@ impl RaiseCount {
 }
 
 impl Realms {
-    /// Raises a signal on this machine, for everyone or for one player.
+    /// Raises a signal on every machine that it is for, for everyone or for one player.
     pub(crate) fn raise(
         &mut self,
         cx: &mut Context<'_>,
+        network: &mut Network,
         filter: &impl Filter,
         half: HalfId,
-        id: u32,
-        bytes: &[u8],
+        (id, bytes): (u32, &[u8]),
         to: Option<PlayerId>,
-    ) -> Result<Stamp, Refusal> {
+    ) -> Result<(), Refusal> {
         let (catalog, now) = (cx.catalog, cx.now());
         let signal @ Declared { name, facts, .. } = catalog.signal(half.realm.side(), id)?;
         let crosses = facts.audience == Audience::Clients;
@@ -50,17 +49,23 @@ impl Realms {
         }
         check_payload(&catalog.limits, signal, bytes)?;
         let (share, raises) = (self[half].share, *self[half].raises.at(now, crosses));
-        let bus = &self[half.realm].bus;
+        let (source, is_sent) = (catalog[half].owner, crosses && network.hosting().is_some());
         if raises == Limits::RAISES_PER_TICK_MAX {
             refuse!(Overloaded, "the limit is {raises} raises in one tick on one bus");
-        } else if !bus.is_flowing && bus.held.as_ref().is_some_and(|held| held.is_full()) {
+        } else if !self[half.realm].bus.is_flowing && !self.make_way_in_held(cx, half.realm, source)
+        {
             refuse!(
                 Overloaded,
                 "the limit is {} raises held while halves load",
                 Limits::HELD_RAISES_MAX
             );
         }
-        let source = catalog[half].owner;
+        let mut missed = PeerSet(0);
+        if is_sent && !facts.keeps_newest {
+            let is_heard_here = to.is_none() && self.seats.has_local();
+            missed =
+                network.admit_signal(&catalog.limits, source, bytes.len(), to, is_heard_here)?;
+        }
         let payload = self.store(cx, half.realm, source, share, bytes);
         let payload = payload.ok_or_else(|| arena_is_full(catalog))?;
         *self[half].raises.at(now, crosses) += 1;
@@ -76,7 +81,28 @@ impl Realms {
             }
         }
         self.release(raise);
-        Ok(raise.stamp)
+        if is_sent {
+            cx.work += network.forward_signal(raise.stamp, (id, *facts), source, bytes, to);
+            self.note_missed(cx, network, half, name, missed);
+        }
+        Ok(())
+    }
+
+    fn note_missed(
+        &mut self,
+        cx: &mut Context<'_>,
+        network: &mut Network,
+        raiser: HalfId,
+        signal: &str,
+        missed: PeerSet,
+    ) {
+        let Some(Hosting { peers, .. }) = network.hosting() else { return };
+        for player in missed.slots().filter_map(|slot| peers[slot].visit.player) {
+            let message =
+                format_args!("shed `{signal}` for {player}, whose connection carries too little");
+            self.report(cx.catalog, raiser).sheds += 1;
+            self.warn(cx, raiser, EventKind::Notice { message });
+        }
     }
 
     /// A listener that is stuck must not silence its raiser. So a full share first takes back what
@@ -119,50 +145,6 @@ impl Realms {
         self[half].inbox.signals = Some(inbox);
     }
 
-    fn shed_held(&mut self, cx: &mut Context<'_>, realm: RealmId, which: impl Fn(&Raise) -> bool) {
-        let Some(mut held) = self[realm].bus.held.take() else { return };
-        cx.work += cost::SCAN * held.len() as u64;
-        for &(raise, _) in held.iter().filter(|it| which(&it.0)) {
-            self.release(raise);
-            self.note_held_shed(cx, realm, Queue::StaleSignals);
-        }
-        held.retain(|it| !which(&it.0));
-        self[realm].bus.held = Some(held);
-    }
-
-    /// The loss is put down to the half that the realm is waiting for.
-    fn note_held_shed(&mut self, cx: &mut Context<'_>, realm: RealmId, queue: Queue) {
-        self.awaited(realm).into_iter().for_each(|half| self.note_shed(cx, half, queue));
-    }
-
-    /// Gives what was held to the halves that have started since, and keeps it for any that has not.
-    pub(super) fn let_hear(&mut self, cx: &mut Context<'_>, filter: &impl Filter, realm: RealmId) {
-        let Some(mut held) = self[realm].bus.held.take() else { return };
-        let is_awaited = |id: HalfId| self[id].start == Start::Late || self.may_start(id);
-        let keeps_holding = self.halves_of(realm).any(is_awaited);
-        held.retain(|&(raise, to)| {
-            self.fan_out(cx, filter, realm, (raise, to), Start::Done);
-            let is_kept = keeps_holding && !crosses(cx.catalog, realm, raise);
-            if !is_kept {
-                self.release(raise);
-            }
-            is_kept
-        });
-        let RealmState { halves, bus, .. } = &mut self[realm];
-        halves
-            .iter_mut()
-            .filter(|it| it.start == Start::Done)
-            .for_each(|it| it.start = Start::Hearing);
-        (bus.held, bus.is_flowing) = (keeps_holding.then_some(held), true);
-    }
-
-    /// Lets go of what a realm that is unloaded was holding.
-    pub(crate) fn close_bus(&mut self, realm: RealmId) {
-        for &(raise, _) in self[realm].bus.held.take().iter().flat_map(|held| held.iter()) {
-            self.release(raise);
-        }
-    }
-
     pub(crate) fn payload_of(&self, raise: Raise) -> Stored<'_> {
         self[raise.home].bus.arena.get(raise.payload)
     }
@@ -182,7 +164,7 @@ impl Realms {
         let bus = &self[realm].bus;
         let (is_open, is_flowing) = (bus.is_open(), bus.is_flowing);
         if !is_flowing || !is_open && !crosses(cx.catalog, realm, raise) {
-            self.hold(cx, realm, (raise, to));
+            self.hold(cx, realm, raise, to);
         }
         if is_flowing {
             self.fan_out(cx, filter, realm, (raise, to), Start::Hearing);
@@ -190,12 +172,12 @@ impl Realms {
     }
 
     /// Sends a raise on to the clients' realms, or else to the subscribers that have come as far as `start`.
-    fn fan_out(
+    pub(super) fn fan_out(
         &mut self,
         cx: &mut Context<'_>,
         filter: &impl Filter,
         realm: RealmId,
-        (raise, to): Held,
+        (raise, to): (Raise, Option<PlayerId>),
         start: Start,
     ) {
         if crosses(cx.catalog, realm, raise) {
@@ -220,42 +202,39 @@ impl Realms {
         }
     }
 
-    /// A realm that is starting holds only the newest raise of a NEWEST signal, as an inbox does.
-    /// Otherwise a stream of them would fill its queue, and their raiser's share of the arena.
-    fn hold(&mut self, cx: &mut Context<'_>, realm: RealmId, (raise, to): Held) {
-        let keeps_newest = cx.catalog.signals[raise.signal as usize].facts.keeps_newest;
-        let Some(held) = &mut self[realm].bus.held else { return };
-        let is_older = |(other, for_whom): &Held| other.signal == raise.signal && *for_whom == to;
-        let replaced = keeps_newest.then(|| take_older(cx, held, is_older)).flatten();
-        if held.push_back((raise, to)).is_ok() {
-            self[raise.home].bus.arena.hold(raise.payload);
-        } else {
-            self.note_held_shed(cx, realm, Queue::HeldSignals);
-        }
-        replaced.into_iter().for_each(|(older, _)| self.release(older));
-    }
-
     fn deliver(&mut self, cx: &mut Context<'_>, half: HalfId, raise: Raise, keeps_newest: bool) {
         let Some(inbox) = &mut self[half].inbox.signals else { return };
         let is_older = |other: &Raise| other.signal == raise.signal;
         let replaced = keeps_newest.then(|| take_older(cx, inbox, is_older)).flatten();
-        if inbox.push_back(raise).is_err() {
-            return self.note_shed(cx, half, Queue::Signals);
+        if inbox.push_back(raise).is_err() && !self.deliver_to_full(cx, half, raise) {
+            return;
         }
         self[raise.home].bus.arena.hold(raise.payload);
         replaced.into_iter().for_each(|older| self.release(older));
         self.wake(half);
     }
+
+    /// Sheds a delivery of whichever mod has most waiting. Gives whether the new one is queued.
+    #[cold]
+    fn deliver_to_full(&mut self, cx: &mut Context<'_>, half: HalfId, raise: Raise) -> bool {
+        self.note_shed(cx, half, Queue::Signals);
+        let Some(mut inbox) = self[half].inbox.signals.take() else { return false };
+        let ousted = self.tally.oust(cx, inbox.as_mut_view(), raise.source, |it| it.source);
+        let is_queued = inbox.push_back(raise).is_ok();
+        self[half].inbox.signals = Some(inbox);
+        ousted.into_iter().for_each(|ousted| self.release(ousted));
+        is_queued
+    }
 }
 
 /// Whether a raise in this realm is for the clients' realms instead.
-fn crosses(catalog: &Catalog, realm: RealmId, raise: Raise) -> bool {
+pub(super) fn crosses(catalog: &Catalog, realm: RealmId, raise: Raise) -> bool {
     realm == RealmId::SERVER
         && catalog.signals[raise.signal as usize].facts.audience == Audience::Clients
 }
 
 /// Each NEWEST raise has taken the place of the last, so there is at most one.
-fn take_older<T: Copy, const N: usize>(
+pub(super) fn take_older<T: Copy, const N: usize>(
     cx: &mut Context<'_>,
     queue: &mut heapless::Deque<T, N>,
     is_older: impl Fn(&T) -> bool,
@@ -288,7 +267,7 @@ pub(crate) fn check_size(name: &str, payload: &[u8], bytes_max: u32) -> Result<(
 }
 
 pub(crate) fn arena_is_full(catalog: &Catalog) -> Refusal {
-    let (ShareSize { own, max }, fill) =
+    let (ShareSize { own, max, .. }, fill) =
         (catalog.arena_share, "its undelivered payloads fill its arena share of");
     match own == max {
         true => refusal!(Overloaded, "{fill} {max} bytes"),

@@ -1,9 +1,9 @@
 //! The quotas, mutes and gains between a mod's `play` and the speakers.
 
 use super::context::Context;
-use crate::base::{Bus, Limits, ModId, Rate, Refusal, refuse};
-use crate::event::transcript::Origin;
-use crate::event::{EventKind, Level, Realm};
+use super::realms::Realms;
+use crate::base::{Bus, Limits, ModId, Rate, RealmId, Refusal, refuse};
+use crate::event::{EventKind, Level};
 use crate::platform::{Audio, Play};
 
 /// What one half may still play. A restart does not reset it.
@@ -40,34 +40,57 @@ pub(crate) struct Sounding {
     pub(crate) volume: f32,
 }
 
-/// For each lane of the mix, the tick at which each of its sounds ends.
-#[derive(Default)]
-pub(crate) struct Voices([heapless::Vec<u64, { Limits::SOUNDS_PER_BUS_MAX }>; Bus::ALL.len()]);
+/// One of the sounds that a lane of the mix can play at once.
+#[derive(Clone, Copy)]
+struct Voice {
+    source: ModId,
+    ends: u64,
+    /// Later than `ends` if it was taken from a longer sound, which the port may not be able to stop.
+    falls_silent: u64,
+}
 
-impl Voices {
-    /// Plays a sound in a realm of this machine, as its own mutes and gains allow.
+/// The voices of each lane of the mix.
+pub(crate) struct Voices([[Voice; Limits::SOUNDS_PER_BUS_MAX]; Bus::ALL.len()]);
+
+impl Default for Voices {
+    fn default() -> Self {
+        Self([[Voice { source: ModId(0), ends: 0, falls_silent: 0 }; _]; _])
+    }
+}
+
+impl Realms {
+    /// Plays a sound in a realm of this machine, as its own mutes and gains allow. With no voice free,
+    /// it takes one from the mod that has most.
     pub(crate) fn play(
         &mut self,
         cx: &mut Context<'_>,
+        voices: &mut Voices,
         audio: &mut dyn Audio,
-        realm: Realm<'_>,
+        realm: RealmId,
         Sounding { source, sound, bus, volume }: Sounding,
     ) {
         let (catalog, now) = (cx.catalog, cx.now());
-        let (sound, voices) = (&catalog.sounds[sound as usize], &mut self.0[bus as usize]);
+        let (sound, voices) = (&catalog.sounds[sound as usize], &mut voices.0[bus as usize]);
         let gain = volume * catalog.gains[bus as usize];
-        voices.retain(|&ends| ends > now);
-        if gain > 0.0
-            && !catalog[source].is_muted
-            && !catalog[sound.owner].is_muted
-            && let Some(id) = sound.facts.id
-            && voices.push(now + sound.facts.ticks).is_ok()
-        {
-            let listener =
-                if let Realm::Client { player, .. } = realm { Some(player) } else { None };
-            audio.play(&Play { sound: id, bus, gain, listener });
-            let origin = Origin { mod_id: Some(&catalog[source].id), realm };
-            cx.out.emit(Level::Info, origin, EventKind::Sound { sound: &sound.name, bus, volume });
+        let is_heard = gain > 0.0 && !catalog[source].is_muted && !catalog[sound.owner].is_muted;
+        let Some(id) = sound.facts.id.filter(|_| is_heard) else { return };
+        let index = voices.iter().position(|it| it.falls_silent <= now);
+        let index = index.or_else(|| voices.iter().position(|it| it.ends <= now));
+        let holders = &mut voices.iter().map(|it| it.source);
+        let Some(index) = index.or_else(|| self.tally.last_of_greediest(holders, source)) else {
+            return;
+        };
+
+        let (ends, falls_silent) = (now + sound.facts.ticks, voices[index].falls_silent);
+        voices[index] = Voice { source, ends, falls_silent: falls_silent.max(ends) };
+        let listener = realm.seat().map(|seat| self.seats[seat].member.id);
+        let play = &Play { sound: id, bus, gain, listener, voice: index as u8 };
+        if falls_silent > now {
+            audio.take_over(play)
+        } else {
+            audio.play(play)
         }
+        let origin = self.origin(realm, Some(&catalog[source].id));
+        cx.out.emit(Level::Info, origin, EventKind::Sound { sound: &sound.name, bus, volume });
     }
 }

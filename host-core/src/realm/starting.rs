@@ -20,6 +20,8 @@ pub(super) enum Start {
     Late,
     /// It has an outcome, good or bad, and is owed the raises that were held.
     Done,
+    /// It is being given those, an inbox's worth in each tick.
+    CatchingUp,
     Hearing,
 }
 

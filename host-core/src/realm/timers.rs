@@ -33,7 +33,7 @@ impl Realms {
         self.next_timer = self.next_timer.min(tick);
     }
 
-    /// Times requests out or passes them on, wakes sleepers, and goes on without a slow `init`.
+    /// Times requests out or passes them on, wakes sleepers, and goes on with a realm's start.
     pub(crate) fn fire_timers(&mut self, cx: &mut Context<'_>, filter: &impl Filter) {
         let now = cx.now();
         if now < self.next_timer {
@@ -47,6 +47,9 @@ impl Realms {
             let waking = realms[half].asleep_until.unwrap_or(u64::MAX);
             let next = realms.time_out_asks(cx, half).min(realms.pass_on_requests(cx, half));
             realms.set_timer(next.min(waking));
+            if half.index == 0 && realms[half.realm].bus.batches > 0 {
+                realms.let_hear(cx, filter, half.realm);
+            }
             let patience = realms.give_up_waiting(cx, filter, half);
             realms.set_timer(patience);
         });

@@ -43,6 +43,12 @@ impl WorldInboxes<'_> {
         Some(is_taken)
     }
 
+    pub(crate) fn is_half_full(&self, catalog: &Catalog, hearer: ModId) -> bool {
+        self.0
+            .server_half(catalog, hearer)
+            .is_some_and(|half| self.0[half].inbox.is_world_half_full())
+    }
+
     pub(crate) fn has_event_of(&self, catalog: &Catalog, hearer: ModId, entity: EntityId) -> bool {
         self.0
             .server_half(catalog, hearer)

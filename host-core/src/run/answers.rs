@@ -8,6 +8,7 @@ use crate::base::{Answer, Fault, HalfId, Limits, MESSAGE_BYTES_MAX, Refusal, cos
 use crate::catalog::{Catalog, Declared};
 use crate::contract::{Host, Refused};
 use crate::event::{EventKind, Level};
+use crate::net::link_is_full;
 use crate::realm::{Arena, Payload, Stored, arena_is_full};
 
 impl Runner<'_> {
@@ -88,6 +89,7 @@ fn result_of<'a>(
             limits.payload_bytes_max
         ),
         Answer::ArenaFull => arena_is_full(catalog),
+        Answer::LinkFull => link_is_full(limits),
         Answer::HalfFailed => match facts.answerers[..] {
             [only] => refusal!(
                 Refused,

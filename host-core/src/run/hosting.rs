@@ -7,12 +7,13 @@ use pipit_interp::room::{NoRoom, reserved};
 
 use super::state::{Runner, State};
 use crate::base::{
-    Aim, Answer, ErrorCode, JoinError, LeaveReason, Limits, PlayerId, Rate, RealmId, Seat,
+    Aim, Answer, ErrorCode, JoinError, LeaveReason, Limits, ModId, PlayerId, Rate, RealmId,
+    Refusal, Seat,
 };
 use crate::catalog::Catalog;
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
-use crate::net::wire::{Message, Note};
+use crate::net::wire::{Message, Note, require};
 use crate::net::{Announcement, Hosting, Network, Pace, Parting, Peer, PeerSet, Peers};
 use crate::platform::Transport;
 use crate::realm::{Asker, Member, Player, check_request};
@@ -23,16 +24,13 @@ const STRANGERS_LOGGED_PER_SECOND: u32 = 2;
 impl State {
     /// Takes the memory for every peer that a host can have.
     pub(crate) fn open_to_peers(&mut self, announcement: &Announcement) -> Result<(), NoRoom> {
-        let Catalog { limits, signals, requests, .. } = &self.catalog;
+        let Catalog { limits, mods, signals, requests, .. } = &self.catalog;
         let newest_signals = signals.iter().filter(|it| it.facts.keeps_newest).count();
-        self.realms.seats.expect_remote(
-            limits.peers_max(),
-            (!requests.is_empty()).into(),
-            limits,
-        )?;
+        let askers = if requests.is_empty() { 0 } else { mods.len() as u32 };
+        self.realms.seats.expect_remote(limits.peers_max(), askers, limits)?;
         self.world.entities.keep_ledger(&self.catalog)?;
         self.network = Network::Hosting(Box::new(Hosting {
-            peers: Peers::new(limits, newest_signals, announcement)?,
+            peers: Peers::new(limits, mods.len(), newest_signals, announcement)?,
             motions: reserved(Limits::MOTIONS_PER_SEND_MAX)?,
             strangers: Rate::default(),
             pace: Pace::default(),
@@ -51,9 +49,9 @@ impl Runner<'_> {
     }
 
     pub(super) fn hear_peers(&mut self, transport: &mut dyn Transport) {
-        let limits = &self.host.cx.catalog.limits;
+        let (limits, now) = (&self.host.cx.catalog.limits, self.host.cx.now());
         let Hosting { peers, pace, .. } = self.hosting();
-        pace.clock += 1;
+        pace.clock = now;
         peers.receive(transport, pace.clock, limits);
         for slot in peers.connected.slots() {
             if self.peer(slot).visit.parting.is_none() {
@@ -95,8 +93,8 @@ impl Runner<'_> {
             (Message::Press { eye, direction }, Some((_, seat))) => {
                 self.press(seat, Aim { eye: eye.into(), direction: direction.into() });
             }
-            (Message::Request { ask, request, payload }, Some((_, seat))) => {
-                self.take_request(seat, ask, request, payload.0)?;
+            (Message::Request { ask, asker, request, payload }, Some((_, seat))) => {
+                self.take_request(seat, ModId(asker), ask, request, payload.0)?;
             }
             (Message::Cue(cue), _) => {
                 let pace = &mut self.hosting().pace;
@@ -136,6 +134,7 @@ impl Runner<'_> {
     fn take_request(
         &mut self,
         seat: Seat,
+        owner: ModId,
         ask: u64,
         request: u32,
         bytes: &[u8],
@@ -146,15 +145,16 @@ impl Runner<'_> {
             ErrorCode::TooLarge => Parting::Oversized,
             _ => Parting::Malformed,
         })?;
+        require(usize::from(owner.0) < cx.catalog.mods.len())?;
         let (half, member) = (RealmId::from(seat).half(0), realms.seats[seat].member);
-        let asker = Asker { stamp: realms.stamp(cx.now()), ask, request, half, member };
-        match realms.answerer(cx, request) {
-            Ok(server) => match realms[half.realm].bus.arena.store(Some(0), bytes) {
+        let asker = Asker { stamp: realms.stamp(cx.now()), ask, request, owner, half, member };
+        match realms.answerer(cx, network, request, owner) {
+            Ok(server) => match realms[half.realm].bus.arena.store(Some(owner.0.into()), bytes) {
                 Some(payload) => realms.enqueue(cx, server, asker, payload),
-                None => network.forward_answer(member.id, ask, Answer::ArenaFull),
+                None => network.forward_answer(member.id, owner, ask, Answer::ArenaFull),
             },
-            Err(refusal) => {
-                network.forward_answer(member.id, ask, Answer::Unheard(refusal.message.as_bytes()))
+            Err(Refusal { message, .. }) => {
+                network.forward_answer(member.id, owner, ask, Answer::Unheard(message.as_bytes()))
             }
         }
         Ok(())
@@ -234,7 +234,7 @@ impl Runner<'_> {
             if !peers[slot].link.is_up || peers[slot].visit.parting.is_some() {
                 continue;
             }
-            peers[slot].release_newest();
+            peers[slot].release_newest(None);
             if peers[slot].visit.cue_told.replace(pace.cue_said) != Some(pace.cue_said) {
                 peers.tell(PeerSet::only(slot), &Message::Cue(pace.cue_said));
             }
@@ -245,11 +245,9 @@ impl Runner<'_> {
             let body = walk.and(player).and_then(|player| world.body_of(player));
             let own = body.map(|body| world.entities.motion_of(body));
             let others = motions.iter().copied().filter(|it| player.is_some() && Some(*it) != own);
-            let notes = walk
-                .map(Note::Walk)
-                .into_iter()
-                .chain(own.into_iter().chain(others).map(Note::Motion));
-            link.send(transport, (pace.clock, cx.now()), &cx.catalog.limits, notes);
+            let (own, others) =
+                ([walk.map(Note::Walk), own.map(Note::Motion)], &mut others.map(Note::Motion));
+            link.send(transport, pace.clock, &cx.catalog.limits, own, others);
         }
     }
 }

@@ -151,6 +151,6 @@ impl State {
                 pen.command(Command::Leave { player, reason: reason as u8 });
             }
         }
-        pen.command(Command::Tick);
+        self.record(pen, Command::Tick);
     }
 }

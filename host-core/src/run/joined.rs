@@ -12,9 +12,11 @@ use crate::base::{
 use crate::catalog::ShareSize;
 use crate::content::Audience;
 use crate::contract::Host;
-use crate::event::{EventKind, Level, Realm};
+use crate::event::{EventKind, Level};
 use crate::net::wire::{COUNT_MAX, Head, Message, Note, require};
-use crate::net::{Frame, Joined, Link, Network, Pace, Parting, Walker, say_goodbye, take_incoming};
+use crate::net::{
+    Frame, Joined, Lead, Link, Network, Pace, Parting, Raiser, Walker, say_goodbye, take_incoming,
+};
 use crate::platform::{PeerId, Transport};
 use crate::realm::{Arena, Raise, Sounding, check_payload};
 use crate::world::Stage;
@@ -22,28 +24,22 @@ use crate::world::Stage;
 /// A joiner numbers its own events from its player's id times this, clear of every other machine's.
 const SERIALS_PER_MACHINE: u64 = 1 << 40;
 
-/// The host's ticks that have had their signals delivered in this one.
-#[derive(Default)]
-struct CatchUp {
-    ticks: u32,
-    latest: Option<u64>,
-}
-
 impl State {
-    /// Takes the memory for all that a host can send. `raisers` says of each mod whether it has a
-    /// server half.
-    pub(crate) fn open_to_host(&mut self, raisers: &[bool]) -> Result<(), NoRoom> {
+    /// Takes the memory for all that a host can send. `has_server_half` is by mod.
+    pub(crate) fn open_to_host(&mut self, has_server_half: &[bool]) -> Result<(), NoRoom> {
         let limits = &self.catalog.limits;
-        let (mut shares, mut count) = (reserved(raisers.len())?, 0..);
-        shares.extend(raisers.iter().map(|raises| raises.then(|| count.next()).flatten()));
+        let (mut raisers, mut count) = (reserved(has_server_half.len())?, 0..);
+        let shares = has_server_half.iter().map(|raises| raises.then(|| count.next()).flatten());
+        raisers.extend(shares.map(|share| Raiser { share, ..Raiser::default() }));
         self.realms.server.bus.arena =
             Arena::new(count.start, ShareSize::whole(limits.arena_share_bytes))?;
         self.realms.seats.expect_remote(limits.players_max as usize, 0, limits)?;
         self.world.become_replica(&self.catalog.capacity)?;
         self.network = Network::Joined(Box::new(Joined {
-            link: Link::new(limits)?,
+            link: Link::new(limits, raisers.len(), true)?,
             frame: Frame::new(limits)?,
-            shares,
+            raisers,
+            lead: Lead::default(),
             seat: None,
             player: None,
             walker: Walker::default(),
@@ -61,7 +57,6 @@ impl Runner<'_> {
         self.host.network.joined().expect("only a joiner has a host")
     }
 
-    #[cfg_attr(not(feature = "net"), expect(dead_code))]
     pub(crate) fn enter(&mut self, name: &str) -> Result<(), JoinError> {
         if self.host.network.joined().is_none_or(|joined| joined.seat.is_some()) {
             return Err(JoinError::Role);
@@ -79,11 +74,10 @@ impl Runner<'_> {
         if joined.parting.is_none() {
             joined.walker.ask();
             // What came before a goodbye is still heard.
-            let (link, catch_up) = (self.take_datagrams(transport), &mut CatchUp::default());
+            let link = self.take_datagrams(transport);
             let mut inbound = core::mem::take(&mut self.joined().link.inbound);
-            let messages = inbound.read(Limits::HOST_MESSAGES_PER_TICK_MAX, |message| {
-                self.take_from_host(catch_up, message)
-            });
+            let messages = inbound
+                .read(Limits::HOST_MESSAGES_PER_TICK_MAX, |message| self.take_from_host(message));
             self.joined().link.inbound = inbound;
             self.joined().parting = link.and(messages).err();
         }
@@ -92,7 +86,7 @@ impl Runner<'_> {
 
     fn take_datagrams(&mut self, transport: &mut dyn Transport) -> Result<(), Parting> {
         let Host { cx, realms, world, network, physics, ui, .. } = &mut self.host;
-        let Some(Joined { link, walker, pace, .. }) = network.joined() else { return Ok(()) };
+        let Some(Joined { link, walker, lead, pace, .. }) = network.joined() else { return Ok(()) };
         let stage = &mut Stage { cx, physics: *physics, ui: *ui, inboxes: realms.world_inboxes() };
         let buffer = &mut [0; _];
         for _ in 0..Limits::DATAGRAMS_PER_TICK_MAX {
@@ -103,26 +97,24 @@ impl Runner<'_> {
                 Head::Bye(reason) => return Err(reason),
                 _ => {}
             }
-            let tick = link.receive(heard, pace.clock, |tick, note| {
-                match note {
-                    Note::Walk(walked) if walker.is_news(tick) => walker.walked = walked,
-                    Note::Motion(motion) => world.follow(stage, tick, motion)?,
-                    _ => {}
-                }
-                Ok(())
-            })?;
+            let tick =
+                link.receive(heard, pace.clock, &stage.cx.catalog.limits, |tick, note| {
+                    match note {
+                        Note::Walk(walked) if walker.is_news(tick) => walker.walked = walked,
+                        Note::Motion(motion) => world.follow(stage, tick, motion)?,
+                        _ => {}
+                    }
+                    Ok(())
+                })?;
             // It keeps up with its host's tick, so that no event is from its future.
             stage.cx.out.tick = stage.cx.now().max(tick);
+            lead.hear(tick, stage.cx.now());
         }
-        link.check(pace.clock, &cx.catalog.limits, Limits::PEER_WAIT_SECONDS)
+        link.check(pace.clock, &cx.catalog.limits, Limits::FIRST_WAIT_SECONDS)
     }
 
     /// Gives `false` for a message that has to wait for a later tick.
-    fn take_from_host(
-        &mut self,
-        catch_up: &mut CatchUp,
-        message: Message<'_>,
-    ) -> Result<bool, Parting> {
+    fn take_from_host(&mut self, message: Message<'_>) -> Result<bool, Parting> {
         let (catalog, own) = (self.host.cx.catalog, self.joined().player.and(self.joined().seat));
         match (message, own) {
             (Message::Cue(cue), _) => self.joined().pace.cue_heard = Some(cue),
@@ -142,7 +134,7 @@ impl Runner<'_> {
             (Message::Signal { tick, serial, signal, source, payload }, Some(own)) => {
                 require(tick <= self.host.cx.now() && serial < COUNT_MAX)?;
                 let stamp = Stamp { tick, serial };
-                return self.take_signal(own, catch_up, stamp, signal, ModId(source), payload.0);
+                return self.take_signal(own, stamp, signal, ModId(source), payload.0);
             }
             (Message::Answer { ask, answer }, Some(own)) => {
                 let bytes_max = match answer {
@@ -159,13 +151,9 @@ impl Runner<'_> {
                 let bus = *Bus::ALL.get(usize::from(bus)).ok_or(Parting::Malformed)?;
                 require(usize::from(source) < catalog.mods.len())?;
                 require((sound as usize) < catalog.sounds.len() && (0.0..=1.0).contains(&volume))?;
-                let Host { cx, voices, audio, .. } = &mut self.host;
-                voices.play(
-                    cx,
-                    *audio,
-                    Realm::Server,
-                    Sounding { source: ModId(source), sound, bus, volume },
-                );
+                let Host { cx, realms, voices, audio, .. } = &mut self.host;
+                let sounding = Sounding { source: ModId(source), sound, bus, volume };
+                realms.play(cx, voices, *audio, RealmId::SERVER, sounding);
             }
             (Message::World { index, news }, Some(_)) => {
                 let (world, stage) = &mut self.host.stage();
@@ -195,30 +183,30 @@ impl Runner<'_> {
     fn take_signal(
         &mut self,
         own: Seat,
-        catch_up: &mut CatchUp,
         stamp: Stamp,
         signal: u32,
         source: ModId,
         bytes: &[u8],
     ) -> Result<bool, Parting> {
-        let share = self.joined().shares.get(usize::from(source.0)).copied().flatten();
-        let Host { cx, realms, channels, .. } = &mut self.host;
+        let Host { cx, realms, channels, network, .. } = &mut self.host;
+        let Some(Joined { raisers, pace, .. }) = network.joined() else { return Ok(true) };
+        let raiser = raisers.get_mut(usize::from(source.0)).ok_or(Parting::Malformed)?;
         let declared = cx.catalog.signal(Side::Client, signal).map_err(|_| Parting::Malformed)?;
-        require(share.is_some() && declared.facts.audience == Audience::Clients)?;
+        require(raiser.share.is_some() && declared.facts.audience == Audience::Clients)?;
         check_payload(&cx.catalog.limits, declared, bytes).map_err(|_| Parting::Oversized)?;
-        let is_next_tick = catch_up.latest != Some(stamp.tick);
-        if is_next_tick && catch_up.ticks == Limits::CATCH_UP_TICKS_MAX {
+        let ticks = if raiser.latest.0 == pace.clock { raiser.ticks } else { 0 };
+        let is_next_tick = raiser.latest != (pace.clock, stamp.tick);
+        if is_next_tick && ticks == Limits::CATCH_UP_TICKS_MAX {
             return Ok(false);
         }
-        let Some(payload) = realms.store(cx, RealmId::SERVER, source, share, bytes) else {
+        let Some(payload) = realms.store(cx, RealmId::SERVER, source, raiser.share, bytes) else {
             // If this tick's deliveries filled the share, the halves get a chance to empty it.
-            if catch_up.ticks == 0 {
+            if ticks == 0 {
                 self.shed_for_slowest(own, &declared.name);
             }
-            return Ok(catch_up.ticks == 0);
+            return Ok(ticks == 0);
         };
-        *catch_up =
-            CatchUp { ticks: catch_up.ticks + u32::from(is_next_tick), latest: Some(stamp.tick) };
+        (raiser.latest, raiser.ticks) = ((pace.clock, stamp.tick), ticks + u32::from(is_next_tick));
         let raised = EventKind::Raised { signal: &declared.name, payload: bytes, to: None };
         cx.emit_about(Level::Debug, Some(source), raised);
         let raise = Raise { stamp, signal, source, home: RealmId::SERVER, payload };
@@ -263,7 +251,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn send_to_host(&mut self, transport: &mut dyn Transport) {
-        let (limits, Host { cx, network, .. }) = (&self.host.cx.catalog.limits, &mut self.host);
+        let (limits, network) = (&self.host.cx.catalog.limits, &mut self.host.network);
         let Some(joined) = network.joined().filter(|it| it.parting.is_none()) else { return };
         if !joined.pace.take_send(limits) {
             return;
@@ -274,6 +262,12 @@ impl Runner<'_> {
         }
         let Walker { asked, walked, .. } = joined.walker;
         let walk = (asked != walked).then_some(Note::Walk(asked));
-        joined.link.send(transport, (joined.pace.clock, cx.now()), limits, walk);
+        joined.link.send(
+            transport,
+            joined.pace.clock,
+            limits,
+            [walk, None],
+            &mut core::iter::empty(),
+        );
     }
 }

@@ -14,7 +14,6 @@ use crate::contract::Host;
 use crate::event::{EventKind, Level};
 use crate::realm::{Call, Due, HalfStatus, Phase};
 
-/// A Rust mod starts at 17 pages, nearly all of them stack, unless it is linked with this.
 /// What failures have left to be done.
 pub(crate) struct Lifecycle {
     /// Halves that wait to be booted again.
@@ -208,6 +207,7 @@ impl Runner<'_> {
         realms.withdraw(cx, id, None);
         realms[id.realm].bus.unsubscribe_all(id.index);
         realms.set_overlay(cx, *ui, id, "");
+        self.note_memory_freed(id);
     }
 }
 

@@ -56,7 +56,7 @@ impl State {
             line_buffer: filled(0, Limits::LOG_LINE_BYTES_MAX)?,
             channels: Channels::new(&catalog, &programs)?,
             network: Network::Alone,
-            memory: GuestMemory { pool, allocations: 0 },
+            memory: GuestMemory { pool, allocations: 0, greediest: None },
             voices: Voices::default(),
             tick: 0,
             catalog,
@@ -94,7 +94,8 @@ impl State {
         let runner = &mut self.runner(services);
         runner.restart_next();
         runner.lifecycle.may_restart = true;
-        runner.host.cx.out.tick += 1;
+        let before = runner.host.cx.now();
+        runner.host.cx.out.tick += u64::from(!runner.waits_for_host());
         runner.receive();
         runner.change_roster();
         if !runner.host.network.is_joiner() {
@@ -104,7 +105,9 @@ impl State {
         runner.update_hints();
         let Host { cx, realms, channels, .. } = &mut runner.host;
         realms.fire_timers(cx, *channels);
-        realms.queue_ticks(cx);
+        if cx.now() > before {
+            realms.queue_ticks(cx);
+        }
         // A joiner may have jumped ahead to its host's tick.
         self.tick = cx.now();
     }

@@ -54,7 +54,12 @@ impl Session {
 
     /// Has a player's body walk from now on. `direction` is level, and length one is full speed.
     pub fn steer(&mut self, platform: &mut dyn Platform, player: PlayerId, direction: Vec3) {
-        self.state.runner(&mut platform.services()).steer_local(player, direction);
+        if self.state.network.is_joiner() {
+            let command = Command::Steer { player: player.0, direction: direction.into() };
+            self.perform(platform, command, |runner| runner.steer_local(player, direction));
+        } else {
+            self.state.runner(&mut platform.services()).steer_local(player, direction);
+        }
     }
 
     /// Puts the feet of a player's body at a point. Gives whether they have a body to put there.

@@ -35,6 +35,8 @@ impl Session {
     }
 
     /// Advances the world by one tick, and queues what mods should hear of it. No hook runs.
+    ///
+    /// A joiner keeps to its host's tick, so its own may leap, or now and then stand still.
     pub fn tick(&mut self, platform: &mut dyn Platform) {
         if !self.is_over() {
             recording(platform, &mut *self.state, State::record_tick, State::advance);
@@ -59,7 +61,9 @@ impl Session {
 
     /// Ends the session: unloads every half, and clears the platform for the next one.
     pub fn end(mut self, platform: &mut dyn Platform) {
-        self.state.runner(&mut platform.services()).hang_up();
+        if self.state.network.pace().is_some() {
+            self.perform(platform, Command::HangUp, |runner| runner.hang_up());
+        }
         recording(platform, &mut self, |_, pen| pen.end(), |_, services| services.clear());
     }
 
@@ -128,7 +132,7 @@ impl Session {
         command: Command<'_>,
         work: impl FnOnce(&mut Runner<'_>) -> T,
     ) -> T {
-        let note = |_: &mut State, pen: &Pen<'_>| pen.command(command);
+        let note = |state: &mut State, pen: &Pen<'_>| state.record(pen, command);
         recording(platform, &mut *self.state, note, |state, services| {
             work(&mut state.runner(services))
         })

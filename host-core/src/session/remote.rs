@@ -3,6 +3,7 @@
 use super::Session;
 use crate::base::math::Vec3;
 use crate::base::{JoinError, PlayerId};
+use crate::journal::Command;
 use crate::net::{Joined, Network, Parting};
 use crate::platform::{Platform, body};
 
@@ -12,7 +13,7 @@ impl Session {
     /// inside the session's sum. [`own_player`](Self::own_player) or [`parting`](Self::parting)
     /// tells what the host makes of it.
     pub fn enter(&mut self, platform: &mut dyn Platform, name: &str) -> Result<(), JoinError> {
-        self.state.runner(&mut platform.services()).enter(name)
+        self.perform(platform, Command::Enter { name }, |runner| runner.enter(name))
     }
 
     /// On a joiner, its own player, once the host has seated them.
@@ -39,11 +40,7 @@ impl Session {
     /// one more than the host's own.
     #[doc(hidden)]
     pub fn set_cue(&mut self, cue: u64) {
-        match &mut self.state.network {
-            Network::Alone => {}
-            Network::Hosting(hosting) => hosting.pace.cue_said = cue,
-            Network::Joined(joined) => joined.pace.cue_said = cue,
-        }
+        self.state.set_cue(cue);
     }
 
     /// The latest [cue](Self::set_cue) that has come from another machine.

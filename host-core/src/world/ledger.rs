@@ -5,10 +5,10 @@
 
 use alloc::{collections::VecDeque, vec::Vec};
 
-use pipit_interp::room::{NoRoom, reserved};
+use pipit_interp::room::{NoRoom, filled, reserved};
 
 use super::entities::Aspect;
-use crate::base::Limits;
+use crate::base::{Limits, ModId};
 use crate::net::PeerSet;
 
 impl Aspect {
@@ -30,6 +30,8 @@ pub(super) struct Debts {
     pub(super) has_moved: bool,
     /// Since peers were last owed its place.
     pub(super) has_moved_untold: bool,
+    /// Its place in a list that is being interleaved.
+    turn: (u32, u32),
 }
 
 impl Debts {
@@ -51,17 +53,32 @@ pub(super) struct Ledger {
     /// The indices that may be in the next send's motions.
     pub(super) moving: VecDeque<u32>,
     pub(super) audience: PeerSet,
+    /// Space to count in: the host's entities, and then each mod's.
+    counts: Vec<u32>,
 }
 
 impl Ledger {
-    pub(super) fn new(capacity: usize, has_parts: bool) -> Result<Self, NoRoom> {
+    pub(super) fn new(capacity: usize, mods: usize, has_parts: bool) -> Result<Self, NoRoom> {
         Ok(Self {
             records: reserved(capacity)?,
             part_names: reserved(if has_parts { capacity } else { 0 })?,
             owing: reserved(capacity)?,
             moving: reserved(capacity)?.into(),
             audience: PeerSet::default(),
+            counts: filled(0, mods + 1)?,
         })
+    }
+
+    /// Orders a list so that each maker's oldest entity comes first, then each one's second, and so
+    /// on. However little of it is sent, a mod that changes many entities then delays only its own.
+    pub(super) fn interleave(&mut self, indices: &mut [u32], maker: impl Fn(u32) -> Option<ModId>) {
+        self.counts.fill(0);
+        for (position, &index) in (0..).zip(&*indices) {
+            let count = &mut self.counts[maker(index).map_or(0, |id| usize::from(id.0) + 1)];
+            self.records[index as usize].turn = (*count, position);
+            *count += 1;
+        }
+        indices.sort_unstable_by_key(|&index| self.records[index as usize].turn);
     }
 
     /// A move is not owed until the entity comes to rest. Until then it goes out as a motion.

@@ -17,7 +17,8 @@ impl Entities {
     /// Has every change to a world that is still empty recorded for peers.
     pub(crate) fn keep_ledger(&mut self, catalog: &Catalog) -> Result<(), NoRoom> {
         let has_parts = catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
-        self.ledger = Some(Ledger::new(self.capacity as usize, has_parts)?.into());
+        self.ledger =
+            Some(Ledger::new(self.capacity as usize, catalog.mods.len(), has_parts)?.into());
         Ok(())
     }
 
@@ -46,6 +47,12 @@ impl Entities {
         motions: &mut Vec<Motion>,
     ) {
         let Some(mut ledger) = self.ledger.take() else { return };
+        let maker = |index| self[self.at(index)?].maker;
+        let (mut moving, mut owing) =
+            (core::mem::take(&mut ledger.moving), core::mem::take(&mut ledger.owing));
+        ledger.interleave(moving.make_contiguous(), maker);
+        ledger.interleave(&mut owing, maker);
+        (ledger.moving, ledger.owing) = (moving, owing);
         let clear = peers.clear_of(ledger.audience);
         let mut teller = Teller { entities: self, ledger: &mut ledger, peers, clear, tick };
         teller.gather_motions(catalog, motions);
@@ -97,7 +104,9 @@ impl Teller<'_> {
                 self.ledger.owe(index, Aspect::Place, self.ledger.audience);
             }
         }
-        self.ledger.moving.rotate_left(motions.len());
+        // If all fit, their order still turns, for a peer that has the speed for only the first few.
+        let has_all = motions.len() == self.ledger.moving.len();
+        self.ledger.moving.rotate_left(if has_all { motions.len().min(1) } else { motions.len() });
     }
 
     /// Removals go first, so that a peer never holds more than the host can.

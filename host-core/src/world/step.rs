@@ -46,6 +46,10 @@ impl Declarers for Staged<'_, '_, '_> {
         self.stage.inboxes.stamp(self.stage.cx.now())
     }
 
+    fn is_busy(&self, declarer: ModId) -> bool {
+        self.stage.inboxes.is_half_full(self.stage.cx.catalog, declarer)
+    }
+
     /// With no half to hear it, a touch never starts, and one that has started ends.
     fn offer(&mut self, touch: &Touch, stamp: Stamp, toucher: Toucher, ends: Option<u64>) -> bool {
         let (Stage { cx, inboxes, .. }, Touch { instance: entity, archetype, point, .. }) =
@@ -119,14 +123,17 @@ impl Report for Listener<'_, '_> {
                 continue;
             };
             let centre = self.entities[instance].transform.translation;
+            let declarer = catalog.archetypes[archetype as usize].owner;
             let touch = Touch {
                 instance,
                 other,
                 archetype,
-                declarer: catalog.archetypes[archetype as usize].owner,
+                declarer,
                 owners: [spawner, other_spawner].map(|it| owner_number(catalog, it)),
                 sides: if other_archetype.is_some() { 1 } else { 2 },
                 point: if point.is_finite() { point } else { centre },
+                is_foreign: other_spawner.is_some()
+                    && [spawner, other_spawner] != [Some(declarer); 2],
             };
             if self.contacts.touched(touch, toucher) {
                 self.crowded = spawner;

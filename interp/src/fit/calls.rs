@@ -91,11 +91,17 @@ impl Calls {
 
     /// The most stack that a chain of `depth` calls takes, unless that is unknown or past `bytes_max`.
     pub(super) fn deepest(&self, depth: u32, bytes_max: u32) -> Result<Option<u32>, LoadError> {
+        /// Bounds the time that a module of many recursive calls takes to load.
+        const STEPS_MAX: usize = 1 << 24;
         // After `n` rounds, each function has the most that `n` calls take from its own on.
         let mut needs = filled(0u32, self.functions.len())?;
         let mut earlier = filled(0u32, self.functions.len())?;
         let mut deepest = 0;
-        for _ in 0..depth {
+        for round in 0..depth as usize {
+            if !self.has_fixed_frames || round > STEPS_MAX / (self.callees.len() + needs.len() + 1)
+            {
+                return Ok(None);
+            }
             core::mem::swap(&mut needs, &mut earlier);
             let mut indirect = [0; SIGNATURES];
             for (function, &need) in self.functions.iter().zip(&earlier) {
@@ -114,7 +120,7 @@ impl Calls {
                 break;
             }
         }
-        Ok((self.has_fixed_frames && deepest <= bytes_max).then_some(deepest))
+        Ok((deepest <= bytes_max).then_some(deepest))
     }
 
     fn reach_roots(&mut self, module: &Sections<'_>, uses: &[Use]) -> Result<(), LoadError> {

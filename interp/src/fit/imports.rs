@@ -77,7 +77,11 @@ fn own_memory(ty: MemoryType, fit: &Fit, floor: u32, has_allocator: bool) -> Own
         && (SPARED_PAGES_MIN..pages_max).contains(&ty.initial)
         // A capacity can be chosen only under twice the size.
         && bytes(ty.initial) > PAGE_BYTES.into();
-    let capacity = ty.initial + u64::from(has_spare);
+    // A capacity comes of doubling, so in whole pages it is even.
+    let capacity = match (has_spare, floor) {
+        (true, 0) => (ty.initial + 1).next_multiple_of(2),
+        _ => ty.initial + u64::from(has_spare),
+    };
     let will_double = fit.has_spare_page && has_allocator && ty.initial < SPARED_PAGES_MIN;
     OwnMemory {
         page_log2,

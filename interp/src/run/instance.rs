@@ -1,6 +1,6 @@
 //! The host's handle on a running component.
 
-use alloc::sync::Arc;
+use alloc::{boxed::Box, sync::Arc};
 
 use wasmi::Store;
 
@@ -203,6 +203,20 @@ impl Instance {
     /// first [`run`](Self::run), which makes them.
     pub fn use_pool(&mut self, pool: &Pool) {
         self.store.data_mut().meter.share.get_or_insert_with(|| pool.share());
+    }
+
+    /// What it is expected to take of the pool at its first allocation.
+    #[doc(hidden)]
+    pub fn memory_foreseen(&self) -> u64 {
+        self.store.data().meter.foreseen_bytes
+    }
+
+    /// A place for another instance of its pool. One that is put there is dropped if this one finds no
+    /// room to grow, and would still be the smaller.
+    #[doc(hidden)]
+    #[inline]
+    pub fn pledge(&mut self) -> &mut Option<Box<Self>> {
+        &mut self.store.data_mut().meter.pledge
     }
 
     /// Says how many more bytes it may reserve, for a host that counts a pool by itself.

@@ -1,13 +1,13 @@
 //! Keeps an instance's memories and tables under its ceiling, and inside the host's pool.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use wasmi::errors::{LimiterError, MemoryError, TableError};
 use wasmi::{Memory, MemoryType, ResourceLimiter, Store};
 
-use super::State;
 use super::core_call::trap_of;
 use super::pool::{POOL_PAGE_BYTES, Place, Share};
+use super::{Instance, State};
 use crate::plan::OwnMemory;
 use crate::room::{NoRoom, ensure_room};
 use crate::{FuelModel, Trap};
@@ -48,6 +48,7 @@ pub(super) fn create_memory(store: &mut Store<State>, own: &OwnMemory) -> Result
     // Instantiation pays for the whole capacity.
     let meter = &mut store.data_mut().meter;
     (meter.moved, meter.expected_bytes) = (0, 0);
+    meter.foreseen_bytes += (own.expected_pages - own.capacity_pages) << own.page_log2;
     memory
 }
 
@@ -98,6 +99,10 @@ pub(super) struct MemoryMeter {
     /// The most that `reserved` may become, for a host that counts a pool by itself.
     pub(super) reserved_max: u64,
     pub(super) share: Option<Share>,
+    /// An instance that is dropped if this one, being smaller, finds no room in the pool.
+    pub(super) pledge: Option<Box<Instance>>,
+    /// What its memories are expected to take beyond what they were made with.
+    pub(super) foreseen_bytes: u64,
     /// While a memory is made: the capacity that it is about to have.
     expected_bytes: u64,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
@@ -120,6 +125,8 @@ impl MemoryMeter {
             reserved: 0,
             reserved_max: u64::MAX,
             share: None,
+            pledge: None,
+            foreseen_bytes: 0,
             expected_bytes: 0,
             moved: 0,
             model,
@@ -149,7 +156,14 @@ impl MemoryMeter {
         let before = self.regions[index].clone();
         let mut after = before.grown_to(desired);
         if after.capacity > before.capacity {
-            after.place = self.place(&before, &after)?;
+            let placed = self.placed_bytes() - before.placed() + after.allocated();
+            after.place = loop {
+                match self.place(&before, &after) {
+                    Err(Trap::MemoryPool { .. })
+                        if self.pledge.take_if(|it| it.memory_placed() > placed).is_some() => {}
+                    place => break place?,
+                }
+            };
             (self.moved, self.allocations) =
                 (self.moved + self.moving(&before), self.allocations + 1);
         }
@@ -243,7 +257,9 @@ impl ResourceLimiter for MemoryMeter {
         desired: usize,
         maximum: Option<usize>,
     ) -> Result<bool, LimiterError> {
-        if maximum.is_some_and(|maximum| desired > maximum) {
+        // On 32 bits wasmi refuses 4 GiB without asking, and a guest must not see the difference.
+        let is_unaddressable = desired as u64 > u32::MAX.into() && self.expected_bytes == 0;
+        if is_unaddressable || maximum.is_some_and(|maximum| desired > maximum) {
             return Ok(false);
         }
         self.grow(Kind { is_table: false, maximum }, current as u64, desired as u64)

@@ -74,6 +74,13 @@ impl Pool {
         self.0.lock().bytes_used
     }
 
+    /// What its instances may still take.
+    #[doc(hidden)]
+    pub fn bytes_free(&self) -> u64 {
+        let map = self.0.lock();
+        map.bytes_max.saturating_sub(map.bytes_used)
+    }
+
     /// Whether its memories are in a block, where the allocator does not count them one by one.
     pub fn has_block(&self) -> bool {
         self.0.lock().block.is_some()

@@ -44,6 +44,10 @@ impl Audio for RecordedAudio {
         self.recent.write(*play);
     }
 
+    fn take_over(&mut self, play: &Play) {
+        self.play(play);
+    }
+
     fn clear(&mut self) {
         *self = Self::default();
     }

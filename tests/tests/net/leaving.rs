@@ -59,14 +59,6 @@ fn a_joiner_may_be_silent_while_it_loads_but_not_for_ever() {
 }
 
 #[test]
-fn a_peer_that_cannot_take_what_is_raised_is_dropped_with_the_limit_named() {
-    let it = Mod::new(A).signal("Wide", "CLIENTS").server("tick: x3 raise wide #16000");
-    let mut party = with_ada([it]);
-    assert_has(&party.host_said(Level::Warn), &["dropped peer 1 (ada)", "`peer_backlog_bytes`"]);
-    assert_eq!(party.guests[0].outcome, Some(Err(Parting::Backlog.into())));
-}
-
-#[test]
 fn what_was_on_its_way_to_a_machine_that_has_gone_takes_no_room_from_the_rest() {
     let mut network = Network::new(Conditions::default(), 0);
     for _ in 0..10 {

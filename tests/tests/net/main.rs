@@ -3,10 +3,14 @@
 mod joining;
 mod leaving;
 mod modified;
+mod neighbours;
 mod noise;
+mod paths;
+mod recordings;
 mod requests;
 mod rogue;
 mod scenarios;
+mod shares;
 mod signals;
 mod simulator;
 mod support;

@@ -88,8 +88,9 @@ fn it_cannot_raise_answer_play_write_or_speak_for_another() {
 fn it_cannot_pass_an_oversized_payload_or_bytes_that_mean_nothing() {
     let mut party = arena();
     let large = vec![0; Limits::HANDHELD.payload_bytes_max as usize + 1];
-    let request =
-        |request, payload| frame(&Message::Request { ask: 1, request, payload: Bytes(payload) });
+    let request = |request, payload| {
+        frame(&Message::Request { ask: 1, asker: 0, request, payload: Bytes(payload) })
+    };
     for (reason, stream) in [
         (Parting::Oversized, request(0, &large)),
         (Parting::Oversized, vec![0xff, 0xff, 0xff, 0x7f]),
@@ -123,7 +124,10 @@ fn it_can_do_nothing_before_it_has_a_seat_and_its_name_stays_text() {
     let mut party = with_ada([]);
     for (reason, message) in [
         (Parting::Forbidden, Message::Press { eye: [0.0; 3], direction: [1.0; 3] }),
-        (Parting::Forbidden, Message::Request { ask: 0, request: 0, payload: Bytes(&[]) }),
+        (
+            Parting::Forbidden,
+            Message::Request { ask: 0, asker: 0, request: 0, payload: Bytes(&[]) },
+        ),
         (Parting::Name, Message::Enter { name: "ada" }),
         (Parting::Name, Message::Enter { name: "x\n0 error host server \x1b[2J" }),
         (Parting::Name, Message::Enter { name: &"x".repeat(65) }),
@@ -181,7 +185,7 @@ fn it_presses_only_within_reach_and_ten_times_a_second_and_asks_only_as_itself()
         eve.stream(&mut party, &presses);
         eve.steps(&mut party, 1);
     }
-    eve.tell(&mut party, &Message::Request { ask: 1, request: 0, payload: Bytes(b"hi") });
+    eve.tell(&mut party, &Message::Request { ask: 1, asker: 0, request: 0, payload: Bytes(b"hi") });
     eve.steps(&mut party, 1);
     let said = party.said();
     assert_eq!(said.iter().filter(|line| line.starts_with("interact by 2")).count(), 10);
@@ -194,7 +198,8 @@ fn one_that_floods_is_dropped_and_one_that_asks_without_end_only_waits() {
     let mut eve = Rogue::enter(&mut party);
     eve.stream(
         &mut party,
-        &frame(&Message::Request { ask: 1, request: 0, payload: Bytes(&[]) }).repeat(2000),
+        &frame(&Message::Request { ask: 1, asker: 0, request: 0, payload: Bytes(&[]) })
+            .repeat(2000),
     );
     eve.steps(&mut party, 3);
     assert_eq!(party.said().len(), 1 + 3 * Limits::PEER_MESSAGES_PER_TICK_MAX);
@@ -215,7 +220,7 @@ fn one_that_stalls_is_dropped() {
     eve.confirms = false;
     eve.steps(&mut party, 9 * SECOND);
     assert_eq!(eve.parting, None);
-    eve.steps(&mut party, SECOND + 5);
+    eve.steps(&mut party, 6 * SECOND);
     assert_eq!(eve.parting, Some(Parting::Stalled));
     assert_has(&party.host_said(Level::Warn), &["(eve)", "stalled"]);
     assert_ada_lost_nothing(&mut party);

@@ -54,7 +54,7 @@ fn message(rng: &mut Rng, is_for_host: bool, spawned: &mut u32) -> Message<'stat
     let ([a, b], payload) = ([number(rng), number(rng)], Bytes(text(rng).as_bytes()));
     match if is_for_host { rng.u32(..3) } else { rng.u32(2..20) } {
         0 => Message::Press { eye: floats(rng), direction: floats(rng) },
-        1 => Message::Request { ask: a, request: b as u32 / 3, payload },
+        1 => Message::Request { ask: a, asker: a as u16 / 3, request: b as u32 / 3, payload },
         2 => Message::Cue(a),
         3 => Message::Joined { player: a.saturating_add(2), name: text(rng), is_you: b > 2 },
         4 if rng.bool() => Message::Left { player: a, reason: LeaveReason::Quit },

@@ -35,7 +35,12 @@ impl Rogue {
 
     pub(crate) fn note(&self, party: &mut Party, note: Option<Note<'_>>) {
         let mut buffer: Datagram = [0; _];
-        let head = Head::Play { tick: party.host.now(), ack: self.ack };
+        let head = Head::Play {
+            number: 1,
+            tick: party.host.now(),
+            echo: Default::default(),
+            ack: self.ack,
+        };
         let mut bytes = wire::put(&(VERSION, head), &mut buffer).unwrap();
         bytes += note.map_or(0, |note| wire::put(&note, &mut buffer[bytes..]).unwrap());
         self.send(party, &buffer[..bytes]);
@@ -74,6 +79,7 @@ impl Rogue {
         while let Ok(note) = wire::take(&mut bytes) {
             let is_next = matches!(note, Note::Segment { number, .. } if number == self.ack.next);
             self.ack.next += u64::from(is_next && self.confirms);
+            self.ack.taken = u64::MAX;
         }
     }
 }

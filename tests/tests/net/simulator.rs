@@ -162,8 +162,7 @@ fn random_mods_that_fail_and_players_who_leave_keep_the_books_and_the_worlds_equ
     for seed in seeds(2) {
         let rng = &mut Rng::with_seed(seed);
         let mut workshop = handheld(random_mods(seed)).limits(|limits| {
-            (limits.call_fuel_max, limits.step_fuel, limits.peer_backlog_bytes) =
-                (3_000_000, 400_000, 4 << 20);
+            (limits.call_fuel_max, limits.step_fuel) = (3_000_000, 400_000);
         });
         workshop.options.seed = seed;
         let mut party = Party::<Diary>::new(workshop, bad(), None);

@@ -64,6 +64,29 @@ impl Lines for Guest<Record> {
     }
 }
 
+/// The tick on which each signal was raised, and that on which `signal: context` heard it.
+pub(crate) fn hearings(record: &Record, hearer: &str) -> Vec<[u64; 2]> {
+    let ticks = |line: &Line| {
+        let (raised, now) = line.text.split_once(" raised=")?.1.split_once(" now=")?;
+        Some([raised, now].map(|tick| tick.parse().unwrap()))
+    };
+    record.0.iter().filter(|line| line.speaker == hearer).filter_map(ticks).collect()
+}
+
+/// Of a signal that is raised in every tick, none is missing. Gives the oldest that one was when heard.
+#[track_caller]
+pub(crate) fn assert_unbroken(hearings: &[[u64; 2]]) -> u64 {
+    let gap = hearings.windows(2).find(|pair| pair[1][0] != pair[0][0] + 1);
+    assert_eq!(gap, None, "of {}", hearings.len());
+    hearings.iter().map(|[raised, now]| now - raised).max().expect("some were heard")
+}
+
+/// Raises so many bytes in every tick, and hears them.
+pub(crate) fn beacon(id: &str, bytes: u32) -> Mod {
+    let it = Mod::new(id).signal("Beat", "CLIENTS").server(&format!("tick: -raise beat #{bytes}"));
+    it.client("init: -subscribe beat\nsignal: context")
+}
+
 /// Puts F down and up again.
 pub(crate) fn tap<L: Log>(guest: &mut Guest<L>) {
     guest.act(|session, platform, player| {

@@ -16,6 +16,7 @@ mod queues;
 mod realms;
 mod requests;
 mod sandbox;
+mod shares;
 mod signals;
 mod sizes;
 mod stacks;

@@ -48,7 +48,7 @@ fn start(host: &mut Host<'_>, half: HalfId, asked: Sounding) -> Result<(), Refus
 
     // From here on the mod is not told, so that it cannot learn what a listener has chosen.
     let volume = volume.clamp(0.0, 1.0);
-    voices.play(cx, *audio, realms.origin(half.realm, None).realm, Sounding { volume, ..asked });
+    realms.play(cx, voices, *audio, half.realm, Sounding { volume, ..asked });
     if half.realm == RealmId::SERVER {
         cx.work += network.forward_sound(source, sound, bus, volume);
     }

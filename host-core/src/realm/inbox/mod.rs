@@ -260,6 +260,10 @@ impl Inbox {
         Offered { is_taken: true, shed }
     }
 
+    pub(super) fn is_world_half_full(&self) -> bool {
+        usize::from(depth(&self.world)) >= Limits::WORLD_QUEUE_MAX / 2
+    }
+
     pub(crate) fn has_event_of(&self, subject: EntityId) -> bool {
         self.world.iter().flat_map(|queue| queue.iter()).any(|event| {
             let (WorldEvent::Press { entity, .. } | WorldEvent::Touch { entity, .. }) = *event;

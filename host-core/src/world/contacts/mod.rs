@@ -21,6 +21,8 @@ pub(super) struct Touch {
     /// How much it takes: both sides of the pair, unless the other side has a touch of its own.
     pub(super) sides: u8,
     pub(super) point: Vec3,
+    /// It is between two entities, and another mod than the declarer spawned one of them.
+    pub(super) is_foreign: bool,
 }
 
 struct Tracked {
@@ -49,6 +51,9 @@ pub(super) trait Declarers {
     fn toucher(&self, object: Object) -> Option<Toucher>;
 
     fn stamp(&mut self) -> Stamp;
+
+    /// Whether the declarer's queue is half full. Other mods' entities must not take the rest.
+    fn is_busy(&self, declarer: ModId) -> bool;
 
     /// Offers a start, or the end of the start with the serial `ends`. Gives whether it was taken.
     fn offer(&mut self, touch: &Touch, stamp: Stamp, toucher: Toucher, ends: Option<u64>) -> bool;
@@ -132,7 +137,7 @@ impl Contacts {
             self.is_stale |= it.tell_end(declarers);
         }
         for it in &mut self.touches {
-            it.tell_start(declarers);
+            self.is_stale |= it.tell_start(declarers);
             self.is_stale |= it.tell_end(declarers);
         }
         self.touches.retain(|Tracked { touch, count, told }| {
@@ -151,15 +156,22 @@ impl Contacts {
 }
 
 impl Tracked {
-    fn tell_start(&mut self, declarers: &mut impl Declarers) {
+    fn must_wait(&self, declarers: &impl Declarers) -> bool {
+        self.touch.is_foreign && declarers.is_busy(self.touch.declarer)
+    }
+
+    /// Gives whether the start has to wait.
+    fn tell_start(&mut self, declarers: &mut impl Declarers) -> bool {
         let owed = match self.told {
+            Told::Started(..) | Told::Nothing => return false,
+            _ if self.must_wait(declarers) => return true,
             Told::Owed(earlier) => declarers.toucher(self.touch.other).or(Some(earlier)),
             Told::Forgotten => declarers.toucher(self.touch.other).filter(|_| self.count > 0),
-            Told::Started(..) | Told::Nothing => return,
         };
         let stamp = declarers.stamp();
         let started = owed.filter(|&toucher| declarers.offer(&self.touch, stamp, toucher, None));
         self.told = started.map_or(Told::Nothing, |toucher| Told::Started(toucher, stamp.serial));
+        false
     }
 
     /// A touch also ends, and starts again, when a body changes hands. An end is never shed, so this
@@ -169,6 +181,8 @@ impl Tracked {
         let now_is = declarers.toucher(self.touch.other).filter(|_| self.count > 0);
         if now_is == Some(started_as) {
             return false;
+        } else if self.must_wait(declarers) {
+            return true;
         }
         let stamp = declarers.stamp();
         let is_taken = declarers.offer(&self.touch, stamp, started_as, Some(start));

@@ -25,6 +25,10 @@ impl Declarers for Declarer {
         Stamp { tick: 1, serial: self.serial }
     }
 
+    fn is_busy(&self, _: ModId) -> bool {
+        self.is_full
+    }
+
     fn offer(&mut self, _: &Touch, _: Stamp, toucher: Toucher, ends: Option<u64>) -> bool {
         self.heard.extend((!self.is_full).then_some((ends.is_none(), toucher)));
         !self.is_full
@@ -40,7 +44,16 @@ impl Declarer {
 
 fn touch(other: Object) -> Touch {
     let (declarer, owners, point) = (ModId(0), [Some(0), None], Vec3::ZERO);
-    Touch { instance: ZONE, other, archetype: 0, declarer, owners, sides: 2, point }
+    Touch {
+        instance: ZONE,
+        other,
+        archetype: 0,
+        declarer,
+        owners,
+        sides: 2,
+        point,
+        is_foreign: false,
+    }
 }
 
 /// A zone with a limit of two contacts, which Ada's body has just entered.

@@ -57,6 +57,10 @@ pub(crate) struct PipitPlay {
     bus: u32,
     /// Above 0, and at most 2.
     gain: f32,
+    /// Always 0. It keeps `voice` past the end of a shorter struct's padding.
+    reserved: u32,
+    /// Which of its bus's 32 voices it takes, from 0.
+    voice: u32,
 }
 
 /// Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
@@ -75,10 +79,13 @@ pub(crate) struct PipitAudio {
     /// Forgets the sounds from `first` on, if there are any, after a load has failed. Ids go on from
     /// `first`, so without this `load` must replace a sound whose id comes again.
     forget_from: Option<extern "C" fn(user: *mut c_void, first: u32)>,
-    /// Starts a sound, which plays to its end. At most 32 play at once on each bus.
+    /// Starts a sound on a voice that is silent. At most 32 play at once on each bus.
     pub(super) play: Option<extern "C" fn(user: *mut c_void, play: &PipitPlay)>,
     /// Stops every sound, and forgets those that were loaded.
     clear: Option<extern "C" fn(user: *mut c_void)>,
+    /// Stops what is playing on this voice, and starts the sound there. That is how a mod gets its share
+    /// of a bus that another has filled. Without it the old sound plays on, and the new one is not heard.
+    take_over: Option<extern "C" fn(user: *mut c_void, play: &PipitPlay)>,
 }
 
 // SAFETY: it starts with its size, and the rest are numbers.
@@ -87,6 +94,24 @@ unsafe impl Growable for PipitPlay {}
 unsafe impl Growable for PipitAudio {}
 
 impl PipitPlay {
+    fn of(play: &Play) -> Self {
+        let bus = match play.bus {
+            Bus::Environment => PipitBus::Environment,
+            Bus::Music => PipitBus::Music,
+            Bus::Interface => PipitBus::Interface,
+            _ => PipitBus::Effects,
+        };
+        Self {
+            size: size_of::<Self>(),
+            listener: play.listener.map_or(0, |player| player.0),
+            sound: play.sound.0,
+            bus: bus as u32,
+            gain: play.gain,
+            reserved: 0,
+            voice: play.voice.into(),
+        }
+    }
+
     pub(crate) fn checked(&self) -> Result<Play> {
         let buses = [Bus::Effects, Bus::Environment, Bus::Music, Bus::Interface];
         let bus = abi::choose(&buses, self.bus, "bus")?;
@@ -127,20 +152,11 @@ impl Audio for PipitAudio {
     }
 
     fn play(&mut self, play: &Play) {
-        let bus = match play.bus {
-            Bus::Environment => PipitBus::Environment,
-            Bus::Music => PipitBus::Music,
-            Bus::Interface => PipitBus::Interface,
-            _ => PipitBus::Effects,
-        };
-        let play = PipitPlay {
-            size: size_of::<PipitPlay>(),
-            listener: play.listener.map_or(0, |player| player.0),
-            sound: play.sound.0,
-            bus: bus as u32,
-            gain: play.gain,
-        };
-        call!(self, play(&play));
+        call!(self, play(&PipitPlay::of(play)));
+    }
+
+    fn take_over(&mut self, play: &Play) {
+        call!(self, take_over(&PipitPlay::of(play)));
     }
 
     fn clear(&mut self) {

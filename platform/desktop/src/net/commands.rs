@@ -1,6 +1,5 @@
 //! `pipit host`, `pipit join`, and `pipit run` over a simulated network.
 
-use pipit_core::LoadError;
 use pipit_core::net::Role;
 use pipit_reference::{Driver, Scenario};
 
@@ -58,7 +57,6 @@ pub(crate) fn guest_name() -> String {
 
 pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
     let Some(conditions) = network.conditions(&args.profile) else { return run::run(args) };
-    refuse_recording(args)?;
     let mut setup = Setup::new(args)?;
     let scenario = setup.scenario.clone().unwrap_or_default();
     let mut others = Simulated::new(args, &setup, conditions)?;
@@ -70,15 +68,8 @@ pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
 
 /// The demo's own scenario would end the session before anyone could join.
 fn setup(args: &RunArgs) -> Result<Setup, Error> {
-    refuse_recording(args)?;
     let setup = Setup::new(args)?;
     Ok(Setup { scenario: setup.scenario.filter(|_| args.scenario.is_some()), ..setup })
-}
-
-/// The loader would refuse it too, but only once the file has been made.
-fn refuse_recording(args: &RunArgs) -> Result<(), Error> {
-    let refusal = |_| Err(Error::Usage(format!("--record: {}", LoadError::Unrecordable)));
-    args.record.as_ref().map_or(Ok(()), refusal)
 }
 
 fn require_player(scenario: Option<&Scenario>, flag: &str, name: &str) -> Result<(), Error> {

@@ -4,9 +4,12 @@
 //! and [`UdpJoiner::greet`]. Either is a [`Link`], to be lent to the session for each step.
 
 mod args;
+mod channel;
 mod commands;
-mod netcode;
+mod first_protocol;
 mod simulated;
+mod socket;
+mod token;
 mod udp_host;
 mod udp_joiner;
 
@@ -20,7 +23,7 @@ pub(crate) use args::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address}
 #[cfg(feature = "play")]
 pub(crate) use commands::guest_name;
 pub(crate) use commands::{host, join, run};
-pub(crate) use netcode::Token;
+pub(crate) use token::Token;
 pub(crate) use udp_host::UdpHost;
 pub(crate) use udp_joiner::UdpJoiner;
 
@@ -52,7 +55,7 @@ pub(crate) trait Others {
 
 /// A transport to real machines.
 pub(crate) trait Link: Transport {
-    /// Shakes hands and keeps connections alive, before each step. It may allocate.
+    /// Shakes hands, before each step. It may allocate.
     fn tend(&mut self) -> io::Result<()>;
 }
 

@@ -128,6 +128,5 @@ fn run_counts_what_fails_on_a_joiner_and_says_when_none_gets_through() {
     let desk = Desk::with([Mod::new("test:a").client("init: panic no")]);
     desk.pipit("run --players 1 --ticks 30 --delay 0 --strict").exits(1).says(&["1 halves failed"]);
     desk.pipit("run --players 1 --ticks 1 --loss 100").exits(1).says(&["player1", "silent"]);
-    desk.pipit("run --loss 1 --record a.rec").exits(2).says(&["cannot be recorded"]);
     desk.pipit("run --loss 101").exits(2).says(&["0..=100"]);
 }

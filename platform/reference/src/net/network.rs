@@ -1,13 +1,14 @@
 //! A transport in memory that loses, delays, repeats and reorders, the same way for the same seed.
 
 use alloc::{collections::BinaryHeap, vec::Vec};
-use core::cmp::Reverse;
+use core::{cmp::Reverse, num::NonZeroU32};
 
 use fastrand::Rng;
 use pipit_core::platform::{Datagram, Incoming, PeerId, Transport};
 
 /// Datagrams on their way, in the whole network. More are lost, as in a router.
 const FLIGHTS_MAX: usize = 8192;
+const QUEUE_TICKS_MAX: u64 = 60;
 
 /// What happens to each datagram, in either direction. The default is a perfect network.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,6 +22,9 @@ pub struct Conditions {
     pub delay_ticks: u32,
     /// How much longer it may take, which lets later ones overtake it.
     pub jitter_ticks: u32,
+    /// What a connection carries each way, if that is limited. More waits, and what would wait for
+    /// more than 60 ticks is lost.
+    pub bytes_per_tick: Option<NonZeroU32>,
 }
 
 /// What one end of a connection has sent, whether or not it arrived.
@@ -74,6 +78,19 @@ struct Machine {
 struct End {
     is_closed: bool,
     traffic: Traffic,
+    /// The bytes that have yet to pass a narrow connection, and the tick that this is of.
+    queued: (u64, u64),
+}
+
+impl End {
+    /// The ticks that a datagram waits for those before it, unless the queue has no space for it.
+    fn enqueue(&mut self, bytes: usize, now: u64, bytes_per_tick: u64) -> Option<u64> {
+        let (queued, at) = self.queued;
+        let queued = queued.saturating_sub((now - at) * bytes_per_tick) + bytes as u64;
+        let ticks = Some(queued / bytes_per_tick).filter(|&ticks| ticks <= QUEUE_TICKS_MAX)?;
+        self.queued = (queued, now);
+        Some(ticks)
+    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -178,19 +195,22 @@ impl Transport for Port<'_> {
     }
 
     fn send(&mut self, to: PeerId, bytes: &[u8]) {
+        let (conditions, now) = (self.network.conditions, self.network.now);
         let [own, other] = self.ends(to);
         own.traffic.datagrams += 1;
         own.traffic.bytes += bytes.len() as u64;
         if own.is_closed || other.is_closed {
             return;
         }
-        let (conditions, network) = (self.network.conditions, &mut *self.network);
+        let wait = |speed: NonZeroU32| own.enqueue(bytes.len(), now, speed.get().into());
+        let Some(wait) = conditions.bytes_per_tick.map_or(Some(0), wait) else { return };
+        let network = &mut *self.network;
         for _ in 0..1 + u32::from(network.happens(conditions.duplicate_percent)) {
             let jitter = network.random.u32(..=conditions.jitter_ticks);
             if !network.happens(conditions.loss_percent)
                 && let Some(stored) = network.store(bytes)
             {
-                let ticks = u64::from(conditions.delay_ticks) + u64::from(jitter);
+                let ticks = wait + u64::from(conditions.delay_ticks) + u64::from(jitter);
                 network.launch(self.own, to, ticks, Some(stored));
             }
         }

@@ -3,6 +3,8 @@
 //! An entity that was added or moved waits in a queue for a turn of bounded length. Most are done
 //! in one. One in a crowd goes to the back, and in its later turns sweeps through all the slots in
 //! order. Unlike a place in the broad phase, a place in that order stays good as the world changes.
+//!
+//! Each owner whose entities wait has an equal share of a step's work, so a crowd delays only its own.
 
 use alloc::{collections::VecDeque, vec, vec::Vec};
 
@@ -34,6 +36,15 @@ pub(super) struct Contacts {
     pairs: Pairs,
     queue: VecDeque<Slot>,
     progress: Vec<Progress>,
+    /// That of bodies, and then each owner's.
+    shares: Vec<Share>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Share {
+    is_waiting: bool,
+    /// What it has had of this step's share. A turn that overruns that is paid for in later steps.
+    spent: u32,
 }
 
 impl Contacts {
@@ -42,6 +53,7 @@ impl Contacts {
             pairs: Pairs::new(capacity),
             queue: VecDeque::with_capacity(capacity.entities as usize),
             progress: vec![Progress::default(); capacity.entities as usize],
+            shares: vec![Share::default(); capacity.owners as usize + 1],
         }
     }
 
@@ -76,16 +88,47 @@ impl Contacts {
         self.take_turn(stage, body, trail, report, work);
     }
 
-    /// Gives turns to the waiting entities, oldest first, while the work lasts.
+    /// Gives turns to the waiting entities, oldest first: to each owner's as far as its share goes,
+    /// and then to any while the work lasts.
     pub(super) fn step(&mut self, stage: &Stage, report: &mut dyn Report, work: &Work) {
-        while !work.is_spent()
-            && let Some(slot) = self.queue.pop_front()
-        {
-            work.spend(1);
-            self.progress[slot as usize].is_queued = false;
-            if stage.roles(slot).has(Roles::PRESENT) {
-                self.take_turn(stage, slot, Vector::ZERO, report, work);
+        let mut owners = 0;
+        for position in 0..self.queue.len() {
+            let share = self.share_of(self.queue[position]);
+            owners += u32::from(!core::mem::replace(&mut share.is_waiting, true));
+        }
+        if owners == 0 {
+            return;
+        }
+        let share_max = (work.left() / owners).max(1);
+        for _ in 0..self.queue.len() {
+            let Some(slot) = self.queue.pop_front_if(|_| !work.is_spent()) else { break };
+            if self.share_of(slot).spent < share_max {
+                let before = work.spent();
+                self.leave_queue(stage, slot, report, work);
+                self.share_of(slot).spent += work.spent() - before;
+            } else {
+                self.queue.push_back(slot);
             }
+        }
+        while let Some(slot) = self.queue.pop_front_if(|_| !work.is_spent()) {
+            self.leave_queue(stage, slot, report, work);
+        }
+        for share in &mut self.shares {
+            *share = Share { is_waiting: false, spent: share.spent.saturating_sub(share_max) };
+        }
+    }
+
+    fn share_of(&mut self, slot: Slot) -> &mut Share {
+        let index = self.pairs.owner(slot).map_or(0, |owner| usize::from(owner) + 1);
+        let last = self.shares.len() - 1;
+        &mut self.shares[index.min(last)]
+    }
+
+    fn leave_queue(&mut self, stage: &Stage, slot: Slot, report: &mut dyn Report, work: &Work) {
+        work.spend(1);
+        self.progress[slot as usize].is_queued = false;
+        if stage.roles(slot).has(Roles::PRESENT) {
+            self.take_turn(stage, slot, Vector::ZERO, report, work);
         }
     }
 

@@ -31,6 +31,10 @@ impl Pairs {
         self.owners[slot as usize] = owner;
     }
 
+    pub(super) fn owner(&self, slot: Slot) -> Option<u16> {
+        self.owners[slot as usize]
+    }
+
     pub(super) fn has_room_for(&self, a: Slot, b: Slot) -> bool {
         self.shares.fits(owners_of(&self.owners, a, b))
     }

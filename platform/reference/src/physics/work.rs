@@ -51,6 +51,14 @@ impl Work {
         self.spent.set(self.spent.get().saturating_add(units));
     }
 
+    pub(super) fn spent(&self) -> u32 {
+        self.spent.get()
+    }
+
+    pub(super) fn left(&self) -> u32 {
+        self.allowed.saturating_sub(self.spent.get())
+    }
+
     pub(super) fn is_spent(&self) -> bool {
         self.spent.get() >= self.allowed
     }

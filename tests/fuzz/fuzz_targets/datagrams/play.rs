@@ -80,7 +80,8 @@ impl Pipe {
     }
 
     fn put_notes(&mut self, notes: &[u8]) {
-        self.put(&Head::Play { tick: 9, ack: Ack { limit: 999, ..Ack::default() } }, notes);
+        let (echo, ack) = (Default::default(), Ack { limit: 999, ..Ack::default() });
+        self.put(&Head::Play { number: 1, tick: 9, echo, ack }, notes);
     }
 
     fn put_message(&mut self, message: &[u8]) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pipit_core::Limits;
+use pipit_core::platform::Play;
 
 /// The core's limit on each of its four buses. It counts by ticks, and a device can fall behind.
 pub(super) const VOICES_MAX: usize = 4 * Limits::SOUNDS_PER_BUS_MAX;
@@ -23,28 +24,33 @@ pub(super) struct Mixer {
 
 struct Voice {
     clip: Arc<Clip>,
-    gain: f32,
+    play: Play,
     /// In frames of the clip.
     position: f64,
 }
 
 impl Mixer {
     /// With no voice to spare, the oldest sound ends.
-    pub(super) fn start(&mut self, clip: Arc<Clip>, gain: f32) {
+    pub(super) fn start(&mut self, clip: Arc<Clip>, play: &Play) {
         if self.voices.len() == VOICES_MAX {
             self.voices.remove(0);
         }
-        self.voices.push(Voice { clip, gain, position: 0.0 });
+        self.voices.push(Voice { clip, play: *play, position: 0.0 });
+    }
+
+    /// Ends what is on the voice that `play` is for.
+    pub(super) fn stop(&mut self, play: &Play) {
+        self.voices.retain(|it| (it.play.bus, it.play.voice) != (play.bus, play.voice));
     }
 
     /// The next frame's left and right samples, each from -1 to 1.
     pub(super) fn next_frame(&mut self, sample_rate: u32) -> [f32; 2] {
         let mut sum = [0.0; 2];
-        self.voices.retain_mut(|Voice { clip, gain, position }| {
+        self.voices.retain_mut(|Voice { clip, play, position }| {
             let (frame, onwards) = (*position as usize, position.fract() as f32);
             for (side, sum) in sum.iter_mut().enumerate() {
                 let (this, next) = (clip.sample(frame, side), clip.sample(frame + 1, side));
-                *sum += (this + (next - this) * onwards) * *gain;
+                *sum += (this + (next - this) * onwards) * play.gain;
             }
             *position += f64::from(clip.sample_rate) / f64::from(sample_rate);
             (*position as usize) * clip.channels < clip.samples.len()

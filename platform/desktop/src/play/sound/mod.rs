@@ -84,8 +84,13 @@ impl Audio for Speakers {
     fn play(&mut self, play: &Play) {
         let is_heard = play.listener.zip(self.listener).is_none_or(|(meant, own)| meant == own);
         if let Some(clip) = self.clips.get(play.sound.0 as usize).filter(|_| is_heard) {
-            self.mixer.lock().start(clip.clone(), play.gain);
+            self.mixer.lock().start(clip.clone(), play);
         }
+    }
+
+    fn take_over(&mut self, play: &Play) {
+        self.mixer.lock().stop(play);
+        self.play(play);
     }
 
     fn clear(&mut self) {

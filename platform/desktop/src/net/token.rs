@@ -1,29 +1,15 @@
-//! What both ends of a UDP connection share: the join token, and the way to the socket.
-//!
-//! `renetcode` makes the connections, and encrypts and signs each datagram. The channels of `renet`
-//! are not used on top of it, since the core orders and repeats by itself, inside its memory sum.
+//! The secret that a host and its joiners have in common.
 
-use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::{env, fmt, io};
-
-use pipit_core::platform::{Datagram, Incoming};
-use renetcode::{NETCODE_KEY_BYTES, NETCODE_MAX_PACKET_BYTES};
+use std::net::SocketAddr;
+use std::{env, fmt};
 
 use crate::error::Error;
 
-pub(super) const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"pipit\0\0\0");
-/// A host cannot know by what address it is reached, so this stands for it in netcode's own tokens.
-pub(super) const ANY_HOST: SocketAddr =
-    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
-/// The most that is read from a socket between two steps.
-pub(super) const READS_PER_STEP_MAX: usize = 8192;
 const VARIABLE: &str = "PIPIT_TOKEN";
 
-pub(super) type Packet = [u8; NETCODE_MAX_PACKET_BYTES];
-
-/// The secret that lets a machine join. It is the key of netcode's tokens, which joiners make themselves.
+/// The secret that lets a machine join. It admits to a handshake, and encrypts nothing itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Token(pub(super) [u8; NETCODE_KEY_BYTES]);
+pub(crate) struct Token(pub(super) [u8; 32]);
 
 impl Token {
     /// Known to all, and so only for loopback.
@@ -77,46 +63,6 @@ impl Token {
             }
         })
     }
-}
-
-pub(super) fn bind(address: SocketAddr) -> Result<(UdpSocket, SocketAddr), Error> {
-    let bound = UdpSocket::bind(address).and_then(|socket| {
-        socket.set_nonblocking(true)?;
-        socket.local_addr().map(|address| (socket, address))
-    });
-    bound.map_err(|cause| Error::Network(format!("cannot listen on {address}: {cause}")))
-}
-
-/// The next packet that is safe to give to `renetcode`, unless `reads_left` runs out first.
-pub(super) fn read(
-    socket: &UdpSocket,
-    into: &mut Packet,
-    reads_left: &mut usize,
-) -> Option<(usize, SocketAddr)> {
-    loop {
-        *reads_left = reads_left.checked_sub(1)?;
-        match socket.recv_from(into) {
-            Ok((bytes, from)) if is_whole(&into[..bytes]) => return Some((bytes, from)),
-            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return None,
-            // Some systems report here that an earlier datagram found nobody.
-            _ => {}
-        }
-    }
-}
-
-/// A payload that is too long keeps its length, so that the core refuses it.
-pub(super) fn deliver(payload: &[u8], into: &mut Datagram) -> Incoming {
-    let fitting = payload.len().min(into.len());
-    into[..fitting].copy_from_slice(&payload[..fitting]);
-    Incoming::Datagram { bytes: payload.len() }
-}
-
-/// `renetcode` 2.0 slices by the sequence length in a packet's first byte before it has checked
-/// the packet, and panics if that is too long.
-fn is_whole(packet: &[u8]) -> bool {
-    const SIGNATURE_BYTES: usize = 16;
-    let sequence_bytes = packet.first().map_or(0, |first| usize::from(first >> 4));
-    sequence_bytes < size_of::<u64>() && packet.len() > sequence_bytes + SIGNATURE_BYTES
 }
 
 #[cfg(test)]

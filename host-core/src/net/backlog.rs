@@ -1,0 +1,272 @@
+//! The messages that wait for one connection, in a lane for each mod, and whose turn it is.
+//!
+//! The oldest message goes first, unless its lane has had more than the others that wait. So the
+//! order is that of raising until a mod sends more than the connection carries, and then only that
+//! mod waits.
+
+use alloc::{collections::VecDeque, vec::Vec};
+
+use pipit_interp::room::{NoRoom, filled, reserved};
+
+use crate::base::{Limits, ModId};
+
+const BLOCK_BYTES: usize = 128;
+/// A message's serial and its length, which go before it.
+const HEAD_BYTES: usize = 8;
+/// How far a lane can be ahead of another that waits.
+const LEAD_BYTES_MAX: u64 = 4 << 10;
+/// The other machine takes only so many messages in a tick, so none counts as shorter than this.
+const COUNTED_BYTES_MIN: usize = 128;
+
+/// Whose message it is: a mod's, or with `None` Pipit's own, which no later message overtakes.
+pub(crate) type Sender = Option<ModId>;
+
+struct Block {
+    bytes: [u8; BLOCK_BYTES],
+    next: u32,
+}
+
+/// A queue of bytes in a chain of blocks.
+#[derive(Clone, Copy, Default)]
+struct Lane {
+    first: u32,
+    last: u32,
+    /// Where it starts in its first block.
+    start: usize,
+    bytes: usize,
+    /// The serial and the length of its first message, whose head has been read.
+    front: [u32; 2],
+    /// What it has been let send. Only the differences between lanes mean anything.
+    served: u64,
+}
+
+pub(super) struct Backlog {
+    blocks: Vec<Block>,
+    /// The head of a chain of `freed` blocks.
+    first_freed: u32,
+    freed: u32,
+    /// Pipit's own, and then one for each mod.
+    lanes: Vec<Lane>,
+    /// The lanes that are not empty.
+    waiting: Vec<u32>,
+    bytes: usize,
+    bytes_max: usize,
+    /// The part of that which mods leave for Pipit's own messages.
+    own_bytes: usize,
+    last_serial: u32,
+    /// What a lane that begins to wait counts as having had.
+    least_served: u64,
+    most_served: u64,
+}
+
+impl Backlog {
+    pub(super) fn new(limits: &Limits, mods: usize) -> Result<Self, NoRoom> {
+        let own_bytes = limits.news_bytes_max() + 128 * (limits.players_max as usize + 8);
+        let bytes_max = (limits.backlog_bytes() / 2).saturating_mul(3).saturating_add(own_bytes);
+        Ok(Self {
+            // A lane may use only part of its first block and of its last.
+            blocks: reserved(bytes_max / BLOCK_BYTES + 2 * (mods + 1))?,
+            first_freed: 0,
+            freed: 0,
+            lanes: filled(Lane::default(), mods + 1)?,
+            waiting: reserved(mods + 1)?,
+            bytes: 0,
+            bytes_max,
+            own_bytes,
+            last_serial: 0,
+            least_served: 0,
+            most_served: 0,
+        })
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.blocks.clear();
+        self.waiting.drain(..).for_each(|lane| self.lanes[lane as usize].bytes = 0);
+        (self.freed, self.bytes, self.least_served) = (0, 0, self.most_served);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    pub(super) fn bytes_of(&self, sender: Sender) -> usize {
+        self.lanes[lane_of(sender)].bytes
+    }
+
+    /// A mod may hold twice what it leaves free. Alone it gets the limit, and however many there are,
+    /// the one that holds least always finds space.
+    pub(super) fn fits(&self, sender: Sender, bytes: usize) -> bool {
+        let bytes = bytes + HEAD_BYTES;
+        let kept = sender.map_or(0, |_| self.own_bytes.saturating_sub(self.bytes_of(None)));
+        let free = self.bytes_max.checked_sub(self.bytes + kept + bytes);
+        free.is_some_and(|free| sender.is_none() || self.bytes_of(sender) + bytes <= 2 * free)
+    }
+
+    /// Gives whether it fitted.
+    pub(super) fn push(&mut self, sender: Sender, frame: &[u8]) -> bool {
+        if !self.fits(sender, frame.len()) {
+            return false;
+        }
+        self.last_serial = self.last_serial.wrapping_add(1);
+        let (index, head) = (lane_of(sender), [self.last_serial, frame.len() as u32]);
+        let lane = &mut self.lanes[index];
+        if lane.bytes == 0 {
+            (lane.start, lane.front, lane.served) = (0, head, lane.served.max(self.least_served));
+            self.waiting.push(index as u32);
+        } else {
+            self.write(index, head.map(u32::to_le_bytes).as_flattened());
+        }
+        self.write(index, frame);
+        true
+    }
+
+    /// Moves the next message to the end of `stream`, if that then has at most `bytes_max`.
+    pub(super) fn pop_into(&mut self, stream: &mut VecDeque<u8>, bytes_max: usize) -> bool {
+        let lanes = self.waiting.iter().map(|&index| (index as usize, &self.lanes[index as usize]));
+        let Some(least) = lanes.clone().map(|it| it.1.served).min() else { return false };
+        let next = lanes
+            .filter(|&(index, lane)| index == 0 || lane.served <= least + LEAD_BYTES_MAX)
+            .max_by_key(|(_, lane)| self.last_serial.wrapping_sub(lane.front[0]));
+        let (index, bytes) = next.map_or((0, 0), |(index, lane)| (index, lane.front[1] as usize));
+        if stream.len() + bytes > bytes_max {
+            return false;
+        }
+        self.read(index, bytes, &mut |piece| stream.extend(piece));
+        let lane = &mut self.lanes[index];
+        lane.served += bytes.max(COUNTED_BYTES_MIN) as u64;
+        self.most_served = self.most_served.max(lane.served);
+        if lane.bytes == 0 {
+            self.waiting.retain(|&other| other as usize != index);
+        } else {
+            let mut head = heapless::Vec::<u8, HEAD_BYTES>::new();
+            self.read(index, HEAD_BYTES, &mut |piece| head.extend(piece.iter().copied()));
+            self.lanes[index].front = [0, 1].map(|at| u32::from_le_bytes(head.as_chunks().0[at]));
+        }
+        self.least_served = if self.is_empty() { self.most_served } else { least };
+        true
+    }
+
+    fn write(&mut self, index: usize, mut bytes: &[u8]) {
+        self.bytes += bytes.len();
+        while !bytes.is_empty() {
+            let mut lane = self.lanes[index];
+            let end = (lane.start + lane.bytes) % BLOCK_BYTES;
+            if end == 0 {
+                let block = self.take_block();
+                match lane.bytes {
+                    0 => lane.first = block,
+                    _ => self.blocks[lane.last as usize].next = block,
+                }
+                lane.last = block;
+            }
+            let piece;
+            (piece, bytes) = bytes.split_at(bytes.len().min(BLOCK_BYTES - end));
+            self.blocks[lane.last as usize].bytes[end..][..piece.len()].copy_from_slice(piece);
+            self.lanes[index] = Lane { bytes: lane.bytes + piece.len(), ..lane };
+        }
+    }
+
+    fn read(&mut self, index: usize, mut bytes: usize, take: &mut dyn FnMut(&[u8])) {
+        self.bytes -= bytes;
+        let lane = &mut self.lanes[index];
+        while bytes > 0 {
+            let (block, count) =
+                (&mut self.blocks[lane.first as usize], bytes.min(BLOCK_BYTES - lane.start));
+            take(&block.bytes[lane.start..][..count]);
+            (bytes, lane.bytes) = (bytes - count, lane.bytes - count);
+            lane.start = (lane.start + count) % BLOCK_BYTES;
+            if lane.start == 0 || lane.bytes == 0 {
+                let next = core::mem::replace(&mut block.next, self.first_freed);
+                (self.first_freed, self.freed, lane.first) = (lane.first, self.freed + 1, next);
+            }
+        }
+    }
+
+    fn take_block(&mut self) -> u32 {
+        if self.freed == 0 {
+            assert!(self.blocks.len() < self.blocks.capacity(), "what fits has blocks");
+            self.blocks.push(Block { bytes: [0; _], next: 0 });
+            return self.blocks.len() as u32 - 1;
+        }
+        let block = self.first_freed;
+        (self.first_freed, self.freed) = (self.blocks[block as usize].next, self.freed - 1);
+        block
+    }
+}
+
+fn lane_of(sender: Sender) -> usize {
+    sender.map_or(0, |id| usize::from(id.0) + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+
+    use super::*;
+
+    const HOG: Sender = Some(ModId(0));
+    const MEEK: Sender = Some(ModId(1));
+
+    fn backlog() -> Backlog {
+        Backlog::new(&Limits::HANDHELD, 3).unwrap()
+    }
+
+    fn pop(backlog: &mut Backlog) -> Option<Vec<u8>> {
+        let mut stream = VecDeque::new();
+        backlog.pop_into(&mut stream, usize::MAX).then(|| stream.into())
+    }
+
+    fn fill(backlog: &mut Backlog, sender: Sender, frame: &[u8]) -> usize {
+        (0..).take_while(|_| backlog.push(sender, frame)).count()
+    }
+
+    #[test]
+    fn short_messages_go_in_the_order_that_they_came() {
+        let mut backlog = backlog();
+        for (byte, sender) in (0..).zip([HOG, MEEK, None, HOG, HOG, MEEK]) {
+            backlog.push(sender, &[byte; 200]);
+        }
+        let order: Vec<_> = core::iter::from_fn(|| pop(&mut backlog)).map(|it| it[0]).collect();
+        assert_eq!(order, [0, 1, 2, 3, 4, 5]);
+    }
+
+    #[test]
+    fn a_mod_alone_has_the_limit_and_leaves_the_others_space_and_the_next_turn() {
+        let mut backlog = backlog();
+        assert_eq!(fill(&mut backlog, HOG, &[0; 16000]), 8);
+        assert!(backlog.push(MEEK, &[1; 16000]) && backlog.push(None, &[2; 8000]));
+        let order = [(); 4].map(|()| pop(&mut backlog).unwrap()[0]);
+        assert_eq!(order, [0, 1, 2, 0]);
+    }
+
+    #[test]
+    fn two_that_send_without_end_get_equal_bytes() {
+        let (mut backlog, mut sent) = (backlog(), [0usize; 2]);
+        for _ in 0..2000 {
+            fill(&mut backlog, HOG, &[0; 5000]);
+            fill(&mut backlog, MEEK, &[1; 200]);
+            let frame = pop(&mut backlog).unwrap();
+            sent[usize::from(frame[0])] += frame.len();
+        }
+        assert!(sent[0].abs_diff(sent[1]) < 10_000, "{sent:?}");
+    }
+
+    #[test]
+    fn each_lane_gives_back_what_it_was_given_and_never_needs_more_blocks() {
+        let (mut backlog, mut rng) = (backlog(), fastrand::Rng::with_seed(1));
+        let (mut lanes, capacity) = (vec![VecDeque::new(); 4], backlog.blocks.capacity());
+        for _ in 0..20_000 {
+            let lane = rng.u8(..4);
+            let length = rng.choice([1, 120, 128, 129, 256, 3000]).unwrap();
+            let frame: Vec<_> = (0..length).map(|it: usize| lane ^ (it << 2) as u8).collect();
+            if rng.u32(..5) < 3
+                && backlog.push(lane.checked_sub(1).map(|it| ModId(it.into())), &frame)
+            {
+                lanes[usize::from(lane)].push_back(frame);
+            } else if let Some(frame) = pop(&mut backlog) {
+                assert_eq!(lanes[usize::from(frame[0])].pop_front(), Some(frame));
+            }
+        }
+        assert_eq!(backlog.blocks.capacity(), capacity);
+    }
+}
