@@ -271,11 +271,15 @@ impl Link {
         first_seconds: u32,
     ) -> Result<(), Parting> {
         let (silence, wait) = (now - self.heard_at, limits.ticks_in(Limits::PEER_WAIT_SECONDS));
+        let tries = match self.path.is_measured() {
+            true => TRIES * self.path.patience(limits),
+            false => limits.ticks_in(Limits::FIRST_WAIT_SECONDS),
+        };
         if silence > if self.is_up { wait } else { limits.ticks_in(first_seconds) } {
             Err(Parting::Silent)
         // One that has stopped sending too is reported as silent, when its time is up.
         } else if silence < limits.ticks_in(1)
-            && self.outbound.ticks_stalled(now) > wait + TRIES * self.path.patience(limits)
+            && self.outbound.ticks_stalled(now) > wait + tries
         {
             Err(Parting::Stalled)
         } else {

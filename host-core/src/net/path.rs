@@ -49,6 +49,7 @@ struct Round {
     began_at: u64,
     began_with: Echo,
     sent_bytes: u64,
+    sent: u64,
     /// Its shortest round trip and its longest.
     span: Option<(u64, u64)>,
     /// More would have been sent at a higher speed.
@@ -89,6 +90,7 @@ impl Path {
         let bytes = bytes + OVERHEAD_BYTES;
         (self.sent, self.credit) = (self.sent + 1, self.credit - bytes as i64);
         self.round.sent_bytes += bytes as u64;
+        self.round.sent += 1;
     }
 
     /// The bytes that may go now. An idle path saves up for an eighth of a second, and one that has
@@ -114,6 +116,11 @@ impl Path {
         self.round_trip.map_or(limits.ticks_between(2), |round_trip| {
             (round_trip + 2 * self.deviation).div_ceil(FINE) + 2 * interval
         })
+    }
+
+    /// Whether a datagram is known to have gone there and back.
+    pub(super) fn is_measured(&self) -> bool {
+        self.round_trip.is_some()
     }
 
     /// How much the round trip varies.
@@ -157,7 +164,8 @@ impl Path {
             self.shortest = least;
             self.speed
         } else if is_queued {
-            (used * 3 / 4).max(SPEED_MIN)
+            // With a queue on the way, what arrives is what the path carries.
+            (used.min(used * arrived / self.round.sent.max(1)) * 7 / 8).max(SPEED_MIN)
         } else if was_held {
             (carried * 3 / 2).max(LOSSY_SPEED_MIN).min(self.speed * 5 / 4).min(SPEED_MAX)
         } else if used > LOSSY_SPEED_MIN && carried * 3 / 2 < used {

@@ -220,7 +220,7 @@ fn one_that_stalls_is_dropped() {
     eve.confirms = false;
     eve.steps(&mut party, 9 * SECOND);
     assert_eq!(eve.parting, None);
-    eve.steps(&mut party, 6 * SECOND);
+    eve.steps(&mut party, 2 * SECOND);
     assert_eq!(eve.parting, Some(Parting::Stalled));
     assert_has(&party.host_said(Level::Warn), &["(eve)", "stalled"]);
     assert_ada_lost_nothing(&mut party);

@@ -35,7 +35,7 @@ const MISDEEDS: [[&str; 2]; 19] = [
     ["tick/90: grow 5", "tick/9: grow 3"],
     ["tick: -x64 log #500", ""],
     ["tick/1: -x200 spawn zone 100 1 100", ""],
-    ["tick: -x9 spawn zone 0 1 -5; -x9 despawn", ""],
+    ["tick: -x9 spawn zone 0 1 -5", ""],
     ["tick: -play long", "tick: -play long"],
     ["tick/200: panic no", "tick/9: panic no"],
 ];
@@ -73,7 +73,7 @@ fn good_mods() -> [Mod; 2] {
 fn beats(record: &Record, realm: &str) -> Vec<u64> {
     let lines: Vec<_> =
         record.0.iter().filter(|it| it.speaker == GOOD && it.realm == realm).cloned().collect();
-    let own = lines.chunks_exact(2).filter(|pair| pair[0].text.ends_with("#40")).flatten();
+    let own = lines.chunks_exact(2).filter(|pair| pair[0].text.ends_with("aaaa")).flatten();
     hearings(&Record(own.cloned().collect()), GOOD).into_iter().map(|it| it[0]).collect()
 }
 

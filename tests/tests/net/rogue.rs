@@ -1,7 +1,7 @@
 //! A peer that speaks the protocol by hand, and keeps none of its rules. It needs a perfect network.
 
 use pipit_core::net::Parting;
-use pipit_core::net::wire::{self, Ack, Bytes, Head, Message, Note, SEGMENT_BYTES_MAX, VERSION};
+use pipit_core::net::wire::{self, Ack, Bytes, Echo, Head, Message, Note, SEGMENT_BYTES_MAX, VERSION};
 use pipit_core::platform::{Datagram, Incoming, PeerId, Transport};
 use pipit_tests::Party;
 
@@ -10,6 +10,7 @@ pub(crate) struct Rogue {
     /// The number and the offset of its next segment.
     pub(crate) next: (u64, u64),
     pub(crate) ack: Ack,
+    echo: Echo,
     /// Whether it confirms what it is sent.
     pub(crate) confirms: bool,
     pub(crate) parting: Option<Parting>,
@@ -18,7 +19,7 @@ pub(crate) struct Rogue {
 impl Rogue {
     pub(crate) fn connect(party: &mut Party) -> Self {
         let ack = Ack { limit: u64::MAX, ..Ack::default() };
-        Self { id: party.network.connect(None), next: (0, 0), ack, confirms: true, parting: None }
+        Self { id: party.network.connect(None), next: (0, 0), ack, echo: Echo::default(), confirms: true, parting: None }
     }
 
     /// With a seat, and standing on the ground.
@@ -38,7 +39,7 @@ impl Rogue {
         let head = Head::Play {
             number: 1,
             tick: party.host.now(),
-            echo: Default::default(),
+            echo: self.echo,
             ack: self.ack,
         };
         let mut bytes = wire::put(&(VERSION, head), &mut buffer).unwrap();
@@ -73,8 +74,10 @@ impl Rogue {
     }
 
     fn hear(&mut self, mut bytes: &[u8]) {
-        if let Head::Bye(reason) = wire::take(&mut bytes).unwrap() {
-            self.parting = Some(reason);
+        match wire::take(&mut bytes).unwrap() {
+            Head::Bye(reason) => self.parting = Some(reason),
+            Head::Play { number, tick, .. } => self.echo = Echo { latest: number, tick, count: number },
+            _ => {}
         }
         while let Ok(note) = wire::take(&mut bytes) {
             let is_next = matches!(note, Note::Segment { number, .. } if number == self.ack.next);

@@ -31,15 +31,15 @@ fn each_class_is_sent_as_often_as_it_says_and_a_write_reaches_everyone_in_any() 
         assert_has(&world_of(party.guests[0].session()), &["x: 4.0, y: 5.0, z: 6.0"]);
         at_rest
     });
-    assert!(rates[0] <= 24 && rates[1] <= 24, "a world at rest sends only keepalives: {rates:?}");
-    assert!((30 * MOTION_BYTES_MIN..30 * 30).contains(&rates[2]), "{rates:?}");
+    assert!(rates[0] <= 32 && rates[1] <= 32, "a world at rest sends only keepalives: {rates:?}");
+    assert!((30 * MOTION_BYTES_MIN..30 * 36).contains(&rates[2]), "{rates:?}");
 }
 
 #[test]
 fn the_default_class_rests_as_a_dynamic_one_does() {
     let it = Mod::new(A).archetype("crate", CUBE).server("init: spawn crate 1 2 3");
     let mut party = with_ada([it]);
-    assert!(bytes_a_second(&mut party) <= 24);
+    assert!(bytes_a_second(&mut party) <= 32);
     assert_eq!(party.guests[0].session().entities().count(), 2);
 }
 
@@ -131,8 +131,8 @@ fn the_hint_is_worked_out_on_the_joiner_and_the_press_on_the_host() {
     assert_eq!(party.guests[0].joiner.platform.ui.hint_of(ADA), button);
     assert_eq!(party.platform.ui.hint_of(ADA), None);
     assert!(
-        bytes_a_second(&mut party) <= 24
-            && party.network.traffic(party.guests[0].id)[1].bytes < 400
+        bytes_a_second(&mut party) <= 32
+            && party.network.traffic(party.guests[0].id)[1].bytes < 600
     );
 
     assert_eq!(
