@@ -1,6 +1,6 @@
-//! The lanes that sounds play in.
+//! The buses that sounds play in.
 
-/// A lane in the mix.
+/// A channel of the mix.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Bus {

@@ -33,6 +33,9 @@ impl Limits {
     pub(crate) const CATCH_UP_TICKS_MAX: u32 = 2;
     /// Bytes of messages, new and repeated, in one send to one machine.
     pub(crate) const STREAM_BYTES_PER_SEND_MAX: usize = 8 << 10;
+    /// Bytes of messages that one connection carries in a second, each way, on a perfect network.
+    pub const PEER_BYTES_PER_SECOND_MAX: u64 =
+        Self::STREAM_BYTES_PER_SEND_MAX as u64 * Self::SENDS_PER_SECOND as u64;
     /// Moving entities in one send. More than these take turns.
     pub(crate) const MOTIONS_PER_SEND_MAX: usize = 128;
     /// How far a body can fall behind its remote player's steering. What is older is forgotten.

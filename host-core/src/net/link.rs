@@ -258,6 +258,11 @@ impl Link {
         self.shortfall > SHORTFALL_SECONDS * u64::from(Limits::LINK_SPEED_MIN)
     }
 
+    /// How long it waits for a confirmation, in ticks.
+    pub(crate) fn patience(&self, limits: &Limits) -> u64 {
+        self.path.patience(limits)
+    }
+
     /// How much the round trip varies, in ticks.
     pub(crate) fn jitter(&self) -> u64 {
         self.path.jitter()
@@ -278,9 +283,7 @@ impl Link {
         if silence > if self.is_up { wait } else { limits.ticks_in(first_seconds) } {
             Err(Parting::Silent)
         // One that has stopped sending too is reported as silent, when its time is up.
-        } else if silence < limits.ticks_in(1)
-            && self.outbound.ticks_stalled(now) > wait + tries
-        {
+        } else if silence < limits.ticks_in(1) && self.outbound.ticks_stalled(now) > wait + tries {
             Err(Parting::Stalled)
         } else {
             Ok(())

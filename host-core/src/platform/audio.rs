@@ -65,7 +65,7 @@ pub struct SoundId(pub u32);
 pub struct Play {
     /// Which sound.
     pub sound: SoundId,
-    /// Its lane in the mix.
+    /// Its channel of the mix.
     pub bus: Bus,
     /// The mod's volume times the bus's gain: above 0, and at most 2.
     pub gain: f32,

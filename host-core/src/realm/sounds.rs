@@ -40,7 +40,7 @@ pub(crate) struct Sounding {
     pub(crate) volume: f32,
 }
 
-/// One of the sounds that a lane of the mix can play at once.
+/// One of the sounds that a bus can play at once.
 #[derive(Clone, Copy)]
 struct Voice {
     source: ModId,
@@ -49,7 +49,7 @@ struct Voice {
     falls_silent: u64,
 }
 
-/// The voices of each lane of the mix.
+/// The voices of each bus.
 pub(crate) struct Voices([[Voice; Limits::SOUNDS_PER_BUS_MAX]; Bus::ALL.len()]);
 
 impl Default for Voices {

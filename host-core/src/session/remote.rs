@@ -3,6 +3,8 @@
 use super::Session;
 use crate::base::math::Vec3;
 use crate::base::{JoinError, PlayerId};
+use crate::catalog::SignalFacts;
+use crate::content::Audience;
 use crate::journal::Command;
 use crate::net::{Joined, Network, Parting};
 use crate::platform::{Platform, body};
@@ -51,6 +53,27 @@ impl Session {
             Network::Hosting(hosting) => hosting.pace.cue_heard,
             Network::Joined(joined) => joined.pace.cue_heard,
         }
+    }
+
+    /// The longest that a connection waits for a confirmation, in ticks: a round trip, and a margin.
+    #[doc(hidden)]
+    pub fn patience_ticks(&self) -> u64 {
+        match &self.state.network {
+            Network::Alone => 0,
+            Network::Hosting(hosting) => {
+                let links = hosting.peers.connected.slots().map(|slot| &hosting.peers[slot].link);
+                links.map(|it| it.patience(self.limits())).max().unwrap_or(0)
+            }
+            Network::Joined(joined) => joined.link.patience(self.limits()),
+        }
+    }
+
+    /// The signals of which every raise would wait its turn on a connection.
+    #[doc(hidden)]
+    pub fn queued_signals(&self) -> impl Iterator<Item = &str> {
+        let signals = self.state.catalog.signals.iter();
+        let is_queued = |it: &SignalFacts| it.audience == Audience::Clients && !it.keeps_newest;
+        signals.filter(move |it| is_queued(&it.facts)).map(|it| &*it.name)
     }
 
     fn joined(&self) -> Option<&Joined> {

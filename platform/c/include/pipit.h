@@ -277,7 +277,7 @@ typedef uint32_t PipitEntryKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// A lane in the mix.
+// A channel of the mix.
 enum PipitBus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -656,6 +656,10 @@ typedef struct PipitPlay {
     uint32_t bus;
     // Above 0, and at most 2.
     float gain;
+    // Always 0. It keeps `voice` past the end of a shorter struct's padding.
+    uint32_t reserved;
+    // Which of its bus's 32 voices it takes, from 0.
+    uint32_t voice;
 } PipitPlay;
 
 // Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
@@ -667,10 +671,13 @@ typedef struct PipitAudio {
     // Forgets the sounds from `first` on, if there are any, after a load has failed. Ids go on from
     // `first`, so without this `load` must replace a sound whose id comes again.
     void (*forget_from)(void *user, uint32_t first);
-    // Starts a sound, which plays to its end. At most 32 play at once on each bus.
+    // Starts a sound on a voice that is silent. At most 32 play at once on each bus.
     void (*play)(void *user, const struct PipitPlay *play);
     // Stops every sound, and forgets those that were loaded.
     void (*clear)(void *user);
+    // Stops what is playing on this voice, and starts the sound there. That is how a mod gets its share
+    // of a bus that another has filled. Without it the old sound plays on, and the new one is not heard.
+    void (*take_over)(void *user, const struct PipitPlay *play);
 } PipitAudio;
 
 // How a map wants to be lit. What is null is the engine's to choose.

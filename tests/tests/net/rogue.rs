@@ -1,7 +1,9 @@
 //! A peer that speaks the protocol by hand, and keeps none of its rules. It needs a perfect network.
 
 use pipit_core::net::Parting;
-use pipit_core::net::wire::{self, Ack, Bytes, Echo, Head, Message, Note, SEGMENT_BYTES_MAX, VERSION};
+use pipit_core::net::wire::{
+    self, Ack, Bytes, Echo, Head, Message, Note, SEGMENT_BYTES_MAX, VERSION,
+};
 use pipit_core::platform::{Datagram, Incoming, PeerId, Transport};
 use pipit_tests::Party;
 
@@ -19,7 +21,14 @@ pub(crate) struct Rogue {
 impl Rogue {
     pub(crate) fn connect(party: &mut Party) -> Self {
         let ack = Ack { limit: u64::MAX, ..Ack::default() };
-        Self { id: party.network.connect(None), next: (0, 0), ack, echo: Echo::default(), confirms: true, parting: None }
+        Self {
+            id: party.network.connect(None),
+            next: (0, 0),
+            ack,
+            echo: Echo::default(),
+            confirms: true,
+            parting: None,
+        }
     }
 
     /// With a seat, and standing on the ground.
@@ -36,12 +45,7 @@ impl Rogue {
 
     pub(crate) fn note(&self, party: &mut Party, note: Option<Note<'_>>) {
         let mut buffer: Datagram = [0; _];
-        let head = Head::Play {
-            number: 1,
-            tick: party.host.now(),
-            echo: self.echo,
-            ack: self.ack,
-        };
+        let head = Head::Play { number: 1, tick: party.host.now(), echo: self.echo, ack: self.ack };
         let mut bytes = wire::put(&(VERSION, head), &mut buffer).unwrap();
         bytes += note.map_or(0, |note| wire::put(&note, &mut buffer[bytes..]).unwrap());
         self.send(party, &buffer[..bytes]);
@@ -76,7 +80,9 @@ impl Rogue {
     fn hear(&mut self, mut bytes: &[u8]) {
         match wire::take(&mut bytes).unwrap() {
             Head::Bye(reason) => self.parting = Some(reason),
-            Head::Play { number, tick, .. } => self.echo = Echo { latest: number, tick, count: number },
+            Head::Play { number, tick, .. } => {
+                self.echo = Echo { latest: number, tick, count: number }
+            }
             _ => {}
         }
         while let Ok(note) = wire::take(&mut bytes) {

@@ -37,7 +37,7 @@ pub(crate) struct PipitSound {
     channels: u32,
 }
 
-/// A lane in the mix.
+/// A channel of the mix.
 #[repr(u32)]
 pub(crate) enum PipitBus {
     Effects = 0,

@@ -130,3 +130,34 @@ fn run_counts_what_fails_on_a_joiner_and_says_when_none_gets_through() {
     desk.pipit("run --players 1 --ticks 1 --loss 100").exits(1).says(&["player1", "silent"]);
     desk.pipit("run --loss 101").exits(2).says(&["0..=100"]);
 }
+
+#[test]
+fn the_demo_passes_with_the_longest_delay() {
+    Desk::empty().pipit("run --delay 4000 --strict").exits(0).says(&["score 2, carrying 0"]);
+}
+
+#[test]
+fn a_host_a_joiner_and_a_simulated_run_each_replay_alone() {
+    let desk = Desk::with([Mod::new("test:a")
+        .request("Ask")
+        .server("request: answer yes")
+        .client("init: request ask z")]);
+    desk.write(
+        "visit.toml",
+        r#"steps = [{ join = "ada" }, { expect-log = "yes" }, { leave = "ada" }]"#,
+    );
+    let host = Host::start(&desk, "--scenario visit.toml --remote ada --record host", "");
+    let joiner = host.join(&desk, "--scenario visit.toml --name ada --record joiner", "");
+    let runs = [
+        ("joiner", joiner),
+        ("host", host.wait()),
+        (
+            "simulated",
+            desk.pipit("run --scenario visit.toml --loss 20 --delay 200 --record simulated"),
+        ),
+    ];
+    for (name, run) in runs {
+        let replay = Desk::empty().write("r", desk.read(name)).pipit("replay r").exits(0);
+        assert_eq!(replay.says(&["ada joined"]).transcript(), run.exits(0).transcript());
+    }
+}

@@ -241,3 +241,40 @@ fn a_report_replaces_only_a_report_and_tells_of_a_run_that_could_not_start() {
         assert_eq!(desk.read(scenario), b"steps = []");
     }
 }
+
+#[test]
+fn it_warns_of_traffic_that_a_connection_could_not_carry() {
+    let scenario = "steps = [{ join = 'ada' }, { join = 'bo' }, { wait = 200 }]";
+    for (server, client, warning) in [
+        ("tick: raise wide #4000", "", None),
+        ("tick@9: x8 raise wide #16000", "", None),
+        ("tick: x16 raise own #4000; x16 raise latest #1000", "", None),
+        ("request: answer _", "tick: -x8 abandon ask #10", None),
+        ("tick: raise wide #5000", "", Some("`test:a/signal/wide`")),
+        (
+            "tick@9: x3 raise wide #16000\ntick@10: x3 raise wide #16000\ntick@11: x3 raise wide #16000\ntick@12: raise wide #16000",
+            "",
+            Some("passes `peer_backlog_bytes`"),
+        ),
+        ("request: answer _", "tick: -x10 abandon ask #10", Some("`test:a/request/ask`")),
+        ("request: answer #16000", "tick: request ask z", Some("`test:a/request/ask`")),
+    ] {
+        let it = Mod::new("test:a").signal("Wide", "CLIENTS").signal("Own", "SERVER_MODS");
+        let it = it.signal("Latest", "CLIENTS NEWEST").request("Ask").server(server).client(client);
+        let desk = testing(it, scenario);
+        let result = results(&desk, "--profile handheld").remove(0);
+        let warnings = result["warnings"].as_array().unwrap();
+        assert_eq!(
+            (&result["passed"], warnings.len()),
+            (&json!(true), warning.iter().len()),
+            "{server} {client}: {result}"
+        );
+        if let Some(text) = warning {
+            desk.pipit("test --profile handheld").exits(0).says(&[
+                "warning",
+                "test:a sends more",
+                text,
+            ]);
+        }
+    }
+}

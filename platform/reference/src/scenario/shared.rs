@@ -14,6 +14,7 @@ use super::{Driver, Expectation, Scenario, Step, StepKind};
 
 /// How much longer every step may wait, for the network.
 const SLACK_SECONDS: u64 = 5;
+const SLACK_ROUND_TRIPS: u64 = 4;
 /// How much longer than that a host waits for another machine to do a step.
 const PATIENCE_SECONDS: u64 = 60;
 /// A host's cue for the step after `place` waits this part of a second, so that it follows the news.
@@ -100,7 +101,8 @@ impl Shared {
     }
 
     pub(super) fn play(&mut self, due: &mut Due<'_, '_>) -> Result<Turn, String> {
-        due.players.slack = SLACK_SECONDS * u64::from(due.session.limits().tick_rate);
+        due.players.slack = SLACK_SECONDS * u64::from(due.session.limits().tick_rate)
+            + SLACK_ROUND_TRIPS * due.session.patience_ticks();
         let turn = if self.is_host { self.lead(due)? } else { self.follow(due)? };
         if turn != Turn::Waiting {
             due.platform.watch().close(due.index);

@@ -50,6 +50,9 @@ fn write_case(out: &mut impl Write, suite: &str, outcome: &Outcome) -> io::Resul
         let (message, all) = (text(&first.text), lines(&outcome.problems));
         writeln!(out, r#"      <failure message="{message}">{all}</failure>"#)?;
     }
+    if !outcome.warnings.is_empty() {
+        writeln!(out, "      <system-err>{}</system-err>", lines(&outcome.warnings))?;
+    }
     writeln!(out, "      <system-out>{}</system-out>\n    </testcase>", lines(&outcome.log))
 }
 

@@ -4,6 +4,7 @@ mod case;
 mod junit;
 mod outcome;
 mod play;
+mod traffic;
 mod watch;
 
 use std::collections::BTreeSet;

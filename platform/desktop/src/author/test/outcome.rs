@@ -18,6 +18,8 @@ pub(super) struct Outcome {
     pub(super) r#mod: Option<String>,
     pub(super) passed: bool,
     pub(super) problems: Vec<Problem>,
+    /// What does not fail the test, and would go wrong elsewhere.
+    pub(super) warnings: Vec<Problem>,
     pub(super) ticks: u64,
     /// `None` if no session loaded.
     pub(super) transcript: Option<String>,
@@ -56,12 +58,14 @@ impl Outcome {
             {
                 write!(f, ", at most {fuel_max} fuel in a call ({hook}, {half} half of {id})")?;
             }
-            write!(f, "{ASIDE:#}")
+            write!(f, "{ASIDE:#}")?;
+            self.warnings.iter().try_for_each(|it| write!(f, "\n{}", it.render(content)))
         })
     }
 
     fn explain(&self, content: &dyn Content) -> String {
-        let mut lines: Vec<_> = self.problems.iter().map(|it| it.render(content)).collect();
+        let problems = self.problems.iter().chain(&self.warnings);
+        let mut lines: Vec<_> = problems.map(|it| it.render(content)).collect();
         lines.extend(self.log.front().map(|_| "the log ends with:".into()));
         lines.extend(self.log.iter().map(|line| format!("  {line}")));
         lines.join("\n")

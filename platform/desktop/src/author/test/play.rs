@@ -10,6 +10,7 @@ use pipit_reference::{Driver, Failure, Reference, Scenario};
 
 use super::case::Case;
 use super::outcome::{HookUse, Outcome};
+use super::traffic::Traffic;
 use crate::author::problem::Problem;
 use crate::author::root::Root;
 use crate::heap::ProcessHeap;
@@ -25,6 +26,8 @@ struct Recorder<'a> {
     outcome: Outcome,
     host_level: Level,
     trace: Option<&'a mut Trace>,
+    /// From when the session has loaded.
+    traffic: Option<Traffic>,
 }
 
 pub(super) fn play(
@@ -33,8 +36,10 @@ pub(super) fn play(
     host_level: Level,
     trace: Option<&mut Trace>,
 ) -> Outcome {
-    let (started, recorder) =
-        (Instant::now(), Recorder { outcome: Outcome::default(), host_level, trace });
+    let (started, recorder) = (
+        Instant::now(),
+        Recorder { outcome: Outcome::default(), host_level, trace, traffic: None },
+    );
     let mut platform = Platform::new(root.content.clone(), recorder, &root.options.limits);
     platform.heap = Some(&ProcessHeap);
     let problems = load_and_play(root, case, &mut platform).err().unwrap_or_default();
@@ -69,8 +74,10 @@ fn load_and_play(
         (failure, loaded) => return Err(failure.err().into_iter().chain(loaded.err()).collect()),
     };
 
+    platform.log().traffic = Some(Traffic::of(&session));
     let played = play_out(&mut driver, &mut session, platform);
-    let outcome = &mut platform.log().outcome;
+    let Recorder { outcome, traffic, .. } = platform.log();
+    outcome.warnings.extend(traffic.take().and_then(|it| it.warning));
     outcome.ticks = session.now();
     outcome.transcript = Some(transcript(&session));
     session.end(platform);
@@ -132,6 +139,9 @@ impl Log for Recorder<'_> {
     fn event(&mut self, event: &Event<'_>) {
         if let Some(trace) = &mut self.trace {
             trace.event(event);
+        }
+        if let Some(traffic) = &mut self.traffic {
+            traffic.event(event);
         }
         if event.is_shown(self.host_level) {
             let log = &mut self.outcome.log;
