@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use pipit_interp::room::{NoRoom, filled};
 
-use super::backlog::Backlog;
+use super::lanes::Lanes;
 use super::parting::Parting;
 use super::path::Path;
 use super::stream::{Allowance, Inbound, LENGTH_BYTES_MAX, Outbound};
@@ -124,7 +124,7 @@ impl Frame {
 /// Its times are in steps that this machine has taken, which never jump as a joiner's tick can.
 pub(crate) struct Link {
     pub(crate) peer: PeerId,
-    pub(super) backlog: Backlog,
+    pub(super) lanes: Lanes,
     outbound: Outbound,
     /// Taken out while its messages are handled.
     pub(crate) inbound: Inbound,
@@ -149,7 +149,7 @@ impl Link {
         };
         let mut link = Self {
             peer: PeerId::HOST,
-            backlog: Backlog::new(limits, mods)?,
+            lanes: Lanes::new(limits, mods, is_to_host)?,
             outbound: Outbound::new(outward)?,
             inbound: Inbound::new(inward, limits)?,
             path: Path::default(),
@@ -165,7 +165,7 @@ impl Link {
 
     /// Starts afresh, with another machine.
     pub(super) fn reset(&mut self, peer: PeerId, now: u64, limits: &Limits) {
-        self.backlog.clear();
+        self.lanes.clear();
         self.outbound.reset(now, limits.window_bytes()[0]);
         self.inbound.reset();
         (self.path, self.shortfall) = (Path::new(now), 0);
@@ -226,7 +226,7 @@ impl Link {
         let bytes = allowed.saturating_sub(spent).min(Limits::STREAM_BYTES_PER_SEND_MAX);
         let messages = self.messages_per_tick as u64 * patience;
         let allowance = Allowance { bytes, patience, messages };
-        let is_held = self.outbound.send(&mut self.backlog, now, allowance, |segment| {
+        let is_held = self.outbound.send(&mut self.lanes, now, allowance, |segment| {
             spent += packer.add(segment);
         });
         add_others(&mut packer, &mut spent, allowed);
@@ -247,7 +247,7 @@ impl Link {
     fn note_shortfall(&mut self, limits: &Limits) {
         let speed = u64::from(Limits::LINK_SPEED_MIN);
         let due = speed * limits.ticks_between(Limits::SENDS_PER_SECOND) / limits.ticks_in(1);
-        self.shortfall = match self.backlog.is_empty() {
+        self.shortfall = match self.lanes.is_empty() {
             true => self.shortfall.saturating_sub(due),
             false => (self.shortfall + due).min(2 * SHORTFALL_SECONDS * speed),
         };

@@ -34,9 +34,9 @@
 //! ```
 
 mod announcement;
-mod backlog;
 mod clock;
 mod greeting;
+mod lanes;
 mod limits;
 mod link;
 mod network;

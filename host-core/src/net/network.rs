@@ -89,7 +89,7 @@ impl Pace {
 impl Joined {
     /// Sends a message of Pipit's own, and gives whether it fitted.
     pub(crate) fn tell(&mut self, message: &Message<'_>) -> bool {
-        self.link.backlog.push(None, self.frame.of(message))
+        self.link.lanes.push(None, self.frame.of(message))
     }
 }
 
@@ -214,7 +214,7 @@ impl Network {
             );
         };
         let message = Message::Request { ask, asker: asker.0, request, payload: Bytes(bytes) };
-        let fits = joined.link.backlog.push(Some(asker), joined.frame.of(&message));
+        let fits = joined.link.lanes.push(Some(asker), joined.frame.of(&message));
         if fits { Ok(()) } else { Err(link_is_full(&catalog.limits)) }
     }
 }

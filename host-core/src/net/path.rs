@@ -37,6 +37,7 @@ pub(super) struct Path {
     /// The round trip with no queue on the way.
     shortest: u64,
     speed: u64,
+    has_queued: bool,
     /// The bytes that may go now.
     credit: i64,
     credited_at: u64,
@@ -159,15 +160,21 @@ impl Path {
         // Where delays vary widely, even the least of them may be long by chance.
         let is_queued = least > self.shortest + limits.ticks_between(10) + (most - least) / 2;
         let carried = if was_held { self.speed } else { used } * arrived / sent;
+        // Once the path's limit has been found, it is approached with more care.
+        self.has_queued |= is_queued;
+        let step = if self.has_queued { 12 } else { 4 };
         self.speed = if is_queued && used <= SPEED_MIN {
             // So little builds no queue: the way itself has become longer.
             self.shortest = least;
             self.speed
         } else if is_queued {
             // With a queue on the way, what arrives is what the path carries.
-            (used.min(used * arrived / self.round.sent.max(1)) * 7 / 8).max(SPEED_MIN)
+            (used.min(used * arrived / self.round.sent.max(1)) * 3 / 4).max(SPEED_MIN)
         } else if was_held {
-            (carried * 3 / 2).max(LOSSY_SPEED_MIN).min(self.speed * 5 / 4).min(SPEED_MAX)
+            (carried * 3 / 2)
+                .max(LOSSY_SPEED_MIN)
+                .min(self.speed + self.speed / step)
+                .min(SPEED_MAX)
         } else if used > LOSSY_SPEED_MIN && carried * 3 / 2 < used {
             used
         } else {

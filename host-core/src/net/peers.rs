@@ -6,7 +6,7 @@ use core::ops::{Index, IndexMut};
 use pipit_interp::room::{NoRoom, filled, reserved};
 
 use super::announcement::Announcement;
-use super::backlog::Sender;
+use super::lanes::Sender;
 use super::link::{Frame, Heard, Link, say};
 use super::newest::Newest;
 use super::parting::Parting;
@@ -62,10 +62,10 @@ impl Peer {
     /// Lets the NEWEST raises go that would not only queue up. Those of a sender that is about to
     /// send go in any case, which keeps their order.
     pub(crate) fn release_newest(&mut self, sender: Sender) {
-        let backlog = &mut self.link.backlog;
+        let lanes = &mut self.link.lanes;
         self.newest.offer(|source, frame| {
-            (Some(source) == sender || backlog.bytes_of(Some(source)) == 0)
-                && backlog.push(Some(source), frame)
+            (Some(source) == sender || lanes.bytes_of(Some(source)) == 0)
+                && lanes.push(Some(source), frame)
         });
     }
 }
@@ -113,13 +113,13 @@ impl Peers {
 
     /// Those of `peers` that can take news that could as well wait.
     pub(crate) fn clear_of(&self, peers: PeerSet) -> PeerSet {
-        self.filter(peers, |peer| peer.link.backlog.bytes_of(None) < self.news_bytes_max)
+        self.filter(peers, |peer| peer.link.lanes.bytes_of(None) < self.news_bytes_max)
     }
 
     /// Those of `peers` for whom a mod's share has no space for so many bytes.
     pub(super) fn full_of(&mut self, peers: PeerSet, source: ModId, bytes: usize) -> PeerSet {
         peers.slots().for_each(|slot| self[slot].release_newest(Some(source)));
-        self.filter(peers, |peer| !peer.link.backlog.fits(Some(source), bytes))
+        self.filter(peers, |peer| !peer.link.lanes.fits(Some(source), bytes))
     }
 
     fn filter(&self, peers: PeerSet, is_wanted: impl Fn(&Peer) -> bool) -> PeerSet {
@@ -142,7 +142,7 @@ impl Peers {
         let (frame, mut missed) = (self.frame.of(message), PeerSet(0));
         for slot in peers.slots() {
             self.slots[slot].release_newest(sender);
-            missed.0 |= u64::from(!self.slots[slot].link.backlog.push(sender, frame)) << slot;
+            missed.0 |= u64::from(!self.slots[slot].link.lanes.push(sender, frame)) << slot;
         }
         missed
     }

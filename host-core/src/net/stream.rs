@@ -7,7 +7,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use pipit_interp::room::{NoRoom, filled, reserved};
 
-use super::backlog::Backlog;
+use super::lanes::Lanes;
 use super::parting::Parting;
 use super::wire::{self, Ack, Bytes, COUNT_MAX, Message, Note, SEGMENT_BYTES_MAX, require};
 use crate::base::Limits;
@@ -90,16 +90,16 @@ impl Outbound {
         Ok(arrived)
     }
 
-    /// Gives `send` the segments that are overdue, and then new ones from the backlog. The last may
+    /// Gives `send` the segments that are overdue, and then new ones from the lanes. The last may
     /// pass the allowance. Gives whether that kept any back.
     pub(super) fn send(
         &mut self,
-        backlog: &mut Backlog,
+        lanes: &mut Lanes,
         now: u64,
         mut allowance: Allowance,
         mut send: impl FnMut(&Note<'_>),
     ) -> bool {
-        if self.bytes.is_empty() && backlog.is_empty() {
+        if self.bytes.is_empty() && lanes.is_empty() {
             self.progress_at = now;
         }
         let mut start = 0;
@@ -108,8 +108,8 @@ impl Outbound {
             if flight.is_none_or(|it| !it.has_arrived && now - it.sent_at >= allowance.patience) {
                 let is_new = flight.is_none();
                 if allowance.bytes == 0 {
-                    return !is_new || self.bytes.len() > start || !backlog.is_empty();
-                } else if is_new && !self.cut_segment(backlog, start, allowance.messages) {
+                    return !is_new || self.bytes.len() > start || !lanes.is_empty();
+                } else if is_new && !self.cut_segment(lanes, start, allowance.messages) {
                     break;
                 }
                 let flight = &mut self.flights[index];
@@ -126,13 +126,13 @@ impl Outbound {
     }
 
     /// Adds a flight of the bytes from `start` on, if there are any and the receiver has space.
-    /// A message leaves the backlog only now, so that whose turn it is gets decided late.
-    fn cut_segment(&mut self, backlog: &mut Backlog, start: usize, messages_max: u64) -> bool {
+    /// A message leaves the lanes only now, so that whose turn it is gets decided late.
+    fn cut_segment(&mut self, lanes: &mut Lanes, start: usize, messages_max: u64) -> bool {
         let space = self.limit.saturating_sub(self.first.1 + start as u64);
         let bytes_max = space.min(SEGMENT_BYTES_MAX as u64) as usize;
         while self.bytes.len() - start < bytes_max
             && self.begun - self.taken < messages_max
-            && backlog.pop_into(&mut self.bytes, self.bytes_max)
+            && lanes.pop_into(&mut self.bytes, self.bytes_max)
         {
             self.begun += 1;
         }

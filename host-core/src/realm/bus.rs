@@ -31,8 +31,8 @@ pub(super) struct Held {
     pub(super) raise: Raise,
     /// The one player that it is for.
     pub(super) to: Option<PlayerId>,
-    /// The halves that are catching up have had it.
-    pub(super) is_told: bool,
+    /// How many were held before it.
+    pub(super) number: u64,
 }
 
 pub(crate) struct SignalBus {
@@ -40,12 +40,14 @@ pub(crate) struct SignalBus {
     /// For each signal, a bit for each half.
     subscribers: Vec<u64>,
     words_per_signal: usize,
-    /// Until every half of the realm has started.
+    /// Until every half of the realm has started, and has been given them.
     pub(super) held: Option<Box<Deque<Held, { Limits::HELD_RAISES_MAX }>>>,
     /// Some halves hear raises already. Those that are held are for the rest.
     pub(super) is_flowing: bool,
-    /// The batches that the halves that are catching up have had.
-    pub(super) batches: u8,
+    /// How many raises it has held.
+    pub(super) held_count: u64,
+    /// Every half of the realm has had an outcome of its `init`.
+    pub(crate) is_open: bool,
 }
 
 impl SignalBus {
@@ -58,7 +60,8 @@ impl SignalBus {
             words_per_signal,
             held: Some(boxed()?),
             is_flowing: false,
-            batches: 0,
+            held_count: 0,
+            is_open: false,
         })
     }
 
@@ -69,13 +72,9 @@ impl SignalBus {
             words_per_signal: 0,
             held: None,
             is_flowing: true,
-            batches: 0,
+            held_count: 0,
+            is_open: true,
         }
-    }
-
-    /// Whether every half of the realm has had an outcome of its `init`.
-    pub(crate) fn is_open(&self) -> bool {
-        self.held.is_none()
     }
 
     pub(crate) fn held(&self) -> impl Iterator<Item = &Raise> {

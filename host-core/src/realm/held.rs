@@ -1,15 +1,13 @@
 //! The raises that a realm holds while its halves start, and giving them to each half once it has.
 
-use super::bus::{Filter, Held, Raise};
+use super::bus::{Filter, Held, Raise, SignalBus};
 use super::context::Context;
-use super::realms::{RealmState, Realms};
+use super::half::Half;
+use super::realms::Realms;
 use super::signals::{crosses, take_older};
 use super::starting::Start;
 use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, cost};
 use crate::event::Queue;
-
-/// After so many batches the rest go at once, or a mod that keeps raising would hold the realm back.
-const BATCHES_MAX: u8 = (Limits::HELD_RAISES_MAX / Limits::SIGNAL_INBOX_MAX) as u8;
 
 impl Realms {
     /// A realm that is starting holds only the newest raise of a NEWEST signal, as an inbox does.
@@ -26,8 +24,9 @@ impl Realms {
         let is_older = |other: &Held| other.raise.signal == raise.signal && other.to == to;
         let replaced = keeps_newest.then(|| take_older(cx, held, is_older)).flatten();
         self.make_way_in_held(cx, realm, raise.source);
-        let held = self[realm].bus.held.as_mut();
-        if held.is_some_and(|held| held.push_back(Held { raise, to, is_told: false }).is_ok()) {
+        let SignalBus { held, held_count, .. } = &mut self[realm].bus;
+        let number = core::mem::replace(held_count, *held_count + 1);
+        if held.as_mut().is_some_and(|held| held.push_back(Held { raise, to, number }).is_ok()) {
             self[raise.home].bus.arena.hold(raise.payload);
         } else {
             self.note_held_shed(cx, realm, Queue::HeldSignals);
@@ -74,44 +73,66 @@ impl Realms {
         self.awaited(realm).into_iter().for_each(|half| self.note_shed(cx, half, queue));
     }
 
-    /// Gives a batch of what was held to the halves that have started since, and keeps it for any
-    /// that has not. The timers bring on the next batch.
+    /// Gives what was held to the halves that have started since, and keeps it for any that has not.
     pub(super) fn let_hear(&mut self, cx: &mut Context<'_>, filter: &impl Filter, realm: RealmId) {
-        let Some(mut held) = self[realm].bus.held.take() else { return };
-        let batches = self[realm].bus.batches;
-        if batches == 0 {
-            self[realm].promote(Start::Done, Start::CatchingUp);
-            held.iter_mut().for_each(|it| it.is_told = false);
+        let is_awaited = |id: HalfId| matches!(self[id].start, Start::Awaited(_) | Start::Late);
+        let is_open = !self.halves_of(realm).any(|id| is_awaited(id) || self.may_start(id));
+        (self[realm].bus.is_open, self[realm].bus.is_flowing) = (is_open, true);
+        self.give_held(cx, filter, realm, 0);
+    }
+
+    /// Goes on giving a half what was held, from where its inbox had no space.
+    pub(super) fn catch_up(&mut self, cx: &mut Context<'_>, filter: &impl Filter, id: HalfId) {
+        let Start::CatchingUp(first) = self[id].start else { return };
+        // One that has only just started gets them all first, and this one goes on in the next tick.
+        if self[id.realm].halves.iter().all(|it| it.start != Start::Done) {
+            self[id].start = Start::Done;
+            self.give_held(cx, filter, id.realm, first);
+        } else {
+            self.give_held(cx, filter, id.realm, 0);
         }
-        let is_awaited = |id: HalfId| {
-            (Start::Awaited(0)..=Start::Done).contains(&self[id].start) || self.may_start(id)
-        };
-        let keeps_holding = self.halves_of(realm).any(is_awaited);
-        let mut left = if batches < BATCHES_MAX { Limits::SIGNAL_INBOX_MAX } else { usize::MAX };
-        held.retain_mut(|Held { raise, to, is_told }| {
-            if !*is_told && left > 0 {
-                self.fan_out(cx, filter, realm, (*raise, *to), Start::CatchingUp);
-                (*is_told, left) = (true, left - 1);
+    }
+
+    /// Gives each half that is `Done` the held raises from the number `first` on, as far as they fit.
+    fn give_held(
+        &mut self,
+        cx: &mut Context<'_>,
+        filter: &impl Filter,
+        realm: RealmId,
+        first: u64,
+    ) {
+        let Some(mut held) = self[realm].bus.held.take() else { return };
+        // A half that is behind must not end with its inbox full of one raiser, who would then be the greediest.
+        let waiting_max = Limits::SIGNAL_INBOX_MAX >> u8::from(first > 0);
+        for &Held { raise, to, number } in held.iter().filter(|it| it.number >= first) {
+            self.fan_out(cx, filter, realm, (raise, to), |half: &mut Half| {
+                if half.start == Start::Done
+                    && half.inbox.signals.as_ref().is_some_and(|it| it.len() >= waiting_max)
+                {
+                    half.start = Start::CatchingUp(number);
+                }
+                half.start == Start::Done
+            });
+        }
+        let mut first_owed = if self[realm].bus.is_open { u64::MAX } else { 0 };
+        for half in &mut self[realm].halves {
+            match half.start {
+                Start::Done => half.start = Start::Hearing,
+                Start::CatchingUp(number) => first_owed = first_owed.min(number),
+                _ => {}
             }
-            let is_kept = !*is_told || keeps_holding && !crosses(cx.catalog, realm, *raise);
+        }
+        held.retain(|it| {
+            let is_kept = it.number >= first_owed && !crosses(cx.catalog, realm, it.raise);
             if !is_kept {
-                self.release(*raise);
+                self.release(it.raise);
             }
             is_kept
         });
-        let state = &mut self[realm];
-        if held.iter().all(|it| it.is_told) {
-            state.promote(Start::CatchingUp, Start::Hearing);
-            (state.bus.held, state.bus.is_flowing, state.bus.batches) =
-                (keeps_holding.then_some(held), true, 0);
-            // One that has finished in the meantime starts from the first.
-            if state.halves.iter().any(|it| it.start == Start::Done) {
-                self.let_hear(cx, filter, realm);
-            }
-        } else {
-            (state.bus.held, state.bus.batches) = (Some(held), batches + 1);
+        if self[realm].halves.iter().any(|it| matches!(it.start, Start::CatchingUp(_))) {
             self.set_timer(cx.now() + 1);
         }
+        self[realm].bus.held = (first_owed != u64::MAX).then_some(held);
     }
 
     /// Lets go of what a realm that is unloaded was holding.
@@ -119,11 +140,5 @@ impl Realms {
         for it in self[realm].bus.held.take().iter().flat_map(|held| held.iter()) {
             self.release(it.raise);
         }
-    }
-}
-
-impl RealmState {
-    fn promote(&mut self, from: Start, to: Start) {
-        self.halves.iter_mut().filter(|it| it.start == from).for_each(|it| it.start = to);
     }
 }

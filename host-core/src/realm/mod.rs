@@ -32,7 +32,7 @@ pub(crate) use output::Stream;
 pub(crate) use realms::{RealmState, Realms};
 pub use report::{HalfReport, HalfStatus};
 pub(crate) use requests::{Asker, Request, check_request};
-pub(crate) use scheduler::Budget;
+pub(crate) use scheduler::{Budget, Turn};
 pub(crate) use seats::{Member, Player, Seats};
 pub(crate) use signals::{arena_is_full, check_payload, check_size};
 pub(crate) use sounds::{Sounding, Voices};

@@ -71,6 +71,8 @@ impl Budget {
 pub(crate) struct Turn {
     pub(crate) half: HalfId,
     pub(crate) share: u64,
+    /// Some half is behind, so this one may get no more than its share.
+    pub(crate) is_contested: bool,
     was_overdue: bool,
 }
 
@@ -114,10 +116,11 @@ impl Scheduler {
         if left == 0 {
             return None;
         }
+        let is_contested = !overdue.is_empty();
         let half = [punctual, suspect, overdue].into_iter().find_map(VecDeque::pop_front)?;
         let equal_share = left / (fresh + budget.left_in_round) as u64;
         let share = equal_share.max(SHARE_FUEL_MIN).min(left).min(budget.share_max);
-        Some(Turn { half, share, was_overdue: fresh == 0 })
+        Some(Turn { half, share, is_contested, was_overdue: fresh == 0 })
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use super::arena::{Payload, Stored};
 use super::bus::{Filter, Raise};
 use super::context::Context;
+use super::half::Half;
 use super::realms::Realms;
 use super::starting::Start;
 use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Refusal, cost, refusal, refuse};
@@ -162,23 +163,23 @@ impl Realms {
         to: Option<PlayerId>,
     ) {
         let bus = &self[realm].bus;
-        let (is_open, is_flowing) = (bus.is_open(), bus.is_flowing);
-        if !is_flowing || !is_open && !crosses(cx.catalog, realm, raise) {
+        let (is_holding, is_flowing) = (bus.held.is_some(), bus.is_flowing);
+        if !is_flowing || is_holding && !crosses(cx.catalog, realm, raise) {
             self.hold(cx, realm, raise, to);
         }
         if is_flowing {
-            self.fan_out(cx, filter, realm, (raise, to), Start::Hearing);
+            self.fan_out(cx, filter, realm, (raise, to), |it| it.start == Start::Hearing);
         }
     }
 
-    /// Sends a raise on to the clients' realms, or else to the subscribers that have come as far as `start`.
+    /// Sends a raise on to the clients' realms, or else to the subscribers that are ready for it.
     pub(super) fn fan_out(
         &mut self,
         cx: &mut Context<'_>,
         filter: &impl Filter,
         realm: RealmId,
         (raise, to): (Raise, Option<PlayerId>),
-        start: Start,
+        is_ready: impl Fn(&mut Half) -> bool,
     ) {
         if crosses(cx.catalog, realm, raise) {
             for position in 0..self.seats.roster().len() {
@@ -196,7 +197,7 @@ impl Realms {
             let half = realm.half(index);
             first = usize::from(index) + 1;
             cx.work += cost::DELIVERY;
-            if self[half].start == start && filter.hears(cx, half, raise, self.payload_of(raise)) {
+            if is_ready(&mut self[half]) && filter.hears(cx, half, raise, self.payload_of(raise)) {
                 self.deliver(cx, half, raise, keeps_newest);
             }
         }

@@ -20,8 +20,8 @@ pub(super) enum Start {
     Late,
     /// It has an outcome, good or bad, and is owed the raises that were held.
     Done,
-    /// It is being given those, an inbox's worth in each tick.
-    CatchingUp,
+    /// Its inbox had no space for those from this number on.
+    CatchingUp(u64),
     Hearing,
 }
 
@@ -90,7 +90,9 @@ impl Realms {
 
     /// The first half that a realm waits for.
     pub(super) fn awaited(&self, realm: RealmId) -> Option<HalfId> {
-        let is_at_it = |&id: &HalfId| matches!(self[id].start, Start::Awaited(_) | Start::Late);
+        let is_at_it = |&id: &HalfId| {
+            matches!(self[id].start, Start::Awaited(_) | Start::Late | Start::CatchingUp(_))
+        };
         self.halves_of(realm).find(is_at_it).or(self.halves_of(realm).next())
     }
 

@@ -6,6 +6,7 @@ use super::bus::Filter;
 use super::context::Context;
 use super::half::Half;
 use super::realms::Realms;
+use super::starting::Start;
 use crate::base::{Fault, HalfId, Hook, Limits};
 
 impl Half {
@@ -47,8 +48,8 @@ impl Realms {
             let waking = realms[half].asleep_until.unwrap_or(u64::MAX);
             let next = realms.time_out_asks(cx, half).min(realms.pass_on_requests(cx, half));
             realms.set_timer(next.min(waking));
-            if half.index == 0 && realms[half.realm].bus.batches > 0 {
-                realms.let_hear(cx, filter, half.realm);
+            if matches!(realms[half].start, Start::CatchingUp(_)) {
+                realms.catch_up(cx, filter, half);
             }
             let patience = realms.give_up_waiting(cx, filter, half);
             realms.set_timer(patience);

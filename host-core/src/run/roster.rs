@@ -47,7 +47,7 @@ impl Runner<'_> {
             {
                 self.depart(seat, reason);
             } else if let Some(seat) =
-                roster.find(|&seat| !seats[seat].has_arrived && server.bus.is_open())
+                roster.find(|&seat| !seats[seat].has_arrived && server.bus.is_open)
             {
                 self.arrive(seat);
             } else {

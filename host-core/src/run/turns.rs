@@ -6,7 +6,7 @@ use super::state::Runner;
 use crate::base::{Fault, HalfId, cost};
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
-use crate::realm::{Budget, Phase};
+use crate::realm::{Budget, Phase, Turn};
 
 /// What one call of [`Session::run`](crate::Session::run) did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,14 @@ pub struct Spent {
     pub is_idle: bool,
 }
 
+/// Readings of a guest's fuel at which its turn changes.
+struct Marks {
+    /// Events, which other mods can send, take no more of a share before a tick that waits.
+    tick_is_due: u64,
+    until: u64,
+    budget_ends: u64,
+}
+
 impl Runner<'_> {
     pub(crate) fn run(&mut self, fuel: u64) -> Spent {
         let limits = &self.host.cx.catalog.limits;
@@ -26,7 +34,7 @@ impl Runner<'_> {
         while !self.lifecycle.is_over
             && let Some(turn) = self.host.realms.scheduler.next_turn(budget)
         {
-            let (used, has_more) = self.take_turn(turn.half, turn.share, budget.left());
+            let (used, has_more) = self.take_turn(&turn, budget.left());
             let (half, scheduler) = self.host.realms.with_scheduler(turn.half);
             scheduler.end_turn(budget, turn, &mut half.account, used, has_more);
         }
@@ -37,7 +45,8 @@ impl Runner<'_> {
 
     /// Gives the fuel that the turn took, and whether the half has more to do. The share is more than
     /// is `left` of the budget only after an overdraft.
-    fn take_turn(&mut self, id: HalfId, share: u64, left: u64) -> (u64, bool) {
+    fn take_turn(&mut self, turn: &Turn, left: u64) -> (u64, bool) {
+        let Turn { half: id, share, is_contested, .. } = *turn;
         let half = &mut self.host.realms[id];
         let (is_starting, repaid) = (half.phase != Phase::Up, half.account.repay(share));
         if repaid == share {
@@ -46,10 +55,14 @@ impl Runner<'_> {
         let Some(mut guest) = half.guest.take() else { return (repaid, false) };
         let (before, code_before) = (guest.fuel_spent(), guest.code_fuel_spent());
         let until = before.saturating_add(share - repaid);
-        let budget_ends = before.saturating_add(left.saturating_sub(repaid));
-        let outcome = self.in_pool(id, &mut guest, |runner, guest| {
-            runner.run_hooks(id, guest, until, budget_ends)
-        });
+        let hurries = is_contested && !self.host.cx.catalog.limits.fuel_model.is_first();
+        let marks = Marks {
+            tick_is_due: if hurries { before + (until - before) / 2 } else { u64::MAX },
+            until,
+            budget_ends: before.saturating_add(left.saturating_sub(repaid)),
+        };
+        let outcome =
+            self.in_pool(id, &mut guest, |runner, guest| runner.run_hooks(id, guest, marks));
         let Host { cx, realms, .. } = &mut self.host;
         // Unless the half is between two calls, nothing else would show what it did.
         if let (Ok(has_more), Some(call)) = (outcome, &realms[id].call) {
@@ -86,8 +99,7 @@ impl Runner<'_> {
         &mut self,
         id: HalfId,
         guest: &mut Instance,
-        until: u64,
-        budget_ends: u64,
+        Marks { tick_is_due, until, budget_ends }: Marks,
     ) -> Result<bool, Fault> {
         let fuel_max = self.host.cx.catalog.limits.call_fuel_max;
         loop {
@@ -110,6 +122,8 @@ impl Runner<'_> {
                     return Ok(false);
                 } else if !has_fuel {
                     return Ok(true);
+                } else if guest.fuel_spent() >= tick_is_due {
+                    self.host.realms[id].inbox.hurry_tick();
                 }
                 self.begin_hook(id, guest)?;
                 continue;

@@ -74,7 +74,7 @@ impl Session {
 
     /// Whether every server half's `init` has had an outcome. Until then, joins wait.
     pub fn is_ready(&self) -> bool {
-        self.state.realms.server.bus.is_open()
+        self.state.realms.server.bus.is_open
     }
 
     /// Whether the session has stopped by itself, having lost the gamemode that places its players,

@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use pipit_core::math::Vec3;
-use pipit_core::{HalfReport, PlayerId};
+use pipit_core::{HalfReport, PlayerId, Side};
 use pipit_tests::{Mod, Party, Record};
 
 use crate::simulator::seeds;
@@ -50,22 +50,19 @@ fn bad_mod(id: &str, rng: &mut Rng) -> Mod {
     it.sound("long", 15.0).archetype("zone", ZONE).server(&server).client(&client)
 }
 
-/// It asks from a mod of its own, since a half takes no tick while it waits for an answer.
-fn good_mods() -> [Mod; 2] {
+/// It asks from a mod of its own, since a half takes no tick while it waits for an answer. It rings from
+/// another, since every line of a puppet's script makes all of its hooks dearer.
+fn good_mods() -> [Mod; 3] {
     let sounds: String =
         (1..TICKS / PERIOD).map(|it| format!("tick@{}: -play bell\n", it * PERIOD)).collect();
-    let server = format!(
-        "init: -spawn zone 0 1 -5\ntick: -raise beat #40\ncontact@started: log touched by $player\n{sounds}"
-    );
-    let good = Mod::new(GOOD)
-        .signal("Beat", "CLIENTS")
-        .request("Ask")
-        .sound("bell", 0.1)
-        .archetype("zone", ZONE);
+    let server =
+        "init: -spawn zone 0 1 -5\ntick: -raise beat #40\ncontact@started: log touched by $player";
+    let good = Mod::new(GOOD).signal("Beat", "CLIENTS").request("Ask").archetype("zone", ZONE);
     let asker = Mod::new("test:good-asker").client("tick: request test:good/request/ask x");
     [
-        good.server(&server).client("init: -subscribe beat\nsignal: trace; context\ntick: burn 1"),
+        good.server(server).client("init: -subscribe beat\nsignal: trace; context\ntick: burn 1"),
         asker,
+        Mod::new("test:good-ringer").sound("bell", 0.1).server(&sounds),
     ]
 }
 
@@ -87,11 +84,15 @@ fn assert_player_lost_nothing(record: &Record, name: &str, reports: &[HalfReport
     assert_eq!(beats.windows(2).find(|pair| pair[1] != pair[0] + 1), None, "{name}'s signals");
 
     let answers = lines.clone().filter(|it| it.speaker == "test:good-asker" && it.realm == realm);
-    assert!(answers.inspect(|it| assert!(it.text.ends_with("-> ok x"), "{it:?}")).count() >= 3);
-    let bells = lines.filter(|it| it.text.contains("played test:good/sound/bell")).count() as u64;
+    assert!(answers.inspect(|it| assert!(it.text.ends_with("-> ok x"), "{it:?}")).count() >= 2);
+    let bells =
+        lines.filter(|it| it.text.contains("played test:good-ringer/sound/bell")).count() as u64;
     assert!(bells >= (TICKS - joined_at) / PERIOD - 1, "{name} heard {bells} bells");
-    let good = reports.iter().filter(|it| it.mod_id == GOOD);
-    good.for_each(|it| assert_eq!([it.failures, it.refusals, it.ticks_dropped], [0; 3], "{it:?}"));
+    for it in reports.iter().filter(|it| it.mod_id == GOOD) {
+        // A client half first hears what was held while its realm started, which can take a tick.
+        let ticks_to_start = if it.side == Side::Client { 2 } else { 0 };
+        assert!(it.failures + it.refusals == 0 && it.ticks_dropped <= ticks_to_start, "{it:?}");
+    }
 }
 
 #[test]

@@ -31,11 +31,12 @@ fn a_sender_with_too_much_to_say_fills_a_narrow_path_and_no_more() {
         let mut party: Party = Party::new(handheld([beacon(A, 10), flood]), narrow, None);
         party.join("ada");
         let sent = |party: &Party| party.network.traffic(PeerId(1))[0].bytes;
-        let before = sent(party.steps(5 * SECOND));
+        // On the narrowest path, what went too fast in the first second takes long to catch up.
+        let before = sent(party.steps(15 * SECOND));
         let percent = (sent(party.steps(10 * SECOND)) - before) / u64::from(6 * bytes_per_tick);
-        let age = assert_unbroken(&hearings(party.guests[0].record(), A)[5 * SECOND as usize..]);
+        let age = assert_unbroken(&hearings(party.guests[0].record(), A)[15 * SECOND as usize..]);
         println!("{bytes_per_tick} bytes a tick: {percent}% used, and signals wait {age} ticks");
-        assert!((70..=103).contains(&percent) && age < 60);
+        assert!((70..=101).contains(&percent) && age < 60);
     }
 }
 

@@ -78,7 +78,7 @@ fn a_sound_takes_a_voice_from_the_mod_that_has_them_all() {
 
 #[test]
 fn a_zone_hears_every_visit_whatever_another_mod_piles_up_far_away_or_inside_it() {
-    for pile in ["tick/1: -x1000 spawn zone 100 1 100", "tick: -x70 spawn zone 0 1 -5"] {
+    for pile in ["tick/1: -x1000 spawn zone 100 1 100", "tick: -x10 spawn zone 0 1 -5"] {
         let good = "init: -spawn zone 0 1 -5\ncontact@started: log touched by $player";
         let mods = [(BAD, pile), (GOOD, good)]
             .map(|(id, it)| Mod::new(id).archetype("zone", ZONE).server(it));

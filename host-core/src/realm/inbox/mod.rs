@@ -146,6 +146,13 @@ impl Inbox {
         Some(Due::Tick(tick, tick.tick - last))
     }
 
+    /// Lets a tick that waits go next.
+    pub(crate) fn hurry_tick(&mut self) {
+        if self.tick.is_some() {
+            self.events_since_tick = Limits::EVENTS_BETWEEN_TICKS_MAX;
+        }
+    }
+
     #[inline]
     fn take_event(&mut self) -> Option<Due> {
         if self.side == Side::Client {

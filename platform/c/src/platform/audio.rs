@@ -57,10 +57,8 @@ pub(crate) struct PipitPlay {
     bus: u32,
     /// Above 0, and at most 2.
     gain: f32,
-    /// Always 0. It keeps `voice` past the end of a shorter struct's padding.
-    reserved: u32,
     /// Which of its bus's 32 voices it takes, from 0.
-    voice: u32,
+    voice: usize,
 }
 
 /// Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
@@ -107,7 +105,6 @@ impl PipitPlay {
             sound: play.sound.0,
             bus: bus as u32,
             gain: play.gain,
-            reserved: 0,
             voice: play.voice.into(),
         }
     }

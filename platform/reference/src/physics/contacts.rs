@@ -22,6 +22,8 @@ use super::work::{PAIR_MAX, PASS_MAX, Work};
 const TOUCH_METRES: f64 = 0.01;
 /// and go on touching until they are this far apart, so that nothing at rest flickers.
 const PART_METRES: f64 = 0.03;
+/// The entities of one mod that a body in a crowd tests in a second look.
+const TESTS_PER_OWNER_MAX: u8 = 4;
 
 /// What is still to do for one slot.
 #[derive(Clone, Copy, Default)]
@@ -147,6 +149,13 @@ impl Contacts {
             // In this order, a zone that the body has been right through is met and then left.
             let met_all = work.lend(PASS_MAX, |work| turn.meet_neighbours(trail, work));
             let checked_all = work.lend(PASS_MAX, |work| turn.check_partners(work));
+            // A crowd that has taken up a body's passes must not hide other mods' entities from it.
+            if !(met_all && checked_all) && turn.pairs.owner(slot).is_none() {
+                turn.tests = Some([0; _]);
+                work.lend(PASS_MAX, |work| turn.meet_neighbours(trail, work));
+                turn.tests = Some([0; _]);
+                work.lend(PASS_MAX, |work| turn.check_partners(work));
+            }
             progress.sweep_left = if met_all && checked_all { 0 } else { stage.slot_count() };
             turn.judge_map(work);
         }
@@ -173,6 +182,8 @@ struct Turn<'a> {
     reach: Bounds,
     /// What another entity must be for a contact with this one to matter.
     wanted: Roles,
+    /// In a pass that tests only a few entities of each owner, how many it has.
+    tests: Option<[u8; 32]>,
 }
 
 impl<'a> Turn<'a> {
@@ -180,7 +191,25 @@ impl<'a> Turn<'a> {
         let form = stage.form(slot);
         let reports = stage.roles(slot).has(Roles::REPORTS_CONTACTS);
         let wanted = if reports { Roles::PRESENT } else { Roles::REPORTS_CONTACTS };
-        Self { stage, pairs, report, slot, form, reach: form.bounds().grown(TOUCH_METRES), wanted }
+        Self {
+            stage,
+            pairs,
+            report,
+            slot,
+            form,
+            reach: form.bounds().grown(TOUCH_METRES),
+            wanted,
+            tests: None,
+        }
+    }
+
+    fn may_test(&mut self, other: Slot) -> bool {
+        let owner = self.pairs.owner(other).map_or(0, usize::from);
+        self.tests.as_mut().is_none_or(|tests| {
+            let count = &mut tests[owner % tests.len()];
+            *count = count.saturating_add(1);
+            *count <= TESTS_PER_OWNER_MAX
+        })
     }
 
     fn judge_map(&mut self, work: &Work) {
@@ -202,7 +231,8 @@ impl<'a> Turn<'a> {
             && let Some(other) = search.next_within(0.0)
         {
             work.spend(2);
-            if other != self.slot && !self.pairs.contains(self.slot, other) {
+            if other != self.slot && !self.pairs.contains(self.slot, other) && self.may_test(other)
+            {
                 // The trail is straight, and may cut the corner of a solid that the body rounded.
                 let is_solid = self.stage.roles(other).has(Roles::BLOCKS_BODIES);
                 self.meet(if is_solid { self.form } else { smeared }, other, work);
@@ -218,7 +248,9 @@ impl<'a> Turn<'a> {
             if work.is_spent() {
                 return false;
             }
-            self.check(other, work);
+            if self.may_test(other) {
+                self.check(other, work);
+            }
             from = other + 1;
         }
         true

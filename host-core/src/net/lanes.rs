@@ -15,8 +15,8 @@ const BLOCK_BYTES: usize = 128;
 const HEAD_BYTES: usize = 8;
 /// How far a lane can be ahead of another that waits.
 const LEAD_BYTES_MAX: u64 = 4 << 10;
-/// The other machine takes only so many messages in a tick, so none counts as shorter than this.
-const COUNTED_BYTES_MIN: usize = 128;
+/// A host takes only a few messages in a tick, so none that goes to one counts as shorter than this.
+const REQUEST_BYTES_MIN: usize = 128;
 
 /// Whose message it is: a mod's, or with `None` Pipit's own, which no later message overtakes.
 pub(crate) type Sender = Option<ModId>;
@@ -40,7 +40,7 @@ struct Lane {
     served: u64,
 }
 
-pub(super) struct Backlog {
+pub(super) struct Lanes {
     blocks: Vec<Block>,
     /// The head of a chain of `freed` blocks.
     first_freed: u32,
@@ -53,14 +53,15 @@ pub(super) struct Backlog {
     bytes_max: usize,
     /// The part of that which mods leave for Pipit's own messages.
     own_bytes: usize,
+    counted_bytes_min: usize,
     last_serial: u32,
     /// What a lane that begins to wait counts as having had.
     least_served: u64,
     most_served: u64,
 }
 
-impl Backlog {
-    pub(super) fn new(limits: &Limits, mods: usize) -> Result<Self, NoRoom> {
+impl Lanes {
+    pub(super) fn new(limits: &Limits, mods: usize, is_to_host: bool) -> Result<Self, NoRoom> {
         let own_bytes = limits.news_bytes_max() + 128 * (limits.players_max as usize + 8);
         let bytes_max = (limits.backlog_bytes() / 2).saturating_mul(3).saturating_add(own_bytes);
         Ok(Self {
@@ -73,6 +74,7 @@ impl Backlog {
             bytes: 0,
             bytes_max,
             own_bytes,
+            counted_bytes_min: if is_to_host { REQUEST_BYTES_MIN } else { 0 },
             last_serial: 0,
             least_served: 0,
             most_served: 0,
@@ -133,7 +135,7 @@ impl Backlog {
         }
         self.read(index, bytes, &mut |piece| stream.extend(piece));
         let lane = &mut self.lanes[index];
-        lane.served += bytes.max(COUNTED_BYTES_MIN) as u64;
+        lane.served += bytes.max(self.counted_bytes_min) as u64;
         self.most_served = self.most_served.max(lane.served);
         if lane.bytes == 0 {
             self.waiting.retain(|&other| other as usize != index);
@@ -207,45 +209,45 @@ mod tests {
     const HOG: Sender = Some(ModId(0));
     const MEEK: Sender = Some(ModId(1));
 
-    fn backlog() -> Backlog {
-        Backlog::new(&Limits::HANDHELD, 3).unwrap()
+    fn lanes() -> Lanes {
+        Lanes::new(&Limits::HANDHELD, 3, false).unwrap()
     }
 
-    fn pop(backlog: &mut Backlog) -> Option<Vec<u8>> {
+    fn pop(lanes: &mut Lanes) -> Option<Vec<u8>> {
         let mut stream = VecDeque::new();
-        backlog.pop_into(&mut stream, usize::MAX).then(|| stream.into())
+        lanes.pop_into(&mut stream, usize::MAX).then(|| stream.into())
     }
 
-    fn fill(backlog: &mut Backlog, sender: Sender, frame: &[u8]) -> usize {
-        (0..).take_while(|_| backlog.push(sender, frame)).count()
+    fn fill(lanes: &mut Lanes, sender: Sender, frame: &[u8]) -> usize {
+        (0..).take_while(|_| lanes.push(sender, frame)).count()
     }
 
     #[test]
     fn short_messages_go_in_the_order_that_they_came() {
-        let mut backlog = backlog();
+        let mut lanes = lanes();
         for (byte, sender) in (0..).zip([HOG, MEEK, None, HOG, HOG, MEEK]) {
-            backlog.push(sender, &[byte; 200]);
+            lanes.push(sender, &[byte; 200]);
         }
-        let order: Vec<_> = core::iter::from_fn(|| pop(&mut backlog)).map(|it| it[0]).collect();
+        let order: Vec<_> = core::iter::from_fn(|| pop(&mut lanes)).map(|it| it[0]).collect();
         assert_eq!(order, [0, 1, 2, 3, 4, 5]);
     }
 
     #[test]
     fn a_mod_alone_has_the_limit_and_leaves_the_others_space_and_the_next_turn() {
-        let mut backlog = backlog();
-        assert_eq!(fill(&mut backlog, HOG, &[0; 16000]), 8);
-        assert!(backlog.push(MEEK, &[1; 16000]) && backlog.push(None, &[2; 8000]));
-        let order = [(); 4].map(|()| pop(&mut backlog).unwrap()[0]);
+        let mut lanes = lanes();
+        assert_eq!(fill(&mut lanes, HOG, &[0; 16000]), 8);
+        assert!(lanes.push(MEEK, &[1; 16000]) && lanes.push(None, &[2; 8000]));
+        let order = [(); 4].map(|()| pop(&mut lanes).unwrap()[0]);
         assert_eq!(order, [0, 1, 2, 0]);
     }
 
     #[test]
     fn two_that_send_without_end_get_equal_bytes() {
-        let (mut backlog, mut sent) = (backlog(), [0usize; 2]);
+        let (mut lanes, mut sent) = (lanes(), [0usize; 2]);
         for _ in 0..2000 {
-            fill(&mut backlog, HOG, &[0; 5000]);
-            fill(&mut backlog, MEEK, &[1; 200]);
-            let frame = pop(&mut backlog).unwrap();
+            fill(&mut lanes, HOG, &[0; 5000]);
+            fill(&mut lanes, MEEK, &[1; 200]);
+            let frame = pop(&mut lanes).unwrap();
             sent[usize::from(frame[0])] += frame.len();
         }
         assert!(sent[0].abs_diff(sent[1]) < 10_000, "{sent:?}");
@@ -253,20 +255,20 @@ mod tests {
 
     #[test]
     fn each_lane_gives_back_what_it_was_given_and_never_needs_more_blocks() {
-        let (mut backlog, mut rng) = (backlog(), fastrand::Rng::with_seed(1));
-        let (mut lanes, capacity) = (vec![VecDeque::new(); 4], backlog.blocks.capacity());
+        let (mut lanes, mut rng) = (lanes(), fastrand::Rng::with_seed(1));
+        let (mut lanes, capacity) = (vec![VecDeque::new(); 4], lanes.blocks.capacity());
         for _ in 0..20_000 {
             let lane = rng.u8(..4);
             let length = rng.choice([1, 120, 128, 129, 256, 3000]).unwrap();
             let frame: Vec<_> = (0..length).map(|it: usize| lane ^ (it << 2) as u8).collect();
             if rng.u32(..5) < 3
-                && backlog.push(lane.checked_sub(1).map(|it| ModId(it.into())), &frame)
+                && lanes.push(lane.checked_sub(1).map(|it| ModId(it.into())), &frame)
             {
                 lanes[usize::from(lane)].push_back(frame);
-            } else if let Some(frame) = pop(&mut backlog) {
+            } else if let Some(frame) = pop(&mut lanes) {
                 assert_eq!(lanes[usize::from(frame[0])].pop_front(), Some(frame));
             }
         }
-        assert_eq!(backlog.blocks.capacity(), capacity);
+        assert_eq!(lanes.blocks.capacity(), capacity);
     }
 }
