@@ -256,7 +256,7 @@ mod tests {
     #[test]
     fn each_lane_gives_back_what_it_was_given_and_never_needs_more_blocks() {
         let (mut lanes, mut rng) = (lanes(), fastrand::Rng::with_seed(1));
-        let (mut lanes, capacity) = (vec![VecDeque::new(); 4], lanes.blocks.capacity());
+        let (mut queues, capacity) = (vec![VecDeque::new(); 4], lanes.blocks.capacity());
         for _ in 0..20_000 {
             let lane = rng.u8(..4);
             let length = rng.choice([1, 120, 128, 129, 256, 3000]).unwrap();
@@ -264,9 +264,9 @@ mod tests {
             if rng.u32(..5) < 3
                 && lanes.push(lane.checked_sub(1).map(|it| ModId(it.into())), &frame)
             {
-                lanes[usize::from(lane)].push_back(frame);
+                queues[usize::from(lane)].push_back(frame);
             } else if let Some(frame) = pop(&mut lanes) {
-                assert_eq!(lanes[usize::from(frame[0])].pop_front(), Some(frame));
+                assert_eq!(queues[usize::from(frame[0])].pop_front(), Some(frame));
             }
         }
         assert_eq!(lanes.blocks.capacity(), capacity);
