@@ -57,6 +57,12 @@ pub(crate) fn for_bytes(bytes: usize) -> u64 {
     bytes as u64 / u64::from(BYTES_PER_FUEL)
 }
 
+/// The most that writing one value costs with the moves that its `realloc` brings about. The largest
+/// move can be more than a piece, and is no fault of the value's, so a quarter of a piece is left beside it.
+pub fn for_value_with_moves(piece_fuel_max: u64, memory_bytes_max: u64) -> u64 {
+    (memory_bytes_max / u64::from(BYTES_PER_FUEL) + piece_fuel_max / 4).max(piece_fuel_max)
+}
+
 /// The prices of the first model, which never change. wasmi has the rest at 1 or 0.
 fn first_prices() -> OperatorCost {
     const BRANCH: u8 = 4;

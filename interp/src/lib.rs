@@ -62,9 +62,11 @@ pub use abi::{
 };
 pub use error::{Feature, LinkError, LoadError, Trap};
 pub use fit::{Fit, Stack, StackFit};
+#[doc(hidden)]
+pub use fit::inlining::KNOBS;
 pub use fuel::BYTES_PER_FUEL;
 #[doc(hidden)]
-pub use fuel::{FuelModel, STRIDE_FUEL};
+pub use fuel::{FuelModel, STRIDE_FUEL, for_value_with_moves};
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
 pub use load::{Compiler, Component, Validated, first_memory_bytes};

@@ -39,6 +39,8 @@ pub(crate) const OVERLAP_RESULT: u64 = 300;
 
 /// More than any host call costs before its results or its parts. The dearest is a full line of escapes.
 pub(crate) const CALL_MAX: u64 = 640_000;
+/// The same for a call whose answer needs the guest's `realloc`. The dearest is refused the last of 32 parts.
+pub(crate) const ANSWERED_CALL_MAX: u64 = 220_000;
 /// More than a call costs for each part of an entity. The dearest looks a part up by a long path.
 pub(crate) const PART_MAX: u64 = 300;
 /// More than an overlap costs on the reference physics: for the map, for each entity that there can

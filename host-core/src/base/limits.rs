@@ -1,6 +1,6 @@
 //! Every limit of a session, and the three profiles.
 
-use pipit_interp::{BYTES_PER_FUEL, FuelModel, STRIDE_FUEL};
+use pipit_interp::{BYTES_PER_FUEL, FuelModel, STRIDE_FUEL, for_value_with_moves};
 
 use crate::base::cost;
 
@@ -242,19 +242,24 @@ impl Limits {
     /// The most by which one [`Session::run`](crate::Session::run) passes its budget, on a platform
     /// whose queries cost no more than the reference's.
     ///
-    /// It is the dearest host call, whose answer goes to a `realloc` that takes a whole piece and has
-    /// the half's memory moved twice. None of that can be paused.
+    /// It takes two halves to come near it. One overdraws by a growth of its memory, which the others
+    /// are spared. The next makes a dear call, whose answer has its `realloc` move the largest memory.
     pub fn overdraft_fuel_max(&self) -> u64 {
+        let value = for_value_with_moves(self.piece_fuel_max, self.half_memory_bytes_max);
+        let parts = u64::from(self.entities_per_mod_max) * cost::PART_MAX;
+        let answered = value.saturating_add(STRIDE_FUEL + cost::ANSWERED_CALL_MAX + parts);
+        // An overlap is within the grace, and is not served after it.
+        self.grace_fuel().saturating_add(answered.max(cost::CALL_MAX))
+    }
+
+    /// The dearest instruction or host call. So much of an overdraft is not taken from other halves.
+    pub(crate) fn grace_fuel(&self) -> u64 {
         let results = u64::from(self.entities_max).min(Self::RESULTS_MAX as u64);
         let search = (results * cost::RESULT_MAX).min(cost::SEARCH_MAX);
         let overlap = cost::MAP_SEARCH_MAX + search + results * cost::OVERLAP_RESULT;
-        // Any other call can also come after an overdraft that the other halves were spared.
         let other = cost::CALL_MAX + u64::from(self.entities_per_mod_max) * cost::PART_MAX;
-        let call = overlap.max(other.saturating_add(self.piece_fuel_max));
-        // A memory doubles when it moves, so the moves before the last copy no more than it has gained.
-        let last_move = self.half_memory_bytes_max / u64::from(BYTES_PER_FUEL);
-        let earlier_moves = self.piece_fuel_max.saturating_add(STRIDE_FUEL).min(last_move);
-        call.saturating_add(self.piece_fuel_max).saturating_add(last_move + earlier_moves)
+        let growth = self.half_memory_bytes_max / u64::from(BYTES_PER_FUEL) + STRIDE_FUEL;
+        overlap.max(other).max(growth).max(self.piece_fuel_max)
     }
 
     /// A body that the gamemode takes from its player stays, so each player can account for two.

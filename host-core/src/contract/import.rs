@@ -25,6 +25,8 @@ pub(crate) struct Caller {
     pub(crate) revision: &'static dyn Revision,
     pub(crate) function: &'static str,
     pub(crate) entity_handles_free: usize,
+    /// Whether the step's budget is spent, and the half runs only because another has overdrawn.
+    pub(crate) is_overdrawn: bool,
 }
 
 /// What an import returns when WIT says `result<T, error>`.
@@ -81,15 +83,24 @@ pub(crate) const fn signature_of<P: Typed, R: Reply>(
 }
 
 /// One row of an interface: its name in WIT, whether it is `async` there, and the function for it.
+///
+/// One that is `dear` can cost most of a budget. In a step that is overdrawn it is left unanswered,
+/// and so served in the next.
 macro_rules! import {
+    (dear async $name:literal, $function:expr) => {
+        import!(@ $name, $function, $crate::contract::import::signature_of($function).asynchronous(), true)
+    };
     (async $name:literal, $function:expr) => {
-        import!(@ $name, $function, $crate::contract::import::signature_of($function).asynchronous())
+        import!(@ $name, $function, $crate::contract::import::signature_of($function).asynchronous(), false)
     };
     ($name:literal, $function:expr) => {
-        import!(@ $name, $function, $crate::contract::import::signature_of($function))
+        import!(@ $name, $function, $crate::contract::import::signature_of($function), false)
     };
-    (@ $name:literal, $function:expr, $signature:expr) => {
+    (@ $name:literal, $function:expr, $signature:expr, $is_dear:literal) => {
         pipit_interp::Function::new($name, $signature, |host, caller, guest| {
+            if $is_dear && caller.is_overdrawn {
+                return Ok(());
+            }
             let reply = $function(host, caller, guest.arguments()?);
             match $crate::contract::import::Reply::send(reply, guest)? {
                 None => Ok(()),

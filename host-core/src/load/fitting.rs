@@ -83,6 +83,7 @@ impl Fitting {
         fit.has_spare_page =
             if is_large { !all_can_double } else { linked_bytes > 0 && grows_at_once(half) };
         fit.stack = stack;
+        fit.inlines = stack == StackFit::Whole;
         fit
     }
 

@@ -141,6 +141,7 @@ impl Runner<'_> {
         half: HalfId,
         guest: &mut Instance,
         import: Import,
+        is_overdrawn: bool,
     ) -> Result<(), Fault> {
         let program = &self.programs[half];
         let function = program.linked.function(import);
@@ -150,6 +151,7 @@ impl Runner<'_> {
             revision: program.revision,
             function: function.name(),
             entity_handles_free: guest.handles_free().saturating_sub(HANDLES_KEPT_FREE) as usize,
+            is_overdrawn,
         };
         self.host.cx.work += cost::IMPORT;
         function.handler()(&mut self.host, caller, guest)

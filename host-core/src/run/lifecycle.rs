@@ -99,7 +99,7 @@ impl Runner<'_> {
             match run_setup(guest, limits)? {
                 Progress::Finished => return Ok(()),
                 Progress::Import(import) => {
-                    let served = self.serve(id, guest, import);
+                    let served = self.serve(id, guest, import, false);
                     if self.host.realms[id].asleep_until.is_some() {
                         return Err(Fault::StartWait);
                     }

@@ -1,6 +1,6 @@
 //! Spends a step's fuel, one half's turn at a time.
 
-use pipit_interp::{Import, Instance, Progress};
+use pipit_interp::{Instance, Progress};
 
 use super::state::Runner;
 use crate::base::{Fault, HalfId, cost};
@@ -23,13 +23,14 @@ struct Marks {
     /// Events, which other mods can send, take no more of a share before a tick that waits.
     tick_is_due: u64,
     until: u64,
-    budget_ends: u64,
+    /// The step's budget is spent, and the half runs only because another has overdrawn.
+    overdrawn_at: u64,
 }
 
 impl Runner<'_> {
     pub(crate) fn run(&mut self, fuel: u64) -> Spent {
         let limits = &self.host.cx.catalog.limits;
-        let grace_max = if limits.fuel_model.is_first() { u64::MAX } else { limits.piece_fuel_max };
+        let grace_max = if limits.fuel_model.is_first() { u64::MAX } else { limits.grace_fuel() };
         let budget = &mut Budget::new(fuel, limits.slice_fuel, grace_max);
         while !self.lifecycle.is_over
             && let Some(turn) = self.host.realms.scheduler.next_turn(budget)
@@ -55,11 +56,16 @@ impl Runner<'_> {
         let Some(mut guest) = half.guest.take() else { return (repaid, false) };
         let (before, code_before) = (guest.fuel_spent(), guest.code_fuel_spent());
         let until = before.saturating_add(share - repaid);
-        let hurries = is_contested && !self.host.cx.catalog.limits.fuel_model.is_first();
+        let is_first_model = self.host.cx.catalog.limits.fuel_model.is_first();
+        // The first fuel model shares a step out as it always did.
+        let from = |applies: bool, fuel: u64| match applies && !is_first_model {
+            true => before.saturating_add(fuel),
+            false => u64::MAX,
+        };
         let marks = Marks {
-            tick_is_due: if hurries { before + (until - before) / 2 } else { u64::MAX },
+            tick_is_due: from(is_contested, (share - repaid) / 2),
             until,
-            budget_ends: before.saturating_add(left.saturating_sub(repaid)),
+            overdrawn_at: from(share > left, left.saturating_sub(repaid)),
         };
         let outcome =
             self.in_pool(id, &mut guest, |runner, guest| runner.run_hooks(id, guest, marks));
@@ -99,7 +105,7 @@ impl Runner<'_> {
         &mut self,
         id: HalfId,
         guest: &mut Instance,
-        Marks { tick_is_due, until, budget_ends }: Marks,
+        Marks { tick_is_due, until, overdrawn_at }: Marks,
     ) -> Result<bool, Fault> {
         let fuel_max = self.host.cx.catalog.limits.call_fuel_max;
         loop {
@@ -130,14 +136,13 @@ impl Runner<'_> {
             };
             let call_ends = call.fuel_before.saturating_add(fuel_max);
             match guest.run(until.min(call_ends))? {
-                Progress::Import(import)
-                    if until > budget_ends
-                        && guest.fuel_spent() >= budget_ends
-                        && self.waits_for_a_budget(id, import) =>
-                {
-                    return Ok(true);
+                Progress::Import(import) => {
+                    let is_overdrawn = guest.fuel_spent() >= overdrawn_at;
+                    self.serve(id, guest, import, is_overdrawn)?;
+                    if is_overdrawn && guest.is_at_import() {
+                        return Ok(true);
+                    }
                 }
-                Progress::Import(import) => self.serve(id, guest, import)?,
                 Progress::Returned => self.take_answer(id, guest)?,
                 Progress::Finished => self.end_hook(id, guest),
                 Progress::Cancelled(ticket) => {
@@ -152,13 +157,5 @@ impl Runner<'_> {
             }
             guest.charge(core::mem::take(&mut self.host.cx.work));
         }
-    }
-
-    /// An overlap can cost most of a budget, so it is not added to a step that is overdrawn.
-    #[cold]
-    fn waits_for_a_budget(&self, id: HalfId, import: Import) -> bool {
-        let name = self.programs[id].linked.function(import).name();
-        matches!(name, "intersections" | "overlap")
-            && !self.host.cx.catalog.limits.fuel_model.is_first()
     }
 }

@@ -16,6 +16,7 @@ mod data;
 mod exports;
 mod frame;
 mod imports;
+pub(crate) mod inlining;
 mod operators;
 mod sections;
 mod shift;
@@ -54,6 +55,9 @@ pub struct Fit {
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
+    /// Whether short functions are copied into their callers. Code then runs faster for the same fuel,
+    /// and those calls no longer count towards [`Limits::call_depth_max`](crate::Limits::call_depth_max).
+    pub inlines: bool,
 }
 
 /// How much of a guest's [`Stack`] its memory holds. Code whose stack is cut is larger and slower.
@@ -103,6 +107,8 @@ impl Stack {
 /// A core module as wasmi is to see it.
 pub(crate) struct Fitted {
     pub(crate) bytes: Vec<u8>,
+    /// Its length before anything was inlined.
+    pub(crate) plain_bytes: usize,
     /// The most heap that compiling its functions' bodies takes.
     pub(crate) code_bytes: usize,
     /// What it imports after the memories that it imported before.
@@ -184,7 +190,11 @@ impl<'a> Pass<'a> {
         let has_allocator = stack_bytes.is_some() && calls.can_grow;
         let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
+        let plain_bytes = module.encode()?.len();
+        if self.fit.inlines && inlining::knob(5, 1) == 1 && !self.model.is_first() && !calls.has_function_constants {
+            inlining::rewrite(&mut module)?;
+        }
         let code_bytes = size::of_code(&module, arity)?;
-        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
+        Ok(Fitted { bytes: module.encode()?, plain_bytes, code_bytes, memories, stack })
     }
 }

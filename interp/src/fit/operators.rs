@@ -6,6 +6,9 @@ use crate::LoadError;
 
 /// The codes that the pass tells apart. One with the prefix `0xfc` has that in its high byte.
 pub(crate) mod op {
+    /// The type of a block with no parameters and no results.
+    pub(crate) const EMPTY_BLOCK: u8 = 0x40;
+
     pub(crate) const UNREACHABLE: u16 = 0x00;
     pub(crate) const NOP: u16 = 0x01;
     pub(crate) const BLOCK: u16 = 0x02;
@@ -143,6 +146,18 @@ impl<'a> Operators<'a> {
     pub(super) fn only_i32(mut self) -> Option<u32> {
         let first = self.read().ok()??;
         (first.code == op::I32_CONST && self.rest == [op::END as u8]).then_some(first.immediate)
+    }
+
+    /// The code of the next operator, or its prefix.
+    pub(super) fn peek(&self) -> Option<u16> {
+        self.rest.first().map(|&byte| byte.into())
+    }
+
+    /// Gives how many there were.
+    pub(super) fn skip_nops(&mut self) -> u32 {
+        let count = self.rest.iter().take_while(|&&byte| byte == op::NOP as u8).count();
+        self.rest = &self.rest[count..];
+        count as u32
     }
 
     /// An operator that the pass does not know is an error, so that none is copied unseen.

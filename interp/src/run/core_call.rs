@@ -7,7 +7,7 @@ use wasmi::{
 };
 
 use super::Machine;
-use super::state::{Next, State, TaskId};
+use super::state::{Fuel, Next, State, TaskId};
 use crate::plan::{FuncSlot, IntrinsicId};
 use crate::types::FLAT_PARAMS_MAX;
 use crate::{Trap, fuel};
@@ -148,22 +148,39 @@ pub(crate) fn reallocate(
     bytes: u32,
 ) -> Result<u32, Trap> {
     let state = store.data_mut();
-    let (func, fuel) = (state.funcs[slot.0 as usize].0, state.fuel.piece_left);
+    let (func, model) = (state.funcs[slot.0 as usize].0, state.meter.model);
     state.context = Default::default();
     state.may_leave = false;
     let arguments = [0, 0, align, bytes].map(|argument| Val::I32(argument as i32));
-    let mut address = [Val::I32(0)];
-    let (outcome, used, moves) =
-        metered(store, fuel, |store| func.call(store, &arguments, &mut address));
+    let (mut address, mut paused) = ([Val::I32(0)], None);
+    // It runs a stride at a time, so that the meter knows what is left before it allows a move.
+    loop {
+        let state = store.data_mut();
+        let Fuel { piece_left, free_moves_left, .. } = state.fuel;
+        let required = paused.as_ref().map_or(0, ResumableCallOutOfFuel::required_fuel);
+        let spare = piece_left.checked_sub(required).ok_or(state.fuel.piece_too_large())?;
+        if !model.is_first() {
+            state.meter.move_fuel_max = spare.saturating_add(free_moves_left);
+        }
+        let fuel = piece_left.min(model.stride()).max(required);
+        let (outcome, used, moves) = metered(store, fuel, |store| match paused.take() {
+            None => func.call_resumable(store, &arguments, &mut address),
+            Some(call) => call.resume(store, &mut address),
+        });
 
-    let state = store.data_mut();
-    state.may_leave = true;
-    state.fuel.spent += used + moves;
-    // A large memory's move alone is more than a piece, and no fault of the value that brings it about.
-    let counted = if state.meter.model.is_first() { used + moves } else { used };
-    state.fuel.piece_left = fuel.saturating_sub(counted);
-    outcome.map_err(|error| trap_of(state, &error))?;
-    Ok(address[0].i32().unwrap_or_default() as u32)
+        let state = store.data_mut();
+        state.meter.move_fuel_max = u64::MAX;
+        state.fuel.charge_realloc(used, moves);
+        match outcome {
+            Ok(ResumableCall::Finished) => {
+                state.may_leave = true;
+                return Ok(address[0].i32().unwrap_or_default() as u32);
+            }
+            Ok(ResumableCall::OutOfFuel(call)) => paused = Some(call),
+            Ok(ResumableCall::HostTrap(call)) => return Err(trap_of(state, call.host_error())),
+            Err(error) => return Err(trap_of(state, &error)),
+        }
+    }
 }
 
 /// Gives the outcome of `run`, the fuel that it used, and that for the memories that it had moved.
@@ -190,7 +207,6 @@ pub(super) fn trap_of(state: &mut State, error: &wasmi::Error) -> Trap {
     }
     match (error.as_trap_code(), error.kind()) {
         _ if state.gate.is_some() => Trap::Abi(CANNOT_LEAVE),
-        (Some(TrapCode::OutOfFuel), _) => state.fuel.piece_too_large(),
         (Some(code), _) => Trap::of_code(code),
         (None, ErrorKind::Instantiation(InstantiationError::ElementSegmentDoesNotFit { .. })) => {
             Trap::of_code(TrapCode::TableOutOfBounds)

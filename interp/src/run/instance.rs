@@ -123,6 +123,11 @@ impl Instance {
         self.guarded(|machine| machine.answer_now(task, gate, |sink| result.lower(sink)))
     }
 
+    /// Whether it is at an import that has been neither answered nor deferred.
+    pub fn is_at_import(&self) -> bool {
+        self.at_import().is_ok()
+    }
+
     /// Whether there is room for one more deferred import.
     pub fn can_defer(&self) -> bool {
         !self.store.data().subtasks.is_full() && self.handles_free() > 0

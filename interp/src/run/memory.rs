@@ -10,7 +10,7 @@ use super::pool::{POOL_PAGE_BYTES, Place, Share};
 use super::{Instance, State};
 use crate::plan::OwnMemory;
 use crate::room::{NoRoom, ensure_room};
-use crate::{FuelModel, Trap};
+use crate::{BYTES_PER_FUEL, FuelModel, Limits, Trap};
 
 /// What one table element counts as. That is twice what wasmi allocates for it.
 const TABLE_ELEMENT_BYTES: u64 = 8;
@@ -107,6 +107,9 @@ pub(super) struct MemoryMeter {
     expected_bytes: u64,
     /// Bytes that growth may have copied, and that have yet to be paid for in fuel.
     pub(super) moved: u64,
+    /// The most that this may come to in fuel, which is limited only inside `realloc`.
+    pub(super) move_fuel_max: u64,
+    piece_fuel_max: u64,
     pub(super) model: FuelModel,
     /// How often a region has been allocated, or moved to grow.
     pub(super) allocations: u64,
@@ -118,10 +121,10 @@ pub(super) struct MemoryMeter {
 }
 
 impl MemoryMeter {
-    pub(super) fn new(bytes_max: u64, model: FuelModel) -> Self {
+    pub(super) fn new(limits: &Limits) -> Self {
         Self {
             regions: Vec::new(),
-            bytes_max,
+            bytes_max: limits.memory_bytes_max,
             reserved: 0,
             reserved_max: u64::MAX,
             share: None,
@@ -129,7 +132,9 @@ impl MemoryMeter {
             foreseen_bytes: 0,
             expected_bytes: 0,
             moved: 0,
-            model,
+            move_fuel_max: u64::MAX,
+            piece_fuel_max: limits.piece_fuel_max,
+            model: limits.fuel_model,
             allocations: 0,
             setup_bytes: None,
             undo: None,
@@ -156,6 +161,10 @@ impl MemoryMeter {
         let before = self.regions[index].clone();
         let mut after = before.grown_to(desired);
         if after.capacity > before.capacity {
+            let moved = self.moved + self.moving(&before);
+            if moved / u64::from(BYTES_PER_FUEL) > self.move_fuel_max {
+                return Err(Trap::PieceTooLarge { fuel_max: self.piece_fuel_max });
+            }
             let placed = self.placed_bytes() - before.placed() + after.allocated();
             after.place = loop {
                 match self.place(&before, &after) {
@@ -164,8 +173,7 @@ impl MemoryMeter {
                     place => break place?,
                 }
             };
-            (self.moved, self.allocations) =
-                (self.moved + self.moving(&before), self.allocations + 1);
+            (self.moved, self.allocations) = (moved, self.allocations + 1);
         }
         self.set(index, after);
         self.undo = Some((index, before));

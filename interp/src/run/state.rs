@@ -13,7 +13,7 @@ use super::slab::{Key, Slab};
 use crate::plan::{FuncSlot, IntrinsicId, LiftedId, MemorySlot, Options, Plan, Step};
 use crate::room::{NoRoom, reserved};
 use crate::types::Flat;
-use crate::{Ticket, Trap};
+use crate::{Limits, Ticket, Trap, fuel};
 
 pub(crate) const CONTEXT_SLOTS: usize = 2;
 
@@ -62,7 +62,7 @@ impl State {
         let steps =
             |wanted: fn(&Step) -> bool| plan.steps.iter().filter(|step| wanted(step)).count();
         Ok(Self {
-            fuel: Fuel { spent: 0, in_code: 0, piece_left: 0, piece_max: limits.piece_fuel_max },
+            fuel: Fuel::new(limits),
             handles: RefCell::new(Handles::new(plan)?),
             tasks: Slab::new(limits.tasks_max, limits.tasks_max, "calls under way")?,
             lowered: Flat::default(),
@@ -78,7 +78,7 @@ impl State {
             trap: None,
             stacks_held: 0,
             serial: u64::from(number) << 48,
-            meter: MemoryMeter::new(limits.memory_bytes_max, limits.fuel_model),
+            meter: MemoryMeter::new(limits),
             next_step: 0,
             modules: reserved(steps(|step| matches!(step, Step::Instantiate { .. })))?,
             intrinsics: reserved(plan.intrinsics.len())?,
@@ -118,12 +118,30 @@ pub(crate) struct Fuel {
     /// What the value that is being lowered may still cost.
     pub(super) piece_left: u64,
     pub(super) piece_max: u64,
+    /// What the moves of memories that it brings about may still cost, before they count against it.
+    pub(super) free_moves_left: u64,
+    free_moves_max: u64,
 }
 
 impl Fuel {
+    fn new(limits: &Limits) -> Self {
+        let piece_max = limits.piece_fuel_max;
+        let with_moves = fuel::for_value_with_moves(piece_max, limits.memory_bytes_max);
+        let free_moves_max = if limits.fuel_model.is_first() { 0 } else { with_moves - piece_max };
+        Self { spent: 0, in_code: 0, piece_left: 0, piece_max, free_moves_left: 0, free_moves_max }
+    }
+
     #[inline]
     pub(crate) fn begin_piece(&mut self) {
-        self.piece_left = self.piece_max;
+        (self.piece_left, self.free_moves_left) = (self.piece_max, self.free_moves_max);
+    }
+
+    #[inline]
+    pub(super) fn charge_realloc(&mut self, used: u64, moves: u64) {
+        let free = moves.min(self.free_moves_left);
+        self.spent += used + moves;
+        self.free_moves_left -= free;
+        self.piece_left = self.piece_left.saturating_sub(used + moves - free);
     }
 
     #[inline]

@@ -40,8 +40,7 @@ const MISDEEDS: [[&str; 2]; 19] = [
     ["tick/200: panic no", "tick/9: panic no"],
 ];
 
-fn bad_mod(id: &str, rng: &mut Rng) -> Mod {
-    let misdeeds = rng.choose_multiple(MISDEEDS, 3);
+fn bad_mod(id: &str, misdeeds: &[[&str; 2]]) -> Mod {
     println!("{id}: {misdeeds:?}");
     let [server, client] =
         [0, 1].map(|side| misdeeds.iter().map(|it| format!("{}\n", it[side])).collect::<String>());
@@ -98,9 +97,11 @@ fn assert_player_lost_nothing(record: &Record, name: &str, reports: &[HalfReport
 #[test]
 fn a_good_mod_loses_nothing_beside_bad_ones() {
     for seed in seeds(2) {
-        let rng = &mut Rng::with_seed(seed);
-        let bad_mods = ["test:bad", "test:worse", "test:worst"].map(|id| bad_mod(id, rng));
-        let mut workshop = handheld(bad_mods.into_iter().chain(good_mods()));
+        let mut misdeeds = MISDEEDS;
+        Rng::with_seed(seed).shuffle(&mut misdeeds);
+        let ids = ["test:bad", "test:worse", "test:worst"].into_iter();
+        let bad_mods = ids.zip(misdeeds.chunks(3)).map(|(id, misdeeds)| bad_mod(id, misdeeds));
+        let mut workshop = handheld(bad_mods.chain(good_mods()));
         workshop.options.seed = seed;
         let mut party: Party = Party::new(workshop, bad(), None);
         for name in ["hal", "ida"] {

@@ -17,7 +17,7 @@ use crate::world::{World, within_extent};
 pub(crate) const NAME: &str = "ironlark:host/spatial@0.1.0";
 pub(super) const SPATIAL: Interface = Interface::new(
     NAME,
-    &[import!(async "raycast", raycast), import!(async "intersections", intersections)],
+    &[import!(async "raycast", raycast), import!(dear async "intersections", intersections)],
 );
 
 pub(crate) struct WitRayHit {

@@ -45,7 +45,7 @@ pub(super) const MAP_API: Interface = Interface::new(
 
 pub(super) const SPATIAL: Interface = Interface::new(
     spatial::NAME,
-    &[import!(async "raycast", spatial::raycast), import!(async "overlap", overlap)],
+    &[import!(async "raycast", spatial::raycast), import!(dear async "overlap", overlap)],
 );
 
 /// What an import returns when WIT says `result<T, string>`.

@@ -16,14 +16,13 @@ use wasm_encoder::Encode;
 use wasmparser::BinaryReader;
 
 pub(crate) use prices::engine_prices;
+pub(super) use prices::{PER_NOP, for_locals, locals_for, write_fuel};
 
-use super::operators::op::{BR, END, IF, LOOP, NOP};
+use super::operators::op::{BR, EMPTY_BLOCK, END, IF, LOOP, NOP};
 use crate::LoadError;
 use crate::room::reserve_within_room;
 use scan::{Flow, Kind, Point, Scanner};
 
-/// The type of a block with no parameters and no results.
-const EMPTY_BLOCK: u8 = 0x40;
 /// The most that one charge adds to a body, besides its `nop`s.
 const WRAPPING_BYTES_MAX: usize = 4;
 

@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 
 use wasmparser::BinaryReader;
 
-use super::EMPTY_BLOCK;
 use super::plan::Ahead;
 use super::prices::price;
 use crate::LoadError;

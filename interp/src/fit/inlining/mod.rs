@@ -1,0 +1,142 @@
+//! Copies functions into their callers, since a call takes wasmi as long as a dozen other instructions.
+//!
+//! It works on code that has its charges, and keeps each one's amount and place. So a call that was
+//! inlined takes the same fuel, and is paused at the same points. It only takes no frame of its own.
+//!
+//! A function that is no longer called is left out, and the rest are numbered again.
+
+mod expand;
+mod function;
+mod recursion;
+
+use alloc::vec::Vec;
+
+use wasm_encoder::{Encode, SectionId};
+use wasmparser::{Element, ElementItems, Export, ExternalKind, FuncType, RecGroup};
+
+use super::imports;
+use super::sections::{Entries, Sections};
+use crate::LoadError;
+use crate::room::{filled, push_within_room, reserve_within_room, reserved};
+use expand::Expander;
+use function::Function;
+
+pub static KNOBS: [core::sync::atomic::AtomicUsize; 8] =
+    [const { core::sync::atomic::AtomicUsize::new(0) }; 8];
+pub(crate) fn knob(index: usize, usual: usize) -> usize {
+    KNOBS[index].load(core::sync::atomic::Ordering::Relaxed).checked_sub(1).unwrap_or(usual)
+}
+
+/// An index takes no more than this.
+const INDEX_BYTES_MAX: usize = 5;
+
+/// No global or element of the module may be a `ref.func`, since those are not numbered again.
+pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<(), LoadError> {
+    let mut types: Vec<FuncType> = Vec::new();
+    for ty in module.read::<RecGroup>(SectionId::Type)?.into_iter_err_on_gc_types() {
+        push_within_room(&mut types, ty.map_err(LoadError::of_parser)?)?;
+    }
+    let (imported, bodies) = (imports::count(module, ExternalKind::Func)?, module.bodies()?);
+    let mut functions = reserved(bodies.len())?;
+    for (ty, body) in module.read::<u32>(SectionId::Function)?.into_iter().zip(bodies) {
+        let ty = ty.map_err(LoadError::of_parser)?;
+        functions.push(Function::read(ty, &types[ty as usize], body, imported)?);
+    }
+    recursion::mark(&mut functions)?;
+    let mut numbering = Numbering::new(imported, &functions)?;
+    let (exports, elements) = (numbering.exports(module)?, numbering.elements(module)?);
+
+    let mut expander = Expander::new(&functions, numbering);
+    let (mut declarations, mut code) = (Entries::default(), Entries::default());
+    while let Some(place) = expander.numbering.next_to_write() {
+        let declaration = declarations.add();
+        reserve_within_room(declaration, INDEX_BYTES_MAX)?;
+        functions[place].type_index.encode(declaration);
+        code.add_body(expander.body(&functions[place])?)?;
+    }
+    module.replace(SectionId::Function, &declarations)?;
+    module.replace(SectionId::Export, &exports)?;
+    module.replace(SectionId::Element, &elements)?;
+    module.replace(SectionId::Code, &code)
+}
+
+/// Gives each function its new index when something first names it.
+struct Numbering {
+    imported: u32,
+    /// By a function's place among the module's own.
+    indices: Vec<Option<u32>>,
+    /// How many calls each has, by the same places.
+    callers: Vec<u32>,
+    /// The places of those that have an index, in its order.
+    named: Vec<usize>,
+    written: usize,
+}
+
+impl Numbering {
+    fn new(imported: u32, functions: &[Function<'_>]) -> Result<Self, LoadError> {
+        let mut callers = filled(0, functions.len())?;
+        functions.iter().flat_map(|it| &it.callees).for_each(|&it| callers[it as usize] += 1);
+        let (indices, named) = (filled(None, functions.len())?, reserved(functions.len())?);
+        Ok(Self { imported, indices, callers, named, written: 0 })
+    }
+
+    /// The place of a function that is not imported.
+    fn place(&self, index: u32) -> Option<usize> {
+        index.checked_sub(self.imported).map(|place| place as usize)
+    }
+
+    /// Whether nothing else needs the function that one call names.
+    fn has_one_use(&self, place: usize) -> bool {
+        self.callers[place] == 1 && self.indices[place].is_none()
+    }
+
+    fn write(&mut self, index: u32, out: &mut Vec<u8>) {
+        let renamed = self.place(index).map_or(index, |place| {
+            *self.indices[place].get_or_insert_with(|| {
+                self.named.push(place);
+                self.imported + self.named.len() as u32 - 1
+            })
+        });
+        renamed.encode(out);
+    }
+
+    fn next_to_write(&mut self) -> Option<usize> {
+        self.written += 1;
+        self.named.get(self.written - 1).copied()
+    }
+
+    fn exports(&mut self, module: &Sections<'_>) -> Result<Entries, LoadError> {
+        let mut exports = Entries::default();
+        for export in module.read::<Export<'_>>(SectionId::Export)? {
+            let (Export { name, kind, index }, entry) =
+                (export.map_err(LoadError::of_parser)?, exports.add());
+            reserve_within_room(entry, name.len() + 3 * INDEX_BYTES_MAX)?;
+            name.encode(entry);
+            entry.push(kind as u8);
+            match kind {
+                ExternalKind::Func => self.write(index, entry),
+                _ => index.encode(entry),
+            }
+        }
+        Ok(exports)
+    }
+
+    fn elements(&mut self, module: &Sections<'_>) -> Result<Entries, LoadError> {
+        let mut elements = Entries::default();
+        for segment in module.read::<Element<'_>>(SectionId::Element)? {
+            let Element { items, range, .. } = segment.map_err(LoadError::of_parser)?;
+            let (bytes, entry) = (module.contents(SectionId::Element), elements.add());
+            let [start, end] = [range.start, range.end].map(|at| at as usize);
+            reserve_within_room(entry, (end - start) * INDEX_BYTES_MAX)?;
+            let ElementItems::Functions(indices) = items else {
+                entry.extend_from_slice(&bytes[start..end]);
+                continue;
+            };
+            entry.extend_from_slice(&bytes[start..indices.original_position() as usize]);
+            for index in indices {
+                self.write(index.map_err(LoadError::of_parser)?, entry);
+            }
+        }
+        Ok(elements)
+    }
+}
