@@ -62,8 +62,6 @@ pub use abi::{
 };
 pub use error::{Feature, LinkError, LoadError, Trap};
 pub use fit::{Fit, Stack, StackFit};
-#[doc(hidden)]
-pub use fit::inlining::KNOBS;
 pub use fuel::BYTES_PER_FUEL;
 #[doc(hidden)]
 pub use fuel::{FuelModel, STRIDE_FUEL, for_value_with_moves};

@@ -2,7 +2,7 @@
 //!
 //! It runs after the author's own modules have been validated, and wasmi validates and compiles what
 //! it gives. So the sandbox never rests on it. It copies bytes where it can, and only appends to an
-//! index space, so that no index moves.
+//! index space, so that no index moves until the last step, [`inlining`].
 //!
 //! Only this module gives wasmi code to run. Code that lacks its [`charges`] would run almost for free.
 //!
@@ -16,7 +16,7 @@ mod data;
 mod exports;
 mod frame;
 mod imports;
-pub(crate) mod inlining;
+mod inlining;
 mod operators;
 mod sections;
 mod shift;
@@ -107,8 +107,6 @@ impl Stack {
 /// A core module as wasmi is to see it.
 pub(crate) struct Fitted {
     pub(crate) bytes: Vec<u8>,
-    /// Its length before anything was inlined.
-    pub(crate) plain_bytes: usize,
     /// The most heap that compiling its functions' bodies takes.
     pub(crate) code_bytes: usize,
     /// What it imports after the memories that it imported before.
@@ -190,11 +188,10 @@ impl<'a> Pass<'a> {
         let has_allocator = stack_bytes.is_some() && calls.can_grow;
         let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
-        let plain_bytes = module.encode()?.len();
-        if self.fit.inlines && inlining::knob(5, 1) == 1 && !self.model.is_first() && !calls.has_function_constants {
+        if self.fit.inlines && !self.model.is_first() && !calls.has_function_constants {
             inlining::rewrite(&mut module)?;
         }
         let code_bytes = size::of_code(&module, arity)?;
-        Ok(Fitted { bytes: module.encode()?, plain_bytes, code_bytes, memories, stack })
+        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
     }
 }

@@ -95,6 +95,7 @@ pub(crate) struct Operator<'a> {
 
 impl<'a> Operator<'a> {
     /// How many operands it takes, if it is a plain one that leaves one result.
+    #[inline]
     pub(super) fn operand_count(&self) -> Option<usize> {
         use op::*;
         Some(match self.code {
@@ -149,6 +150,7 @@ impl<'a> Operators<'a> {
     }
 
     /// The code of the next operator, or its prefix.
+    #[inline]
     pub(super) fn peek(&self) -> Option<u16> {
         self.rest.first().map(|&byte| byte.into())
     }
@@ -161,10 +163,28 @@ impl<'a> Operators<'a> {
     }
 
     /// An operator that the pass does not know is an error, so that none is copied unseen.
+    #[inline]
     pub(crate) fn read(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
-        if self.rest.is_empty() {
-            return Ok(None);
-        }
+        use op::*;
+        let Some(code) = self.peek() else { return Ok(None) };
+        // Nine in ten are this short, and the pass reads each several times.
+        let (length, immediate) = match (code, self.rest) {
+            (NOP | END | I32_EQZ..=I64_EXTEND32_S, _) => (1, 0),
+            (BR | BR_IF | CALL | LOCAL_GET..=GLOBAL_SET, &[_, number @ ..0x80, ..]) => {
+                (2, number.into())
+            }
+            (I32_CONST, &[_, number @ ..0x40, ..]) => (2, number.into()),
+            (BLOCK | LOOP | IF, &[_, EMPTY_BLOCK, ..]) => (2, -0x40i32 as u32),
+            (I32_LOAD..=I64_STORE32, &[_, ..0x40, offset @ ..0x80, ..]) => (3, offset.into()),
+            _ => return self.read_long(),
+        };
+        let bytes;
+        (bytes, self.rest) = self.rest.split_at(length);
+        Ok(Some(Operator { code, immediate, bytes }))
+    }
+
+    #[inline(never)]
+    fn read_long(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
         let mut reader = BinaryReader::new(self.rest, 0);
         let (code, immediate) = decode(&mut reader)
             .map_err(LoadError::of_parser)?

@@ -65,7 +65,7 @@ impl Compiler {
             module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
-            fitted_bytes: fitted.plain_bytes,
+            fitted_bytes: fitted.bytes.len(),
             bytes: outline.bytes.len(),
             items,
             setup_bytes: super::forecast::for_module_instance(

@@ -100,8 +100,9 @@ impl Machine<'_> {
         // With more in hand, a large slice would let through a piece that a small one refuses.
         let fuel = until.saturating_sub(state.fuel.spent).min(state.fuel.piece_max);
         let fuel = fuel.min(stride).max(fuel_min);
-        let (outcome, used, moves) =
-            metered(self.store, fuel, |store| run(store, &mut result[..count]));
+        lend_fuel(self.store, fuel);
+        let outcome = run(self.store, &mut result[..count]);
+        let (used, moves) = take_back_fuel(self.store, fuel);
 
         let state = self.state();
         state.fuel.spent += used + moves;
@@ -163,10 +164,12 @@ pub(crate) fn reallocate(
             state.meter.move_fuel_max = spare.saturating_add(free_moves_left);
         }
         let fuel = piece_left.min(model.stride()).max(required);
-        let (outcome, used, moves) = metered(store, fuel, |store| match paused.take() {
-            None => func.call_resumable(store, &arguments, &mut address),
-            Some(call) => call.resume(store, &mut address),
-        });
+        lend_fuel(store, fuel);
+        let outcome = match paused.take() {
+            None => func.call_resumable(&mut *store, &arguments, &mut address),
+            Some(call) => call.resume(&mut *store, &mut address),
+        };
+        let (used, moves) = take_back_fuel(store, fuel);
 
         let state = store.data_mut();
         state.meter.move_fuel_max = u64::MAX;
@@ -183,21 +186,20 @@ pub(crate) fn reallocate(
     }
 }
 
-/// Gives the outcome of `run`, the fuel that it used, and that for the memories that it had moved.
+/// wasmi refuses this only where fuel is off, and the engine has it on.
 #[inline]
-fn metered<T>(
-    store: &mut Store<State>,
-    fuel: u64,
-    run: impl FnOnce(&mut Store<State>) -> T,
-) -> (T, u64, u64) {
-    // These two fail only where fuel is off, and the engine has it on.
+fn lend_fuel(store: &mut Store<State>, fuel: u64) {
     let _ = store.set_fuel(fuel);
-    let outcome = run(store);
-    let used = fuel - store.get_fuel().unwrap_or(0);
+}
+
+/// Gives the fuel that was used of what was lent, and that for the memories that were moved.
+#[inline]
+fn take_back_fuel(store: &mut Store<State>, lent: u64) -> (u64, u64) {
+    let used = lent - store.get_fuel().unwrap_or(0);
     let state = store.data_mut();
     state.fuel.in_code = state.fuel.in_code.wrapping_add(used);
     let moved = core::mem::take(&mut state.meter.moved);
-    (outcome, used, moved / u64::from(fuel::BYTES_PER_FUEL))
+    (used, moved / u64::from(fuel::BYTES_PER_FUEL))
 }
 
 #[cold]

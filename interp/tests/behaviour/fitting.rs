@@ -304,3 +304,18 @@ fn components_of_one_compiler_share_the_stack_for_realloc() {
     });
     assert_eq!(heap.count_total, 0);
 }
+
+#[test]
+fn copies_of_copies_do_not_multiply_without_bound() {
+    let level = |it: u32| format!("(func $f{it} {})", format!("(call $f{})", it + 1).repeat(20));
+    let functions: String = (0..8).map(level).collect();
+    let text = format!(
+        r#"(component (core module $m {functions} (func $f8) (export "run" (func $f0)))
+        (core instance $i (instantiate $m)) (func (export "run") (canon lift (core func $i "run"))))"#
+    );
+    let [plain, inlined] = [false, true].map(|inlines| {
+        let component = compile(&text, &Limits::default(), |fit, _| fit.inlines = inlines);
+        component.unwrap().estimated_heap_bytes()
+    });
+    assert!(inlined > plain && inlined < plain + 10_000, "{plain} and {inlined}");
+}

@@ -1,6 +1,6 @@
 //! Runs a core module on the runtime, and with a counter on stock wasmi, to compare the two.
 
-use pipit_interp::{Component, Limits, Progress, Signature, Trap};
+use pipit_interp::{Compiler, Fit, Limits, Progress, Signature, Trap, Validated};
 use wasm_encoder::{Encode, ExportKind, SectionId};
 use wasmi::{Config, Engine, Instance, Module, Store, TrapCode};
 
@@ -44,18 +44,26 @@ pub(crate) fn compare(module: &[u8], what: &str) -> Option<(u64, u64)> {
     Some((charged.fuel, run.fuel))
 }
 
-/// What the runtime charges for the module's code, or `None` if a limit stops it.
+/// What the runtime charges for the module's code, or `None` if a limit stops it. Panics if inlining
+/// changes its result, its fuel or where it is paused.
 pub(crate) fn charged(module: &[u8], limits: &Limits, slice: u64) -> Option<Tally> {
-    let mut tally = on_runtime(module, limits, slice)?;
-    tally.fuel -= on_runtime(LEAST, limits, u64::MAX)?.fuel - 1;
+    let [plain, inlined] = [false, true].map(|inlines| on_runtime(module, limits, slice, inlines));
+    let (mut tally, pauses) = plain?;
+    if let Some(inlined) = inlined {
+        assert_eq!((&inlined.0, inlined.1), (&tally, pauses), "when it is inlined");
+    }
+    tally.fuel -= on_runtime(LEAST, limits, u64::MAX, false)?.0.fuel - 1;
     Some(tally)
 }
 
-fn on_runtime(module: &[u8], limits: &Limits, slice: u64) -> Option<Tally> {
+fn on_runtime(module: &[u8], limits: &Limits, slice: u64, inlines: bool) -> Option<(Tally, u64)> {
     let mut component = b"\0asm\x0d\0\x01\0\x01".to_vec();
     module.encode(&mut component);
     component.extend(LIFTING);
-    let component = match Component::load(&component, limits) {
+    let mut fit = Fit::default();
+    fit.inlines = inlines;
+    let compile = |validated| Compiler::new(limits)?.compile(validated, &fit);
+    let component = match Validated::new(&component, limits).and_then(compile) {
         Err(pipit_interp::LoadError::TooMany { .. }) => return None,
         loaded => loaded.unwrap(),
     };
@@ -64,17 +72,17 @@ fn on_runtime(module: &[u8], limits: &Limits, slice: u64) -> Option<Tally> {
     let mut instance = linked.instantiate().unwrap();
     instance.run(u64::MAX).ok()?;
 
-    let before = instance.fuel_spent();
+    let (before, mut pauses) = (instance.fuel_spent(), 0);
     instance.call(run, &()).unwrap();
     let result = loop {
         match instance.run(instance.fuel_spent().saturating_add(slice.min(FUEL_MAX))) {
-            Ok(Progress::OutOfFuel) if instance.fuel_spent() - before < FUEL_MAX => {}
+            Ok(Progress::OutOfFuel) if instance.fuel_spent() - before < FUEL_MAX => pauses += 1,
             Ok(Progress::Returned) => break Some(instance.result().unwrap()),
             Err(Trap::Unreachable | Trap::Instruction(_)) => break None,
             _ => return None,
         }
     };
-    Some(Tally { result, fuel: instance.fuel_spent() - before })
+    Some((Tally { result, fuel: instance.fuel_spent() - before }, pauses))
 }
 
 /// The sum of the prices of the operators that the module runs, or `None` if its stack runs out.

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use wasm_encoder::{Encode, InstructionSink};
 use wasmparser::BinaryReader;
 
+use super::Numbering;
 use super::function::{Copyable, Function, LOCALS_MAX};
-use super::{Numbering, knob};
 use crate::LoadError;
 use crate::fit::charges::{PER_NOP, for_locals, locals_for, write_fuel};
 use crate::fit::operators::op::*;
@@ -16,7 +16,16 @@ use crate::room::{push_within_room, reserve_within_room};
 /// More than is written for any one operator, besides its own bytes.
 const INSERTED_BYTES_MAX: usize = 16 * (LOCALS_MAX + 2);
 
+/// The largest function that is copied. Larger ones gain no time, and take longer to load.
+const SIZE_MAX: usize = 24;
+/// How many copies can lie in each other.
+const LEVELS_MAX: usize = 8;
+/// How many locals a function can gain.
+const ADDED_LOCALS_MAX: usize = 32;
+
 pub(super) struct Expander<'a> {
+    /// Nothing is copied once so much more has been written, since copies of copies multiply.
+    bytes_left: usize,
     functions: &'a [Function<'a>],
     pub(super) numbering: Numbering,
     /// The index of the first local that is added to the function that is being written.
@@ -36,15 +45,25 @@ struct Site<'a> {
     level: usize,
     /// What each of its locals has become, if it is a copy.
     locals: &'a [u32],
-    is_in_loop: bool,
-    /// Whether they are written nowhere else.
-    is_only: bool,
 }
 
 impl<'a> Expander<'a> {
-    pub(super) fn new(functions: &'a [Function<'a>], numbering: Numbering) -> Self {
+    pub(super) fn new(
+        functions: &'a [Function<'a>],
+        numbering: Numbering,
+        bytes_max: usize,
+    ) -> Self {
         let (added, arguments, out) = Default::default();
-        Self { functions, numbering, first_added: 0, added_max: 0, added, arguments, out }
+        Self {
+            bytes_left: bytes_max,
+            functions,
+            numbering,
+            first_added: 0,
+            added_max: 0,
+            added,
+            arguments,
+            out,
+        }
     }
 
     pub(super) fn body(&mut self, function: &Function<'_>) -> Result<&[u8], LoadError> {
@@ -52,16 +71,21 @@ impl<'a> Expander<'a> {
         let mut operators = function.operators.clone();
         let entry_fuel = operators.skip_nops() * PER_NOP + for_locals(function.local_count);
         self.first_added = function.ty.params().len() as u32 + function.local_count;
-        self.added_max = ((locals_for(entry_fuel) - function.local_count) as usize).min(knob(3, 32));
+        self.added_max =
+            ((locals_for(entry_fuel) - function.local_count) as usize).min(ADDED_LOCALS_MAX);
         self.added.clear();
+        self.bytes_left = self.bytes_left.saturating_sub(self.out.len());
         self.out.clear();
         let level = if function.is_left_alone { usize::MAX } else { 0 };
-        self.copy(operators, Site { level, locals: &[], is_in_loop: false, is_only: true }, true)?;
+        self.copy(operators, Site { level, locals: &[] }, true)?;
 
         let (length, mut groups) = (self.out.len(), BinaryReader::new(function.declarations, 0));
         let count = groups.read_var_u32().map_err(LoadError::of_parser)?;
         let added = 2 * self.added.len() + entry_fuel as usize;
-        reserve_within_room(&mut self.out, function.declarations.len() + added + INSERTED_BYTES_MAX)?;
+        reserve_within_room(
+            &mut self.out,
+            function.declarations.len() + added + INSERTED_BYTES_MAX,
+        )?;
         (count + self.added.len() as u32).encode(&mut self.out);
         self.out.extend_from_slice(&function.declarations[groups.current_position()..]);
         self.added.iter().for_each(|&(ty, _)| self.out.extend_from_slice(&[1, ty]));
@@ -71,9 +95,13 @@ impl<'a> Expander<'a> {
         Ok(&self.out)
     }
 
-    fn copy(&mut self, mut operators: Operators<'_>, site: Site<'_>, is_root: bool) -> Result<(), LoadError> {
-        // How many blocks are open, and how many were as the outermost open loop began.
-        let (mut depth, mut loop_depth) = (0u32, None);
+    fn copy(
+        &mut self,
+        mut operators: Operators<'_>,
+        site: Site<'_>,
+        is_root: bool,
+    ) -> Result<(), LoadError> {
+        let mut depth = 0u32;
         self.arguments.clear();
         while let Some(operator) = operators.read()? {
             let Operator { code, mut immediate, bytes } = operator;
@@ -89,7 +117,6 @@ impl<'a> Expander<'a> {
                 // The end of a copy is written with its start.
                 END if !is_root && depth == 0 => {}
                 CALL | RETURN_CALL | REF_FUNC => {
-                    let site = Site { is_in_loop: site.is_in_loop || loop_depth.is_some(), ..site };
                     // A call that ends in a trap is made once at most.
                     let is_hot = code == CALL && operators.peek() != Some(UNREACHABLE);
                     if !is_hot || !self.try_inline(immediate, site)? {
@@ -100,18 +127,14 @@ impl<'a> Expander<'a> {
                 _ => self.out.extend_from_slice(bytes),
             }
             match code {
-                BLOCK | LOOP | IF => {
-                    loop_depth = loop_depth.or((code == LOOP).then_some(depth));
-                    depth += 1;
-                }
-                END => {
-                    depth = depth.saturating_sub(1);
-                    loop_depth.take_if(|it| *it == depth);
-                }
+                BLOCK | LOOP | IF => depth += 1,
+                END => depth = depth.saturating_sub(1),
                 _ => {}
             }
             match code {
-                LOCAL_GET | I32_CONST => push_within_room(&mut self.arguments, (start, code, immediate))?,
+                LOCAL_GET | I32_CONST => {
+                    push_within_room(&mut self.arguments, (start, code, immediate))?
+                }
                 _ => self.arguments.clear(),
             }
         }
@@ -122,14 +145,10 @@ impl<'a> Expander<'a> {
     fn try_inline(&mut self, index: u32, site: Site<'_>) -> Result<bool, LoadError> {
         let Some(place) = self.numbering.place(index) else { return Ok(false) };
         let callee = &self.functions[place];
-        let Some(copy) = callee.copy.as_ref().filter(|_| !callee.is_left_alone) else { return Ok(false) };
-        let is_only = site.is_only && self.numbering.has_one_use(place);
-        let size_max = match (is_only, site.is_in_loop) {
-            (true, _) => knob(0, 2000),
-            (_, true) => knob(1, 60),
-            _ => knob(2, 12),
+        let Some(copy) = callee.copy.as_ref().filter(|_| !callee.is_left_alone) else {
+            return Ok(false);
         };
-        if copy.size > size_max || site.level >= knob(4, 8) {
+        if copy.size > SIZE_MAX || site.level >= LEVELS_MAX || self.out.len() > self.bytes_left {
             return Ok(false);
         }
         let (level, mut locals) = (site.level + 1, [0; LOCALS_MAX]);
@@ -142,7 +161,7 @@ impl<'a> Expander<'a> {
             self.out.extend_from_slice(&[LOOP as u8, copy.result]);
             write_fuel(fuel, &mut self.out);
             self.out.extend_from_slice(&[BLOCK as u8, copy.result]);
-            self.copy(operators, Site { level, locals: &locals, is_only, ..site }, false)?;
+            self.copy(operators, Site { level, locals: &locals }, false)?;
             // After a branch on a constant, wasmi would bill the charges of the side that is not taken.
             if copy.may_give_constant {
                 InstructionSink::new(&mut self.out).br(0);

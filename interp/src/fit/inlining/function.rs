@@ -80,8 +80,14 @@ impl<'a> Function<'a> {
         };
         let mut can_copy =
             types.len() <= LOCALS_MAX && !types.contains(&NO_NUMBER) && result != NO_NUMBER;
-        let mut copy =
-            Copyable { types, result, size: 0, written: 0, read_first: 0, may_give_constant: false };
+        let mut copy = Copyable {
+            types,
+            result,
+            size: 0,
+            written: 0,
+            read_first: 0,
+            may_give_constant: false,
+        };
 
         let mut blocks = Vec::from([Block { code: BLOCK, at_start: 0, at_end: UNREACHED }]);
         let (mut rest, mut callees, mut set, mut last) = (operators.clone(), Vec::new(), 0, NOP);
@@ -95,7 +101,8 @@ impl<'a> Function<'a> {
                 push_within_room(&mut callees, place)?;
                 is_left_alone |= set == UNREACHED;
             }
-            is_left_alone |= matches!((code, truth), (BR_IF, Some(true)) | (IF | BR_TABLE, Some(_)));
+            is_left_alone |=
+                matches!((code, truth), (BR_IF, Some(true)) | (IF | BR_TABLE, Some(_)));
             truth = match code {
                 I32_CONST => Some(immediate != 0),
                 I32_EQZ => truth.map(|it| !it),
@@ -109,7 +116,16 @@ impl<'a> Function<'a> {
         }
         // After one that never returns, wasmi would bill the caller's later charges to an earlier one.
         let copy = Some(copy).filter(|_| can_copy && set != UNREACHED);
-        Ok(Self { type_index, ty, declarations, operators, local_count, callees, is_left_alone, copy })
+        Ok(Self {
+            type_index,
+            ty,
+            declarations,
+            operators,
+            local_count,
+            callees,
+            is_left_alone,
+            copy,
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Copies functions into their callers, since a call takes wasmi as long as a dozen other instructions.
+//! Copies short functions into their callers, since a call takes wasmi as long as a dozen other instructions.
 //!
 //! It works on code that has its charges, and keeps each one's amount and place. So a call that was
 //! inlined takes the same fuel, and is paused at the same points. It only takes no frame of its own.
@@ -21,12 +21,6 @@ use crate::room::{filled, push_within_room, reserve_within_room, reserved};
 use expand::Expander;
 use function::Function;
 
-pub static KNOBS: [core::sync::atomic::AtomicUsize; 8] =
-    [const { core::sync::atomic::AtomicUsize::new(0) }; 8];
-pub(crate) fn knob(index: usize, usual: usize) -> usize {
-    KNOBS[index].load(core::sync::atomic::Ordering::Relaxed).checked_sub(1).unwrap_or(usual)
-}
-
 /// An index takes no more than this.
 const INDEX_BYTES_MAX: usize = 5;
 
@@ -46,7 +40,8 @@ pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<(), LoadError> {
     let mut numbering = Numbering::new(imported, &functions)?;
     let (exports, elements) = (numbering.exports(module)?, numbering.elements(module)?);
 
-    let mut expander = Expander::new(&functions, numbering);
+    let bytes_max = module.contents(SectionId::Code).len().saturating_mul(2);
+    let mut expander = Expander::new(&functions, numbering, bytes_max);
     let (mut declarations, mut code) = (Entries::default(), Entries::default());
     while let Some(place) = expander.numbering.next_to_write() {
         let declaration = declarations.add();
@@ -65,8 +60,6 @@ struct Numbering {
     imported: u32,
     /// By a function's place among the module's own.
     indices: Vec<Option<u32>>,
-    /// How many calls each has, by the same places.
-    callers: Vec<u32>,
     /// The places of those that have an index, in its order.
     named: Vec<usize>,
     written: usize,
@@ -74,20 +67,13 @@ struct Numbering {
 
 impl Numbering {
     fn new(imported: u32, functions: &[Function<'_>]) -> Result<Self, LoadError> {
-        let mut callers = filled(0, functions.len())?;
-        functions.iter().flat_map(|it| &it.callees).for_each(|&it| callers[it as usize] += 1);
         let (indices, named) = (filled(None, functions.len())?, reserved(functions.len())?);
-        Ok(Self { imported, indices, callers, named, written: 0 })
+        Ok(Self { imported, indices, named, written: 0 })
     }
 
     /// The place of a function that is not imported.
     fn place(&self, index: u32) -> Option<usize> {
         index.checked_sub(self.imported).map(|place| place as usize)
-    }
-
-    /// Whether nothing else needs the function that one call names.
-    fn has_one_use(&self, place: usize) -> bool {
-        self.callers[place] == 1 && self.indices[place].is_none()
     }
 
     fn write(&mut self, index: u32, out: &mut Vec<u8>) {

@@ -31,6 +31,12 @@ impl Stage {
         Self { content: Workshop::of(mods).content, limits, players: 0 }
     }
 
+    /// With the memory that its code needs to be inlined.
+    pub fn roomy(mut self) -> Self {
+        self.limits.memory_bytes_max = 2 * self.limits.pool_bytes;
+        self
+    }
+
     /// Loads the session, runs every `init`, and lets the players in.
     pub fn start(mut self) -> Ours {
         self.limits.players_max = self.limits.players_max.max(self.players);
