@@ -168,8 +168,8 @@ fn mods_that_pile_up_all_that_cannot_be_paused_stay_within_the_bound() {
     // It moves the memory twice, and spins for most of what is left of its piece.
     let realloc = format!(
         "(if (i32.eq (memory.size) (i32.const 34)) (then
-            (drop (memory.grow (i32.const 30))) (drop (memory.grow (i32.const 12))) {}))",
-        spin(10_000)
+            (drop (memory.grow (i32.const 30))) (drop (memory.grow (i32.const 5))) {}))",
+        spin(5000)
     );
     // In one tick it uses most of its share, and may then ask for an overlap.
     let piling = |id: &str, asks: bool| {

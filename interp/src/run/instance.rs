@@ -6,7 +6,7 @@ use wasmi::Store;
 
 use super::state::{Callee, Next, State, Status, TaskId};
 use super::{Machine, Pool, overflow, setup};
-use crate::abi::{Lift, Lower, Source};
+use crate::abi::{Lift, Lower, Sink, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX};
 use crate::{Export, Import, Trap};
@@ -39,6 +39,9 @@ pub enum Progress {
 /// those of an instance and of the one that replaces it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Ticket(pub(super) u64);
+
+/// Lowers a value of any type.
+pub(super) type Write<'a> = dyn Fn(Sink<'_>) -> Result<(), Trap> + 'a;
 
 /// How to read the result that the host has been told of.
 pub(super) struct Returned {
@@ -79,6 +82,11 @@ impl Instance {
     /// Starts a call, with a tuple of arguments. The last call must have finished.
     #[inline]
     pub fn call(&mut self, export: Export, arguments: &(impl Lower + ?Sized)) -> Result<(), Trap> {
+        self.call_with(export, &|sink| arguments.lower(sink))
+    }
+
+    #[inline(never)]
+    fn call_with(&mut self, export: Export, write: &Write<'_>) -> Result<(), Trap> {
         self.guarded(|machine| {
             let state = machine.store.data();
             if state.root.is_some()
@@ -87,7 +95,7 @@ impl Instance {
             {
                 return Err(Trap::Misuse("a call is started before the last has finished"));
             }
-            machine.begin_task(export.0, arguments)
+            machine.begin_task(export.0, write)
         })
     }
 
@@ -108,19 +116,30 @@ impl Instance {
     /// Reads the tuple of arguments after [`Progress::Import`].
     #[inline]
     pub fn arguments<'a, T: Lift<'a>>(&'a self) -> Result<T, Trap> {
+        T::lift(self.source_of_arguments()?)
+    }
+
+    // This and the like are apart from their generic callers, of which a host has one for each import.
+    #[inline(never)]
+    fn source_of_arguments(&self) -> Result<Source<'_>, Trap> {
         let intrinsic = &self.plan[self.at_import()?.1];
         let Builtin::LowerHost(import) = intrinsic.builtin else { return Err(NOT_AT_IMPORT) };
         let flat_max =
             if intrinsic.options.is_async { FLAT_ASYNC_PARAMS_MAX } else { FLAT_PARAMS_MAX };
         let (flat, ty) = (&self.store.data().arguments, &self.plan[import].ty.params);
-        T::lift(Source::root(&self.store, &intrinsic.options, flat, ty, flat_max)?)
+        Source::root(&self.store, &intrinsic.options, flat, ty, flat_max)
     }
 
     /// Answers the import at once. An async one then needs no subtask.
     #[inline]
     pub fn answer(&mut self, result: &(impl Lower + ?Sized)) -> Result<(), Trap> {
+        self.answer_with(&|sink| result.lower(sink))
+    }
+
+    #[inline(never)]
+    fn answer_with(&mut self, write: &Write<'_>) -> Result<(), Trap> {
         let (task, gate) = self.at_import()?;
-        self.guarded(|machine| machine.answer_now(task, gate, |sink| result.lower(sink)))
+        self.guarded(|machine| machine.answer_now(task, gate, write))
     }
 
     /// Whether it is at an import that has been neither answered nor deferred.
@@ -148,6 +167,10 @@ impl Instance {
     /// Answers a deferred import, while the instance is [at rest](Self::is_at_rest). A ticket that
     /// was cancelled or resolved before is ignored.
     pub fn resolve(&mut self, ticket: Ticket, result: &(impl Lower + ?Sized)) -> Result<(), Trap> {
+        self.resolve_with(ticket, &|sink| result.lower(sink))
+    }
+
+    fn resolve_with(&mut self, ticket: Ticket, write: &Write<'_>) -> Result<(), Trap> {
         self.guarded(|machine| {
             let (plan, state) = (machine.plan, machine.store.data());
             if !state.active.is_empty() {
@@ -157,7 +180,7 @@ impl Instance {
                 state.subtasks.iter().find(|(_, subtask)| subtask.callee == Callee::Host(ticket));
             let Some((id, subtask)) = open else { return Ok(()) };
             let ty = &plan[machine.import_at(subtask.gate)?].ty.result;
-            machine.write_result(id, ty, |sink| result.lower(sink))?;
+            machine.write_result(id, ty, write)?;
             machine.state().subtasks[id].resolve(Status::Returned);
             Ok(())
         })

@@ -159,7 +159,7 @@ impl Machine<'_> {
                 self.state().memories.push(memory);
             }
             Step::Start(func) => {
-                self.begin_task(*func, &())?;
+                self.begin_task(*func, &|_| Ok(()))?;
             }
         }
         Ok(())

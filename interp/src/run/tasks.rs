@@ -2,13 +2,13 @@
 
 use super::Machine;
 use super::core_call::{CANNOT_LEAVE, Stop};
-use super::instance::{Progress, Returned};
+use super::instance::{Progress, Returned, Write};
 use super::state::{Callee, Next, Stage, State, Status, Task, TaskId, Wait};
 use crate::abi::{Sender, Sink, transfer};
 use crate::error::require;
 use crate::plan::{Lifted, LiftedId, Options};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX, FLAT_RESULTS_MAX};
-use crate::{Import, Lower, Trap, fuel};
+use crate::{Import, Trap, fuel};
 
 /// The low four bits of what a callback returns.
 const EXIT: u64 = 0;
@@ -43,11 +43,11 @@ impl<'a> Machine<'a> {
     pub(super) fn begin_task(
         &mut self,
         func: LiftedId,
-        arguments: &(impl Lower + ?Sized),
+        write_arguments: &Write<'_>,
     ) -> Result<(), Trap> {
         let task = self.state().tasks.insert(Task::new(func, None, Default::default()))?;
         require(self.is_ready(task, Wait::Entry), "it holds back new calls while it is idle")?;
-        arguments.lower(self.parameters_of(task)?)?;
+        write_arguments(self.parameters_of(task)?)?;
         self.enter(task);
         let state = self.state();
         state.active.push(task);
