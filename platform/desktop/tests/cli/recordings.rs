@@ -85,7 +85,9 @@ fn each_sample_replays_whole_with_the_fuel_of_its_model() {
         ("v1", 49, 0xd2c7_d205_fa74_fbb1, 1_701_170),
         // One mod that is paused in every tick, so that each event's tick depends on the prices.
         ("fuel-1", 40, 0x77d1_b38a_a990_ea77, 80_025_920),
-        ("fuel-2", 40, 0xd2b5_bfd3_72a8_5157, 80_027_286),
+        ("fuel-2", 40, 0xbcd1_5156_acdb_c8e2, 80_285_299),
+        ("host", 43, 0xc3c3_40af_30ba_8c03, 0),
+        ("joiner", 41, 0x27bc_7fb3_5bcf_0eec, 0),
     ] {
         let path = Path::new(REPOSITORY).join(format!("tests/samples/{name}.recording"));
         let bytes = fs::read(&path).unwrap();

@@ -37,6 +37,12 @@ impl Stage {
         self
     }
 
+    /// With too little for Rust's stack, which is then cut.
+    pub fn cramped(mut self) -> Self {
+        self.limits.half_memory_bytes_max = 1 << 20;
+        self
+    }
+
     /// Loads the session, runs every `init`, and lets the players in.
     pub fn start(mut self) -> Ours {
         self.limits.players_max = self.limits.players_max.max(self.players);

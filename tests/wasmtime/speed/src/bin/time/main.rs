@@ -17,9 +17,16 @@ const LOGIC: [&str; 4] = ["path finding", "flocking", "protobuf coding", "string
 struct Row {
     work: &'static str,
     seconds: Vec<f64>,
+    /// Those of Pipit with no room to inline, and with a stack that is cut.
+    tight_seconds: [f64; 2],
 }
 
 impl Row {
+    fn new(work: &'static str, mut seconds: Vec<f64>) -> Self {
+        let tight_seconds = [seconds.remove(0), seconds.remove(0)];
+        Self { work, seconds, tight_seconds }
+    }
+
     fn times_as_fast_as_pulley(&self) -> f64 {
         self.seconds[1] / self.seconds[0]
     }
@@ -29,7 +36,9 @@ impl Row {
         let micros = [0, 1, 2, 3].map(|column| cell(self.seconds.get(column).map(|it| it * 1e6)));
         let ratio = cell(Some(self.times_as_fast_as_pulley()));
         let over_floor = cell(self.seconds.get(3).map(|floor| self.seconds[0] / floor));
-        println!("| {} | {} | {ratio} | {over_floor} |", self.work, micros.join(" | "));
+        let [plain, cut] = self.tight_seconds.map(|it| cell(Some(it / self.seconds[0])));
+        let (work, micros) = (self.work, micros.join(" | "));
+        println!("| {work} | {micros} | {ratio} | {over_floor} | {plain} | {cut} |");
     }
 }
 
@@ -43,14 +52,17 @@ fn main() {
     rows.extend(compare(&["a signal heard by 8 mods"], &audience, 10, &peers));
     rows.extend(compare(&["a request and its answer"], &alone("asker"), 20, &peers));
     let logic = compare(&LOGIC, &alone("logic"), 1, &peers);
-    let mean = |column| logic.iter().map(|row| row.seconds[column]).product::<f64>().powf(0.25);
-    rows.push(Row { work: "game logic, geometric mean", seconds: (0..4).map(mean).collect() });
+    let seconds =
+        |row: &Row, column: usize| [&row.tight_seconds[..], &row.seconds].concat()[column];
+    let mean = |column| logic.iter().map(|row| seconds(row, column)).product::<f64>().powf(0.25);
+    rows.push(Row::new("game logic, geometric mean", (0..6).map(mean).collect()));
     rows.push(loading(&alone("idle"), &peers));
 
     println!(
-        "| work, in µs | Pipit | Pulley | Cranelift | bare wasmi | Pulley ÷ Pipit | Pipit ÷ bare |"
+        "| work, in µs | Pipit | Pulley | Cranelift | bare wasmi | Pulley ÷ Pipit | Pipit ÷ bare | \
+        not inlined ÷ Pipit | cut ÷ Pipit |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     rows.iter().chain(&logic).for_each(Row::print);
     if let Some(path) = env::args_os().nth(1) {
         fs::write(path, chart::draw(&rows)).unwrap();
@@ -70,9 +82,8 @@ fn main() {
 
 /// A cast that does several kinds of work takes them in turn, one each step.
 fn compare(works: &[&'static str], cast: &[Actor], batch: u32, peers: &[Backend]) -> Vec<Row> {
-    let stage = Stage::new(cast);
-    let is_one_half = cast.len() == 1 && stage.players == 0;
-    let mut runtimes: Vec<Box<dyn Runtime>> = vec![Box::new(stage.start())];
+    let is_one_half = cast.len() == 1 && Stage::new(cast).players == 0;
+    let mut runtimes = Vec::from(stages(cast).map(|it| Box::new(it.start()) as Box<dyn Runtime>));
     runtimes.extend(peers.iter().map(|peer| Box::new(peer.start(cast)) as _));
     runtimes.extend(is_one_half.then(|| Box::new(Bare::start(&cast[0])) as _));
     let seconds = race::steps(&mut runtimes, batch, works.len());
@@ -80,16 +91,19 @@ fn compare(works: &[&'static str], cast: &[Actor], batch: u32, peers: &[Backend]
     let ours = runtimes[0].said();
     assert!(ours.lines > 0, "{works:?} logged nothing to compare");
     runtimes.iter_mut().for_each(|it| assert_eq!(it.said(), ours, "{works:?}"));
-    works.iter().zip(seconds).map(|(work, seconds)| Row { work, seconds }).collect()
+    works.iter().zip(seconds).map(|(work, seconds)| Row::new(work, seconds)).collect()
 }
 
 fn loading(cast: &[Actor], peers: &[Backend]) -> Row {
-    let mut seconds = race::medians(15, 1, 1 + peers.len(), |contender| match contender {
-        0 => {
-            let stage = Stage::new(cast);
-            race::seconds(|| stage.start()).0
+    let mut seconds = race::medians(15, 1, 3 + peers.len(), |contender| {
+        match stages(cast).into_iter().nth(contender) {
+            Some(stage) => race::seconds(|| stage.start()).0,
+            None => race::seconds(|| peers[contender - 3].start(cast)).0,
         }
-        _ => race::seconds(|| peers[contender - 1].start(cast)).0,
     });
-    Row { work: "from bytes to init done", seconds: seconds.remove(0) }
+    Row::new("from bytes to init done", seconds.remove(0))
+}
+
+fn stages(cast: &[Actor]) -> [Stage; 3] {
+    [Stage::new(cast), Stage::new(cast).cramped(), Stage::new(cast).roomy()]
 }
