@@ -11,7 +11,8 @@ use crate::base::math::Rgba;
 use crate::base::text::append;
 use crate::base::{Bus, Controls, HalfId, Hooks, Limits, ModId, Refusal, Side, refusal, refuse};
 use crate::content::{Audience, Grant, Replication, SpawnPoint};
-use crate::platform::{Capacity, Collider, Look, SceneId, SoundId};
+use crate::event::transcript::Origin;
+use crate::platform::{Capacity, Collider, HAS_GAME, Look, SceneId, SoundId};
 
 pub(crate) struct Catalog {
     pub(crate) limits: Limits,
@@ -62,11 +63,20 @@ impl ShareSize {
 
 pub(crate) struct Mod {
     pub(crate) id: String,
+    pub(crate) version: String,
     /// The index of its server half.
     pub(crate) server: Option<u16>,
     pub(crate) is_muted: bool,
     /// Those of its needs that are in the session.
     pub(crate) needs: Vec<ModId>,
+}
+
+impl Mod {
+    /// Where an event about it comes from, unless it is of a player's realm.
+    #[inline]
+    pub(crate) fn origin(&self) -> Origin<'_> {
+        Origin { mod_version: Some(&self.version), ..Origin::server(&self.id) }
+    }
 }
 
 /// A half that has loaded. Each realm of its side has an instance of it.
@@ -77,6 +87,8 @@ pub(crate) struct HalfFacts {
     /// Whether its input hooks hear a control go up.
     pub(crate) hears_releases: bool,
     pub(crate) uses: Uses,
+    /// The game supplies it, so it has no guest.
+    pub(crate) is_games: bool,
     /// What a guest's memories start with.
     pub(crate) memory_bytes: u64,
     /// Its row among the session's reports.
@@ -84,7 +96,7 @@ pub(crate) struct HalfFacts {
 }
 
 /// What a half imports. It is given memory for nothing else.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Uses {
     pub(crate) signals: bool,
     pub(crate) requests: bool,
@@ -193,10 +205,15 @@ impl Catalog {
         }
     }
 
-    pub(crate) fn add_mod(&mut self, id: String, is_muted: bool, needs: Vec<ModId>) -> ModId {
+    pub(crate) fn add_mod(
+        &mut self,
+        (id, version): (String, String),
+        is_muted: bool,
+        needs: Vec<ModId>,
+    ) -> ModId {
         let index = ModId(self.mods.len() as u16);
         self.mod_ids.insert(id.clone(), index);
-        self.mods.push(Mod { id, server: None, is_muted, needs });
+        self.mods.push(Mod { id, version, server: None, is_muted, needs });
         index
     }
 
@@ -233,6 +250,19 @@ impl Catalog {
         self.names.get(full.as_str()).copied()
     }
 
+    /// The same, for a mod that is told why there is none.
+    pub(crate) fn find_name(
+        &self,
+        caller: ModId,
+        kind: NameKind,
+        name: &str,
+    ) -> Result<u32, Refusal> {
+        let whose = if name.contains(':') { "any enabled mod" } else { &self[caller].id };
+        self.resolve(caller, kind, name).ok_or_else(|| {
+            refusal!(Unresolved, "`{name}` is not a {} that {whose} declares", kind.word())
+        })
+    }
+
     pub(crate) fn find_mod(&self, id: &str) -> Option<ModId> {
         self.mod_ids.get(id).copied()
     }
@@ -259,6 +289,13 @@ impl Catalog {
     pub(crate) fn instances_max(&self) -> usize {
         self.halves(Side::Server).len()
             + self.limits.players_max as usize * self.halves(Side::Client).len()
+    }
+
+    /// The longest payload that a half of the game's can be lent, or 0 if there is no such half.
+    pub(crate) fn games_payload_bytes(&self) -> usize {
+        let Limits { payload_bytes_max, newest_payload_bytes_max, .. } = self.limits;
+        let has_any = HAS_GAME && self.halves.iter().flatten().any(|it| it.is_games);
+        if has_any { payload_bytes_max.max(newest_payload_bytes_max) as usize } else { 0 }
     }
 
     /// The id of the mod that a half belongs to.

@@ -72,7 +72,7 @@ mod world;
 
 pub use base::{
     Aim, Control, ErrorCode, Escaped, Hook, JoinError, LeaveReason, Limits, MemorySum, PlayerId,
-    Side, UnknownControl, math,
+    Refusal, Side, UnknownControl, math,
 };
 #[doc(hidden)]
 pub use content::document;
@@ -81,7 +81,7 @@ pub use event::{Backlog, Event, EventKind, Level, Queue, Realm, Value};
 pub use journal::{Recording, RecordingError};
 #[doc(hidden)]
 pub use load::inspect;
-pub use load::{LoadError, Loader, Progress, ReplayError, Replayed};
+pub use load::{LoadError, Loader, ModInfo, Progress, ReplayError, Replayed};
 pub use options::Options;
 pub use pack::{Pack, PackError};
 pub use realm::{HalfReport, HalfStatus};

@@ -27,8 +27,11 @@ pub enum ErrorCode {
 }
 
 /// An error that a mod is told of, and goes on from.
-pub(crate) struct Refusal {
-    pub(crate) code: ErrorCode,
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    /// What kind it is.
+    pub code: ErrorCode,
     pub(crate) message: heapless::String<MESSAGE_BYTES_MAX>,
 }
 
@@ -74,6 +77,7 @@ pub(crate) enum Fault {
     PoolShare {
         bytes: u64,
     },
+    PutOut,
     /// What it did through WASI.
     Sandbox(&'static str),
 }
@@ -81,7 +85,7 @@ pub(crate) enum Fault {
 impl Fault {
     /// A fresh instance would only run into the same ceiling. The pool may have more free by then.
     pub(crate) fn is_final(self) -> bool {
-        matches!(self, Self::Trap(Trap::MemoryCeiling { .. }))
+        matches!(self, Self::Trap(Trap::MemoryCeiling { .. }) | Self::PutOut)
     }
 }
 
@@ -110,7 +114,8 @@ impl fmt::Display for Fault {
                 "more than {} joins and leaves are queued for it",
                 Limits::ROSTER_QUEUE_MAX
             ),
-            Self::PoolShare { bytes } => write!(f, "the pool ran out, and its {bytes} bytes were the most past a guest's share"),
+            Self::PoolShare { bytes } => write!(f, "the pool ran out, and its {bytes} bytes were past a guest's share, in the mod that held most"),
+            Self::PutOut => f.write_str("the game has put its mod out"),
             Self::Sandbox(deed) => f.write_str(deed),
         }
     }

@@ -29,6 +29,7 @@ const RETIRED_KEYS: &[(&str, &str)] = &[
 
 pub(crate) struct Manifest {
     pub(crate) version: Version,
+    pub(crate) description: String,
     pub(crate) is_pack: bool,
     pub(crate) needs: Vec<(String, VersionReq)>,
     pub(crate) is_gamemode: bool,
@@ -50,6 +51,7 @@ impl Default for Manifest {
     fn default() -> Self {
         Self {
             version: Version::new(0, 0, 0),
+            description: String::new(),
             is_pack: false,
             needs: Vec::new(),
             is_gamemode: false,
@@ -98,7 +100,8 @@ impl Manifest {
     }
 
     pub(crate) fn describe(&mut self, about: TomlNode<'_>) -> Parsed<()> {
-        about.optional("description", TomlNode::text)?;
+        self.description =
+            about.optional("description", TomlNode::text)?.unwrap_or_default().into();
         self.is_pack = about.optional("kind", |kind| kind.choice(&[("pack", ())]))?.is_some();
         self.version = version(about.require("version")?)?;
         Ok(())

@@ -33,7 +33,7 @@ impl<'a> Host<'a> {
     }
 
     /// Raises a signal on this machine, and on every other that it is for.
-    pub(super) fn raise(
+    pub(crate) fn raise(
         &mut self,
         half: HalfId,
         signal: u32,
@@ -43,7 +43,7 @@ impl<'a> Host<'a> {
         self.realms.raise(&mut self.cx, self.network, self.channels, half, (signal, bytes), to)
     }
 
-    pub(super) fn subscribe(&mut self, half: HalfId, signal: u32) -> Result<(), Refusal> {
+    pub(crate) fn subscribe(&mut self, half: HalfId, signal: u32) -> Result<(), Refusal> {
         self.cx.catalog.signal(half.realm.side(), signal)?;
         self.realms[half.realm].bus.subscribe(half.index, signal);
         Ok(())

@@ -14,6 +14,8 @@ use crate::catalog::Uses;
 use crate::content::{BUILD_COMMAND, Diagnostic, HalfDeclaration, Installed};
 use crate::platform::{Content, read_file};
 
+const NO_GUEST: &str = "a half of the game's has no guest to ask for its code";
+
 /// A half's code, which each realm that runs it instantiates.
 pub(crate) struct Program {
     pub(crate) revision: &'static dyn Revision,
@@ -22,26 +24,33 @@ pub(crate) struct Program {
     pub(crate) exports: [Option<Export>; Hook::ALL.len()],
 }
 
-/// By [`Side`], in the order of the catalog's halves.
+/// By [`Side`], in the order of the catalog's halves. One that the game supplies has none.
 #[derive(Default)]
-pub(crate) struct Programs([Vec<Program>; 2]);
+pub(crate) struct Programs([Vec<Option<Program>>; 2]);
 
 impl Programs {
-    pub(crate) fn add(&mut self, side: Side, program: Program) {
+    pub(crate) fn add(&mut self, side: Side, program: Option<Program>) {
         self.0[side as usize].push(program);
     }
 
-    pub(crate) fn of(&self, side: Side) -> &[Program] {
+    pub(crate) fn of(&self, side: Side) -> &[Option<Program>] {
         &self.0[side as usize]
     }
 
     /// The largest trial of the heap that a join or a restart makes.
     pub(crate) fn trial_bytes(&self) -> u64 {
-        self.0.iter().flatten().map(|it| it.linked.trial_bytes() as u64).max().unwrap_or(0)
+        self.0
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.linked.trial_bytes() as u64)
+            .max()
+            .unwrap_or(0)
     }
 
     pub(crate) fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
-        self.0[side as usize][usize::from(index)].linked.instantiate().map(Box::new)
+        let program = self.0[side as usize][usize::from(index)].as_mut();
+        program.expect(NO_GUEST).linked.instantiate().map(Box::new)
     }
 }
 
@@ -50,7 +59,7 @@ impl Index<HalfId> for Programs {
 
     #[inline]
     fn index(&self, id: HalfId) -> &Program {
-        &self.of(id.realm.side())[usize::from(id.index)]
+        self.of(id.realm.side())[usize::from(id.index)].as_ref().expect(NO_GUEST)
     }
 }
 

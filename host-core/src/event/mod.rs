@@ -30,6 +30,8 @@ pub struct Event<'a> {
     pub level: Level,
     /// The mod that it is from or about, if any.
     pub mod_id: Option<&'a str>,
+    /// That mod's version, if it has been let into the session.
+    pub mod_version: Option<&'a str>,
     /// Where.
     pub realm: Realm<'a>,
     /// What.

@@ -14,11 +14,12 @@ use crate::base::{EntityId, Object};
 #[derive(Clone, Copy)]
 pub(crate) struct Origin<'a> {
     pub(crate) mod_id: Option<&'a str>,
+    pub(crate) mod_version: Option<&'a str>,
     pub(crate) realm: Realm<'a>,
 }
 
 impl<'a> Origin<'a> {
-    pub(crate) const HOST: Self = Self { mod_id: None, realm: Realm::Server };
+    pub(crate) const HOST: Self = Self { mod_id: None, mod_version: None, realm: Realm::Server };
 
     pub(crate) fn server(mod_id: &'a str) -> Self {
         Self { mod_id: Some(mod_id), ..Self::HOST }
@@ -35,8 +36,8 @@ pub(crate) struct Emitter<'a> {
 impl Emitter<'_> {
     #[inline]
     pub(crate) fn emit(&mut self, level: Level, origin: Origin<'_>, kind: EventKind<'_>) {
-        let event =
-            Event { tick: self.tick, level, mod_id: origin.mod_id, realm: origin.realm, kind };
+        let Origin { mod_id, mod_version, realm } = origin;
+        let event = Event { tick: self.tick, level, mod_id, mod_version, realm, kind };
         if is_gameplay(&kind) {
             self.transcript.add(&event);
         }

@@ -7,7 +7,7 @@ use xxhash_rust::xxh64::Xxh64;
 
 use crate::base::math::{Pose, Quat, Rgba, Transform, Vec3};
 use crate::base::{Aim, EntityId, LeaveReason, Object};
-use crate::platform::{Part, PartId, Ray, SceneId};
+use crate::platform::{Deed, Part, PartId, Ray, SceneId};
 
 pub(crate) type Point = [f32; 3];
 /// An entity's bits, or `None` for the map.
@@ -70,6 +70,10 @@ pub(crate) enum FileFact<'a> {
     Refused(&'a str),
     /// One file can load as a map and not as a scene, in which more of it collides.
     RefusedMap(&'a str),
+    /// Of a mod's id: the game supplies this half of it.
+    Supplied {
+        is_server: bool,
+    },
 }
 
 /// A method of `Session` that the port called. `steer` is one only on a joiner, since elsewhere it
@@ -123,9 +127,12 @@ pub(crate) enum Command<'a> {
     HangUp,
     /// The call that follows was lent no transport.
     Unplugged,
+    PutOut {
+        mod_id: &'a str,
+    },
 }
 
-/// What the physics or the transport said. A `question` is a digest of what it was asked.
+/// What the physics, the transport or the game said. A `question` is a digest of what it was asked.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Observation<'a> {
     Moved {
@@ -169,6 +176,9 @@ pub(crate) enum Observation<'a> {
     },
     NothingReceived,
     Account(Option<u128>),
+    /// What a half of the game's did in a hook, and that the hook is over.
+    Did(#[serde(borrow)] Deed<'a>),
+    Heard,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use alloc::{collections::BTreeMap, vec::Vec};
 
 use super::Entries;
 use super::entry::{Entry, FileFact};
+use crate::base::Side;
 use crate::platform::{AssetError, Content, ContentError, EntryKind};
 
 pub(crate) struct Files<'a>(BTreeMap<&'a str, Vec<FileFact<'a>>>);
@@ -30,6 +31,12 @@ impl<'a> Files<'a> {
             _ => None,
         };
         self.facts(path).find_map(cause).map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn is_supplied(&self, mod_id: &str, side: Side) -> bool {
+        let is_wanted = side == Side::Server;
+        self.facts(mod_id)
+            .any(|it| matches!(it, FileFact::Supplied { is_server } if is_server == is_wanted))
     }
 
     fn facts(&self, path: &str) -> impl Iterator<Item = FileFact<'a>> {

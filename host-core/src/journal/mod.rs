@@ -133,6 +133,17 @@ impl<'a> Recording<'a> {
         self.options().limits
     }
 
+    /// More than a replay allocates to look up its settings and files, which it cannot do without.
+    #[doc(hidden)]
+    pub fn index_bytes_max(&self) -> usize {
+        let bytes = |entry| match entry {
+            Entry::Setting(_) => 1024,
+            Entry::File(..) => 256,
+            _ => 0,
+        };
+        self.entries().map(bytes).sum()
+    }
+
     pub(crate) fn options(&self) -> Options {
         settings::options(self.entries())
     }

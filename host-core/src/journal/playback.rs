@@ -7,10 +7,11 @@ use super::Entries;
 use super::entry::{self, Entry, Observation, object_of};
 use super::files::Files;
 use crate::base::math::{Pose, Shape, Vec3};
-use crate::base::{EntityId, Object, PlayerId};
+use crate::base::{EntityId, Object, PlayerId, Side};
 use crate::platform::{
-    AssetError, Audio, Capacity, Change, Collider, Content, Datagram, Incoming, Part, PartId,
-    PeerId, Physics, Play, Ray, RayHit, Report, SceneId, Scenes, SoundId, SoundInfo, Transport, Ui,
+    AssetError, Audio, Capacity, Change, Collider, Content, Datagram, Game, GameEvent, GameHalf,
+    Incoming, Part, PartId, PeerId, Physics, Play, Ray, RayHit, Report, SceneId, Scenes, SoundId,
+    SoundInfo, Transport, Ui,
 };
 
 pub(crate) struct Playback<'a> {
@@ -145,6 +146,22 @@ impl Transport for &Playback<'_> {
         match self.next() {
             Some(Observation::Account(account)) => account,
             _ => self.lacks("asked for a player's account"),
+        }
+    }
+}
+
+impl Game for &Playback<'_> {
+    fn supplies(&self, mod_id: &str, side: Side) -> bool {
+        self.files.is_supplied(mod_id, side)
+    }
+
+    fn hear(&mut self, half: &mut GameHalf<'_>, _: GameEvent<'_>) {
+        loop {
+            match self.next() {
+                Some(Observation::Did(deed)) => _ = (half.perform)(deed),
+                Some(Observation::Heard) => return,
+                _ => return self.lacks("called a half of the game's"),
+            }
         }
     }
 }

@@ -9,14 +9,15 @@ use super::entry::{self, Command, Entry, FileFact, Observation, thing_of};
 use super::{Recording, VERSION, settings};
 use crate::base::cost::FUEL_MODEL;
 use crate::base::math::{Pose, Shape, Vec3};
-use crate::base::{EntityId, Object, PlayerId};
+use crate::base::{EntityId, Object, PlayerId, Side};
 use crate::event::{Event, Log, transcript};
 use crate::net::IS_BUILT;
 use crate::options::Options;
 use crate::platform::{
-    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, Datagram,
-    EntryKind, Guarded, Heap, Incoming, Journal, Part, PartId, PeerId, Physics, Platform, Play,
-    Ray, RayHit, Report, SceneId, Scenes, Services, SoundId, SoundInfo, Transport, Ui,
+    Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, Datagram, Deed,
+    EntryKind, Game, GameEvent, GameHalf, Guarded, HAS_GAME, Heap, Incoming, Journal, Part, PartId,
+    PeerId, Physics, Platform, Play, Ray, RayHit, Report, SceneId, Scenes, Services, SoundId,
+    SoundInfo, Transport, Ui,
 };
 
 /// Does `work` on the platform's services. If there is a journal, `note` first says what for.
@@ -41,6 +42,7 @@ struct Taps<'a, 'j> {
     audio: Loading<'a, 'j, &'a mut dyn Audio>,
     ui: Loading<'a, 'j, &'a mut dyn Ui>,
     transport: Option<Tap<'a, 'j, &'a mut dyn Transport>>,
+    game: Option<Tap<'a, 'j, &'a mut dyn Game>>,
     heap: Option<&'a dyn Heap>,
 }
 
@@ -48,7 +50,7 @@ impl<'a, 'j> Taps<'a, 'j> {
     #[cold]
     fn new(pen: &'a Pen<'j>, services: Services<'j>) -> Self {
         pen.journal.borrow_mut().flush();
-        let Services { content, log, physics, audio, ui, heap, transport, .. } = services;
+        let Services { content, log, physics, audio, ui, heap, transport, game, .. } = services;
         Self {
             content: Tap { pen, inner: content },
             log: Tap { pen, inner: log },
@@ -56,6 +58,7 @@ impl<'a, 'j> Taps<'a, 'j> {
             audio: Loading { tap: Tap { pen, inner: audio }, content },
             ui: Loading { tap: Tap { pen, inner: ui }, content },
             transport: transport.filter(|_| IS_BUILT).map(|inner| Tap { pen, inner: inner as _ }),
+            game: game.filter(|_| HAS_GAME).map(|inner| Tap { pen, inner: inner as _ }),
             heap: heap.map(|heap| heap as _),
         }
     }
@@ -63,9 +66,10 @@ impl<'a, 'j> Taps<'a, 'j> {
 
 impl Platform for Taps<'_, '_> {
     fn services(&mut self) -> Services<'_> {
-        let Self { content, log, physics, audio, ui, transport, heap } = self;
+        let Self { content, log, physics, audio, ui, transport, game, heap } = self;
+        let game = game.as_mut().filter(|_| HAS_GAME).map(|it| it as _);
         let transport = transport.as_mut().filter(|_| IS_BUILT).map(|it| it as _);
-        Services { heap: *heap, transport, ..Services::new(content, log, physics, audio, ui) }
+        Services { heap: *heap, transport, game, ..Services::new(content, log, physics, audio, ui) }
     }
 }
 
@@ -228,6 +232,27 @@ impl Transport for Tap<'_, '_, &mut dyn Transport> {
         let account = self.inner.account(peer);
         self.pen.observe(Observation::Account(account));
         account
+    }
+}
+
+impl Game for Tap<'_, '_, &mut dyn Game> {
+    fn supplies(&self, mod_id: &str, side: Side) -> bool {
+        let is_supplied = self.inner.supplies(mod_id, side);
+        if is_supplied {
+            let is_server = side == Side::Server;
+            self.pen.write(&Entry::File(mod_id, FileFact::Supplied { is_server }));
+        }
+        is_supplied
+    }
+
+    fn hear(&mut self, half: &mut GameHalf<'_>, event: GameEvent<'_>) {
+        let (Tap { pen, inner }, mod_id, player) = (self, half.mod_id, half.player);
+        let perform = &mut |deed: Deed<'_>| {
+            pen.observe(Observation::Did(deed));
+            (half.perform)(deed)
+        };
+        inner.hear(&mut GameHalf { mod_id, player, perform }, event);
+        pen.observe(Observation::Heard);
     }
 }
 

@@ -144,7 +144,7 @@ impl Draft {
         let loaded = match piece {
             AssetPiece::Admit => {
                 self.admit(services, index);
-                self.offer(services.content, index);
+                self.offer(services, index);
                 return Ok(());
             }
             _ if self.skipped.contains(&id) => return Ok(()),
@@ -210,8 +210,11 @@ impl Draft {
         let (catalog, installed) = (&mut self.catalog, &self.mods[index]);
         let needs =
             installed.manifest.needs.iter().filter_map(|it| catalog.find_mod(&it.0)).collect();
-        let owner =
-            catalog.add_mod(id, self.options.config.muted_mods.contains(&installed.id), needs);
+        let owner = catalog.add_mod(
+            (id, format!("{}", installed.manifest.version)),
+            self.options.config.muted_mods.contains(&installed.id),
+            needs,
+        );
         self.admitted.push(index);
         for (name, facts) in installed.manifest.sounds.iter().zip(sounds) {
             let sound = catalog.declare(owner, NameKind::Sound, name, facts);

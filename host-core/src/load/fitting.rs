@@ -177,7 +177,10 @@ impl Draft {
             (&self.catalog.limits, services.content, PerRealm::default());
         for side in Side::BOTH {
             // A half that seems to have no memory is left as it is.
-            if limits.cut_stack_bytes == 0 || side == Side::Server && self.is_joiner() {
+            if limits.cut_stack_bytes == 0
+                || side == Side::Server && self.is_joiner()
+                || services.supplies(&self.catalog.mods[index].id, side)
+            {
                 continue;
             }
             let path = find_half(content, self.installed(ModId(index as u16)), side, &mut drop);
@@ -265,6 +268,7 @@ impl Draft {
         let triangles = if has_scenes { limits.triangles_max } else { 0 };
         let peers = if self.is_networked() { limits.peers_max() as u64 } else { 0 };
         PER_SESSION
+            + catalog.games_payload_bytes() as u64
             + self.sum.bytes_of(SumPart::Scratch)
             + realms.with_seats(catalog.realms_max)
             + PER_MAKER * makers

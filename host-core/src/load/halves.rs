@@ -8,12 +8,12 @@ use pipit_interp::Stack;
 use super::draft::Draft;
 use super::steps::Outcome;
 use super::{fitting, heap_used};
-use crate::base::{ModId, Side, SumPart};
-use crate::catalog::{Catalog, HalfFacts, InputHook};
-use crate::content::{Diagnostic, find_half};
+use crate::base::{Hook, ModId, Side, SumPart};
+use crate::catalog::{Catalog, HalfFacts, InputHook, Uses};
+use crate::content::{Diagnostic, HalfDeclaration, Installed, find_half};
 use crate::contract::{Program, ValidHalf, read_half};
 use crate::event::Level;
-use crate::event::transcript::Origin;
+use crate::event::transcript::{Emitter, Origin};
 use crate::platform::Services;
 use crate::realm::HalfReport;
 use crate::run::{State, measure_client_realm};
@@ -37,6 +37,10 @@ impl Draft {
 
     /// A half that cannot be compiled or linked is left out, and the session goes on without it.
     fn compile(&mut self, services: &mut Services<'_>, owner: ModId, side: Side) -> Outcome {
+        if services.supplies(&self.catalog[owner].id, side) {
+            self.add_games_half(owner, side);
+            return Ok(());
+        }
         let mut warnings = Vec::new();
         let path =
             find_half(services.content, self.installed(owner), side, &mut |it| warnings.push(it));
@@ -49,17 +53,58 @@ impl Draft {
             Ok((program, facts)) => {
                 program.revision.declare(&mut self.catalog, owner, side);
                 self.catalog.add_half(side, facts);
-                self.programs.add(side, program);
+                self.programs.add(side, Some(program));
             }
             // That is not the mod's fault, and not the same on every machine.
             Err(cause) if cause.no_room.is_some() => return Err(cause.into()),
             Err(cause) => {
                 self.fitting.forget(&self.catalog.limits, owner, side);
-                report.mark_not_loaded(&mut self.out(services), format_args!("{cause}"));
+                let out =
+                    &mut Emitter { log: services.log, transcript: &mut self.transcript, tick: 0 };
+                report.mark_not_loaded(out, self.catalog[owner].origin(), format_args!("{cause}"));
             }
         }
         self.reports.push(report);
         Ok(())
+    }
+
+    /// Nothing says which calls it makes, so it can make them all.
+    fn add_games_half(&mut self, owner: ModId, side: Side) {
+        let Installed { id, manifest, protocol, .. } = self.installed(owner);
+        let Some(mut routed) = manifest.halves[side as usize].clone() else { return };
+        let answers = side == Side::Server && !protocol.requests.is_empty();
+        let hooks = [
+            (Hook::Signal, true),
+            (Hook::Input, !routed.inputs.is_empty()),
+            (Hook::Request, answers),
+        ];
+        hooks.into_iter().filter(|it| it.1).for_each(|(hook, _)| routed.hooks.add(hook));
+        let uses = Uses { signals: true, requests: side == Side::Client, ..Uses::default() };
+        let facts = HalfFacts { is_games: true, ..self.facts_of(owner, &routed, uses) };
+        self.reports.push(HalfReport::new(id.clone(), side));
+        self.catalog.add_half(side, facts);
+        self.programs.add(side, None);
+    }
+
+    /// Those of the half whose report comes next.
+    fn facts_of(&self, owner: ModId, routed: &HalfDeclaration, uses: Uses) -> HalfFacts {
+        let mod_id = &self.catalog[owner].id;
+        let disabled = self.options.config.disabled_hooks.iter().filter(|(id, _)| id == mod_id);
+        let inputs = routed.inputs.iter().map(|(name, default_bindings)| InputHook {
+            name: format!("{mod_id}/hook/{name}"),
+            default_bindings: *default_bindings,
+            is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
+        });
+        HalfFacts {
+            owner,
+            hooks: routed.hooks,
+            inputs: inputs.collect(),
+            hears_releases: true,
+            uses,
+            is_games: false,
+            memory_bytes: 0,
+            report: self.reports.len(),
+        }
     }
 
     fn link(
@@ -75,22 +120,8 @@ impl Draft {
         let instances = if side == Side::Server { 1 } else { self.catalog.realms_max.max(1) };
         let bytes = read_half(services.content, &limits, path)?;
         let half = ValidHalf::new(&bytes, &limits, installed, side, path, instances)?;
-        let disabled =
-            self.options.config.disabled_hooks.iter().filter(|(id, _)| *id == installed.id);
-        let inputs = half.routed.inputs.iter().map(|(name, default_bindings)| InputHook {
-            name: format!("{}/hook/{name}", installed.id),
-            default_bindings: *default_bindings,
-            is_disabled: disabled.clone().any(|(_, hooks)| hooks.contains(name)),
-        });
-        let mut facts = HalfFacts {
-            owner,
-            hooks: half.routed.hooks,
-            inputs: inputs.collect(),
-            hears_releases: half.revision.hears_releases(),
-            uses: half.uses,
-            memory_bytes: 0,
-            report: self.reports.len(),
-        };
+        let mut facts = self.facts_of(owner, &half.routed, half.uses);
+        facts.hears_releases = half.revision.hears_releases();
         let fit = self.fitting.fit(&self.catalog, &facts, side, stack);
         let compiled =
             half.compile(self.fitting.compiler(&limits, &self.catalog.limits), &limits, fit)?;

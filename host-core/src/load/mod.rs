@@ -7,6 +7,7 @@ mod error;
 mod fitting;
 mod halves;
 pub mod inspect;
+mod menu;
 mod mods;
 mod pool;
 mod remote;
@@ -17,6 +18,7 @@ use alloc::boxed::Box;
 
 use draft::Draft;
 pub use error::LoadError;
+pub use menu::ModInfo;
 use pipit_interp::FuelModel;
 pub use replay::{ReplayError, Replayed};
 use steps::{Outcome, STEPS, Step};

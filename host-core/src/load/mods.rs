@@ -29,7 +29,7 @@ impl Draft {
     pub(super) fn read(&mut self, services: &mut Services<'_>, index: usize) -> Outcome {
         let id = &self.found[index].clone();
         if self.is_joiner() {
-            return Ok(self.read_announced(services.content, id)?);
+            return Ok(self.read_announced(services, id)?);
         }
         match Installed::read(services.content, id, &self.options.limits) {
             Ok(installed) => {

@@ -45,9 +45,13 @@ impl Draft {
     }
 
     /// A joiner reads only the mods that were announced, and compares each with the host's.
-    pub(super) fn read_announced(&mut self, content: &dyn Content, id: &str) -> Result<(), NoRoom> {
+    pub(super) fn read_announced(
+        &mut self,
+        services: &Services<'_>,
+        id: &str,
+    ) -> Result<(), NoRoom> {
         let Some(offer) = self.offer_of(id) else { return Ok(()) };
-        let installed = match Installed::read(content, id, &self.options.limits) {
+        let installed = match Installed::read(services.content, id, &self.options.limits) {
             Ok(installed) => installed,
             Err(Diagnostic { no_room: Some(no_room), .. }) => return Err(no_room),
             Err(cause) => {
@@ -58,7 +62,7 @@ impl Draft {
         };
         let (version, hosts) = (installed.manifest.version.to_string(), &offer.version);
         let parts: Vec<_> =
-            fingerprint(content, &installed).differences(&offer.fingerprint).collect();
+            fingerprint(services, &installed).differences(&offer.fingerprint).collect();
         let difference = if version != *hosts {
             Some(format!("`{id}` is {version} here and {hosts} on the host"))
         } else {
@@ -113,7 +117,7 @@ impl Draft {
     }
 
     /// A host notes a mod for its announcement, once it knows whether the mod is in.
-    pub(super) fn offer(&mut self, content: &dyn Content, index: usize) {
+    pub(super) fn offer(&mut self, services: &Services<'_>, index: usize) {
         let installed = &self.mods[index];
         let is_skipped = self.admitted.last() != Some(&index);
         if !IS_BUILT
@@ -126,7 +130,7 @@ impl Draft {
         self.remote.offers.push(Offer {
             id: installed.id.clone(),
             version: installed.manifest.version.to_string(),
-            fingerprint: fingerprint(content, installed),
+            fingerprint: fingerprint(services, installed),
             is_skipped,
             has_server_half: installed.manifest.halves[Side::Server as usize].is_some(),
             disabled_hooks: disabled.flat_map(|it| it.1.clone()).collect(),
@@ -161,8 +165,9 @@ impl Draft {
     }
 }
 
-fn fingerprint(content: &dyn Content, installed: &Installed) -> Fingerprint {
-    let Installed { folder, manifest, protocol, map, .. } = installed;
+fn fingerprint(services: &Services<'_>, installed: &Installed) -> Fingerprint {
+    let content = services.content;
+    let Installed { id, folder, manifest, protocol, map, .. } = installed;
     let inside = |file: &str| format!("{folder}/{file}");
     let mut models = manifest.scenes();
     models.extend(map.as_ref().map(|map| map.gltf.as_str()));
@@ -181,7 +186,8 @@ fn fingerprint(content: &dyn Content, installed: &Installed) -> Fingerprint {
     Fingerprint {
         manifest: hash_files(content, [inside("mod.toml")]),
         protocol: Some(declared.digest()),
-        client_half: client_half.and_then(|path| hash_files(content, [path])),
+        client_half: (!services.supplies(id, Side::Client))
+            .then(|| client_half.and_then(|path| hash_files(content, [path])).unwrap_or(0)),
         map: hash_files(content, [inside("map.toml")]),
         models: hash_files(content, models.into_iter().map(inside)),
     }

@@ -69,7 +69,7 @@ impl Recording<'_> {
         let stand_in = &mut StandIn {
             content: content.unwrap_or(files),
             judge,
-            parts: [playback; 4],
+            parts: [playback; 5],
             heap,
             is_unplugged: false,
         };
@@ -126,6 +126,7 @@ fn perform(command: Command<'_>, session: &mut Session, stand_in: &mut dyn Platf
             session.steer(stand_in, PlayerId(player), direction.into())
         }
         Command::SetCue(cue) => session.state.set_cue(cue),
+        Command::PutOut { mod_id } => _ = session.put_out(stand_in, mod_id),
         Command::HangUp => session.state.runner(&mut stand_in.services()).hang_up(),
         Command::Enter { .. } | Command::Unplugged => {}
     }
@@ -134,17 +135,17 @@ fn perform(command: Command<'_>, session: &mut Session, stand_in: &mut dyn Platf
 struct StandIn<'a> {
     content: &'a dyn Content,
     judge: Judge<'a>,
-    /// The physics, the audio, the screen and the transport.
-    parts: [&'a Playback<'a>; 4],
+    /// The physics, the audio, the screen, the transport and the game.
+    parts: [&'a Playback<'a>; 5],
     is_unplugged: bool,
     heap: Option<&'a dyn Heap>,
 }
 
 impl Platform for StandIn<'_> {
     fn services(&mut self) -> Services<'_> {
-        let [physics, audio, ui, transport] = &mut self.parts;
+        let [physics, audio, ui, transport, game] = &mut self.parts;
         let mut services = Services::new(self.content, &mut self.judge, physics, audio, ui);
-        services.heap = self.heap;
+        (services.heap, services.game) = (self.heap, Some(game as _));
         services.transport = (IS_BUILT && !self.is_unplugged).then_some(transport);
         services
     }

@@ -58,12 +58,15 @@ pub(crate) struct Fingerprint {
 
 impl Fingerprint {
     pub(crate) fn differences(&self, other: &Self) -> impl Iterator<Item = &'static str> {
+        // A game may have its own client half, or its own form of the models.
+        let differ =
+            |own: Option<u64>, theirs| own.zip(theirs).is_some_and(|(a, b): (u64, u64)| a != b);
         let parts = [
             ("`mod.toml`", self.manifest != other.manifest),
             ("signals and requests", self.protocol != other.protocol),
-            ("client half", self.client_half != other.client_half),
+            ("client half", differ(self.client_half, other.client_half)),
             ("`map.toml`", self.map != other.map),
-            ("models", self.models.zip(other.models).is_some_and(|(a, b)| a != b)),
+            ("models", differ(self.models, other.models)),
         ];
         parts.into_iter().filter_map(|(part, differs)| differs.then_some(part))
     }

@@ -11,8 +11,8 @@ use pipit_interp::room::{NoRoom, filled, reserved};
 use crate::base::{Limits, ModId};
 
 const BLOCK_BYTES: usize = 128;
-/// A message's serial and its length, which go before it.
-const HEAD_BYTES: usize = 8;
+/// A message's serial, its length and the send that it came before, which go in front of it.
+const HEAD_BYTES: usize = 12;
 /// How far a lane can be ahead of another that waits.
 const LEAD_BYTES_MAX: u64 = 4 << 10;
 /// A host takes only a few messages in a tick, so none that goes to one counts as shorter than this.
@@ -34,8 +34,10 @@ struct Lane {
     /// Where it starts in its first block.
     start: usize,
     bytes: usize,
-    /// The serial and the length of its first message, whose head has been read.
-    front: [u32; 2],
+    /// The head of its first message, which has been read.
+    front: [u32; 3],
+    /// The last send whose messages may go in this one.
+    due: u32,
     /// What it has been let send. Only the differences between lanes mean anything.
     served: u64,
 }
@@ -53,7 +55,9 @@ pub(super) struct Lanes {
     bytes_max: usize,
     /// The part of that which mods leave for Pipit's own messages.
     own_bytes: usize,
-    counted_bytes_min: usize,
+    spare_bytes: usize,
+    is_to_host: bool,
+    sends: u32,
     last_serial: u32,
     /// What a lane that begins to wait counts as having had.
     least_served: u64,
@@ -63,7 +67,9 @@ pub(super) struct Lanes {
 impl Lanes {
     pub(super) fn new(limits: &Limits, mods: usize, is_to_host: bool) -> Result<Self, NoRoom> {
         let own_bytes = limits.news_bytes_max() + 128 * (limits.players_max as usize + 8);
-        let bytes_max = (limits.backlog_bytes() / 2).saturating_mul(3).saturating_add(own_bytes);
+        let spare_bytes = limits.message_bytes_max();
+        let bytes_max =
+            (limits.backlog_bytes() / 2).saturating_mul(3).saturating_add(own_bytes + spare_bytes);
         Ok(Self {
             // A lane may use only part of its first block and of its last.
             blocks: reserved(bytes_max / BLOCK_BYTES + 2 * (mods + 1))?,
@@ -74,7 +80,9 @@ impl Lanes {
             bytes: 0,
             bytes_max,
             own_bytes,
-            counted_bytes_min: if is_to_host { REQUEST_BYTES_MIN } else { 0 },
+            spare_bytes,
+            is_to_host,
+            sends: 0,
             last_serial: 0,
             least_served: 0,
             most_served: 0,
@@ -91,17 +99,42 @@ impl Lanes {
         self.waiting.is_empty()
     }
 
+    /// Whether a message could go, if the connection carried it.
+    pub(super) fn has_due(&self) -> bool {
+        self.due().next().is_some()
+    }
+
+    /// A joiner delivers a mod's signals only so fast, and all others would wait behind any more. So a
+    /// send takes no more than that of a lane's backlog.
+    pub(super) fn end_send(&mut self) {
+        self.sends = self.sends.wrapping_add(1);
+        for &index in &self.waiting {
+            let lane = &mut self.lanes[index as usize];
+            lane.due = lane.front[2].wrapping_add(Limits::CATCH_UP_TICKS_MAX - 1);
+        }
+    }
+
+    fn due(&self) -> impl Iterator<Item = (usize, &Lane)> + Clone {
+        let lanes = self.waiting.iter().map(|&index| (index as usize, &self.lanes[index as usize]));
+        lanes.filter(|&(index, lane)| {
+            index == 0 || self.is_to_host || lane.due.wrapping_sub(lane.front[2]) as i32 >= 0
+        })
+    }
+
     pub(super) fn bytes_of(&self, sender: Sender) -> usize {
         self.lanes[lane_of(sender)].bytes
     }
 
-    /// A mod may hold twice what it leaves free. Alone it gets the limit, and however many there are,
-    /// the one that holds least always finds space.
+    /// A mod may hold twice what it leaves free. Alone it gets the limit. The space of one longest
+    /// message is only for a lane that is empty.
     pub(super) fn fits(&self, sender: Sender, bytes: usize) -> bool {
         let bytes = bytes + HEAD_BYTES;
         let kept = sender.map_or(0, |_| self.own_bytes.saturating_sub(self.bytes_of(None)));
         let free = self.bytes_max.checked_sub(self.bytes + kept + bytes);
-        free.is_some_and(|free| sender.is_none() || self.bytes_of(sender) + bytes <= 2 * free)
+        let held = sender.map_or(0, |_| self.bytes_of(sender));
+        free.is_some_and(|free| {
+            held == 0 || held + bytes <= 2 * free.saturating_sub(self.spare_bytes)
+        })
     }
 
     /// Gives whether it fitted.
@@ -110,10 +143,11 @@ impl Lanes {
             return false;
         }
         self.last_serial = self.last_serial.wrapping_add(1);
-        let (index, head) = (lane_of(sender), [self.last_serial, frame.len() as u32]);
+        let (index, head) = (lane_of(sender), [self.last_serial, frame.len() as u32, self.sends]);
         let lane = &mut self.lanes[index];
         if lane.bytes == 0 {
             (lane.start, lane.front, lane.served) = (0, head, lane.served.max(self.least_served));
+            lane.due = self.sends;
             self.waiting.push(index as u32);
         } else {
             self.write(index, head.map(u32::to_le_bytes).as_flattened());
@@ -124,7 +158,7 @@ impl Lanes {
 
     /// Moves the next message to the end of `stream`, if that then has at most `bytes_max`.
     pub(super) fn pop_into(&mut self, stream: &mut VecDeque<u8>, bytes_max: usize) -> bool {
-        let lanes = self.waiting.iter().map(|&index| (index as usize, &self.lanes[index as usize]));
+        let lanes = self.due();
         let Some(least) = lanes.clone().map(|it| it.1.served).min() else { return false };
         let next = lanes
             .filter(|&(index, lane)| index == 0 || lane.served <= least + LEAD_BYTES_MAX)
@@ -135,14 +169,15 @@ impl Lanes {
         }
         self.read(index, bytes, &mut |piece| stream.extend(piece));
         let lane = &mut self.lanes[index];
-        lane.served += bytes.max(self.counted_bytes_min) as u64;
+        lane.served += bytes.max(if self.is_to_host { REQUEST_BYTES_MIN } else { 0 }) as u64;
         self.most_served = self.most_served.max(lane.served);
         if lane.bytes == 0 {
             self.waiting.retain(|&other| other as usize != index);
         } else {
             let mut head = heapless::Vec::<u8, HEAD_BYTES>::new();
             self.read(index, HEAD_BYTES, &mut |piece| head.extend(piece.iter().copied()));
-            self.lanes[index].front = [0, 1].map(|at| u32::from_le_bytes(head.as_chunks().0[at]));
+            self.lanes[index].front =
+                [0, 1, 2].map(|at| u32::from_le_bytes(head.as_chunks().0[at]));
         }
         self.least_served = if self.is_empty() { self.most_served } else { least };
         true
@@ -239,6 +274,25 @@ mod tests {
         assert!(lanes.push(MEEK, &[1; 16000]) && lanes.push(None, &[2; 8000]));
         let order = [(); 4].map(|()| pop(&mut lanes).unwrap()[0]);
         assert_eq!(order, [0, 1, 2, 0]);
+    }
+
+    #[test]
+    fn however_many_fill_it_in_turn_an_empty_lane_finds_space() {
+        let mut lanes = Lanes::new(&Limits::HANDHELD, 9, false).unwrap();
+        (0..4).for_each(|hog| _ = fill(&mut lanes, Some(ModId(hog)), &[0; 1000]));
+        assert!(lanes.push(Some(ModId(8)), &[1; 16000]));
+    }
+
+    #[test]
+    fn a_backlog_of_short_messages_goes_no_faster_than_a_joiner_delivers_it() {
+        let mut lanes = lanes();
+        for _ in 0..10 {
+            lanes.push(HOG, &[0]);
+            lanes.end_send();
+        }
+        lanes.push(MEEK, &[1]);
+        assert_eq!(Vec::from_iter(core::iter::from_fn(|| pop(&mut lanes))), [[0], [0], [1]]);
+        assert!(!lanes.is_empty() && !lanes.has_due());
     }
 
     #[test]

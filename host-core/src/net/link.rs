@@ -242,14 +242,15 @@ impl Link {
             self.path.note_held();
         }
         self.note_shortfall(limits);
+        self.lanes.end_send();
     }
 
     fn note_shortfall(&mut self, limits: &Limits) {
         let speed = u64::from(Limits::LINK_SPEED_MIN);
         let due = speed * limits.ticks_between(Limits::SENDS_PER_SECOND) / limits.ticks_in(1);
-        self.shortfall = match self.lanes.is_empty() {
-            true => self.shortfall.saturating_sub(due),
-            false => (self.shortfall + due).min(2 * SHORTFALL_SECONDS * speed),
+        self.shortfall = match self.lanes.has_due() {
+            false => self.shortfall.saturating_sub(due),
+            true => (self.shortfall + due).min(2 * SHORTFALL_SECONDS * speed),
         };
     }
 

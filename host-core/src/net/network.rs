@@ -40,6 +40,8 @@ pub(crate) struct Joined {
     pub(crate) frame: Frame,
     /// By mod.
     pub(crate) raisers: Vec<Raiser>,
+    /// The step in which a signal was last delivered, and the tick that its first was raised on.
+    pub(crate) first_signal: (u64, u64),
     pub(crate) lead: Lead,
     /// Its own player's, from when they ask to enter.
     pub(crate) seat: Option<Seat>,

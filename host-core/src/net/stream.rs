@@ -108,7 +108,7 @@ impl Outbound {
             if flight.is_none_or(|it| !it.has_arrived && now - it.sent_at >= allowance.patience) {
                 let is_new = flight.is_none();
                 if allowance.bytes == 0 {
-                    return !is_new || self.bytes.len() > start || !lanes.is_empty();
+                    return !is_new || self.bytes.len() > start || lanes.has_due();
                 } else if is_new && !self.cut_segment(lanes, start, allowance.messages) {
                     break;
                 }

@@ -144,6 +144,8 @@ pub enum Message<'a> {
         index: u32,
         news: News<'a>,
     },
+    /// The game has put out the mod that has this number.
+    PutOut(u16),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

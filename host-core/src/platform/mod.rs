@@ -7,9 +7,11 @@ mod asset_error;
 mod audio;
 mod contact_room;
 mod content;
+mod game;
 mod guarded;
 mod heap;
 mod journal;
+mod layers;
 #[doc(hidden)]
 pub mod path;
 mod physics;
@@ -21,14 +23,18 @@ pub use asset_error::AssetError;
 pub use audio::{Audio, Play, SoundFormat, SoundId, SoundInfo};
 pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
+pub(crate) use game::Deed;
+pub use game::{Game, GameEvent, GameHalf};
 pub(crate) use guarded::Guarded;
 pub use heap::Heap;
 pub use journal::Journal;
+pub use layers::Layers;
 pub use physics::{Capacity, Collider, Model, Physics, Ray, RayHit, Report, body};
 pub use scenes::{Part, PartId, SceneId, Scenes};
 pub use transport::{Datagram, Incoming, PeerId, Transport};
 pub use ui::{Asset, Change, Environment, Label, Look, Node, Ui};
 
+use crate::base::Side;
 pub use crate::base::{Bus, EntityId, Object};
 #[cfg(feature = "defmt")]
 pub use crate::event::DefmtFacade;
@@ -75,7 +81,11 @@ pub struct Services<'a> {
     pub journal: Option<&'a mut dyn Journal>,
     /// The way to other machines, which a session that hosts or joins needs in every call.
     pub transport: Option<&'a mut dyn Transport>,
+    pub(crate) game: Option<&'a mut dyn Game>,
 }
+
+/// Whether this build runs a [`Game`]'s halves. Without the feature it links none of that code.
+pub(crate) const HAS_GAME: bool = cfg!(feature = "game");
 
 impl<'a> Services<'a> {
     /// The parts that every platform has.
@@ -86,7 +96,17 @@ impl<'a> Services<'a> {
         audio: &'a mut dyn Audio,
         ui: &'a mut dyn Ui,
     ) -> Self {
-        Self { content, log, physics, audio, ui, heap: None, journal: None, transport: None }
+        Self {
+            content,
+            log,
+            physics,
+            audio,
+            ui,
+            heap: None,
+            journal: None,
+            transport: None,
+            game: None,
+        }
     }
 
     /// The same parts, and a way to measure memory.
@@ -102,6 +122,16 @@ impl<'a> Services<'a> {
     /// The same parts, and a way to other machines.
     pub fn with_transport(self, transport: &'a mut dyn Transport) -> Self {
         Self { transport: Some(transport), ..self }
+    }
+
+    /// The same parts, and the halves that the game supplies itself.
+    #[cfg(feature = "game")]
+    pub fn with_game(self, game: &'a mut dyn Game) -> Self {
+        Self { game: Some(game), ..self }
+    }
+
+    pub(crate) fn supplies(&self, mod_id: &str, side: Side) -> bool {
+        HAS_GAME && self.game.as_ref().is_some_and(|game| game.supplies(mod_id, side))
     }
 
     /// Has the platform forget all that a session gave it.
@@ -124,6 +154,7 @@ impl Platform for Services<'_> {
             heap: self.heap,
             journal: self.journal.as_deref_mut().map(|journal| journal as _),
             transport: self.transport.as_deref_mut().map(|transport| transport as _),
+            game: self.game.as_deref_mut().map(|game| game as _),
         }
     }
 }

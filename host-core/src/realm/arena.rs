@@ -89,6 +89,13 @@ impl Arena {
         Some(payload)
     }
 
+    /// The share that has most blocks, if that is more than `share` would have with so many more bytes.
+    pub(super) fn greedier_than(&self, share: u32, bytes: usize) -> Option<u32> {
+        let wanted = self.used[share as usize] as usize + bytes.div_ceil(BLOCK_BYTES);
+        let (&most, greediest) = self.used.iter().zip(0..self.used.len() as u32).max()?;
+        (most as usize > wanted).then_some(greediest)
+    }
+
     /// `None` if the share cannot have so many blocks.
     fn set_used(&mut self, share: u32, blocks: u32) -> Option<()> {
         let (used, own) = (&mut self.used[share as usize], self.own_blocks);
@@ -149,6 +156,13 @@ impl<'a> Stored<'a> {
             *block = arena.links[*block][NEXT] as usize;
             Some((start, bytes))
         })
+    }
+
+    /// `buffer` must be as long as any payload.
+    pub(crate) fn copy_into(self, buffer: &mut [u8]) -> &[u8] {
+        self.chunks()
+            .for_each(|(start, bytes)| buffer[start..][..bytes.len()].copy_from_slice(bytes));
+        &buffer[..self.payload.len as usize]
     }
 
     /// Writes the bytes from `first` on.

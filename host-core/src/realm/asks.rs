@@ -12,7 +12,8 @@ use crate::base::{Answer, HalfId, Limits, Stamp};
 pub(crate) struct Ask {
     pub(crate) stamp: Stamp,
     pub(crate) request: u32,
-    pub(crate) ticket: Ticket,
+    /// `None` in a half of the game's.
+    pub(crate) ticket: Option<Ticket>,
     pub(crate) answer: Option<Answer<Payload>>,
 }
 
@@ -48,9 +49,13 @@ impl Realms {
         }
     }
 
-    /// Forgets one ask of a half, or with no ticket all of them, wherever its request has got to.
-    pub(crate) fn withdraw(&mut self, cx: &mut Context<'_>, half: HalfId, ticket: Option<Ticket>) {
-        let is_meant = |ask: &Ask| ticket.is_none_or(|ticket| ticket == ask.ticket);
+    /// Forgets some asks of a half, wherever their requests have got to.
+    pub(crate) fn withdraw(
+        &mut self,
+        cx: &mut Context<'_>,
+        half: HalfId,
+        is_meant: &dyn Fn(&Ask) -> bool,
+    ) {
         while let Some(index) = self[half].asks.iter().position(is_meant) {
             let ask = self[half].asks.remove(index);
             if let Some(payload) = ask.stored_answer() {

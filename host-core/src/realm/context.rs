@@ -22,7 +22,6 @@ impl Context<'_> {
     /// Emits an event of the server realm, about a mod or about none.
     pub(crate) fn emit_about(&mut self, level: Level, about: Option<ModId>, kind: EventKind<'_>) {
         self.work += cost::EVENT;
-        let mod_id = about.map(|id| self.catalog[id].id.as_str());
-        self.out.emit(level, Origin { mod_id, ..Origin::HOST }, kind);
+        self.out.emit(level, about.map_or(Origin::HOST, |id| self.catalog[id].origin()), kind);
     }
 }

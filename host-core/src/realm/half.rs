@@ -5,6 +5,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use pipit_interp::Instance;
 use pipit_interp::room::{NoRoom, reserved};
 
+use super::arena::Payload;
 use super::asks::Ask;
 use super::inbox::Inbox;
 use super::output::Streams;
@@ -14,7 +15,7 @@ use super::seats::Member;
 use super::signals::RaiseCount;
 use super::sounds::SoundQuota;
 use super::starting::Start;
-use crate::base::{Controls, EntityId, Hook, Limits, ModId, PlayerId, Rate, Side, Stamp};
+use crate::base::{Answer, Controls, EntityId, Hook, Limits, ModId, PlayerId, Rate, Side, Stamp};
 use crate::catalog::HalfFacts;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,10 +39,12 @@ pub(crate) struct Half {
     pub(crate) call: Option<Call>,
     pub(crate) inbox: Inbox,
     pub(crate) asks: Vec<Ask>,
+    /// The requests that a half of the game's has heard, and has yet to answer.
+    pub(crate) unanswered: Vec<Request>,
     pub(crate) account: Account,
     pub(crate) asleep_until: Option<u64>,
-    /// What its guest takes of the pool, if that is more than its share.
-    pub(crate) excessive_bytes: u64,
+    /// What its guest takes of the pool.
+    pub(crate) placed_bytes: u64,
     /// Its share of its bus's arena.
     pub(super) share: Option<u32>,
     pub(super) raises: RaiseCount,
@@ -74,9 +77,13 @@ impl Half {
             call: None,
             inbox: Inbox::new(facts.hooks, side)?,
             asks: reserved(if_used(facts.uses.requests, Limits::OPEN_REQUESTS_MAX))?,
+            unanswered: reserved(if_used(
+                facts.is_games && facts.hooks.has(Hook::Request),
+                Limits::REQUEST_QUEUE_MAX,
+            ))?,
             account: Account::default(),
             asleep_until: None,
-            excessive_bytes: 0,
+            placed_bytes: 0,
             share,
             raises: RaiseCount::default(),
             bindings,
@@ -95,6 +102,11 @@ impl Half {
 
     pub(crate) fn is_out(&self) -> bool {
         self.phase == Phase::Out
+    }
+
+    /// The oldest ask that has its answer.
+    pub(crate) fn first_answer(&self) -> Option<(Ask, Answer<Payload>)> {
+        self.asks.iter().find_map(|ask| Some((*ask, ask.answer?)))
     }
 
     #[inline]

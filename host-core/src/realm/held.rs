@@ -78,7 +78,7 @@ impl Realms {
         let is_awaited = |id: HalfId| matches!(self[id].start, Start::Awaited(_) | Start::Late);
         let is_open = !self.halves_of(realm).any(|id| is_awaited(id) || self.may_start(id));
         (self[realm].bus.is_open, self[realm].bus.is_flowing) = (is_open, true);
-        self.give_held(cx, filter, realm, 0);
+        self.give_held(cx, filter, realm, 0, false);
     }
 
     /// Goes on giving a half what was held, from where its inbox had no space.
@@ -87,9 +87,10 @@ impl Realms {
         // One that has only just started gets them all first, and this one goes on in the next tick.
         if self[id.realm].halves.iter().all(|it| it.start != Start::Done) {
             self[id].start = Start::Done;
-            self.give_held(cx, filter, id.realm, first);
+            let is_behind = self[id].inbox.signals.as_ref().is_some_and(|it| !it.is_empty());
+            self.give_held(cx, filter, id.realm, first, is_behind);
         } else {
-            self.give_held(cx, filter, id.realm, 0);
+            self.give_held(cx, filter, id.realm, 0, false);
         }
     }
 
@@ -100,14 +101,13 @@ impl Realms {
         filter: &impl Filter,
         realm: RealmId,
         first: u64,
+        is_behind: bool,
     ) {
         let Some(mut held) = self[realm].bus.held.take() else { return };
-        // A half that is behind must not end with its inbox full of one raiser, who would then be the greediest.
-        let waiting_max = Limits::SIGNAL_INBOX_MAX >> u8::from(first > 0);
         for &Held { raise, to, number } in held.iter().filter(|it| it.number >= first) {
             self.fan_out(cx, filter, realm, (raise, to), |half: &mut Half| {
                 if half.start == Start::Done
-                    && half.inbox.signals.as_ref().is_some_and(|it| it.len() >= waiting_max)
+                    && half.inbox.signals.as_ref().is_some_and(|it| it.is_full())
                 {
                     half.start = Start::CatchingUp(number);
                 }
@@ -115,11 +115,16 @@ impl Realms {
             });
         }
         let mut first_owed = if self[realm].bus.is_open { u64::MAX } else { 0 };
+        let next = self[realm].bus.held_count;
         for half in &mut self[realm].halves {
-            match half.start {
-                Start::Done => half.start = Start::Hearing,
-                Start::CatchingUp(number) => first_owed = first_owed.min(number),
-                _ => {}
+            // In a slow half's inbox one raiser's backlog would make that raiser the greediest.
+            let waiting = half.inbox.signals.as_ref().map_or(0, |it| it.len());
+            let lingers = is_behind && waiting > Limits::SIGNAL_INBOX_MAX / 2;
+            if half.start == Start::Done {
+                half.start = if lingers { Start::CatchingUp(next) } else { Start::Hearing };
+            }
+            if let Start::CatchingUp(number) = half.start {
+                first_owed = first_owed.min(number);
             }
         }
         held.retain(|it| {

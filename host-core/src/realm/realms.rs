@@ -9,12 +9,12 @@ use super::arena::Arena;
 use super::bus::SignalBus;
 use super::context::Context;
 use super::half::{Half, Phase};
-use super::report::HalfReport;
+use super::report::{HalfReport, HalfStatus};
 use super::scheduler::Scheduler;
 use super::seats::Seats;
 use super::tally::Tally;
 use crate::base::{HalfId, Hook, ModId, RealmId, Refusal, Side, Stamp, cost};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, HalfFacts};
 use crate::event::transcript::Origin;
 use crate::event::{EventKind, Level, Queue, Realm};
 
@@ -57,6 +57,8 @@ pub(crate) struct Realms {
     /// By mod, for finding who may start.
     pub(super) blocked: Vec<bool>,
     pub(super) tally: Tally,
+    /// By mod: whether the game has put it out.
+    pub(crate) is_put_out: Vec<bool>,
 }
 
 impl Realms {
@@ -69,6 +71,7 @@ impl Realms {
             next_timer: u64::MAX,
             last_serial: 0,
             blocked: filled(false, catalog.mods.len())?,
+            is_put_out: filled(false, catalog.mods.len())?,
             tally: Tally::new(catalog)?,
         })
     }
@@ -144,11 +147,11 @@ impl Realms {
         &mut self.reports[catalog[half].report]
     }
 
-    pub(crate) fn origin<'a>(&'a self, realm: RealmId, mod_id: Option<&'a str>) -> Origin<'a> {
+    pub(crate) fn origin<'a>(&'a self, realm: RealmId, about: Origin<'a>) -> Origin<'a> {
         let player = realm.seat().map(|seat| &self.seats[seat]);
         let realm = player
             .map_or(Realm::Server, |it| Realm::Client { player: it.member.id, name: &it.name });
-        Origin { mod_id, realm }
+        Origin { realm, ..about }
     }
 
     /// Emits an event about a half.
@@ -160,7 +163,11 @@ impl Realms {
         half: HalfId,
         kind: EventKind<'_>,
     ) {
-        cx.out.emit(level, self.origin(half.realm, Some(cx.catalog.mod_id(half))), kind);
+        cx.out.emit(
+            level,
+            self.origin(half.realm, cx.catalog[cx.catalog[half].owner].origin()),
+            kind,
+        );
     }
 
     pub(crate) fn warn(&mut self, cx: &mut Context<'_>, half: HalfId, kind: EventKind<'_>) {
@@ -205,6 +212,12 @@ impl Realms {
         if let Some(backlog) = self[half].inbox.changed_backlog() {
             self.emit(cx, Level::Trace, half, EventKind::Queued { backlog });
         }
+    }
+
+    /// Whether a half is to have no further instance: it did not load, or its mod was put out.
+    pub(crate) fn is_barred(&self, facts: &HalfFacts) -> bool {
+        self.reports[facts.report].status == HalfStatus::NotLoaded
+            || self.is_put_out[usize::from(facts.owner.0)]
     }
 }
 

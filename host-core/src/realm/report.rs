@@ -85,6 +85,7 @@ impl HalfReport {
     pub(crate) fn mark_not_loaded(
         &mut self,
         out: &mut Emitter<'_>,
+        origin: Origin<'_>,
         cause: core::fmt::Arguments<'_>,
     ) {
         (self.status, self.failures) = (HalfStatus::NotLoaded, 1);
@@ -95,6 +96,6 @@ impl HalfReport {
             is_final: true,
             is_loading: true,
         };
-        out.emit(Level::Error, Origin::server(&self.mod_id), failed);
+        out.emit(Level::Error, origin, failed);
     }
 }

@@ -8,10 +8,13 @@ use super::context::Context;
 use super::realms::Realms;
 use super::seats::Member;
 use super::signals::arena_is_full;
-use crate::base::{Answer, HalfId, Limits, ModId, Refusal, Side, Stamp, cost, refusal, refuse};
+use crate::base::{
+    Answer, HalfId, Limits, ModId, RealmId, Refusal, Side, Stamp, cost, refusal, refuse,
+};
 use crate::catalog::Catalog;
 use crate::event::{EventKind, Level};
 use crate::net::Network;
+use crate::platform::HAS_GAME;
 use crate::realm::check_size;
 
 /// How long a request waits in one half's queue while another could answer it.
@@ -128,6 +131,32 @@ impl Realms {
         refuse!(Refused, "`{name}` has nobody to answer it: the server half of {owner} {fate}")
     }
 
+    /// Stores a remote player's request. Those that wait of a mod that holds more make way for it.
+    pub(crate) fn store_remote(
+        &mut self,
+        cx: &Context<'_>,
+        network: &mut Network,
+        realm: RealmId,
+        owner: ModId,
+        bytes: &[u8],
+    ) -> Option<Payload> {
+        loop {
+            let arena = &mut self[realm].bus.arena;
+            if let Some(payload) = arena.store(Some(owner.0.into()), bytes) {
+                return Some(payload);
+            }
+            let greediest = ModId(arena.greedier_than(owner.0.into(), bytes.len())? as u16);
+            let is_its = |it: &Request| (it.asker.half.realm, it.asker.owner) == (realm, greediest);
+            let (server, ousted) = self.halves_of(RealmId::SERVER).find_map(|server| {
+                let queue = self[server].inbox.requests.as_mut()?;
+                let ousted = queue.iter().copied().rfind(is_its)?;
+                queue.retain(|it| it.asker.stamp != ousted.asker.stamp);
+                Some((server, ousted))
+            })?;
+            self.conclude(cx, network, server, ousted, Answer::ArenaFull);
+        }
+    }
+
     /// The first of a request's answerers that comes `after` a mod, and whose queue is not full.
     fn next_answerer(
         &self,
@@ -229,5 +258,54 @@ impl Realms {
         }
         queue.retain(|it| !which(&it.asker));
         self[server].inbox.requests = Some(queue);
+        while let Some(index) =
+            self[server].unanswered.iter().position(|it| HAS_GAME && which(&it.asker))
+        {
+            let Request { asker, payload, .. } = self[server].unanswered.remove(index);
+            self[asker.half.realm].bus.arena.release(payload);
+        }
+    }
+
+    /// Keeps a request for a half of the game's to answer, and gives whether it could. If too many are
+    /// kept, those that have timed out go, or else the latest of the mod that has most.
+    pub(crate) fn keep_unanswered(
+        &mut self,
+        cx: &mut Context<'_>,
+        network: &mut Network,
+        server: HalfId,
+        request: Request,
+    ) -> bool {
+        let (max, now) = (Limits::REQUEST_QUEUE_MAX, cx.now());
+        if self[server].unanswered.len() == max {
+            let wait = cx.catalog.limits.ticks_in(Limits::ANSWER_WAIT_SECONDS);
+            self.forget_requests(cx, server, |asker| asker.stamp.tick + wait < now);
+        }
+        let mut kept = core::mem::take(&mut self[server].unanswered);
+        let (mut is_kept, mut refused) = (true, None);
+        if kept.len() == max {
+            let askers = &mut kept.iter().map(|it| it.asker.owner);
+            let place = self.tally.last_of_greediest(askers, request.asker.owner);
+            (is_kept, refused) =
+                (place.is_some(), Some(place.map_or(request, |it| kept.remove(it))));
+        }
+        kept.extend(is_kept.then_some(request));
+        self[server].unanswered = kept;
+        if let Some(refused) = refused {
+            let id = cx.catalog.mod_id(server);
+            let refusal = refusal!(Refused, "{id} has yet to answer its limit of {max} requests");
+            self.conclude(
+                cx,
+                network,
+                server,
+                refused,
+                Answer::Unheard(refusal.message.as_bytes()),
+            );
+        }
+        is_kept
+    }
+
+    pub(crate) fn take_unanswered(&mut self, server: HalfId, ticket: u64) -> Option<Request> {
+        let kept = &mut self[server].unanswered;
+        Some(kept.remove(kept.iter().position(|it| it.asker.stamp.serial == ticket)?))
     }
 }

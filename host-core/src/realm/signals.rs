@@ -118,10 +118,15 @@ impl Realms {
     ) -> Option<Payload> {
         self[home].bus.arena.store(share, bytes).or_else(|| {
             let now = cx.now();
-            let is_stale = |raise: &Raise| {
-                (raise.home, raise.source) == (home, source) && raise.stamp.tick + 1 < now
+            let is_before = |raise: &Raise, tick: u64| {
+                (raise.home, raise.source) == (home, source) && raise.stamp.tick < tick
             };
-            self.for_each_half(|realms, half| realms.shed_signals(cx, half, is_stale));
+            let is_stale = |raise: &Raise| is_before(raise, now.saturating_sub(1));
+            self.for_each_half(|realms, half| {
+                // One that will sleep through the next tick too is stuck already.
+                let is_stuck = realms[half].asleep_until > Some(now + 1);
+                realms.shed_signals(cx, half, |it| is_stale(it) || is_stuck && is_before(it, now));
+            });
             let mut position = 0;
             while let Some(realm) = self.at(position) {
                 position += 1;

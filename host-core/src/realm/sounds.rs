@@ -90,7 +90,7 @@ impl Realms {
         } else {
             audio.play(play)
         }
-        let origin = self.origin(realm, Some(&catalog[source].id));
+        let origin = self.origin(realm, catalog[source].origin());
         cx.out.emit(Level::Info, origin, EventKind::Sound { sound: &sound.name, bus, volume });
     }
 }

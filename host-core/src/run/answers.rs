@@ -9,31 +9,21 @@ use crate::catalog::{Catalog, Declared};
 use crate::contract::{Host, Refused};
 use crate::event::{EventKind, Level};
 use crate::net::link_is_full;
-use crate::realm::{Arena, Payload, Stored, arena_is_full};
+use crate::realm::{Arena, Ask, Payload, Request, Stored, arena_is_full};
 
 impl Runner<'_> {
     /// Takes the result of a server half's `on_request`.
     pub(super) fn take_answer(&mut self, server: HalfId, guest: &Instance) -> Result<(), Fault> {
-        let (Host { cx, realms, network, .. }, mut buffer) =
-            (&mut self.host, [0; MESSAGE_BYTES_MAX]);
+        let mut buffer = [0; MESSAGE_BYTES_MAX];
         let result = match self.programs[server].revision.answer(guest)? {
             Ok(bytes) => Ok(bytes),
             Err(message) => Err(message.read(&mut buffer)?.text.as_bytes()),
         };
-        let Some(taken) = realms[server].call.as_mut().and_then(|call| call.request.take()) else {
-            return Ok(());
-        };
-        let fits = |bytes: &&[u8]| bytes.len() <= cx.catalog.limits.payload_bytes_max as usize;
-        let (request, payload) =
-            (&cx.catalog.requests[taken.asker.request as usize].name, result.ok().filter(fits));
-        cx.work += cost::EVENT + payload.map_or(0, |bytes| bytes.len() as u64 * cost::PAYLOAD_BYTE);
-        realms.emit(cx, Level::Debug, server, EventKind::Answered { request, payload });
-        let answer = match result {
-            Ok(bytes) if payload.is_none() => Answer::TooLarge(bytes.len() as u32),
-            Ok(bytes) => Answer::Given(bytes),
-            Err(message) => Answer::Declined(message),
-        };
-        realms.conclude(cx, network, server, taken, answer);
+        if let Some(request) =
+            self.host.realms[server].call.as_mut().and_then(|it| it.request.take())
+        {
+            give_answer(&mut self.host, server, request, result);
+        }
         Ok(())
     }
 
@@ -44,26 +34,44 @@ impl Runner<'_> {
         guest: &mut Instance,
     ) -> Result<(), Fault> {
         let Host { cx, realms, .. } = &mut self.host;
-        let Some((ask, answer)) =
-            realms[half].asks.iter().find_map(|ask| Some((*ask, ask.answer?)))
+        let Some((ask @ Ask { ticket: Some(ticket), .. }, answer)) = realms[half].first_answer()
         else {
             return Ok(());
         };
         let result = result_of(cx.catalog, &realms[half.realm].bus.arena, ask.request, answer);
         let revision = self.programs[half].revision;
-        guest
-            .resolve(ask.ticket, &result.as_ref().map_err(|refusal| Refused(revision, refusal)))?;
+        guest.resolve(ticket, &result.as_ref().map_err(|refusal| Refused(revision, refusal)))?;
         if let Err(refusal) = &result.map(drop) {
             realms.note_refusal(cx, half, "request", refusal);
         }
-        realms.withdraw(cx, half, Some(ask.ticket));
+        realms.withdraw(cx, half, &|it| it.stamp == ask.stamp);
         guest.charge(cost::IMPORT + core::mem::take(&mut cx.work));
         realms[half].note_wait(&cx.catalog.limits, ask.stamp.tick..cx.now())
     }
 }
 
+/// Ends a request that a server half has in hand: with its answer, or with why there is none.
+pub(super) fn give_answer(
+    Host { cx, realms, network, .. }: &mut Host<'_>,
+    server: HalfId,
+    taken: Request,
+    result: Result<&[u8], &[u8]>,
+) {
+    let fits = |bytes: &&[u8]| bytes.len() <= cx.catalog.limits.payload_bytes_max as usize;
+    let (request, payload) =
+        (&cx.catalog.requests[taken.asker.request as usize].name, result.ok().filter(fits));
+    cx.work += cost::EVENT + payload.map_or(0, |bytes| bytes.len() as u64 * cost::PAYLOAD_BYTE);
+    realms.emit(cx, Level::Debug, server, EventKind::Answered { request, payload });
+    let answer = match result {
+        Ok(bytes) if payload.is_none() => Answer::TooLarge(bytes.len() as u32),
+        Ok(bytes) => Answer::Given(bytes),
+        Err(message) => Answer::Declined(message),
+    };
+    realms.conclude(cx, network, server, taken, answer);
+}
+
 /// What the asker is told.
-fn result_of<'a>(
+pub(super) fn result_of<'a>(
     catalog: &Catalog,
     arena: &'a Arena,
     request: u32,

@@ -33,7 +33,7 @@ impl State {
                     .flat_map(|it| it.iter())
                     .map(|raise| (raise.home, raise.payload)),
             );
-            let in_hand = half.call.iter().flat_map(|call| &call.request);
+            let in_hand = half.call.iter().flat_map(|call| &call.request).chain(&half.unanswered);
             let requests = half.inbox.requests.iter().flat_map(|it| it.iter()).chain(in_hand);
             held.extend(requests.map(|it| (it.asker.half.realm, it.payload)));
             held.extend(half.asks.iter().filter_map(|ask| Some((id.realm, ask.stored_answer()?))));
@@ -60,7 +60,7 @@ impl State {
     fn audit_half(&self, id: HalfId, half: &Half) -> Result<(), &'static str> {
         let is_stopped = matches!(half.phase, Phase::Down | Phase::Out);
         check(
-            half.guest.is_none() == is_stopped,
+            half.guest.is_none() == (is_stopped || self.catalog[id].is_games),
             "a half has an instance and is stopped, or neither",
         )?;
         check(

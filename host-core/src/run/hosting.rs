@@ -149,7 +149,7 @@ impl Runner<'_> {
         let (half, member) = (RealmId::from(seat).half(0), realms.seats[seat].member);
         let asker = Asker { stamp: realms.stamp(cx.now()), ask, request, owner, half, member };
         match realms.answerer(cx, network, request, owner) {
-            Ok(server) => match realms[half.realm].bus.arena.store(Some(owner.0.into()), bytes) {
+            Ok(server) => match realms.store_remote(cx, network, half.realm, owner, bytes) {
                 Some(payload) => realms.enqueue(cx, server, asker, payload),
                 None => network.forward_answer(member.id, owner, ask, Answer::ArenaFull),
             },
@@ -201,6 +201,9 @@ impl Runner<'_> {
         let newcomer = peers.of(arrival.member.id);
         for other in realms.seats.participants() {
             peers.tell(newcomer, &joined(other, other.member.id == arrival.member.id));
+        }
+        for (owner, _) in (0..).zip(&realms.is_put_out).filter(|it| *it.1) {
+            peers.tell(newcomer, &Message::PutOut(owner));
         }
         peers.audience.0 |= newcomer.0;
         world.entities.set_audience(peers.audience);

@@ -4,6 +4,7 @@ use super::state::{Runner, State};
 use crate::base::math::Vec3;
 use crate::base::{Aim, Control, Controls, EntityId, PlayerId, RealmId, Seat, Side};
 use crate::contract::Host;
+use crate::event::transcript::Origin;
 use crate::event::{EventKind, Level, Queue};
 use crate::journal::{Command, Pen, points_of};
 use crate::net::wire::Message;
@@ -126,7 +127,11 @@ impl Runner<'_> {
         let Host { cx, realms, ui, .. } = &mut self.host;
         if core::mem::replace(&mut realms.seats[seat].hint, target) != target {
             ui.use_hint(realms.seats[seat].member.id, target);
-            cx.out.emit(Level::Debug, realms.origin(seat.into(), None), EventKind::Hint { target });
+            cx.out.emit(
+                Level::Debug,
+                realms.origin(seat.into(), Origin::HOST),
+                EventKind::Hint { target },
+            );
         }
     }
 }

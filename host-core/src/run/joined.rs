@@ -39,6 +39,7 @@ impl State {
             link: Link::new(limits, raisers.len(), true)?,
             frame: Frame::new(limits)?,
             raisers,
+            first_signal: (0, 0),
             lead: Lead::default(),
             seat: None,
             player: None,
@@ -121,6 +122,10 @@ impl Runner<'_> {
             (Message::Joined { player, name, is_you }, _) => {
                 self.take_arrival(PlayerId(player), name, is_you)?
             }
+            (Message::PutOut(owner), Some(_)) => {
+                require(usize::from(owner) < catalog.mods.len())?;
+                self.put_out(ModId(owner));
+            }
             (Message::Left { player, reason }, Some(own)) => {
                 let seat = self.host.realms.seats.of(PlayerId(player)).filter(|&seat| seat != own);
                 let seat = seat.ok_or(Parting::Malformed)?;
@@ -189,14 +194,24 @@ impl Runner<'_> {
         bytes: &[u8],
     ) -> Result<bool, Parting> {
         let Host { cx, realms, channels, network, .. } = &mut self.host;
-        let Some(Joined { raisers, pace, .. }) = network.joined() else { return Ok(true) };
+        let Some(Joined { raisers, pace, first_signal, .. }) = network.joined() else {
+            return Ok(true);
+        };
         let raiser = raisers.get_mut(usize::from(source.0)).ok_or(Parting::Malformed)?;
         let declared = cx.catalog.signal(Side::Client, signal).map_err(|_| Parting::Malformed)?;
         require(raiser.share.is_some() && declared.facts.audience == Audience::Clients)?;
         check_payload(&cx.catalog.limits, declared, bytes).map_err(|_| Parting::Oversized)?;
         let ticks = if raiser.latest.0 == pace.clock { raiser.ticks } else { 0 };
         let is_next_tick = raiser.latest != (pace.clock, stamp.tick);
-        if is_next_tick && ticks == Limits::CATCH_UP_TICKS_MAX {
+        if first_signal.0 != pace.clock {
+            *first_signal = (pace.clock, stamp.tick);
+        }
+        // Nor may several raisers together overflow an inbox that began the step empty.
+        let mut inboxes = realms[RealmId::from(own)].halves.iter().flat_map(|it| &it.inbox.signals);
+        let is_filled = stamp.tick > first_signal.1
+            && inboxes
+                .any(|it| it.is_full() && it.iter().all(|it| it.stamp.tick >= first_signal.1));
+        if is_filled || is_next_tick && ticks == Limits::CATCH_UP_TICKS_MAX {
             return Ok(false);
         }
         let Some(payload) = realms.store(cx, RealmId::SERVER, source, raiser.share, bytes) else {

@@ -8,10 +8,12 @@ use pipit_interp::{BYTES_PER_FUEL, Instance, Progress, Trap};
 use xxhash_rust::xxh64::xxh64;
 
 use super::state::Runner;
-use crate::base::{Answer, Fault, HalfId, Hook, Limits, RealmId, Side};
+use crate::base::{Answer, Fault, HalfId, Hook, Limits, ModId, RealmId, Side};
 use crate::catalog::Catalog;
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
+use crate::net::{Hosting, wire::Message};
+use crate::platform::HAS_GAME;
 use crate::realm::{Call, Due, HalfStatus, Phase};
 
 /// What failures have left to be done.
@@ -54,10 +56,25 @@ impl Runner<'_> {
     /// Gives a half a new instance, which runs its start functions. A fault has taken the half out,
     /// and has been logged.
     pub(super) fn boot(&mut self, id: HalfId) -> Option<Fault> {
-        if self.host.realms.report(self.host.cx.catalog, id).status == HalfStatus::NotLoaded {
+        let facts = &self.host.cx.catalog[id];
+        if self.host.realms.is_barred(facts) {
             self.host.realms[id].phase = Phase::Out;
             return None;
         }
+        let outcome = if HAS_GAME && facts.is_games { Ok(()) } else { self.boot_guest(id) };
+        let realms = &mut self.host.realms;
+        match outcome {
+            Ok(()) if realms[id].phase == Phase::Down => {
+                realms[id].phase = Phase::InitDue;
+                realms.wake(id);
+            }
+            Ok(()) => {}
+            Err(fault) => self.stop(id, fault, true),
+        }
+        outcome.err()
+    }
+
+    fn boot_guest(&mut self, id: HalfId) -> Result<(), Fault> {
         self.seed_random(id);
         self.programs[id].revision.prepare(&mut self.host, id);
         self.host.realms[id].call = Some(Call::new(Hook::Init, None, None, 0));
@@ -74,15 +91,7 @@ impl Runner<'_> {
         let Host { cx, realms, .. } = &mut self.host;
         realms.flush_output(cx, id);
         realms[id].call = None;
-        match outcome {
-            Ok(()) if realms[id].phase == Phase::Down => {
-                realms[id].phase = Phase::InitDue;
-                realms.wake(id);
-            }
-            Ok(()) => {}
-            Err(fault) => self.stop(id, fault, true),
-        }
-        outcome.err()
+        outcome
     }
 
     pub(super) fn seed_random(&mut self, id: HalfId) {
@@ -106,7 +115,9 @@ impl Runner<'_> {
                     served?
                 }
                 Progress::Cancelled(ticket) => {
-                    self.host.realms.withdraw(&mut self.host.cx, id, Some(ticket))
+                    self.host
+                        .realms
+                        .withdraw(&mut self.host.cx, id, &|it| it.ticket == Some(ticket))
                 }
                 Progress::Dropped(_) => {}
                 Progress::OutOfFuel => {
@@ -124,6 +135,25 @@ impl Runner<'_> {
 
     pub(super) fn note_outcome(&mut self, id: HalfId) {
         self.host.realms.note_outcome(&mut self.host.cx, self.host.channels, id);
+    }
+
+    /// Stops every half of a mod for good: here, and on a host on its peers too.
+    pub(crate) fn put_out(&mut self, owner: ModId) {
+        if core::mem::replace(&mut self.host.realms.is_put_out[usize::from(owner.0)], true) {
+            return;
+        }
+        if let Some(Hosting { peers, .. }) = self.host.network.hosting() {
+            peers.tell(peers.audience, &Message::PutOut(owner.0));
+        }
+        let mut position = 0;
+        while let Some(realm) = self.host.realms.at(position) {
+            position += 1;
+            let mut halves = self.host.realms.halves_of(realm);
+            let half = halves.find(|&it| self.host.cx.catalog[it].owner == owner);
+            if let Some(half) = half.filter(|&it| !self.host.realms[it].is_out()) {
+                self.fail(half, Fault::PutOut);
+            }
+        }
     }
 
     /// Stops a half that has booted. The first time, it will be booted again.
@@ -204,10 +234,13 @@ impl Runner<'_> {
                 _ => {}
             }
         }
-        realms.withdraw(cx, id, None);
+        while let Some(request) = realms[id].unanswered.pop().filter(|_| HAS_GAME) {
+            realms.conclude(cx, network, id, request, Answer::HalfFailed);
+        }
+        realms.withdraw(cx, id, &|_| true);
         realms[id.realm].bus.unsubscribe_all(id.index);
         realms.set_overlay(cx, *ui, id, "");
-        self.note_memory_freed(id);
+        self.book_memory(id, 0);
     }
 }
 

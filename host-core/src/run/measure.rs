@@ -26,6 +26,9 @@ impl Runner<'_> {
         used: &dyn Fn() -> i64,
     ) -> Result<i64, NoRoom> {
         let (catalog, before) = (self.host.cx.catalog, used());
+        if catalog.halves(Side::Client)[usize::from(index)].is_games {
+            return Ok(0);
+        }
         let bytes = self.new_guest(Side::Client, index).and_then(|(guest, trap)| {
             trap.map_or(Ok(used() - before - self.memory.counted_twice(&guest) as i64), Err)
         });
@@ -35,8 +38,11 @@ impl Runner<'_> {
             Err(trap) => {
                 let facts = &catalog.halves(Side::Client)[usize::from(index)];
                 let cause = format_args!("{}", describe(trap.into(), ""));
-                self.host.realms.reports[facts.report]
-                    .mark_not_loaded(&mut self.host.cx.out, cause);
+                self.host.realms.reports[facts.report].mark_not_loaded(
+                    &mut self.host.cx.out,
+                    catalog[facts.owner].origin(),
+                    cause,
+                );
                 Ok(0)
             }
         }

@@ -4,6 +4,7 @@
 mod answers;
 mod audit;
 mod dispatch;
+mod game;
 mod hosting;
 mod input;
 mod joined;

@@ -1,22 +1,24 @@
 //! Gives guests their memories from the pool, and keeps the figures of what they take.
 //!
-//! A guest may grow into whatever the others leave. When the pool runs out, the one that has grown
-//! furthest past an equal share fails, and not the one that happens to ask.
+//! A guest may grow into whatever the others leave. When the pool runs out, a half of the mod that
+//! holds most fails, and not the one that happens to ask.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 
 use pipit_interp::{Instance, Pool, Trap};
 
 use super::lifecycle::run_setup;
 use super::state::Runner;
-use crate::base::{Fault, HalfId, JoinError, Side};
-use crate::realm::{HalfStatus, RealmState};
+use crate::base::{Fault, HalfId, JoinError, ModId, Side};
+use crate::realm::RealmState;
 
 pub(crate) struct GuestMemory {
     pub(crate) pool: Pool,
     /// How often a guest's memory has been allocated or moved.
     pub(crate) allocations: u64,
-    /// The half that takes most, of those that have grown past their share.
+    /// What each mod's guests take together.
+    pub(super) bytes_by_mod: Vec<u64>,
+    /// Of the halves that have grown past their share, the largest of the mod that takes most.
     pub(super) greediest: Option<HalfId>,
 }
 
@@ -37,7 +39,8 @@ impl Runner<'_> {
     ) -> Result<(Box<Instance>, Option<Trap>), Trap> {
         let mut guest = self.programs.instantiate(side, index)?;
         guest.use_pool(&self.memory.pool);
-        let pledged = self.pledge_to(&mut guest);
+        let owner = self.host.cx.catalog.halves(side)[usize::from(index)].owner;
+        let pledged = self.pledge_to(&mut guest, owner, 0);
         let trap = run_setup(&mut guest, &self.host.cx.catalog.limits).err();
         pledged.into_iter().for_each(|half| self.redeem(half, &mut guest));
         self.memory.allocations += guest.memory_allocations();
@@ -49,7 +52,7 @@ impl Runner<'_> {
         let catalog = self.host.cx.catalog;
         let mut realm = RealmState::new(catalog, Side::Client)?;
         for (index, facts) in (0..).zip(catalog.halves(Side::Client)) {
-            if self.host.realms.reports[facts.report].status == HalfStatus::NotLoaded {
+            if facts.is_games || self.host.realms.is_barred(facts) {
                 continue;
             }
             match self.new_guest(Side::Client, index) {
@@ -83,22 +86,26 @@ impl Runner<'_> {
     ) -> T {
         let before = guest.memory_allocations();
         self.host.cx.work = 0;
-        let pledged = self.pledge_to(guest);
+        let pledged = self.memory.greediest.and_then(|_| {
+            self.pledge_to(guest, self.host.cx.catalog[id].owner, self.host.realms[id].placed_bytes)
+        });
         let outcome = run(self, guest);
         pledged.into_iter().for_each(|half| self.redeem(half, guest));
         if guest.memory_allocations() != before {
             self.memory.allocations += guest.memory_allocations() - before;
             self.report_memory(id, guest);
-            self.note_growth(id, guest.memory_placed());
         }
         outcome
     }
 
     /// A growth cannot be paused, so the guest that would have to give way is handed over beforehand.
-    #[inline]
-    fn pledge_to(&mut self, guest: &mut Instance) -> Option<HalfId> {
+    /// `booked` is what the other guest has of its mod's total.
+    fn pledge_to(&mut self, guest: &mut Instance, owner: ModId, booked: u64) -> Option<HalfId> {
         let half = self.memory.greediest?;
-        *guest.pledge() = Some(self.host.realms[half].guest.take()?);
+        let greedy = Some(self.host.cx.catalog[half].owner).filter(|&it| it != owner)?;
+        let [theirs, own] = [greedy, owner].map(|it| self.memory.bytes_by_mod[usize::from(it.0)]);
+        let pledge = self.host.realms[half].guest.take()?;
+        *guest.pledge() = Some((pledge, theirs.saturating_sub(own - booked)));
         Some(half)
     }
 
@@ -106,41 +113,41 @@ impl Runner<'_> {
     fn redeem(&mut self, half: HalfId, guest: &mut Instance) {
         match guest.pledge().take() {
             None => self.evict(half),
-            pledge => self.host.realms[half].guest = pledge,
+            Some((pledge, _)) => self.host.realms[half].guest = Some(pledge),
         }
     }
 
     fn evict(&mut self, half: HalfId) {
-        let (bytes, work) = (self.host.realms[half].excessive_bytes, self.host.cx.work);
+        let (bytes, work) = (self.host.realms[half].placed_bytes, self.host.cx.work);
         self.fail(half, Fault::PoolShare { bytes });
         self.host.cx.work = work;
     }
 
-    /// Nearly every guest doubles its memory once, so that is within any share.
-    fn note_growth(&mut self, id: HalfId, bytes: u64) {
-        let (catalog, realms) = (self.host.cx.catalog, &mut *self.host.realms);
+    /// Books what a half's guest takes of the pool now, and finds who would have to give way.
+    pub(super) fn book_memory(&mut self, id: HalfId, bytes: u64) {
+        let (catalog, GuestMemory { bytes_by_mod, greediest, .. }) =
+            (self.host.cx.catalog, &mut *self.memory);
+        let total = &mut bytes_by_mod[usize::from(catalog[id].owner.0)];
+        *total = *total + bytes - core::mem::replace(&mut self.host.realms[id].placed_bytes, bytes);
+        // Nearly every guest doubles its memory once, so that is within any share.
         let share = catalog.limits.pool_bytes / catalog.instances_max() as u64;
-        if bytes > share.max(2 * catalog[id].memory_bytes) {
-            realms[id].excessive_bytes = bytes;
-            let greedier = self.memory.greediest.filter(|&it| realms[it].excessive_bytes > bytes);
-            self.memory.greediest = greedier.or(Some(id));
+        let is_past_share = |half: HalfId, bytes| bytes > share.max(2 * catalog[half].memory_bytes);
+        if greediest.take().is_none() && !is_past_share(id, bytes) {
+            return;
         }
-    }
-
-    pub(super) fn note_memory_freed(&mut self, id: HalfId) {
-        self.host.realms[id].excessive_bytes = 0;
-        if self.memory.greediest.take_if(|it| *it == id).is_some() {
-            let (greediest, mut most) = (&mut self.memory.greediest, 0);
-            self.host.realms.for_each_half(|realms, half| {
-                if realms[half].excessive_bytes > most {
-                    (*greediest, most) = (Some(half), realms[half].excessive_bytes);
-                }
-            });
-        }
+        let mut most = [0; 2];
+        self.host.realms.for_each_half(|realms, half| {
+            let bytes =
+                [bytes_by_mod[usize::from(catalog[half].owner.0)], realms[half].placed_bytes];
+            if is_past_share(half, bytes[1]) && bytes > most {
+                (*greediest, most) = (Some(half), bytes);
+            }
+        });
     }
 
     pub(super) fn report_memory(&mut self, id: HalfId, guest: &Instance) {
         let report = self.host.realms.report(self.host.cx.catalog, id);
         report.memory_bytes = report.memory_bytes.max(guest.memory_placed());
+        self.book_memory(id, guest.memory_placed());
     }
 }

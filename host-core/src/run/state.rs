@@ -12,7 +12,7 @@ use crate::catalog::Catalog;
 use crate::contract::{Channels, Host, Programs};
 use crate::event::transcript::{Emitter, Transcript};
 use crate::net::Network;
-use crate::platform::{Services, Transport};
+use crate::platform::{Game, Services, Transport};
 use crate::realm::{Context, HalfReport, Realms, Voices};
 use crate::world::World;
 
@@ -30,6 +30,7 @@ pub(crate) struct State {
     voices: Voices,
     channels: Channels,
     line_buffer: Vec<u8>,
+    payload_buffer: Vec<u8>,
 }
 
 /// A session and its platform, borrowed for one call from the port.
@@ -39,6 +40,9 @@ pub(crate) struct Runner<'a> {
     pub(super) lifecycle: &'a mut Lifecycle,
     pub(super) memory: &'a mut GuestMemory,
     pub(super) transport: Option<&'a mut dyn Transport>,
+    pub(super) game: Option<&'a mut dyn Game>,
+    /// For lending a payload to the game.
+    pub(super) payload_buffer: &'a mut Vec<u8>,
 }
 
 impl State {
@@ -54,9 +58,15 @@ impl State {
             lifecycle: Lifecycle::new(&catalog)?,
             world: World::new(&catalog)?,
             line_buffer: filled(0, Limits::LOG_LINE_BYTES_MAX)?,
+            payload_buffer: filled(0, catalog.games_payload_bytes())?,
             channels: Channels::new(&catalog, &programs)?,
             network: Network::Alone,
-            memory: GuestMemory { pool, allocations: 0, greediest: None },
+            memory: GuestMemory {
+                pool,
+                allocations: 0,
+                bytes_by_mod: filled(0, catalog.mods.len())?,
+                greediest: None,
+            },
             voices: Voices::default(),
             tick: 0,
             catalog,
@@ -86,6 +96,8 @@ impl State {
             lifecycle: &mut self.lifecycle,
             memory: &mut self.memory,
             transport: services.transport.as_deref_mut().map(|transport| transport as _),
+            game: services.game.as_deref_mut().map(|game| game as _),
+            payload_buffer: &mut self.payload_buffer,
         }
     }
 

@@ -6,6 +6,7 @@ use super::state::Runner;
 use crate::base::{Fault, HalfId, cost};
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
+use crate::platform::HAS_GAME;
 use crate::realm::{Budget, Phase, Turn};
 
 /// What one call of [`Session::run`](crate::Session::run) did.
@@ -19,7 +20,7 @@ pub struct Spent {
 }
 
 /// Readings of a guest's fuel at which its turn changes.
-struct Marks {
+struct Readings {
     /// Events, which other mods can send, take no more of a share before a tick that waits.
     tick_is_due: u64,
     until: u64,
@@ -53,7 +54,13 @@ impl Runner<'_> {
         if repaid == share {
             return (share, true);
         }
-        let Some(mut guest) = half.guest.take() else { return (repaid, false) };
+        let Some(mut guest) = half.guest.take() else {
+            if !HAS_GAME || !self.host.cx.catalog[id].is_games {
+                return (repaid, false);
+            }
+            let (used, has_more) = self.take_game_turn(id, share - repaid);
+            return (repaid.saturating_add(used), has_more);
+        };
         let (before, code_before) = (guest.fuel_spent(), guest.code_fuel_spent());
         let until = before.saturating_add(share - repaid);
         let is_first_model = self.host.cx.catalog.limits.fuel_model.is_first();
@@ -62,13 +69,13 @@ impl Runner<'_> {
             true => before.saturating_add(fuel),
             false => u64::MAX,
         };
-        let marks = Marks {
+        let readings = Readings {
             tick_is_due: from(is_contested, (share - repaid) / 2),
             until,
             overdrawn_at: from(share > left, left.saturating_sub(repaid)),
         };
         let outcome =
-            self.in_pool(id, &mut guest, |runner, guest| runner.run_hooks(id, guest, marks));
+            self.in_pool(id, &mut guest, |runner, guest| runner.run_hooks(id, guest, readings));
         let Host { cx, realms, .. } = &mut self.host;
         // Unless the half is between two calls, nothing else would show what it did.
         if let (Ok(has_more), Some(call)) = (outcome, &realms[id].call) {
@@ -105,7 +112,7 @@ impl Runner<'_> {
         &mut self,
         id: HalfId,
         guest: &mut Instance,
-        Marks { tick_is_due, until, overdrawn_at }: Marks,
+        Readings { tick_is_due, until, overdrawn_at }: Readings,
     ) -> Result<bool, Fault> {
         let fuel_max = self.host.cx.catalog.limits.call_fuel_max;
         loop {
@@ -146,7 +153,9 @@ impl Runner<'_> {
                 Progress::Returned => self.take_answer(id, guest)?,
                 Progress::Finished => self.end_hook(id, guest),
                 Progress::Cancelled(ticket) => {
-                    self.host.realms.withdraw(&mut self.host.cx, id, Some(ticket))
+                    self.host
+                        .realms
+                        .withdraw(&mut self.host.cx, id, &|it| it.ticket == Some(ticket))
                 }
                 Progress::OutOfFuel if guest.fuel_spent() >= call_ends => {
                     return Err(Fault::CallBudget { fuel_max });

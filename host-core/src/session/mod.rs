@@ -59,6 +59,14 @@ impl Session {
         self.perform(platform, Command::RestartFailed, |runner| runner.restart_next());
     }
 
+    /// Stops a mod at once and for good, as if each of its halves had failed twice. A host's joiners
+    /// stop it too. Gives `false` if the session has no such mod.
+    pub fn put_out(&mut self, platform: &mut dyn Platform, mod_id: &str) -> bool {
+        let Some(owner) = self.state.catalog.find_mod(mod_id) else { return false };
+        self.perform(platform, Command::PutOut { mod_id }, |runner| runner.put_out(owner));
+        true
+    }
+
     /// Ends the session: unloads every half, and clears the platform for the next one.
     pub fn end(mut self, platform: &mut dyn Platform) {
         if self.state.network.pace().is_some() {

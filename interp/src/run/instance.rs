@@ -240,10 +240,10 @@ impl Instance {
     }
 
     /// A place for another instance of its pool. One that is put there is dropped if this one finds no
-    /// room to grow, and would still be the smaller.
+    /// room to grow, and would then take less than the bytes beside it.
     #[doc(hidden)]
     #[inline]
-    pub fn pledge(&mut self) -> &mut Option<Box<Self>> {
+    pub fn pledge(&mut self) -> &mut Option<(Box<Self>, u64)> {
         &mut self.store.data_mut().meter.pledge
     }
 

@@ -100,7 +100,7 @@ pub(super) struct MemoryMeter {
     pub(super) reserved_max: u64,
     pub(super) share: Option<Share>,
     /// An instance that is dropped if this one, being smaller, finds no room in the pool.
-    pub(super) pledge: Option<Box<Instance>>,
+    pub(super) pledge: Option<(Box<Instance>, u64)>,
     /// What its memories are expected to take beyond what they were made with.
     pub(super) foreseen_bytes: u64,
     /// While a memory is made: the capacity that it is about to have.
@@ -169,7 +169,7 @@ impl MemoryMeter {
             after.place = loop {
                 match self.place(&before, &after) {
                     Err(Trap::MemoryPool { .. })
-                        if self.pledge.take_if(|it| it.memory_placed() > placed).is_some() => {}
+                        if self.pledge.take_if(|it| it.1 > placed).is_some() => {}
                     place => break place?,
                 }
             };

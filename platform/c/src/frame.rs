@@ -1,10 +1,10 @@
 //! What a game calls each frame.
 
+use pipit_core::platform::Platform;
 use pipit_core::{Session, Spent};
 
 use crate::abi::{Growable, Out};
 use crate::host::{PipitHost, play};
-use crate::platform::Port;
 use crate::status::PipitStatus;
 
 /// What one pipit_run or pipit_step did.
@@ -26,7 +26,7 @@ unsafe impl Growable for PipitSpent {}
 unsafe fn spend(
     host: Option<&PipitHost>,
     spent: *mut PipitSpent,
-    work: impl FnOnce(&mut Session, &mut Port) -> Spent,
+    work: impl FnOnce(&mut Session, &mut dyn Platform) -> Spent,
 ) -> PipitStatus {
     play(host, |session, port| {
         // SAFETY: the caller's terms.

@@ -7,6 +7,7 @@ use core::mem::MaybeUninit;
 use core::ptr::{NonNull, null_mut};
 
 use pipit_core::Session;
+use pipit_core::platform::Platform;
 
 use crate::abi::{self, require};
 use crate::loader::TrialLoader;
@@ -14,6 +15,7 @@ use crate::lock::Lock;
 use crate::memory::{self, Block, Counted, HostHeap, Source};
 use crate::platform::Port;
 use crate::runtime::{PipitRuntime, runtime};
+use crate::scenario::Script;
 use crate::status::{Error, PipitStatus, Result};
 
 /// Holds the table of a memory sum, or several violations.
@@ -36,8 +38,8 @@ struct Inside {
 pub(crate) enum Stage {
     #[default]
     Idle,
-    Loading(TrialLoader, Box<Port>),
-    Playing(Session, Box<Port>),
+    Loading(TrialLoader, Box<Port>, Box<Script>),
+    Playing(Session, Box<Port>, Box<Script>),
 }
 
 impl Stage {
@@ -51,8 +53,8 @@ impl Stage {
     pub(crate) fn end(&mut self) {
         match core::mem::take(self) {
             Self::Idle => {}
-            Self::Loading(loader, mut port) => loader.cancel(&mut port),
-            Self::Playing(session, mut port) => session.end(&mut *port),
+            Self::Loading(loader, mut port, _) => loader.cancel(&mut *port),
+            Self::Playing(session, mut port, _) => session.end(&mut *port),
         }
     }
 }
@@ -101,13 +103,11 @@ pub(crate) fn enter(
 /// As [`enter`], for a function that needs a session.
 pub(crate) fn play(
     host: Option<&PipitHost>,
-    body: impl FnOnce(&mut Session, &mut Port) -> Result<()>,
+    body: impl FnOnce(&mut Session, &mut dyn Platform) -> Result<()>,
 ) -> PipitStatus {
     enter(host, |stage| {
-        let Stage::Playing(session, port) = stage else {
-            return Err(Error::State("the host has no session; finish loading one first"));
-        };
-        let result = body(session, port);
+        let Stage::Playing(session, port, script) = stage else { return Err(Error::NO_SESSION) };
+        let result = script.watch(&mut **port, |port| body(session, port));
         result.and(port.take_complaint())
     })
 }

@@ -16,6 +16,7 @@ extern crate std;
 mod version;
 
 mod abi;
+mod bytes;
 mod lock;
 mod math;
 mod memory;
@@ -35,6 +36,11 @@ mod frame;
 mod players;
 mod reports;
 
+mod menu;
+mod remote;
+mod replay;
+mod scenario;
+
 mod kit;
 mod platform;
 
@@ -45,4 +51,5 @@ pub use math::{
     PIPIT_BODY_EYE_HEIGHT, PIPIT_BODY_HEIGHT, PIPIT_BODY_RADIUS, PIPIT_BODY_STEP_HEIGHT,
     PIPIT_BODY_WALK_SPEED,
 };
+pub use platform::PIPIT_DATAGRAM_BYTES_MAX;
 pub use version::{PIPIT_VERSION, PIPIT_VERSION_MAJOR, PIPIT_VERSION_MINOR, PIPIT_VERSION_PATCH};

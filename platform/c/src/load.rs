@@ -1,18 +1,21 @@
 //! Loading a session in pieces, and ending it.
 
-use alloc::string::String;
+use alloc::{boxed::Box, string::String};
 use core::ffi::c_char;
 use core::ops::ControlFlow;
 
 use pipit_core::platform::{Platform, ensure_room};
-use pipit_core::{LoadError, Options};
+use pipit_core::{Limits, LoadError, Options};
 
 use crate::abi::{self, Growable, Out};
+use crate::bytes::{PipitBytes, names};
 use crate::host::{PipitHost, Stage, enter};
 use crate::limits::{self, PipitLimits};
 use crate::loader::TrialLoader;
 use crate::platform::{PipitPlatform, Port};
-use crate::status::{Error, PipitStatus};
+use crate::remote::PipitRole;
+use crate::scenario::Script;
+use crate::status::{Error, PipitStatus, Result};
 
 /// More than a loader and its options take before they ask for anything themselves.
 const LOADER_BYTES: usize = 8 << 10;
@@ -31,6 +34,17 @@ pub(crate) struct PipitOptions {
     gamemode: *const c_char,
     /// Where the session's random bytes come from.
     seed: u64,
+    /// May be null. The ids of the mods to load, and then null, in place of the configuration's list.
+    mods: *const *const c_char,
+    /// Such a list of the mods that load first if they are installed. Null stands for Ironlark's own.
+    baseline: *const *const c_char,
+    /// May be empty. A scenario's file, for pipit_scenario_advance.
+    scenario: PipitBytes,
+    /// May be null. Such a list of the scenario's players: on a host those who join from other
+    /// machines, and on a joiner its own.
+    remote_players: *const *const c_char,
+    /// A PipitRole. Any but PIPIT_ROLE_ALONE needs the platform's `transport`.
+    role: u32,
 }
 
 /// How far a load has come.
@@ -43,12 +57,56 @@ pub(crate) struct PipitProgress {
     total: u32,
     /// The host has its session.
     is_finished: bool,
+    /// How long to wait before the next piece: a tick, while a joiner has yet to hear from its host.
+    wait_microseconds: u64,
 }
 
 // SAFETY: it starts with its size, and zero is null.
 unsafe impl Growable for PipitOptions {}
 // SAFETY: it starts with its size.
 unsafe impl Growable for PipitProgress {}
+
+impl PipitOptions {
+    /// # Safety
+    ///
+    /// Its pointers are as the header says, here and in its other methods.
+    pub(crate) unsafe fn limits(&self) -> Result<Limits> {
+        // SAFETY: the caller's terms.
+        unsafe { limits::read(self.profile, self.limits) }
+    }
+
+    unsafe fn apply(&self, options: &mut Options) -> Result<()> {
+        let config = &mut options.config;
+        // SAFETY: the caller's terms.
+        unsafe {
+            let (map, gamemode) = (
+                abi::optional_str(self.map, "map")?,
+                abi::optional_str(self.gamemode, "gamemode")?,
+            );
+            ensure_room(map.map_or(0, str::len) + gamemode.map_or(0, str::len))?;
+            config.map = map.map(String::from).or(config.map.take());
+            config.gamemode = gamemode.map(String::from).or(config.gamemode.take());
+            config.mods = names(self.mods, "mods")?.or(config.mods.take());
+            if let Some(baseline) = names(self.baseline, "baseline")? {
+                options.baseline = baseline;
+            }
+        }
+        options.seed = self.seed;
+        Ok(())
+    }
+
+    unsafe fn script(&self, role: PipitRole) -> Result<Script> {
+        // SAFETY: the caller's terms.
+        match unsafe {
+            (self.scenario.read("scenario")?, names(self.remote_players, "remote_players")?)
+        } {
+            ([], _) => Ok(Script::default()),
+            (file, remote) => {
+                Script::new(file, &remote.unwrap_or_default(), role == PipitRole::Joiner)
+            }
+        }
+    }
+}
 
 /// Starts to load a session, which keeps `platform` until it ends. This checks a pack, in one pass
 /// over it, and reads the configuration.
@@ -61,25 +119,24 @@ pub(crate) unsafe extern "C" fn pipit_load_begin(
     enter(host, |stage| {
         stage.require_idle()?;
         // SAFETY: the header's terms.
-        let (limits, map, gamemode, seed, mut port) = unsafe {
-            let options = abi::read(options, "options")?;
-            (
-                limits::read(options.profile, options.limits)?,
-                abi::optional_str(options.map, "map")?,
-                abi::optional_str(options.gamemode, "gamemode")?,
-                options.seed,
-                Port::new(platform)?,
-            )
-        };
+        let (chosen, mut port) = unsafe { (abi::read(options, "options")?, Port::new(platform)?) };
+        // SAFETY: the header's terms.
+        let limits = unsafe { chosen.limits() }?;
+        let role = abi::choose(
+            &[PipitRole::Alone, PipitRole::Host, PipitRole::Joiner],
+            chosen.role,
+            "role",
+        )?;
+        if role != PipitRole::Alone && port.services().transport.is_none() {
+            return Err(Error::Null("transport"));
+        }
         ensure_room(LOADER_BYTES)?;
         let mut options =
             Options::read(port.services().content, limits).map_err(LoadError::from)?;
-
-        ensure_room(LOADER_BYTES + map.map_or(0, str::len) + gamemode.map_or(0, str::len))?;
-        options.seed = seed;
-        options.config.map = map.map(String::from).or(options.config.map);
-        options.config.gamemode = gamemode.map(String::from).or(options.config.gamemode);
-        *stage = Stage::Loading(TrialLoader::new(options), port);
+        // SAFETY: the header's terms.
+        let script = unsafe { chosen.apply(&mut options).and_then(|()| chosen.script(role)) }?;
+        ensure_room(LOADER_BYTES)?;
+        *stage = Stage::Loading(TrialLoader::new(options, role)?, port, Box::new(script));
         Ok(())
     })
 }
@@ -98,24 +155,29 @@ pub(crate) unsafe extern "C" fn pipit_load_step(
     enter(host, |stage| {
         // SAFETY: the header's terms.
         let out = unsafe { Out::new(progress, "progress") }?;
-        let (loader, mut port) = match core::mem::take(stage) {
-            Stage::Loading(loader, port) => (loader, port),
+        let (loader, mut port, mut script) = match core::mem::take(stage) {
+            Stage::Loading(loader, port, script) => (loader, port, script),
             other => {
                 *stage = other;
                 return Err(Error::State("no load is under way; call `pipit_load_begin` first"));
             }
         };
-        let (progress, next) = loader.step(&mut port)?;
+        let (progress, next) = script.watch(&mut *port, |port| loader.step(port))?;
         let complaint = port.take_complaint();
         out.fill(PipitProgress {
             size: size_of::<PipitProgress>(),
             done: progress.done,
             total: progress.total,
             is_finished: next.is_break(),
+            wait_microseconds: if let ControlFlow::Continue(it) = &next {
+                it.wait_microseconds()
+            } else {
+                0
+            },
         });
         *stage = match next {
-            ControlFlow::Break(session) => Stage::Playing(session, port),
-            ControlFlow::Continue(loader) => Stage::Loading(loader, port),
+            ControlFlow::Break(session) => Stage::Playing(session, port, script),
+            ControlFlow::Continue(loader) => Stage::Loading(loader, port, script),
         };
         complaint
     })

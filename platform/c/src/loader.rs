@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use pipit_core::platform::Heap;
+use pipit_core::platform::{Heap, Platform};
 use pipit_core::{Loader, Options, Progress, Session};
 
 use crate::memory::{self, CurrentHeap};
-use crate::platform::Port;
+use crate::remote::PipitRole;
 use crate::status::{Error, Result};
 
 const TRIAL_BLOCKS_MAX: usize = 64;
@@ -16,22 +16,61 @@ pub(crate) struct TrialLoader {
     loader: Loader,
     /// What the steps so far have taken and kept.
     held_bytes: i64,
+    /// A joiner's options, until its host has said what to load.
+    #[cfg(feature = "net")]
+    greeting: Option<alloc::boxed::Box<(pipit_core::net::Greeting, Options)>>,
 }
 
 impl TrialLoader {
-    pub(crate) fn new(options: Options) -> Self {
-        Self { loader: Loader::new(options), held_bytes: 0 }
+    #[cfg(feature = "net")]
+    pub(crate) fn new(mut options: Options, role: PipitRole) -> Result<Self> {
+        use pipit_core::net::{Greeting, Role};
+        options.role = if role == PipitRole::Host { Role::Host } else { Role::Alone };
+        let mut greeting = None;
+        if role == PipitRole::Joiner {
+            let unused = Options::new(options.limits);
+            greeting = Some(
+                (Greeting::new(&options.limits), core::mem::replace(&mut options, unused)).into(),
+            );
+        }
+        Ok(Self { loader: Loader::new(options), held_bytes: 0, greeting })
     }
 
-    pub(crate) fn cancel(self, port: &mut Port) {
+    #[cfg(not(feature = "net"))]
+    pub(crate) fn new(options: Options, role: PipitRole) -> Result<Self> {
+        let new = || Self { loader: Loader::new(options), held_bytes: 0 };
+        (role == PipitRole::Alone).then(new).ok_or(Error::Lacks("net"))
+    }
+
+    /// A greeting counts its steps as ticks.
+    pub(crate) fn wait_microseconds(&self) -> u64 {
+        cfg_select! {
+            feature = "net" => self.greeting.as_ref().map_or(0, |it| 1_000_000 / u64::from(it.1.limits.tick_rate.max(1))),
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn cancel(self, port: &mut dyn Platform) {
         self.loader.cancel(port);
     }
 
     /// Does one piece. After an error the platform has forgotten what it loaded.
     pub(crate) fn step(
         mut self,
-        port: &mut Port,
+        port: &mut dyn Platform,
     ) -> Result<(Progress, ControlFlow<Session, Self>)> {
+        #[cfg(feature = "net")]
+        if let Some(mut greeting) = self.greeting.take() {
+            let transport = port.services().transport.ok_or(Error::Null("transport"))?;
+            match greeting.0.step(transport)? {
+                Some(announcement) => {
+                    greeting.1.role = pipit_core::net::Role::Joiner(announcement);
+                    self.loader = Loader::new(greeting.1);
+                }
+                None => self.greeting = Some(greeting),
+            }
+            return Ok((self.loader.progress(), ControlFlow::Continue(self)));
+        }
         let before = CurrentHeap.used_bytes();
         let session = self.loader.step(port)?;
         self.held_bytes += CurrentHeap.used_bytes() as i64 - before as i64;

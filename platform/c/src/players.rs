@@ -20,12 +20,11 @@ pub(crate) type PipitPlayer = u64;
 /// An account's UUID, in the order in which it is written.
 #[repr(C)]
 pub(crate) struct PipitUuid {
-    bytes: [u8; 16],
+    pub(crate) bytes: [u8; 16],
 }
 
 /// Why a player left.
 #[repr(u32)]
-#[expect(dead_code, reason = "it comes from C as a number")]
 pub(crate) enum PipitLeaveReason {
     Quit = 0,
     Kicked,

@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char};
 
 use pipit_core::platform::NoRoom;
-use pipit_core::{JoinError, LoadError, MemorySum, PackError};
+use pipit_core::{JoinError, LoadError, MemorySum, PackError, RecordingError, ReplayError};
 use pipit_kit::MeasureError;
 
 use crate::host::PipitHost;
@@ -73,8 +73,9 @@ pub(crate) enum Error {
     OutOfRange(&'static str, u64),
     #[error("the `size` of `{0}` is {1}; set it to the struct's sizeof")]
     Size(&'static str, usize),
-    #[error("`pack` and `content` are both set; give one")]
-    TwoContents,
+    #[cfg(not(all(feature = "net", feature = "scenarios")))]
+    #[error("the library was built without the feature `{0}`")]
+    Lacks(&'static str),
     #[error("`{0}` sets a field that this version of Pipit does not know")]
     UnknownField(&'static str),
     #[cfg(not(feature = "reference-physics"))]
@@ -96,6 +97,19 @@ pub(crate) enum Error {
     Join(#[from] JoinError),
     #[error(transparent)]
     Measure(#[from] MeasureError),
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error(transparent)]
+    Replay(#[from] ReplayError),
+    #[cfg(feature = "net")]
+    #[error("the host was not reached: {0}")]
+    Parted(#[from] pipit_core::net::Parting),
+    #[cfg(feature = "scenarios")]
+    #[error(transparent)]
+    Scenario(#[from] pipit_reference::Failure),
+    /// Of a half of the game's, for which the log has the reason.
+    #[error("the call was refused")]
+    Refused,
     #[error("the file cannot be read")]
     Unreadable,
     #[error("{0}")]
@@ -108,6 +122,9 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(crate) const NO_SESSION: Self =
+        Self::State("the host has no session; finish loading one first");
+
     pub(crate) fn status(&self) -> PipitStatus {
         match self {
             Self::Null(_)
@@ -115,11 +132,12 @@ impl Error {
             | Self::NotFinite(_)
             | Self::OutOfRange(..)
             | Self::Size(..)
-            | Self::TwoContents
             | Self::Load(LoadError::Limits(_)) => PipitStatus::InvalidArgument,
             Self::UnknownField(_) => PipitStatus::Unsupported,
             #[cfg(not(feature = "reference-physics"))]
             Self::NoPhysics => PipitStatus::Unsupported,
+            #[cfg(not(all(feature = "net", feature = "scenarios")))]
+            Self::Lacks(_) => PipitStatus::Unsupported,
             Self::State(_) => PipitStatus::WrongState,
             Self::Heap(_)
             | Self::NoRoomForHost
@@ -132,6 +150,12 @@ impl Error {
             Self::Pack(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {
                 PipitStatus::Refused
             }
+            Self::Replay(ReplayError::Load(LoadError::Heap(_))) => PipitStatus::OutOfMemory,
+            Self::Recording(_) | Self::Replay(_) | Self::Refused => PipitStatus::Refused,
+            #[cfg(feature = "net")]
+            Self::Parted(_) => PipitStatus::Refused,
+            #[cfg(feature = "scenarios")]
+            Self::Scenario(_) => PipitStatus::Refused,
             Self::NotFound(_) => PipitStatus::NotFound,
             Self::BadAnswer(_) | Self::Measure(MeasureError::Clock) => PipitStatus::BadAnswer,
             Self::Measure(_) => PipitStatus::Unsupported,

@@ -48,14 +48,13 @@ Exit status:
     ///
     /// It keeps real time. Only Pipit can join it. Off loopback it prints a join token, or
     /// uses the one in PIPIT_TOKEN.
-    #[command(mut_args = hiding(&["record"]))]
     Host(Box<HostArgs>),
 
     /// Join the session of a `pipit host`, with one player
     ///
     /// This machine needs the host's mods at the same versions, and runs only their client halves.
     /// A host off loopback needs its join token in PIPIT_TOKEN.
-    #[command(mut_args = hiding(&["record", "map", "gamemode", "seed", "players"]))]
+    #[command(mut_args = hiding(&["map", "gamemode", "seed", "players"]))]
     Join(Box<JoinArgs>),
 
     /// Walk the map in a window, alone or with others

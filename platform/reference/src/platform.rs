@@ -21,6 +21,9 @@ pub struct Reference<C, L> {
     pub heap: Option<&'static (dyn Heap + Sync)>,
     /// Set this before a session loads to have it recorded.
     pub journal: Option<Box<dyn Journal + Send>>,
+    /// The halves that the game supplies itself, if any.
+    #[cfg(feature = "game")]
+    pub game: Option<Box<dyn pipit_core::platform::Game + Send>>,
     log: L,
 }
 
@@ -28,7 +31,17 @@ impl<C: Content, L: Log> Reference<C, L> {
     /// A platform for sessions under `limits`.
     pub fn new(content: C, log: L, limits: &Limits) -> Self {
         let (audio, ui) = (RecordedAudio::default(), RecordedUi::new(limits.players_max));
-        Self { content, world: World::default(), audio, ui, heap: None, journal: None, log }
+        Self {
+            content,
+            world: World::default(),
+            audio,
+            ui,
+            heap: None,
+            journal: None,
+            #[cfg(feature = "game")]
+            game: None,
+            log,
+        }
     }
 
     /// The log that it was made with.
@@ -48,6 +61,10 @@ impl<C: Content, L: Log> Platform for Reference<C, L> {
         );
         services.heap = self.heap.map(|heap| heap as _);
         services.journal = self.journal.as_deref_mut().map(|journal| journal as _);
+        #[cfg(feature = "game")]
+        if let Some(game) = &mut self.game {
+            return services.with_game(&mut **game);
+        }
         services
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn suspend(
 ) -> Result<(), Fault> {
     match queued {
         Ok((request, stamp)) => {
-            let ask = Ask { stamp, request, ticket: guest.defer()?, answer: None };
+            let ask = Ask { stamp, request, ticket: Some(guest.defer()?), answer: None };
             host.realms.open_ask(&host.cx.catalog.limits, caller.half, ask);
         }
         Err(refusal) => send_refusal(host, caller, guest, &refusal)?,

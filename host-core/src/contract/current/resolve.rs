@@ -38,12 +38,7 @@ fn sound(host: &mut Host<'_>, caller: Caller, (name,): (Text<'_>,)) -> Refusable
 fn declared(host: &mut Host<'_>, caller: Caller, kind: NameKind, name: Text<'_>) -> Refusable<u32> {
     let buffer = &mut [0; _];
     let name = read_name(host, name, buffer)?;
-    let whose =
-        if name.contains(':') { "any enabled mod" } else { &host.cx.catalog[caller.owner].id };
-    let id = host.cx.catalog.resolve(caller.owner, kind, name);
-    Ok(id.ok_or_else(|| {
-        refusal!(Unresolved, "`{name}` is not a {} that {whose} declares", kind.word())
-    })?)
+    Ok(host.cx.catalog.find_name(caller.owner, kind, name)?)
 }
 
 fn component(host: &mut Host<'_>, _: Caller, (name,): (Text<'_>,)) -> Refusable<u32> {

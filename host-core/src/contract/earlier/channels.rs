@@ -14,7 +14,7 @@ use crate::base::{HalfId, Limits, ModId, PlayerId, Refusal, Side, Stamp, cost, r
 use crate::catalog::{Catalog, Declared, NameKind, RequestFacts, SignalFacts};
 use crate::content::Audience;
 use crate::contract::host::Host;
-use crate::contract::program::Programs;
+use crate::contract::program::{Program, Programs};
 use crate::realm::{Context, Filter, Raise, Stored, check_size};
 
 /// With no `:` in them, no mod can resolve these.
@@ -50,15 +50,17 @@ impl Channels {
         else {
             return Ok(Self::default());
         };
+        let is_earlier =
+            |it: &Option<Program>| it.as_ref().is_some_and(|it| it.revision.is_earlier());
         let servers = programs.of(Side::Server);
         let mut subscriptions = reserved(servers.len())?;
         for server in servers {
-            let channels = server.revision.is_earlier().then(|| reserved(Limits::DECLARATIONS_MAX));
+            let channels = is_earlier(server).then(|| reserved(Limits::DECLARATIONS_MAX));
             subscriptions.push(channels.transpose()?);
         }
         let mut has_audience = filled(false, catalog.mods.len())?;
         for (client, facts) in programs.of(Side::Client).iter().zip(catalog.halves(Side::Client)) {
-            has_audience[usize::from(facts.owner.0)] = client.revision.is_earlier();
+            has_audience[usize::from(facts.owner.0)] = is_earlier(client);
         }
         Ok(Self {
             emit: emit as u32,

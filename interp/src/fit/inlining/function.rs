@@ -22,8 +22,6 @@ pub(super) struct Function<'a> {
     pub(super) operators: Operators<'a>,
     /// Without its parameters.
     pub(super) local_count: u32,
-    /// The place of the module's own function that each of its calls names.
-    pub(super) callees: Vec<u32>,
     /// Whether it is neither copied nor copied into. A recursion would run out of stack sooner with a
     /// larger frame, and wasmi bills the charges in dead code to the code around it.
     pub(super) is_left_alone: bool,
@@ -54,11 +52,12 @@ struct Block {
 }
 
 impl<'a> Function<'a> {
+    /// `note_call` is given each of its calls.
     pub(super) fn read(
         type_index: u32,
         ty: &'a FuncType,
         body: &'a [u8],
-        imported: u32,
+        mut note_call: impl FnMut(&Operator<'_>) -> Result<(), LoadError>,
     ) -> Result<Self, LoadError> {
         let (declarations, operators) = Operators::of_body(body)?;
         let (mut types, mut local_count) = (Vec::new(), 0);
@@ -90,15 +89,13 @@ impl<'a> Function<'a> {
         };
 
         let mut blocks = Vec::from([Block { code: BLOCK, at_start: 0, at_end: UNREACHED }]);
-        let (mut rest, mut callees, mut set, mut last) = (operators.clone(), Vec::new(), 0, NOP);
+        let (mut rest, mut set, mut last) = (operators.clone(), 0, NOP);
         // Whether the operand on top is true, if it is a constant.
         let (mut truth, mut is_left_alone) = (None, false);
         while let Some(operator) = rest.read()? {
             let Operator { code, immediate, .. } = operator;
-            if let CALL | RETURN_CALL = code
-                && let Some(place) = immediate.checked_sub(imported)
-            {
-                push_within_room(&mut callees, place)?;
+            if let CALL..=RETURN_CALL_INDIRECT = code {
+                note_call(&operator)?;
                 is_left_alone |= set == UNREACHED;
             }
             is_left_alone |=
@@ -116,16 +113,7 @@ impl<'a> Function<'a> {
         }
         // After one that never returns, wasmi would bill the caller's later charges to an earlier one.
         let copy = Some(copy).filter(|_| can_copy && set != UNREACHED);
-        Ok(Self {
-            type_index,
-            ty,
-            declarations,
-            operators,
-            local_count,
-            callees,
-            is_left_alone,
-            copy,
-        })
+        Ok(Self { type_index, ty, declarations, operators, local_count, is_left_alone, copy })
     }
 }
 

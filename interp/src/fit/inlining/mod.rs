@@ -15,12 +15,15 @@ use wasm_encoder::{Encode, SectionId};
 use wasmparser::{Element, ElementItems, Export, ExternalKind, FuncType, RecGroup};
 
 use super::imports;
+use super::operators::op;
 use super::sections::{Entries, Sections};
 use crate::LoadError;
 use crate::room::{filled, push_within_room, reserve_within_room, reserved};
 use expand::Expander;
 use function::Function;
 
+/// Functions with more are not told apart.
+const PARAMETERS_MAX: usize = 15;
 /// An index takes no more than this.
 const INDEX_BYTES_MAX: usize = 5;
 
@@ -31,14 +34,31 @@ pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<(), LoadError> {
         push_within_room(&mut types, ty.map_err(LoadError::of_parser)?)?;
     }
     let (imported, bodies) = (imports::count(module, ExternalKind::Func)?, module.bodies()?);
-    let mut functions = reserved(bodies.len())?;
-    for (ty, body) in module.read::<u32>(SectionId::Function)?.into_iter().zip(bodies) {
+    // After the functions come the tables. An indirect call can reach what has as many parameters there.
+    let count = bodies.len();
+    let table_of = |ty: &FuncType| count + ty.params().len().min(PARAMETERS_MAX);
+    let (mut functions, mut callees) =
+        (reserved(count)?, filled(Vec::new(), count + PARAMETERS_MAX + 1)?);
+    let declared = module.read::<u32>(SectionId::Function)?;
+    for ((ty, body), callees) in declared.into_iter().zip(bodies).zip(&mut callees) {
         let ty = ty.map_err(LoadError::of_parser)?;
-        functions.push(Function::read(ty, &types[ty as usize], body, imported)?);
+        functions.push(Function::read(ty, &types[ty as usize], body, |call| {
+            let callee = match call.code {
+                op::CALL | op::RETURN_CALL => call.immediate.checked_sub(imported),
+                _ => Some(table_of(&types[call.immediate as usize]) as u32),
+            };
+            Ok(callee.map_or(Ok(()), |it| push_within_room(callees, it))?)
+        })?);
     }
-    recursion::mark(&mut functions)?;
     let mut numbering = Numbering::new(imported, &functions)?;
-    let (exports, elements) = (numbering.exports(module)?, numbering.elements(module)?);
+    let elements = numbering.elements(module)?;
+    for &place in &numbering.named {
+        push_within_room(&mut callees[table_of(functions[place].ty)], place as u32)?;
+    }
+    for (function, recurses) in functions.iter_mut().zip(recursion::find(&callees)?) {
+        function.is_left_alone |= recurses;
+    }
+    let exports = numbering.exports(module)?;
 
     let bytes_max = module.contents(SectionId::Code).len().saturating_mul(2);
     let mut expander = Expander::new(&functions, numbering, bytes_max);

@@ -1,6 +1,7 @@
-//! Finds the functions that lie on a circle of direct calls, by Tarjan's method.
+//! Finds the functions that lie on a circle of calls, by Tarjan's method.
 
-use super::function::Function;
+use alloc::vec::Vec;
+
 use crate::LoadError;
 use crate::room::{filled, reserved};
 
@@ -8,13 +9,15 @@ const UNSEEN: usize = 0;
 /// All that it can reach has been seen, and its circle is known.
 const SETTLED: usize = usize::MAX;
 
-pub(super) fn mark(functions: &mut [Function<'_>]) -> Result<(), LoadError> {
+/// `callees` has the places that each place calls.
+pub(super) fn find(callees: &[Vec<u32>]) -> Result<Vec<bool>, LoadError> {
+    let mut recurses = filled(false, callees.len())?;
     // For each function in `open`, the lowest height there that it is known to reach.
-    let mut lowest = filled(UNSEEN, functions.len())?;
-    let mut open = reserved(functions.len())?;
+    let mut lowest = filled(UNSEEN, callees.len())?;
+    let mut open = reserved(callees.len())?;
     // Each function on the way here, its own height, and how many of its calls have been followed.
-    let mut path = reserved(functions.len())?;
-    for root in 0..functions.len() {
+    let mut path = reserved(callees.len())?;
+    for root in 0..callees.len() {
         let mut entered = Some(root).filter(|&root| lowest[root] == UNSEEN);
         loop {
             if let Some(place) = entered.take() {
@@ -23,10 +26,10 @@ pub(super) fn mark(functions: &mut [Function<'_>]) -> Result<(), LoadError> {
                 path.push((place, open.len(), 0));
             }
             let Some((place, height, followed)) = path.last_mut() else { break };
-            match functions[*place].callees.get(*followed).map(|&callee| callee as usize) {
+            match callees[*place].get(*followed).map(|&callee| callee as usize) {
                 Some(callee) if lowest[callee] == UNSEEN => entered = Some(callee),
                 Some(callee) => {
-                    functions[*place].is_left_alone |= lowest[callee] != SETTLED;
+                    recurses[*place] |= lowest[callee] != SETTLED;
                     lowest[*place] = lowest[*place].min(lowest[callee]);
                     *followed += 1;
                 }
@@ -39,5 +42,5 @@ pub(super) fn mark(functions: &mut [Function<'_>]) -> Result<(), LoadError> {
             }
         }
     }
-    Ok(())
+    Ok(recurses)
 }

@@ -58,7 +58,7 @@ pub(crate) struct PipitPlay {
     /// Above 0, and at most 2.
     gain: f32,
     /// Which of its bus's 32 voices it takes, from 0.
-    voice: usize,
+    voice: u64,
 }
 
 /// Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.

@@ -3,14 +3,16 @@
 use alloc::{boxed::Box, vec};
 use core::ffi::{c_char, c_void};
 
-use pipit_core::platform::Log;
+use pipit_core::platform::{Log, ensure_room};
 use pipit_core::{Escaped, Event, EventKind, Level, Limits, Realm};
 
 use crate::abi::{self, Growable, Text, call};
 use crate::players::PipitPlayer;
 use crate::status::Result;
 
-pub(super) const LINE_BYTES_MAX: usize = Limits::LOG_LINE_BYTES_MAX + 1;
+pub(super) const LEVELS: [Level; 5] =
+    [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error];
+const LINE_BYTES_MAX: usize = Limits::LOG_LINE_BYTES_MAX + 1;
 
 /// How much an event matters.
 #[repr(u32)]
@@ -42,6 +44,10 @@ pub(crate) struct PipitEvent {
     level: PipitLevel,
     /// The words are the mod's own, and not the host's.
     is_from_mod: bool,
+    /// What happened, as JSON names it: "log", "failed", "joined", "shed" and so on.
+    kind: *const c_char,
+    /// The version of `mod_id`, or null.
+    mod_version: *const c_char,
 }
 
 /// Hears what a session does, in order.
@@ -58,7 +64,7 @@ pub(crate) struct PipitLog {
 // SAFETY: it starts with its size, and zero is null.
 unsafe impl Growable for PipitLog {}
 
-pub(super) struct Logger {
+pub(crate) struct Logger {
     log: PipitLog,
     level_min: Level,
     /// It is too long for the stack of a call from deep inside the interpreter.
@@ -66,9 +72,9 @@ pub(super) struct Logger {
 }
 
 impl Logger {
-    pub(super) fn new(log: PipitLog) -> Result<Self> {
-        let levels = [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error];
-        let level_min = abi::choose(&levels, log.level_min, "log.level_min")?;
+    pub(crate) fn new(log: PipitLog) -> Result<Self> {
+        ensure_room(LINE_BYTES_MAX)?;
+        let level_min = abi::choose(&LEVELS, log.level_min, "log.level_min")?;
         let line = vec![0; log.event.map_or(0, |_| LINE_BYTES_MAX)].into();
         Ok(Self { log, level_min, line })
     }
@@ -79,7 +85,8 @@ impl Log for Logger {
         if !event.is_shown(self.level_min) || self.log.event.is_none() {
             return;
         }
-        let mod_id = event.mod_id.map(Text::new);
+        let [mod_id, mod_version] = [event.mod_id, event.mod_version].map(|it| it.map(Text::new));
+        let kind = Text::<32>::of(event.kind.name());
         let event = PipitEvent {
             size: size_of::<PipitEvent>(),
             text: abi::write_text(&mut self.line, Escaped(event.text())),
@@ -97,6 +104,8 @@ impl Log for Logger {
                 Level::Error => PipitLevel::Error,
             },
             is_from_mod: matches!(event.kind, EventKind::Log { .. }),
+            kind: kind.as_ptr(),
+            mod_version: Text::or_null(&mod_version),
         };
         call!(self.log, event(&event));
     }

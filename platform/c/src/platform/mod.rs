@@ -2,27 +2,36 @@
 
 mod audio;
 pub(crate) mod content;
+mod game;
 mod journal;
 mod log;
 pub(crate) mod physics;
+mod transport;
 mod ui;
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 use core::ffi::c_void;
 
 use pipit_core::Pack;
-use pipit_core::platform::{Content, Physics, Platform, Services, ensure_room};
+use pipit_core::platform::{Content, Layers, Physics, Platform, Services, ensure_room};
 
 use crate::abi::{self, Growable, require};
+use crate::bytes::PipitBytes;
 use crate::memory::CurrentHeap;
 use crate::status::{Error, Result};
 use audio::PipitAudio;
 pub(crate) use audio::PipitPlay;
 use content::PipitContent;
+use game::PipitGame;
 use journal::PipitJournal;
-use log::{Logger, PipitLog};
+pub(crate) use log::{Logger, PipitLog};
 use physics::{EnginePhysics, PipitPhysics};
+pub use transport::PIPIT_DATAGRAM_BYTES_MAX;
+use transport::PipitTransport;
 use ui::PipitUi;
+
+/// More are taken for a count that was never set.
+const PACKS_MAX: usize = 4096;
 
 /// Everything that a session needs from the engine. Each of these may be null.
 #[repr(C)]
@@ -32,7 +41,7 @@ pub(crate) struct PipitPlatform {
     /// is until the session ends.
     pub(crate) pack: *const c_void,
     pub(crate) pack_bytes: usize,
-    /// The mods' files, in place of a pack. With neither, there are no mods.
+    /// Loose files, in place of a pack or beside it.
     pub(crate) content: *const PipitContent,
     pub(crate) log: *const PipitLog,
     /// If null, Pipit uses its reference physics, which reads glTF from the content.
@@ -40,20 +49,27 @@ pub(crate) struct PipitPlatform {
     pub(crate) audio: *const PipitAudio,
     pub(crate) ui: *const PipitUi,
     pub(crate) journal: *const PipitJournal,
+    /// Further packs, such as downloads. A mod comes whole from the last that has it: `pack` is first,
+    /// these follow, and `content` is last.
+    pub(crate) more_packs: *const PipitBytes,
+    pub(crate) more_pack_count: usize,
+    pub(crate) game: *const PipitGame,
+    pub(crate) transport: *const PipitTransport,
 }
 
 // SAFETY: it starts with its size, and zero is null.
 unsafe impl Growable for PipitPlatform {}
 
 pub(crate) struct Port {
-    /// It lasts as long as the header asks, which is as long as this does.
-    pack: Option<Pack<'static>>,
-    content: PipitContent,
+    /// Its packs last as long as the header asks, which is as long as this does.
+    content: Layers<Box<dyn Content>>,
     log: Logger,
     physics: World,
     audio: PipitAudio,
     ui: PipitUi,
     journal: PipitJournal,
+    game: PipitGame,
+    transport: PipitTransport,
 }
 
 #[allow(clippy::large_enum_variant, reason = "a port has one, on the heap")]
@@ -82,10 +98,18 @@ impl Port {
             if !platform.journal.is_null() {
                 require!(journal: write);
             }
-            let pack = platform.open_pack()?;
-            ensure_room(size_of::<Self>() + log::LINE_BYTES_MAX)?;
-            let (log, physics) = (Logger::new(log)?, World::new(platform.physics)?);
-            Ok(Box::new(Self { pack, content, log, physics, audio, ui, journal }))
+            let game = abi::read_or_zero(platform.game, "game")?;
+            if !platform.game.is_null() {
+                require!(game: supplies, hear);
+            }
+            let transport = abi::read_or_zero(platform.transport, "transport")?;
+            if !platform.transport.is_null() {
+                require!(transport: receive, send);
+            }
+            let (content, log) = (platform.layers(content)?, Logger::new(log)?);
+            ensure_room(size_of::<Self>())?;
+            let physics = World::new(platform.physics)?;
+            Ok(Box::new(Self { content, log, physics, audio, ui, journal, game, transport }))
         }
     }
 
@@ -110,22 +134,33 @@ impl Port {
 }
 
 impl PipitPlatform {
-    unsafe fn open_pack(&self) -> Result<Option<Pack<'static>>> {
-        match (self.pack.is_null(), self.pack_bytes) {
-            (true, 0) => Ok(None),
-            (true, _) => Err(Error::Null("pack")),
-            (false, _) if !self.content.is_null() => Err(Error::TwoContents),
-            // What a failed `ftell` leaves.
-            (false, bytes) if bytes > isize::MAX as usize => {
-                Err(Error::OutOfRange("pack_bytes", bytes as u64))
+    unsafe fn layers(&self, loose: PipitContent) -> Result<Layers<Box<dyn Content>>> {
+        let count = self.more_pack_count;
+        if count > PACKS_MAX {
+            return Err(Error::OutOfRange("more_pack_count", count as u64));
+        } else if count > 0 && self.more_packs.is_null() {
+            return Err(Error::Null("more_packs"));
+        } else if self.pack_bytes > isize::MAX as usize {
+            return Err(Error::OutOfRange("pack_bytes", self.pack_bytes as u64));
+        }
+        ensure_room((count + 2) * 128)?;
+        let mut layers = Vec::<Box<dyn Content>>::with_capacity(count + 2);
+        // SAFETY: the header's terms.
+        unsafe {
+            if !self.pack.is_null() || self.pack_bytes > 0 {
+                let pack = PipitBytes { data: self.pack, bytes: self.pack_bytes };
+                layers.push(Box::new(Pack::open(pack.read("pack")?)?));
             }
-            (false, bytes) => {
-                // SAFETY: the header's terms.
-                Ok(Some(Pack::open(unsafe {
-                    core::slice::from_raw_parts(self.pack.cast(), bytes)
-                })?))
+            for index in 0..count {
+                layers.push(Box::new(Pack::open(
+                    self.more_packs.add(index).read().read("more_packs")?,
+                )?));
             }
         }
+        if !self.content.is_null() {
+            layers.push(Box::new(loose));
+        }
+        Ok(Layers(layers))
     }
 }
 
@@ -144,15 +179,15 @@ impl World {
 
 impl Platform for Port {
     fn services(&mut self) -> Services<'_> {
-        let content = self.pack.as_ref().map_or(&self.content as &dyn Content, |pack| pack);
         let physics: &mut dyn Physics = match &mut self.physics {
             World::Engine(engine) => engine,
             #[cfg(feature = "reference-physics")]
             World::Reference(world) => world,
         };
         let mut services =
-            Services::new(content, &mut self.log, physics, &mut self.audio, &mut self.ui);
+            Services::new(&self.content, &mut self.log, physics, &mut self.audio, &mut self.ui);
         services.journal = self.journal.write.map(|_| &mut self.journal as _);
-        services.with_heap(&CurrentHeap)
+        services.transport = self.transport.send.map(|_| &mut self.transport as _);
+        services.with_game(&mut self.game).with_heap(&CurrentHeap)
     }
 }
