@@ -2,9 +2,9 @@
 
 use peak_alloc::PeakAlloc;
 use pipit_core::math::Vec3;
-use pipit_core::platform::{Heap, Log};
+use pipit_core::platform::{Game, GameEvent, GameHalf, Heap, Log};
 use pipit_core::{
-    Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, PlayerId, Session,
+    Aim, Event, EventKind, LeaveReason, Limits, LoadError, Loader, Options, PlayerId, Session, Side,
 };
 use pipit_reference::{Conditions, MemoryContent, Reference};
 use pipit_tests::{Mod, Party, Workshop};
@@ -98,6 +98,7 @@ fn act(session: &mut Session, platform: &mut Platform, player: PlayerId, tick: u
 fn main() {
     busy_play_allocates_nothing_and_stays_inside_the_sum();
     peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates();
+    a_half_of_the_games_allocates_nothing();
     a_session_that_cannot_fit_is_refused_with_its_table();
     sessions_that_come_and_go_leave_the_heap_flat();
 }
@@ -190,6 +191,45 @@ fn peers_take_nothing_beyond_the_sum_and_no_tick_of_either_side_allocates() {
     for (kind, count) in KINDS.into_iter().zip(party.platform.log().0).take(7) {
         assert!(count >= 8, "the play had only {count} {kind}");
     }
+}
+
+/// Answers each request a tick later, and raises what it hears to the clients.
+struct Echo(Option<u64>);
+
+impl Game for Echo {
+    fn supplies(&self, mod_id: &str, _: Side) -> bool {
+        mod_id == "test:game"
+    }
+
+    fn hear(&mut self, half: &mut GameHalf<'_>, event: GameEvent<'_>) {
+        match event {
+            GameEvent::Init => half.subscribe("note").unwrap(),
+            GameEvent::Signal { payload, .. } => half.raise("news", payload, None).unwrap(),
+            GameEvent::Request { ticket, .. } => self.0 = Some(ticket),
+            _ => self.0.take().into_iter().for_each(|ticket| half.answer(ticket, Ok(&[1; 200]))),
+        }
+    }
+}
+
+fn a_half_of_the_games_allocates_nothing() {
+    let game = Mod::new("test:game")
+        .signal("Note", "SERVER_MODS")
+        .signal("News", "CLIENTS")
+        .request("Ask");
+    let user = Mod::new("test:user").server("tick: -raise test:game/signal/note #300");
+    let mods = [
+        game.hooks(Side::Server, &["on_tick"]),
+        user.client("tick: -request test:game/request/ask #300"),
+    ];
+    let mut platform =
+        Reference::new(Workshop::of(mods).content, Tally::default(), &Limits::HANDHELD);
+    platform.game = Some(Box::new(Echo(None)));
+    let mut session = Loader::new(Options::new(Limits::HANDHELD)).finish(&mut platform).unwrap();
+    session.join(&mut platform, "ada", None).unwrap();
+    let before = allocations() - session.guest_allocations();
+    (0..200).for_each(|_| _ = session.step(&mut platform, Limits::HANDHELD.step_fuel));
+    assert_eq!(allocations() - session.guest_allocations(), before);
+    assert!(platform.log().0[0] > 390 && platform.log().0[1] > 90, "{:?}", platform.log().0);
 }
 
 fn a_session_that_cannot_fit_is_refused_with_its_table() {

@@ -38,6 +38,7 @@ struct Lane {
     front: [u32; 3],
     /// The last send whose messages may go in this one.
     due: u32,
+    was_served: bool,
     /// What it has been let send. Only the differences between lanes mean anything.
     served: u64,
 }
@@ -110,7 +111,13 @@ impl Lanes {
         self.sends = self.sends.wrapping_add(1);
         for &index in &self.waiting {
             let lane = &mut self.lanes[index as usize];
-            lane.due = lane.front[2].wrapping_add(Limits::CATCH_UP_TICKS_MAX - 1);
+            // One that the connection has held up may make up for that.
+            let from = if core::mem::take(&mut lane.was_served) {
+                lane.front[2].wrapping_sub(1)
+            } else {
+                lane.due
+            };
+            lane.due = from.wrapping_add(Limits::CATCH_UP_TICKS_MAX);
         }
     }
 
@@ -170,6 +177,7 @@ impl Lanes {
         self.read(index, bytes, &mut |piece| stream.extend(piece));
         let lane = &mut self.lanes[index];
         lane.served += bytes.max(if self.is_to_host { REQUEST_BYTES_MIN } else { 0 }) as u64;
+        lane.was_served = true;
         self.most_served = self.most_served.max(lane.served);
         if lane.bytes == 0 {
             self.waiting.retain(|&other| other as usize != index);

@@ -29,9 +29,9 @@
 //   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts from
 //   pipit_create share one heap, so a call that loads or joins must not overlap a call on another
 //   of them. A host from pipit_create_in has its own, and can load while others play.
-//   A PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its callback's
-//   thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing, so gather
-//   what job threads find, and report it from the callback.
+//   A PipitHalf, PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its
+//   callback's thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing,
+//   so gather what job threads find, and report it from the callback.
 //
 // Space
 //   Right-handed, with +Y up. An unturned thing faces -Z. Lengths are metres.
@@ -73,6 +73,9 @@
 
 // A body's top speed on foot, in metres a second.
 #define PIPIT_BODY_WALK_SPEED 4.0f
+
+// The longest datagram.
+#define PIPIT_DATAGRAM_BYTES_MAX 1200
 
 // What came of a call.
 enum PipitStatus
@@ -177,6 +180,37 @@ enum PipitSoundFormat
 typedef enum PipitSoundFormat PipitSoundFormat;
 #else
 typedef uint32_t PipitSoundFormat;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Why one of the game's halves is called.
+enum PipitHookKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // It starts, with no subscription. A client half does so for each local player.
+    PIPIT_HOOK_KIND_INIT = 0,
+    // `seconds` of game time have passed.
+    PIPIT_HOOK_KIND_TICK,
+    // `player` has arrived.
+    PIPIT_HOOK_KIND_JOIN,
+    // `player` has gone, for the PipitLeaveReason in `code`.
+    PIPIT_HOOK_KIND_LEAVE,
+    // The mod `source` has raised the signal `name`, with `payload`.
+    PIPIT_HOOK_KIND_SIGNAL,
+    // `player` asks `name`, with `payload`. Answer its `ticket` in this hook or in a later one.
+    PIPIT_HOOK_KIND_REQUEST,
+    // Its own request of that `ticket` has ended: with `payload`, or with an error's `code` and `error`.
+    PIPIT_HOOK_KIND_ANSWER,
+    // A control of its input hook `name` has gone down or up.
+    PIPIT_HOOK_KIND_INPUT,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PipitHookKind PipitHookKind;
+#else
+typedef uint32_t PipitHookKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -296,6 +330,26 @@ typedef uint32_t PipitBus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What a session is to other machines.
+enum PipitRole
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    PIPIT_ROLE_ALONE = 0,
+    // It runs the server halves, and lets other machines join.
+    PIPIT_ROLE_HOST,
+    // It takes its mods, map and seed from its host, and has one player.
+    PIPIT_ROLE_JOINER,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PipitRole PipitRole;
+#else
+typedef uint32_t PipitRole;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The files that a loading callback can read, through pipit_files_size and pipit_files_read: the
 // session's content, or the kit's own. Read the files that a model names through these too. They
 // find nothing at a path with `\`, `:`, or a part that is empty, `.` or `..`, so none leads out.
@@ -303,6 +357,10 @@ typedef struct PipitFiles PipitFiles;
 
 // Takes what an overlap found, through pipit_found_add.
 typedef struct PipitFound PipitFound;
+
+// The half that is being called, for the pipit_half_ functions. A name without `:` is its own mod's.
+// What a limit or a rule refuses gives PIPIT_STATUS_REFUSED, and the log says why.
+typedef struct PipitHalf PipitHalf;
 
 // Loads and plays one session at a time. Hosts share nothing but the runtime.
 typedef struct PipitHost PipitHost;
@@ -437,6 +495,10 @@ typedef struct PipitEvent {
     PipitLevel level;
     // The words are the mod's own, and not the host's.
     bool is_from_mod;
+    // What happened, as JSON names it: "log", "failed", "joined", "shed" and so on.
+    const char *kind;
+    // The version of `mod_id`, or null.
+    const char *mod_version;
 } PipitEvent;
 
 // Hears what a session does, in order.
@@ -656,10 +718,8 @@ typedef struct PipitPlay {
     uint32_t bus;
     // Above 0, and at most 2.
     float gain;
-    // Always 0. It keeps `voice` past the end of a shorter struct's padding.
-    uint32_t reserved;
     // Which of its bus's 32 voices it takes, from 0.
-    uint32_t voice;
+    uint64_t voice;
 } PipitPlay;
 
 // Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
@@ -773,6 +833,64 @@ typedef struct PipitJournal {
     void (*flush)(void *user);
 } PipitJournal;
 
+// Some bytes, at any alignment. `data` may be null if there are none.
+typedef struct PipitBytes {
+    const void *data;
+    size_t bytes;
+} PipitBytes;
+
+// One call of one of the game's halves. What its kind does not name is zero.
+typedef struct PipitHook {
+    size_t size;
+    // The half's mod.
+    const char *mod_id;
+    // The local player whose client half it is, or 0 for a server half.
+    PipitPlayer realm;
+    PipitPlayer player;
+    uint64_t ticket;
+    // A full one, such as "studio:bank/request/balance".
+    const char *name;
+    const char *source;
+    const char *error;
+    struct PipitBytes payload;
+    PipitHookKind kind;
+    uint32_t code;
+    float seconds;
+    bool is_pressed;
+} PipitHook;
+
+// The game's own halves, through which it offers mods its features. Each belongs to a mod in the
+// content, with a manifest and a schema like any other, and has the same queues and limits.
+typedef struct PipitGame {
+    size_t size;
+    void *user;
+    // Whether the game has this half of a mod, in place of a `.wasm`.
+    bool (*supplies)(void *user, const char *mod_id, bool is_client);
+    // Runs one hook. A half acts only from here, so a game that has news raises it in a tick.
+    void (*hear)(void *user, const struct PipitHalf *half, const struct PipitHook *hook);
+} PipitGame;
+
+// An account's UUID, in the order in which it is written.
+typedef struct PipitUuid {
+    uint8_t bytes[16];
+} PipitUuid;
+
+// Carries datagrams, which may be lost, repeated or overtaken, between machines that it has
+// authenticated. A host gives each connection a number of its own. To a joiner, its host is 0.
+typedef struct PipitTransport {
+    size_t size;
+    void *user;
+    // Gives false if nothing waits. Otherwise it writes the next datagram, its sender and its length.
+    // A length of 0 says that the connection has closed.
+    bool (*receive)(void *user, uint64_t *peer, void *into, size_t *bytes);
+    // Sends one, or drops it.
+    void (*send)(void *user, uint64_t peer, const void *data, size_t bytes);
+    // May be null. Pipit is done with a connection.
+    void (*close)(void *user, uint64_t peer);
+    // May be null. Writes the account of the player on that machine, or gives false if they have none.
+    bool (*account)(void *user, uint64_t peer, struct PipitUuid *account);
+} PipitTransport;
+
 // Everything that a session needs from the engine. Each of these may be null.
 typedef struct PipitPlatform {
     size_t size;
@@ -780,7 +898,7 @@ typedef struct PipitPlatform {
     // is until the session ends.
     const void *pack;
     size_t pack_bytes;
-    // The mods' files, in place of a pack. With neither, there are no mods.
+    // Loose files, in place of a pack or beside it.
     const struct PipitContent *content;
     const struct PipitLog *log;
     // If null, Pipit uses its reference physics, which reads glTF from the content.
@@ -788,6 +906,12 @@ typedef struct PipitPlatform {
     const struct PipitAudio *audio;
     const struct PipitUi *ui;
     const struct PipitJournal *journal;
+    // Further packs, such as downloads. A mod comes whole from the last that has it: `pack` is first,
+    // these follow, and `content` is last.
+    const struct PipitBytes *more_packs;
+    size_t more_pack_count;
+    const struct PipitGame *game;
+    const struct PipitTransport *transport;
 } PipitPlatform;
 
 // What a session is loaded from, besides its content and the `config/server.toml` in that.
@@ -803,6 +927,17 @@ typedef struct PipitOptions {
     const char *gamemode;
     // Where the session's random bytes come from.
     uint64_t seed;
+    // May be null. The ids of the mods to load, and then null, in place of the configuration's list.
+    const char *const *mods;
+    // Such a list of the mods that load first if they are installed. Null stands for Ironlark's own.
+    const char *const *baseline;
+    // May be empty. A scenario's file, for pipit_scenario_advance.
+    struct PipitBytes scenario;
+    // May be null. Such a list of the scenario's players: on a host those who join from other
+    // machines, and on a joiner its own.
+    const char *const *remote_players;
+    // A PipitRole. Any but PIPIT_ROLE_ALONE needs the platform's `transport`.
+    uint32_t role;
 } PipitOptions;
 
 // How far a load has come.
@@ -814,6 +949,8 @@ typedef struct PipitProgress {
     uint32_t total;
     // The host has its session.
     bool is_finished;
+    // How long to wait before the next piece: a tick, while a joiner has yet to hear from its host.
+    uint64_t wait_microseconds;
 } PipitProgress;
 
 // What one pipit_run or pipit_step did.
@@ -824,11 +961,6 @@ typedef struct PipitSpent {
     // Every half is done, or waits for a later tick.
     bool is_idle;
 } PipitSpent;
-
-// An account's UUID, in the order in which it is written.
-typedef struct PipitUuid {
-    uint8_t bytes[16];
-} PipitUuid;
 
 // Where a player looks from, and towards.
 typedef struct PipitAim {
@@ -893,6 +1025,54 @@ typedef struct PipitMemoryPart {
     char name[48];
     uint64_t bytes;
 } PipitMemoryPart;
+
+// A mod in the content. Control characters in its texts are escaped, and each list ends in null.
+typedef struct PipitModInfo {
+    size_t size;
+    // As PipitOptions takes it. Of a folder that is no mod, it is the path.
+    const char *id;
+    const char *version;
+    // It may be empty.
+    const char *description;
+    // The id of each mod that it needs, and beside that the versions that will do.
+    const char *const *needs;
+    const char *const *need_versions;
+    // The name of each input hook as pipit_rebind takes it, and beside that its controls, between spaces.
+    const char *const *input_hooks;
+    const char *const *input_controls;
+    // Faults in its manifest and schema, halves that are missing, and needs that are not met. Only a
+    // load looks inside its halves, models and sounds.
+    const char *const *faults;
+    // It can be the gamemode.
+    bool is_gamemode;
+    // It can be the map.
+    bool is_map;
+} PipitModInfo;
+
+// Takes what a menu shows. A callback that is null is left out.
+typedef struct PipitMenu {
+    size_t size;
+    void *user;
+    // Hears of each mod, in the order of their folders.
+    void (*add_mod)(void *user, const struct PipitModInfo *info);
+    // Hears the name of each control that a hook can be bound to.
+    void (*add_control)(void *user, const char *name);
+} PipitMenu;
+
+// How a joiner stands with its host.
+typedef struct PipitConnection {
+    size_t size;
+    // Its own, or 0 until the host has seated them.
+    PipitPlayer player;
+    // The way that their body has yet to go, for a camera that should not wait for the host.
+    struct PipitVec3 walk_lead;
+    // It has parted from its host, and within a second its session is over.
+    bool has_parted;
+    // Somebody chose that, and nothing went wrong.
+    bool is_orderly;
+    // Why it has parted, or empty.
+    char parting[128];
+} PipitConnection;
 
 // One check of the kit.
 typedef struct PipitOutcome {
@@ -1040,6 +1220,36 @@ PipitStatus pipit_memory_part(struct PipitHost *host,
                               uint32_t index,
                               struct PipitMemoryPart *part);
 
+// Lists the platform's mods and the controls, on a host with no session. Of `options` only the
+// limits count.
+PipitStatus pipit_list_mods(struct PipitHost *host,
+                            const struct PipitPlatform *platform,
+                            const struct PipitOptions *options,
+                            const struct PipitMenu *menu);
+
+// Stops a mod at once and for good, as if each of its halves had failed twice. A host's joiners stop
+// it too.
+PipitStatus pipit_put_out(struct PipitHost *host,
+                          const char *mod_id);
+
+// On a joiner, asks the host to seat its player, and loads their client halves, which allocates.
+PipitStatus pipit_enter(struct PipitHost *host, const char *name);
+
+// On a joiner, says what has come of pipit_enter, and of the connection since.
+PipitStatus pipit_connection(struct PipitHost *host, struct PipitConnection *connection);
+
+// Plays what a PipitJournal was given, on a host with no session, and gives its events to `log`. The
+// first that differs from the recorded one gives PIPIT_STATUS_REFUSED. `log` and `transcript` may be null.
+PipitStatus pipit_replay(struct PipitHost *host,
+                         struct PipitBytes recording,
+                         const struct PipitLog *log,
+                         uint64_t *transcript);
+
+// Does the steps of the options' scenario that are due. Call it before each pipit_step, for as long as
+// it sets `goes_on`. A step that fails, or a half that fails unexpected, gives PIPIT_STATUS_REFUSED.
+PipitStatus pipit_scenario_advance(struct PipitHost *host,
+                                   bool *goes_on);
+
 // Checks a platform's physics, audio and content against what this header promises. The host must
 // have no session. A check that fails is an outcome, and the status is still PIPIT_STATUS_OK.
 PipitStatus pipit_run_kit(struct PipitHost *host,
@@ -1068,6 +1278,34 @@ PipitStatus pipit_files_read(const struct PipitFiles *files,
                              uint64_t offset,
                              void *into,
                              size_t bytes);
+
+// Has a half hear a signal from now on.
+PipitStatus pipit_half_subscribe(const struct PipitHalf *half, const char *signal);
+
+// Raises a signal, for one player or with 0 for everyone.
+PipitStatus pipit_half_raise(const struct PipitHalf *half,
+                             const char *signal,
+                             struct PipitBytes payload,
+                             PipitPlayer to);
+
+// From a client half, asks a server half. The answer comes in a hook with this `ticket`.
+PipitStatus pipit_half_request(const struct PipitHalf *half,
+                               const char *request,
+                               struct PipitBytes payload,
+                               uint64_t *ticket);
+
+// Answers a request with `payload`, or declines it if `reason` is not null. If nobody waits for it
+// any more, nothing happens.
+PipitStatus pipit_half_answer(const struct PipitHalf *half,
+                              uint64_t ticket,
+                              struct PipitBytes payload,
+                              const char *reason);
+
+// Writes a line of a PipitLevel in the name of the half's mod.
+PipitStatus pipit_half_log(const struct PipitHalf *half, uint32_t level, const char *text);
+
+// Counts the game's own work in this hook against the half's share of the step.
+PipitStatus pipit_half_charge(const struct PipitHalf *half, uint64_t fuel);
 
 // Says where a body's centre now is, from inside `step`.
 PipitStatus pipit_report_moved(const struct PipitReport *report,

@@ -116,3 +116,46 @@ fn a_mod_that_changes_all_its_entities_delays_no_other_mods() {
     assert!(ticks < 20 && party.host.entities().count() > 200, "{ticks}");
     assert_lacks(&party.host_said(Level::Warn), "dropped peer");
 }
+
+#[test]
+fn requests_that_a_stuck_half_holds_leave_another_mod_space_on_the_host() {
+    let hog = Mod::new("test:z")
+        .request("Own")
+        .server("request: sleep 100000")
+        .client("tick: -abandon own #3000");
+    let meek = Mod::new(A)
+        .request("Ask")
+        .server("request: answer yes")
+        .client("tick/50: request ask #12000");
+    let others = (0..6).map(|it| Mod::new(&format!("test:m{it}")));
+    let mut party = with_ada(others.chain([hog, meek]));
+    let said = party.steps(2 * SECOND).guests[0].texts(|it| it.speaker == A);
+    pipit_tests::assert_has(&said, &["ok yes"]);
+}
+
+#[test]
+fn one_mods_backlog_of_short_signals_holds_up_no_other_mods() {
+    let [burst_alone, with_short] = ["", "tick: -raise wide x"].map(|short| {
+        let script =
+            format!("tick@60: -x4 raise wide #65000\ntick@61: -x4 raise wide #65000\n{short}");
+        let mods = [beacon(A, 1), Mod::new("test:z").signal("Wide", "CLIENTS").server(&script)];
+        let mut party: Party =
+            Party::new(pipit_tests::Workshop::of(mods), Default::default(), None);
+        party.join("ada");
+        assert_unbroken(&hearings(party.steps(6 * SECOND).guests[0].record(), A))
+    });
+    assert!(
+        with_short <= burst_alone + 10,
+        "{with_short} ticks old, and {burst_alone} without them"
+    );
+}
+
+#[test]
+fn two_ticks_of_several_raisers_do_not_overflow_a_listener_that_keeps_up() {
+    let raisers = ["test:b", "test:c", "test:d"]
+        .map(|id| Mod::new(id).server("tick: -x14 raise test:a/signal/beat _"));
+    let listener = Mod::new(A).signal("Beat", "CLIENTS").client("init: -subscribe beat");
+    let mut party = with_ada(raisers.into_iter().chain([listener]));
+    let report = party.steps(SECOND).guests[0].session().reports()[0].clone();
+    assert!(report.sheds == 0 && report.calls > 42 * 80, "{report:?}");
+}

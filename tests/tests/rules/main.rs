@@ -3,11 +3,13 @@
 mod config;
 mod determinism;
 mod failures;
+mod game;
 mod hooks;
 mod layout;
 mod legacy;
 mod lifecycle;
 mod manifest;
+mod menu;
 mod order;
 mod players;
 mod pool;

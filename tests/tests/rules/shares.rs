@@ -129,3 +129,36 @@ fn a_guest_that_has_taken_the_pool_keeps_no_player_out() {
     assert_eq!(game.steps(1).said("test:m7"), ["in"]);
     assert_eq!(game.report(BAD, Side::Server).failures, 1);
 }
+
+#[test]
+fn a_mod_that_takes_the_pool_in_many_halves_gives_way_before_a_larger_half_of_another() {
+    let mods = [Mod::new(BAD).client("tick/9: grow 3"), Mod::new(GOOD).server("tick@1: grow 7")];
+    let mut game =
+        Workshop::of(mods).limits(|it| (it.pool_bytes, it.players_max) = (18 << 20, 4)).start();
+    ["ada", "bo", "cy", "di"].into_iter().for_each(|name| _ = game.join(name));
+    game.steps(20);
+    assert!(game.report(BAD, Side::Client).failures > 0);
+    assert_eq!(game.report(GOOD, Side::Server).failures, 0);
+}
+
+#[test]
+fn a_listener_that_starts_late_catches_up_with_many_raisers() {
+    let raisers = ["test:a", "test:b", "test:c"]
+        .map(|id| Mod::new(id).server("tick: -x14 raise test:z/signal/beat _"));
+    let listener = Mod::new(GOOD)
+        .signal("Beat", "CLIENTS")
+        .client("init: -subscribe beat; sleep 50\nsignal: context");
+    let mut game = Workshop::of(raisers.into_iter().chain([listener])).start();
+    game.join("ada");
+    assert!(game.steps(30).said(GOOD).last().unwrap().ends_with("raised=31 now=31"));
+    assert_eq!(game.report(GOOD, Side::Client).sheds, 0);
+}
+
+#[test]
+fn a_listener_that_is_asleep_has_no_raise_of_the_next_tick_refused() {
+    let good = Mod::new(GOOD)
+        .signal("Wide", "SERVER_MODS")
+        .server("tick@3: -x4 raise wide #16000\ntick@4: -x4 raise wide #16000");
+    let stuck = Mod::new(BAD).server("init: -subscribe test:z/signal/wide\nsignal: sleep 100000");
+    assert_eq!(handheld([stuck, good]).steps(5).report(GOOD, Side::Server).refusals, 0);
+}
