@@ -22,6 +22,9 @@ pub struct Options {
     /// Whether it hosts or joins. A joiner takes its mods, map and seed from its host.
     #[cfg(feature = "net")]
     pub role: Role,
+    #[cfg(feature = "probes")]
+    #[doc(hidden)]
+    pub probe: Option<alloc::sync::Arc<dyn crate::platform::probe::Probe>>,
 }
 
 impl Options {
@@ -46,6 +49,8 @@ impl Options {
             baseline,
             #[cfg(feature = "net")]
             role: Role::Alone,
+            #[cfg(feature = "probes")]
+            probe: None,
         }
     }
 

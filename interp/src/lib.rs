@@ -51,6 +51,9 @@ mod limits;
 mod link;
 mod load;
 mod plan;
+#[cfg(feature = "probes")]
+#[doc(hidden)]
+pub mod probes;
 pub mod room;
 mod run;
 mod shape;

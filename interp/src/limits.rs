@@ -41,6 +41,9 @@ pub struct Limits {
     pub piece_fuel_max: u64,
     #[doc(hidden)]
     pub fuel_model: FuelModel,
+    #[cfg(feature = "probes")]
+    #[doc(hidden)]
+    pub probes: Option<crate::probes::Detail>,
 }
 
 impl Default for Limits {
@@ -58,6 +61,8 @@ impl Default for Limits {
             instances_max: 1,
             piece_fuel_max: 16 << 20,
             fuel_model: FuelModel::Current,
+            #[cfg(feature = "probes")]
+            probes: None,
         }
     }
 }

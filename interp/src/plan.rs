@@ -56,6 +56,8 @@ pub(crate) struct Plan {
     pub(crate) exports: Vec<(ItemName, LiftedId)>,
     /// Whether guest code can call guest code across components, or run a destructor.
     pub(crate) has_nested_calls: bool,
+    #[cfg(feature = "probes")]
+    pub(crate) watchers: Option<crate::probes::Watchers>,
 }
 
 impl Plan {

@@ -81,6 +81,9 @@ pub struct Limits {
 
     /// Only a replay has another than the current one.
     pub(crate) fuel_model: FuelModel,
+    /// Only a session that is watched has any.
+    #[cfg(feature = "probes")]
+    pub(crate) probes: Option<pipit_interp::probes::Detail>,
 }
 
 impl Limits {
@@ -116,6 +119,8 @@ impl Limits {
         contacts_max: 4096,
         peer_backlog_bytes: MIB,
         fuel_model: FuelModel::Current,
+        #[cfg(feature = "probes")]
+        probes: None,
     };
 
     /// A device that gives mods 32 MiB in all.

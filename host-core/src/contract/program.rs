@@ -145,6 +145,19 @@ pub(crate) struct CompiledHalf {
 }
 
 impl CompiledHalf {
+    #[cfg(feature = "probes")]
+    pub(crate) fn watched(
+        mut self,
+        probe: Option<&dyn crate::platform::probe::Probe>,
+        mod_id: &str,
+        file: &[u8],
+    ) -> Self {
+        if let Some(probe) = probe {
+            self.component.watch(probe.watch(mod_id, self.side, file));
+        }
+        self
+    }
+
     pub(crate) fn link(self) -> Result<Program, LinkError> {
         let Self { component, side, revision, exports } = self;
         Ok(Program { revision, linked: component.link(&revision.offered_to(side))?, exports })
@@ -186,6 +199,10 @@ fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
     interp.piece_fuel_max = limits.piece_fuel_max;
     interp.fuel_model = limits.fuel_model;
     interp.instances_max = instances;
+    #[cfg(feature = "probes")]
+    {
+        interp.probes = limits.probes;
+    }
     interp
 }
 

@@ -17,7 +17,7 @@ macro_rules! limits_by_name {
         fn each_limit(limits: &Limits, mut visit: impl FnMut(&'static str, u64)) {
             // With no `..`, a new field cannot be forgotten here.
             // The header names the fuel model.
-            let Limits { $($field,)* fuel_model: _ } = *limits;
+            let Limits { $($field,)* fuel_model: _, #[cfg(feature = "probes")] probes: _ } = *limits;
             $(visit(stringify!($field), $field.into());)*
         }
 
@@ -47,6 +47,8 @@ pub(crate) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
         baseline,
         #[cfg(feature = "net")]
             role: _,
+        #[cfg(feature = "probes")]
+            probe: _,
     } = options;
     each_limit(limits, |name, value| visit(Setting::Limit(name, value)));
     visit(Setting::Seed(*seed));

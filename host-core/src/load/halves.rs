@@ -125,6 +125,8 @@ impl Draft {
         let fit = self.fitting.fit(&self.catalog, &facts, side, stack);
         let compiled =
             half.compile(self.fitting.compiler(&limits, &self.catalog.limits), &limits, fit)?;
+        #[cfg(feature = "probes")]
+        let compiled = compiled.watched(self.options.probe.as_deref(), &report.mod_id, &bytes);
         self.fitting.add_code(&compiled.component);
         let largest = &mut self.transients.largest_half_bytes;
         *largest = (bytes.len() as u64).max(*largest);

@@ -59,6 +59,10 @@ impl Loader {
 
     fn charging(mut options: Options, model: FuelModel) -> Self {
         options.limits.fuel_model = model;
+        #[cfg(feature = "probes")]
+        {
+            options.limits.probes = options.probe.as_ref().map(|probe| probe.detail());
+        }
         Self {
             steps: STEPS,
             piece: 0,

@@ -11,6 +11,7 @@ use crate::journal::{
     Command, Entries, Entry, Files, LEAVE_REASONS, Playback, Recording, aim_of, digest,
 };
 use crate::net::IS_BUILT;
+use crate::options::Options;
 use crate::platform::{Content, Heap, Platform, Services};
 use crate::session::Session;
 
@@ -56,6 +57,35 @@ impl Recording<'_> {
         log: &mut dyn Log,
         heap: Option<&dyn Heap>,
     ) -> Result<Replayed, ReplayError> {
+        self.replay_under(self.options(), content, log, heap)
+    }
+
+    /// The same, while a probe watches.
+    #[cfg(feature = "probes")]
+    #[doc(hidden)]
+    pub fn replay_probed(
+        &self,
+        probe: alloc::sync::Arc<dyn crate::platform::probe::Probe>,
+        content: Option<&dyn Content>,
+        log: &mut dyn Log,
+        heap: Option<&dyn Heap>,
+    ) -> Result<Replayed, ReplayError> {
+        self.replay_under(Options { probe: Some(probe), ..self.options() }, content, log, heap)
+    }
+
+    /// As much of the mods' files as it holds.
+    #[doc(hidden)]
+    pub fn content(&self) -> impl Content {
+        Files::new(self.entries())
+    }
+
+    fn replay_under(
+        &self,
+        options: Options,
+        content: Option<&dyn Content>,
+        log: &mut dyn Log,
+        heap: Option<&dyn Heap>,
+    ) -> Result<Replayed, ReplayError> {
         let command_in =
             |entry| if let Entry::Command(command) = entry { Some(command) } else { None };
         let mut commands = self.entries().filter_map(command_in).peekable();
@@ -74,7 +104,7 @@ impl Recording<'_> {
             is_unplugged: false,
         };
 
-        let mut loader = Loader::charging(self.options(), self.fuel_model());
+        let mut loader = Loader::charging(options, self.fuel_model());
         // A session takes more on a 64-bit desktop than on the device that recorded it.
         loader.sum_bytes_max = Limits::DESKTOP.memory_bytes_max;
         let mut session = loader.finish(stand_in)?;

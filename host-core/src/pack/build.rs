@@ -16,6 +16,9 @@ const ENTRIES_MAX: usize = 1 << 16;
 /// Folders inside one another in a mod. A link that leads in a circle ends here.
 const DEPTH_MAX: usize = 16;
 
+/// How the names of sources and of line tables end.
+const LEFT_OUT: [&str; 3] = [".rs", ".proto", ".wasm.debug"];
+
 /// Where each file comes from, by its path in the pack.
 type Sources = BTreeMap<String, String>;
 
@@ -64,7 +67,7 @@ fn gather(
         let path = format!("{folder}/{name}");
         match (kind, name.as_str()) {
             (EntryKind::Folder, "target") | (EntryKind::File, "Cargo.toml" | "Cargo.lock") => {}
-            (EntryKind::File, _) if name.ends_with(".rs") || name.ends_with(".proto") => {}
+            (EntryKind::File, _) if LEFT_OUT.iter().any(|end| name.ends_with(end)) => {}
             (EntryKind::File, _) => drop(sources.insert(path.clone(), path)),
             (EntryKind::Folder, _) if depth_left == 0 => {
                 return Err(past(DEPTH_MAX, "levels of folders in a mod"));

@@ -15,6 +15,9 @@ mod layers;
 #[doc(hidden)]
 pub mod path;
 mod physics;
+#[cfg(feature = "probes")]
+#[doc(hidden)]
+pub mod probe;
 mod scenes;
 mod transport;
 mod ui;

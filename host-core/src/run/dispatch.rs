@@ -104,6 +104,8 @@ impl Runner<'_> {
         realms.emit(cx, Level::Trace, id, EventKind::HookStarted { hook, raised_at });
         realms.report(cx.catalog, id).calls += 1;
         let call = Call::new(hook, event, cause, guest.fuel_spent());
+        #[cfg(feature = "probes")]
+        guest.tell(pipit_interp::probes::Moment::Began(hook.name()));
         guest.charge(cost::HOOK);
         realms[id].call.insert(call)
     }

@@ -166,6 +166,8 @@ impl Runner<'_> {
         let Host { cx, realms, .. } = &mut self.host;
         realms.flush_output(cx, id);
         let half = &mut realms[id];
+        #[cfg(feature = "probes")]
+        half.guest.iter_mut().for_each(|guest| guest.tell(pipit_interp::probes::Moment::Failed));
         let (hook, last_words) =
             (half.call.as_ref().map(|call| call.hook), half.streams.take_panic());
         let is_final = is_loading || half.has_failed || fault.is_final();

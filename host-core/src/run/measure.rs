@@ -30,6 +30,12 @@ impl Runner<'_> {
             return Ok(0);
         }
         let bytes = self.new_guest(Side::Client, index).and_then(|(guest, trap)| {
+            #[cfg(feature = "probes")]
+            let guest = {
+                let mut guest = guest;
+                trap.iter().for_each(|_| guest.tell(pipit_interp::probes::Moment::Failed));
+                guest
+            };
             trap.map_or(Ok(used() - before - self.memory.counted_twice(&guest) as i64), Err)
         });
         match bytes {

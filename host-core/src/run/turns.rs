@@ -100,6 +100,11 @@ impl Runner<'_> {
         if let Some(call) = &mut half.call {
             call.fuel_before += cost::TURN;
         }
+        #[cfg(feature = "probes")]
+        guest.tell(pipit_interp::probes::Moment::Rested {
+            overhead_fuel: cost::TURN,
+            is_in_call: half.call.is_some(),
+        });
         half.guest = Some(guest);
         if let Err(fault) = outcome {
             self.fail(id, fault);

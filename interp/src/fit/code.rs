@@ -9,7 +9,7 @@ use super::split::Splitter;
 use crate::{FuelModel, LoadError};
 
 /// In place of a function that nothing can call. It has no locals.
-const LEFT_OUT: &[u8] = &[0, op::UNREACHABLE as u8, op::END as u8];
+pub(super) const LEFT_OUT: &[u8] = &[0, op::UNREACHABLE as u8, op::END as u8];
 
 /// `is_live` says whether the function at a place among the module's own can be called.
 pub(super) fn rewrite(

@@ -18,6 +18,8 @@ mod frame;
 mod imports;
 mod inlining;
 mod operators;
+#[cfg(feature = "probes")]
+pub(crate) mod probes;
 mod sections;
 mod shift;
 mod size;
@@ -38,7 +40,7 @@ use wasmi::{Engine, Module};
 
 use crate::plan::{ModuleId, OwnMemory, Plan};
 use crate::room::reserved;
-use crate::{Export, FuelModel, LoadError};
+use crate::{Export, FuelModel, Limits, LoadError};
 
 /// The size of a page of a guest's memory.
 pub(crate) const PAGE_BYTES: u32 = 1 << 16;
@@ -124,10 +126,14 @@ impl Fitted {
 pub(crate) fn compile_own(
     engine: &Engine,
     bytes: &[u8],
-    model: FuelModel,
+    limits: &Limits,
 ) -> Result<Module, LoadError> {
     let mut module = Sections::of(bytes)?;
-    code::rewrite(&mut module, &|_| true, model)?;
+    code::rewrite(&mut module, &|_| true, limits.fuel_model)?;
+    #[cfg(feature = "probes")]
+    if limits.probes.is_some() {
+        probes::heighten(&mut module, limits.fuel_model)?;
+    }
     Module::new(engine, module.encode()?).map_err(LoadError::of_engine)
 }
 

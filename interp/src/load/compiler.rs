@@ -10,7 +10,7 @@ use super::{Component, Validated, forecast, gates};
 use crate::fit::{Fit, Fitted, Pass, compile_own};
 use crate::plan::{Compiled, CoreModule};
 use crate::room::{ensure_room, reserved};
-use crate::{BYTES_PER_FUEL, Export, FuelModel, Limits, LoadError};
+use crate::{BYTES_PER_FUEL, Export, Limits, LoadError};
 
 /// Compiles components that share their interpreter's stacks.
 ///
@@ -18,7 +18,7 @@ use crate::{BYTES_PER_FUEL, Export, FuelModel, Limits, LoadError};
 /// code is freed when the last of them is.
 pub struct Compiler {
     engine: Engine,
-    model: FuelModel,
+    limits: Limits,
     stacks: Stacks,
 }
 
@@ -28,14 +28,18 @@ impl Compiler {
     pub fn new(limits: &Limits) -> Result<Self, LoadError> {
         ensure_room(forecast::BASE)?;
         let engine = engine(limits);
-        Ok(Self { stacks: Stacks::new(&engine, limits)?, model: limits.fuel_model, engine })
+        Ok(Self { stacks: Stacks::new(&engine, limits)?, limits: *limits, engine })
     }
 
     /// Compiles all of a component. No guest code runs.
     pub fn compile(&mut self, validated: Validated<'_>, fit: &Fit) -> Result<Component, LoadError> {
         let Validated { component: Component { mut plan }, modules } = validated;
         // Code must be charged as the engine's prices expect.
-        plan.limits.fuel_model = self.model;
+        plan.limits.fuel_model = self.limits.fuel_model;
+        #[cfg(feature = "probes")]
+        {
+            plan.limits.probes = self.limits.probes;
+        }
         let mut compiled = reserved(modules.len())?;
         let sections: Vec<_> = modules.iter().map(|outline| &outline.sections).collect();
         let pass = Pass::new(&plan, &sections, fit)?;
@@ -48,7 +52,7 @@ impl Compiler {
             plan.exports.retain(|&(_, lifted)| wanted.contains(&Export(lifted)));
         }
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
-        let gates = compile_own(&self.engine, &gates::encode(&plan.intrinsics), self.model)?;
+        let gates = compile_own(&self.engine, &gates::encode(&plan.intrinsics), &self.limits)?;
         self.stacks.add(plan.limits.instances_max.saturating_mul(plan.stacks_per_instance()))?;
         plan.compiled = Some(Compiled { modules: compiled, gates });
         Ok(Component { plan })
@@ -59,13 +63,16 @@ impl Compiler {
         outline: &ModuleOutline<'_>,
         fitted: Fitted,
     ) -> Result<CoreModule, LoadError> {
+        let fitted_bytes = fitted.bytes.len();
+        #[cfg(feature = "probes")]
+        let fitted = fitted.probed(&outline.original(), &self.limits)?;
         ensure_room(outline.code.to_compile(fitted.code_bytes))?;
         let items = outline.interface_size + outline.contents_size;
         Ok(CoreModule {
             module: fitted.compile(&self.engine)?,
             memories: fitted.memories.into(),
             stack: fitted.stack,
-            fitted_bytes: fitted.bytes.len(),
+            fitted_bytes,
             bytes: outline.bytes.len(),
             items,
             setup_bytes: super::forecast::for_module_instance(
@@ -99,14 +106,17 @@ pub(super) fn validate(outline: &ModuleOutline<'_>) -> Result<(), LoadError> {
 }
 
 fn engine(limits: &Limits) -> Engine {
-    let stack_bytes = limits.stack_bytes as usize;
+    let (stack_bytes, prices) = (limits.stack_bytes as usize, limits.fuel_model.engine_prices());
+    #[cfg(feature = "probes")]
+    let (stack_bytes, prices) =
+        crate::fit::probes::for_engine(limits).unwrap_or((stack_bytes, prices));
     let mut config = Config::default();
     config
         .consume_fuel(true)
         // For a memory whose stack is cut. An author's module is validated without it.
         .wasm_custom_page_sizes(true)
         .compilation_mode(CompilationMode::Eager)
-        .operator_cost(limits.fuel_model.engine_prices())
+        .operator_cost(prices)
         .fuel_cost(CustomFuelCosts {
             bytes_copied_per_fuel: BYTES_PER_FUEL,
             fuel_per_bytes_translated: 0,

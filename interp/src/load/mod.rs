@@ -57,6 +57,13 @@ impl Component {
         self.plan.compiled.as_ref().map_or(0, |it| estimate::heap_bytes(&self.plan, it))
     }
 
+    /// Gives each instance a watcher, which hears what its probes tell.
+    #[cfg(feature = "probes")]
+    #[doc(hidden)]
+    pub fn watch(&mut self, watchers: crate::probes::Watchers) {
+        self.plan.watchers = Some(watchers);
+    }
+
     /// Its stack, if it keeps one where Rust does. Of several, this is the first.
     pub fn stack(&self) -> Option<Stack> {
         self.plan.compiled.as_ref()?.modules.iter().find_map(|module| module.stack)

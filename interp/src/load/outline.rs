@@ -54,6 +54,12 @@ impl<'a> ModuleOutline<'a> {
         }
     }
 
+    #[cfg(feature = "probes")]
+    pub(super) fn original(&self) -> crate::fit::probes::Original<'_> {
+        let Self { ref sections, bytes, offset, arity, .. } = *self;
+        crate::fit::probes::Original { sections, bytes, offset, arity }
+    }
+
     pub(super) fn section(
         &mut self,
         payload: &Payload<'a>,

@@ -29,7 +29,7 @@ impl Stacks {
     /// Begins with the stack for `realloc`, which always finishes before anything else runs.
     pub(super) fn new(engine: &Engine, limits: &Limits) -> Result<Self, LoadError> {
         let mut store = Store::new(engine, ());
-        let module = compile_own(engine, &warmer(), limits.fuel_model)?;
+        let module = compile_own(engine, &warmer(), limits)?;
         let descend = wasmi::Instance::new(&mut store, &module, &[])
             .and_then(|instance| instance.get_typed_func(&store, "descend"))
             .map_err(LoadError::of_engine)?;

@@ -93,6 +93,8 @@ impl Machine<'_> {
         fuel_min: u64,
         run: impl FnOnce(&mut Store<State>, &mut [Val]) -> Result<ResumableCall, wasmi::Error>,
     ) -> Result<Stop, Trap> {
+        #[cfg(feature = "probes")]
+        super::probe::turn_to(self.store, id);
         let stride = self.plan.limits.fuel_model.stride();
         let state = self.state();
         state.context = state.tasks[id].context;
@@ -189,6 +191,8 @@ pub(crate) fn reallocate(
 /// wasmi refuses this only where fuel is off, and the engine has it on.
 #[inline]
 fn lend_fuel(store: &mut Store<State>, fuel: u64) {
+    #[cfg(feature = "probes")]
+    super::probe::begin_slice(store, fuel);
     let _ = store.set_fuel(fuel);
 }
 

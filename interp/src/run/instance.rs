@@ -64,6 +64,8 @@ impl Instance {
     pub(crate) fn new(plan: Arc<Plan>, number: u16) -> Result<Self, Trap> {
         let gates = &plan.compiled()?.gates;
         let mut store = Store::new(gates.engine(), State::new(&plan, number)?);
+        #[cfg(feature = "probes")]
+        super::probe::install(&plan, &mut store)?;
         store.limiter(|state| &mut state.meter);
         setup::make_intrinsics(&plan, gates, &mut store)?;
         Ok(Self { plan, store, trap: None })
@@ -155,6 +157,8 @@ impl Instance {
     /// Leaves an async import open, to be [resolved](Self::resolve) later.
     pub fn defer(&mut self) -> Result<Ticket, Trap> {
         let (task, gate) = self.at_import()?;
+        #[cfg(feature = "probes")]
+        self.tell(crate::probes::Moment::Deferred);
         self.guarded(|machine| machine.defer(task, gate))
     }
 
@@ -203,6 +207,14 @@ impl Instance {
     #[inline]
     pub fn charge(&mut self, fuel: u64) {
         self.store.data_mut().fuel.spent += fuel;
+    }
+
+    /// Shows its watcher where it is, if it has one.
+    #[cfg(feature = "probes")]
+    #[doc(hidden)]
+    #[inline]
+    pub fn tell(&mut self, moment: crate::probes::Moment) {
+        super::probe::tell(&mut self.store, moment);
     }
 
     /// How many more handles it can be given.

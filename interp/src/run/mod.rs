@@ -11,6 +11,8 @@ mod instance;
 mod memory;
 mod overflow;
 mod pool;
+#[cfg(feature = "probes")]
+mod probe;
 mod setup;
 mod slab;
 mod state;

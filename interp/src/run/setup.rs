@@ -141,6 +141,8 @@ impl Machine<'_> {
                 meter.setup_bytes = Some(own_bytes);
                 let imports =
                     imports.iter().map(|it| self.core_item(it)).collect::<Result<Vec<_>, _>>()?;
+                #[cfg(feature = "probes")]
+                let imports = super::probe::add_import(self.store.data(), &module.module, imports);
                 let instance = wasmi::Instance::new(&mut *self.store, &module.module, &imports);
                 let state = self.store.data_mut();
                 state.meter.setup_bytes = None;
@@ -148,6 +150,8 @@ impl Machine<'_> {
                 state.modules.push(instance);
                 let cleared = (state.meter.reserved - reserved) as usize;
                 state.fuel.spent += fuel::for_bytes(cleared) + fuel::for_bytes(module.bytes);
+                #[cfg(feature = "probes")]
+                super::probe::connect(self.store, instance)?;
             }
             Step::BindFunc(func) => {
                 let func = self.core_item(func)?.into_func().ok_or(MISSING)?;

@@ -10,6 +10,13 @@ use crate::room::{NoRoom, reserved};
 /// The index of a live item. The runtime forgets each one when it removes the item.
 pub(crate) struct Key<T>(u16, PhantomData<T>);
 
+#[cfg(feature = "probes")]
+impl<T> Key<T> {
+    pub(super) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 impl<T> Clone for Key<T> {
     fn clone(&self) -> Self {
         *self

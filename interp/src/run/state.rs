@@ -54,6 +54,8 @@ pub(crate) struct State {
     pub(super) intrinsics: Vec<Func>,
     pub(super) funcs: Vec<(Func, FuncType)>,
     pub(super) memories: Vec<Memory>,
+    #[cfg(feature = "probes")]
+    pub(super) probe: Option<alloc::boxed::Box<super::probe::Probe>>,
 }
 
 impl State {
@@ -84,6 +86,8 @@ impl State {
             intrinsics: reserved(plan.intrinsics.len())?,
             funcs: reserved(steps(|step| matches!(step, Step::BindFunc(_))))?,
             memories: reserved(steps(|step| matches!(step, Step::BindMemory(_))))?,
+            #[cfg(feature = "probes")]
+            probe: None,
         })
     }
 

@@ -17,6 +17,8 @@ mod guest;
 mod limits;
 mod linking;
 mod loading;
+#[cfg(feature = "probes")]
+mod probes;
 #[path = "../support/programs.rs"]
 mod programs;
 #[path = "../support/relink.rs"]

@@ -56,11 +56,16 @@ pub(crate) fn charged(module: &[u8], limits: &Limits, slice: u64) -> Option<Tall
     Some(tally)
 }
 
-fn on_runtime(module: &[u8], limits: &Limits, slice: u64, inlines: bool) -> Option<(Tally, u64)> {
+/// A component that exports the module's `run`.
+pub(crate) fn lifted(module: &[u8]) -> Vec<u8> {
     let mut component = b"\0asm\x0d\0\x01\0\x01".to_vec();
     module.encode(&mut component);
     component.extend(LIFTING);
-    let mut fit = Fit::default();
+    component
+}
+
+fn on_runtime(module: &[u8], limits: &Limits, slice: u64, inlines: bool) -> Option<(Tally, u64)> {
+    let (component, mut fit) = (lifted(module), Fit::default());
     fit.inlines = inlines;
     let compile = |validated| Compiler::new(limits)?.compile(validated, &fit);
     let component = match Validated::new(&component, limits).and_then(compile) {

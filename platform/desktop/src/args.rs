@@ -31,7 +31,8 @@ pub(crate) enum Command {
     /// Ctrl-C. Each event is one line: tick, level, mod (or `host`), realm and text.
     #[command(after_help = "\
 Environment:
-  PIPIT_LOG  The least level of the host's own lines: trace, debug, info (the default), warn or error
+  PIPIT_LOG       The least level of the host's own lines: trace, debug, info (the default), warn or error
+  RUST_BACKTRACE  With 1, a half that fails shows its stack. With `full`, no frame is folded
 
 Exit status:
   0  The session ran, even if a half failed
@@ -138,6 +139,10 @@ pub(crate) struct RunArgs {
     /// Write a trace of every hook, queue and shed, to open in Perfetto
     #[arg(long, value_name = "FILE")]
     pub(crate) trace: Option<PathBuf>,
+
+    /// Draw where the fuel goes as an SVG, and print the ten dearest functions
+    #[arg(long, value_name = "FILE")]
+    pub(crate) flamegraph: Option<PathBuf>,
 
     /// Print JSON Lines. The last is the summary
     #[arg(long)]

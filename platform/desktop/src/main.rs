@@ -6,11 +6,14 @@ mod demo;
 mod error;
 mod folder;
 mod heap;
+mod inside;
 mod json;
+mod lens;
 mod net;
 mod outfile;
 mod output;
 mod pack;
+mod payloads;
 #[cfg(feature = "play")]
 mod play;
 mod record;

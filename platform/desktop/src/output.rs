@@ -3,15 +3,20 @@
 use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use pipit_core::platform::Log;
-use pipit_core::{Event, Level};
+use pipit_core::{Event, EventKind, Level};
 use serde::Serialize;
 
+use crate::heap;
+use crate::inside::{Backtrace, Findings};
 use crate::json::{AsText, json_line};
+use crate::lens::Lens;
+use crate::payloads::Payloads;
 use crate::trace::Trace;
 
 pub(crate) struct Printer {
     /// It hears every event too.
     pub(crate) trace: Option<Trace>,
+    pub(crate) lens: Lens,
     out: BufWriter<Stdout>,
     is_json: bool,
     host_level: Level,
@@ -21,7 +26,8 @@ pub(crate) struct Printer {
 
 impl Printer {
     pub(crate) fn new(is_json: bool, host_level: Level) -> Self {
-        Self { trace: None, out: BufWriter::new(io::stdout()), is_json, host_level, error: None }
+        let (lens, out) = (Lens::default(), BufWriter::new(io::stdout()));
+        Self { trace: None, lens, out, is_json, host_level, error: None }
     }
 
     pub(crate) fn flush(&mut self) {
@@ -32,16 +38,38 @@ impl Printer {
         self.error.is_some()
     }
 
-    /// Ends with one of the two. A reader that has seen enough, as `head` has, is no error.
+    /// Ends with what was seen inside the mods, and one of the two summaries. A reader that has seen enough, as `head` has, is no error.
     pub(crate) fn close_with(
         &mut self,
         json: &impl Serialize,
+        backtraces: &[Backtrace],
+        findings: Option<&Findings>,
         text: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let is_json = self.is_json;
-        self.write(|out| if is_json { json_line(out, json) } else { text(out) });
+        #[derive(Serialize)]
+        struct Last<'a, T> {
+            #[serde(flatten)]
+            summary: &'a T,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            backtraces: &'a [Backtrace],
+            #[serde(flatten)]
+            findings: Option<&'a Findings>,
+        }
+
+        if self.is_json {
+            self.write(|out| json_line(out, &Last { summary: json, backtraces, findings }));
+        } else {
+            backtraces.iter().for_each(|backtrace| self.show(backtrace));
+            self.write(|out| findings.iter().try_for_each(|findings| write!(out, "{findings}")));
+            self.write(text);
+        }
         self.flush();
         self.error.take().filter(|error| error.kind() != ErrorKind::BrokenPipe).map_or(Ok(()), Err)
+    }
+
+    fn show(&mut self, backtrace: &Backtrace) {
+        self.flush();
+        self.write(|_| writeln!(anstream::stdout(), "{backtrace}"));
     }
 
     fn write(&mut self, write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
@@ -49,10 +77,8 @@ impl Printer {
             self.error = write(&mut self.out).err();
         }
     }
-}
 
-impl Log for Printer {
-    fn event(&mut self, event: &Event<'_>) {
+    fn print(&mut self, event: &Event<'_>, payloads: &Payloads) {
         #[derive(Serialize)]
         struct Line<'a> {
             tick: u64,
@@ -62,30 +88,37 @@ impl Log for Printer {
             text: AsText<'a>,
             kind: &'a str,
             about: Option<&'a str>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            backtrace: Option<Backtrace>,
         }
 
+        let has_failed = matches!(event.kind, EventKind::Failed { .. });
+        let backtrace = has_failed.then(|| self.lens.backtrace()).flatten();
+        if !self.is_json {
+            self.write(|out| writeln!(out, "{}", payloads.line(event)));
+            return backtrace.iter().for_each(|backtrace| heap::uncounted(|| self.show(backtrace)));
+        }
+        let line = Line {
+            tick: event.tick,
+            level: event.level.name(),
+            r#mod: event.speaker(),
+            realm: AsText(&event.realm),
+            text: AsText(&payloads.text(event)),
+            kind: event.kind.name(),
+            about: event.mod_id,
+            backtrace,
+        };
+        self.write(|out| json_line(out, &line));
+    }
+}
+
+impl Log for Printer {
+    fn event(&mut self, event: &Event<'_>) {
         if let Some(trace) = &mut self.trace {
-            trace.event(event);
+            trace.event(event, &self.lens.payloads);
         }
-        if !event.is_shown(self.host_level) {
-            return;
-        } else if !self.is_json {
-            return self.write(|out| writeln!(out, "{event}"));
+        if event.is_shown(self.host_level) {
+            self.print(event, &self.lens.payloads.clone());
         }
-        let (realm, text) = (AsText(&event.realm), AsText(&event.text()));
-        self.write(|out| {
-            json_line(
-                out,
-                &Line {
-                    tick: event.tick,
-                    level: event.level.name(),
-                    r#mod: event.speaker(),
-                    realm,
-                    text,
-                    kind: event.kind.name(),
-                    about: event.mod_id,
-                },
-            )
-        });
     }
 }

@@ -11,6 +11,7 @@ use crate::args::host_level;
 use crate::error::Error;
 use crate::folder::read_named;
 use crate::heap::ProcessHeap;
+use crate::lens::Lens;
 use crate::output::Printer;
 use crate::schemas::WithSchemas;
 use crate::setup::open_content;
@@ -29,6 +30,10 @@ pub(crate) struct ReplayArgs {
     /// Write a trace of every hook, queue and shed, to open in Perfetto
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+
+    /// Draw where the fuel goes as an SVG, and print the ten dearest functions
+    #[arg(long, value_name = "FILE")]
+    flamegraph: Option<PathBuf>,
 
     /// Print JSON Lines. The last is the summary
     #[arg(long)]
@@ -51,21 +56,28 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
     let content = args.content.as_deref().map(open_content).transpose()?;
     let content = content.map(|content| WithSchemas::new(content, &Limits::DESKTOP));
     let content = content.as_ref().map(|content| content as &dyn Content);
+    let places = args.content.iter().chain([&args.file]).map(PathBuf::as_path);
+    let (mut lens, viewer) = Lens::for_replay(places, args.flamegraph.as_deref())?;
+    lens.read_schemas(content.unwrap_or(&recording.content()), args.trace.is_some())?;
     printer.trace = Trace::create(args.trace.as_deref(), &recording.limits())?;
+    printer.lens = lens;
 
-    let outcome = recording.replay(content, &mut printer, Some(&ProcessHeap));
-    let session = outcome.as_ref().ok().map(|it| &it.session);
+    let outcome = recording.replay_probed(viewer, content, &mut printer, Some(&ProcessHeap));
+    let backtraces = printer.lens.last_backtraces();
+    let end = outcome.map(|it| (it.session.now(), transcript(&it.session)));
+    let findings = printer.lens.finish();
     let summary = serde_json::json!({
-        "transcript": session.map(transcript),
-        "ticks": session.map(|it| it.now()),
+        "transcript": end.as_ref().ok().map(|(_, transcript)| transcript),
+        "ticks": end.as_ref().ok().map(|(ticks, _)| ticks),
         "whole": recording.is_whole(),
-        "error": outcome.as_ref().err().map(ToString::to_string),
+        "error": end.as_ref().err().map(ToString::to_string),
     });
-    printer.close_with(&summary, |out| {
-        let Some(session) = session else { return Ok(()) };
+    printer.close_with(&summary, &backtraces, findings.as_ref().ok(), |out| {
+        let Ok((ticks, transcript)) = &end else { return Ok(()) };
         writeln!(out, "every event is as recorded")?;
-        write_last_line(out, session)
+        write_last_line(out, *ticks, transcript)
     })?;
     printer.trace.take().map_or(Ok(()), Trace::finish)?;
-    outcome.map(drop).map_err(|cause| Diagnostic::new(&name, cause).into())
+    end.map_err(|cause| Diagnostic::new(&name, cause))?;
+    findings.map(drop)
 }

@@ -11,12 +11,13 @@ use pipit_reference::{Driver, Reference};
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::{self, Peak, ProcessHeap};
+use crate::lens::{Unprobed, measure_unprobed};
 use crate::net::{Nobody, Others};
 use crate::output::Printer;
 use crate::record::{self, Receipt};
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
-use crate::summary::Summary;
+use crate::summary::{Summary, transcript};
 use crate::trace::Trace;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -43,7 +44,13 @@ pub(crate) fn idle_name(number: u32) -> String {
 }
 
 pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
-    play(args, Setup::new(args)?, &mut Nobody, OwnPlayers::Idle(args.players), |_| {})
+    play(
+        args,
+        Setup::new(args)?.with_lens(args)?,
+        &mut Nobody,
+        OwnPlayers::Idle(args.players),
+        |_| {},
+    )
 }
 
 /// `share` says which parts of the scenario are this machine's.
@@ -55,11 +62,13 @@ pub(crate) fn play(
     share: impl FnOnce(&mut Driver),
 ) -> Result<(), Error> {
     let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
-    let Setup { content, options, scenario, .. } = setup;
+    let Setup { content, mut options, scenario, lens, .. } = setup;
+    printer.lens = lens;
+    let unprobed = measure_unprobed(&content, &mut options);
     printer.trace = Trace::create(args.trace.as_deref(), &options.limits)?;
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
-    platform.heap = Some(&ProcessHeap);
+    platform.heap = unprobed.is_none().then_some(&ProcessHeap);
     let receipt;
     (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
     let mut driver = Driver::new(scenario.unwrap_or_default());
@@ -70,31 +79,45 @@ pub(crate) fn play(
     let peak = Peak::from_now();
     let loaded = Loader::new(options).finish(&mut driver.watching(&mut platform));
     let session = loaded.inspect_err(|_| platform.log().flush())?;
-    let loading_peak_bytes = peak.take();
+    let (loading_peak_bytes, loaded_bytes) = (peak.take(), peak.take());
+    let Unprobed { sum, loading_peak_bytes, loaded_bytes: unprobed_bytes } = unprobed
+        .unwrap_or_else(|| Unprobed {
+            sum: session.memory_sum().cloned(),
+            loading_peak_bytes,
+            loaded_bytes,
+        });
     let mut run = Run { others, platform, session, driver, tick_allocations: 0 };
     let played = run.play(players, last_tick);
 
     let Run { mut platform, session, tick_allocations, .. } = run;
     let mut halves = session.reports().to_vec();
     others.add_reports(&mut halves);
+    let peak_bytes = (peak.take() + unprobed_bytes).saturating_sub(loaded_bytes);
+    let skipped = Vec::from_iter(session.skipped().map(String::from));
     let summary = Summary {
-        session: &session,
+        ticks: session.now(),
+        transcript: transcript(&session),
+        skipped: &skipped,
+        sum,
         halves: &halves,
         loading_peak_bytes,
-        peak_bytes: peak.take(),
+        peak_bytes,
         tick_allocations,
         error: played.as_ref().err().map(Error::to_string),
     };
-    summary.print(platform.log())?;
-    platform.log().trace.take().map_or(Ok(()), Trace::finish)?;
-    let (skipped, failed) =
-        (session.skipped().len(), halves.iter().filter(|half| half.failures > 0).count());
+    let backtraces = platform.log().lens.last_backtraces();
     let mut session = Some(session);
     others.lend(&mut platform, &mut |platform| {
         session.take().into_iter().for_each(|it| it.end(platform))
     });
+    others.close();
+    let findings = platform.log().lens.finish();
+    summary.print(platform.log(), &backtraces, findings.as_ref().ok())?;
+    platform.log().trace.take().map_or(Ok(()), Trace::finish)?;
+    let (skipped, failed) = (skipped.len(), halves.iter().filter(|half| half.failures > 0).count());
     receipt.map_or(Ok(()), Receipt::check)?;
     played?;
+    findings?;
     if args.strict && skipped + failed > 0 {
         Err(Error::Strict { skipped, failed })
     } else {

@@ -11,6 +11,7 @@ use pipit_reference::Scenario;
 use crate::args::RunArgs;
 use crate::demo;
 use crate::folder::{Folder, read_named};
+use crate::lens::Lens;
 use crate::schemas::WithSchemas;
 
 pub(crate) struct Setup {
@@ -19,6 +20,7 @@ pub(crate) struct Setup {
     pub(crate) content: WithSchemas,
     pub(crate) options: Options,
     pub(crate) scenario: Option<Scenario>,
+    pub(crate) lens: Lens,
 }
 
 impl Setup {
@@ -46,7 +48,8 @@ impl Setup {
                 Rc::new(demo::content())
             }
         };
-        Ok(Self { root, content: WithSchemas::new(content, &args.profile), options, scenario })
+        let content = WithSchemas::new(content, &args.profile);
+        Ok(Self { root, content, options, scenario, lens: Lens::default() })
     }
 }
 

@@ -7,10 +7,14 @@ use std::io::{self, Write};
 use pipit_core::{HalfReport, MemorySum, Session};
 use serde::Serialize;
 
+use crate::inside::{Backtrace, Findings};
 use crate::output::Printer;
 
 pub(crate) struct Summary<'a> {
-    pub(crate) session: &'a Session,
+    pub(crate) ticks: u64,
+    pub(crate) transcript: String,
+    pub(crate) skipped: &'a [String],
+    pub(crate) sum: Option<MemorySum>,
     pub(crate) halves: &'a [HalfReport],
     pub(crate) loading_peak_bytes: u64,
     pub(crate) peak_bytes: u64,
@@ -19,12 +23,17 @@ pub(crate) struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    pub(crate) fn print(&self, printer: &mut Printer) -> io::Result<()> {
-        printer.close_with(&self.as_json(), |out| self.write_text(out))
+    pub(crate) fn print(
+        &self,
+        printer: &mut Printer,
+        backtraces: &[Backtrace],
+        findings: Option<&Findings>,
+    ) -> io::Result<()> {
+        printer.close_with(&self.as_json(), backtraces, findings, |out| self.write_text(out))
     }
 
     fn sum(&self) -> u64 {
-        self.session.memory_sum().map_or(0, MemorySum::total_bytes)
+        self.sum.as_ref().map_or(0, MemorySum::total_bytes)
     }
 
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
@@ -71,7 +80,7 @@ impl Summary<'_> {
             self.loading_peak_bytes,
             self.tick_allocations
         )?;
-        write_last_line(out, self.session)
+        write_last_line(out, self.ticks, &self.transcript)
     }
 
     fn as_json(&self) -> impl Serialize {
@@ -90,12 +99,12 @@ impl Summary<'_> {
             })
         });
         let parts: BTreeMap<_, _> =
-            self.session.memory_sum().into_iter().flat_map(MemorySum::parts).collect();
+            self.sum.as_ref().into_iter().flat_map(MemorySum::parts).collect();
         serde_json::json!({
-            "transcript": transcript(self.session),
-            "ticks": self.session.now(),
+            "transcript": self.transcript,
+            "ticks": self.ticks,
             "halves": halves.collect::<Vec<_>>(),
-            "skipped": self.session.skipped().collect::<Vec<_>>(),
+            "skipped": self.skipped,
             "memory_sum_bytes": self.sum(),
             "memory_parts": parts,
             "memory_peak_bytes": self.peak_bytes,
@@ -111,6 +120,10 @@ pub(crate) fn transcript(session: &Session) -> String {
     format!("{:016x}", session.transcript())
 }
 
-pub(crate) fn write_last_line(out: &mut impl Write, session: &Session) -> io::Result<()> {
-    writeln!(out, "{} ticks, transcript {}", session.now(), transcript(session))
+pub(crate) fn write_last_line(
+    out: &mut impl Write,
+    ticks: u64,
+    transcript: &str,
+) -> io::Result<()> {
+    writeln!(out, "{ticks} ticks, transcript {transcript}")
 }

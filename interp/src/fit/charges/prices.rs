@@ -30,7 +30,7 @@ pub(in crate::fit) fn write_fuel(fuel: u32, out: &mut Vec<u8>) {
 }
 
 /// Most operators cost 1. The others compile to nothing, or take as long as many.
-pub(super) fn price(code: u16) -> u32 {
+pub(crate) fn price(code: u16) -> u32 {
     match code {
         NOP | DROP | BLOCK | LOOP | ELSE | END | RETURN | UNREACHABLE => 0,
         // The engine charges this one itself, so that a later stage can write any amount.

@@ -12,8 +12,8 @@ use crate::json::json_line;
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub(super) const HEADING: Style = Style::new().bold();
-pub(super) const ASIDE: Style = Style::new().dimmed();
+pub(crate) const HEADING: Style = Style::new().bold();
+pub(crate) const ASIDE: Style = Style::new().dimmed();
 
 /// Standard output, as text or as JSON Lines, over a progress bar.
 pub(super) struct Console {

@@ -64,7 +64,7 @@ pub(super) fn is_source(path: &str) -> bool {
 }
 
 pub(super) fn is_build_output(path: &str) -> bool {
-    [".wasm", "/protocol.pb", "/Cargo.lock"].iter().any(|end| path.ends_with(end))
+    [".wasm", ".wasm.debug", "/protocol.pb", "/Cargo.lock"].iter().any(|end| path.ends_with(end))
 }
 
 /// How a mod's staged halves stand to its sources.

@@ -57,7 +57,7 @@ pub(crate) fn guest_name() -> String {
 
 pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
     let Some(conditions) = network.conditions(&args.profile) else { return run::run(args) };
-    let mut setup = Setup::new(args)?;
+    let mut setup = Setup::new(args)?.with_lens(args)?;
     let scenario = setup.scenario.clone().unwrap_or_default();
     let mut others = Simulated::new(args, &setup, conditions)?;
     setup.options.role = Role::Host;
@@ -68,7 +68,7 @@ pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
 
 /// The demo's own scenario would end the session before anyone could join.
 fn setup(args: &RunArgs) -> Result<Setup, Error> {
-    let setup = Setup::new(args)?;
+    let setup = Setup::new(args)?.with_lens(args)?;
     Ok(Setup { scenario: setup.scenario.filter(|_| args.scenario.is_some()), ..setup })
 }
 

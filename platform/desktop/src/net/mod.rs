@@ -51,6 +51,9 @@ pub(crate) trait Others {
 
     /// Adds what halves have done on them, if that is known here.
     fn add_reports(&self, _reports: &mut [HalfReport]) {}
+
+    /// Drops the sessions that this process has for them.
+    fn close(&mut self) {}
 }
 
 /// A transport to real machines.

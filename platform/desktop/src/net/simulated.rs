@@ -8,6 +8,7 @@ use super::Others;
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::ProcessHeap;
+use crate::lens::Lens;
 use crate::output::Printer;
 use crate::run::idle_name;
 use crate::schemas::WithSchemas;
@@ -25,6 +26,7 @@ pub(super) struct Simulated {
     options: Options,
     scenario: Scenario,
     printing: (bool, Level),
+    lens: Lens,
 }
 
 struct Machine {
@@ -63,15 +65,18 @@ impl Simulated {
             options: setup.options.clone(),
             scenario: setup.scenario.clone().unwrap_or_default(),
             printing: (args.json, host_level().map_err(Error::Usage)?),
+            lens: setup.lens.clone(),
         };
         (1..=args.players).for_each(|number| simulated.connect(&idle_name(number), None, false));
         Ok(simulated)
     }
 
     fn connect(&mut self, name: &str, account: Option<u128>, is_scripted: bool) {
-        let log = OwnLines(Printer::new(self.printing.0, self.printing.1));
+        let mut log = OwnLines(Printer::new(self.printing.0, self.printing.1));
+        log.0.lens = self.lens.clone();
         let mut joiner = Joiner::new(self.content.clone(), log, self.options.clone(), name);
-        joiner.platform.heap = Some(&ProcessHeap);
+        // Probes take heap that no device gives.
+        joiner.platform.heap = self.options.probe.is_none().then_some(&ProcessHeap);
         if is_scripted {
             joiner = joiner.playing(self.scenario.clone());
         }
@@ -118,6 +123,10 @@ impl Others for Simulated {
             }
         }
         Ok(self.idle_players == 0)
+    }
+
+    fn close(&mut self) {
+        self.machines.clear();
     }
 
     fn share_stdout(&self) -> bool {

@@ -155,6 +155,7 @@ impl Game {
     fn load(&mut self, role: Role) {
         let mut options = self.source.options();
         options.role = role;
+        self.desktop.log.printer.lens = self.source.lens();
         self.phase = Phase::Loading(Loader::new(options).into());
     }
 

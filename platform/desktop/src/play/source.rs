@@ -10,7 +10,9 @@ use pipit_core::{Diagnostic, Limits, Options};
 use super::warn;
 use crate::args::{PlayArgs, RunArgs};
 use crate::author::files::{self, Files};
+use crate::error::Error;
 use crate::folder::Folder;
+use crate::lens::Lens;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
@@ -25,7 +27,7 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn open(args: &PlayArgs) -> Result<Self, Diagnostic> {
+    pub(super) fn open(args: &PlayArgs) -> Result<Self, Error> {
         let args = RunArgs {
             content: args.content.clone(),
             config: args.config.clone(),
@@ -35,7 +37,7 @@ impl Source {
             seed: args.seed,
             ..RunArgs::parse_from(["run"])
         };
-        let setup = Setup::new(&args)?;
+        let setup = Setup::new(&args)?.with_lens(&args)?;
         let folder = setup.root.clone().filter(|root| root.join("workshop").is_dir());
         let changes = folder.map(|root| watch(Folder(root))).transpose()?;
         Ok(Self { args, setup, changes })
@@ -47,15 +49,19 @@ impl Source {
     }
 
     /// Reads the configuration and compiles the schemas again.
-    pub(super) fn refresh(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn refresh(&mut self) -> Result<(), Error> {
         if self.changes.is_some() {
-            self.setup = Setup::new(&self.args)?;
+            self.setup = Setup::new(&self.args)?.with_lens(&self.args)?;
         }
         Ok(())
     }
 
     pub(super) fn content(&self) -> WithSchemas {
         self.setup.content.clone()
+    }
+
+    pub(super) fn lens(&self) -> Lens {
+        self.setup.lens.clone()
     }
 
     pub(super) fn options(&self) -> Options {

@@ -6,13 +6,14 @@
 mod file;
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 
-use pipit_core::platform::Log;
 use pipit_core::{Backlog, Diagnostic, Escaped, Event, EventKind, Hook, Level, Limits, Realm};
 use serde_json::json;
 
 use crate::heap;
+use crate::payloads::Payloads;
 use file::{Phase, Row, TraceFile};
 
 pub(crate) struct Trace {
@@ -57,7 +58,11 @@ impl Trace {
         self.file.finish()
     }
 
-    fn draw(&mut self, event: &Event<'_>) {
+    pub(crate) fn event(&mut self, event: &Event<'_>, payloads: &Payloads) {
+        heap::uncounted(|| self.draw(event, &payloads.text(event)));
+    }
+
+    fn draw(&mut self, event: &Event<'_>, text: &dyn Display) {
         let file = &mut self.file;
         file.micros = file.micros.max(event.tick * 1_000_000 / self.tick_rate);
         if let EventKind::Left { player, .. } = event.kind {
@@ -91,21 +96,15 @@ impl Trace {
             }
             EventKind::Queued { backlog, .. } => track.count(file, name, backlog),
             // Past a few a second these are of the lowest level, and a trace wants them all.
-            EventKind::Shed { .. } | EventKind::Refused { .. } => track.mark(file, event),
+            EventKind::Shed { .. } | EventKind::Refused { .. } => track.mark(file, event, text),
             EventKind::Failed { .. } => {
-                track.mark(file, event);
+                track.mark(file, event, text);
                 track.end_call(file, "failed");
             }
-            EventKind::Log { .. } => track.mark(file, event),
-            _ if event.level >= Level::Debug => track.mark(file, event),
+            EventKind::Log { .. } => track.mark(file, event, text),
+            _ if event.level >= Level::Debug => track.mark(file, event, text),
             _ => {}
         }
-    }
-}
-
-impl Log for Trace {
-    fn event(&mut self, event: &Event<'_>) {
-        heap::uncounted(|| self.draw(event));
     }
 }
 
@@ -153,10 +152,10 @@ impl Track {
         self.backlog = backlog;
     }
 
-    fn mark(&self, file: &mut TraceFile, event: &Event<'_>) {
+    fn mark(&self, file: &mut TraceFile, event: &Event<'_>, text: &dyn Display) {
         let args =
             json!({ "tick": event.tick, "level": event.level.name(), "by": event.speaker() });
-        file.add(Phase::Instant, self.row, &Escaped(event.text()), args);
+        file.add(Phase::Instant, self.row, &Escaped(text), args);
     }
 }
 

@@ -82,7 +82,7 @@ fn only_micro_needs_the_small_stack() {
         assert_eq!(calls.len(), 2);
         for call in calls {
             assert!(call.contains("--release --target wasm32-wasip2"), "{call}");
-            assert_eq!(call.ends_with("-- -Clink-arg=-zstack-size=16384"), is_small, "{call}");
+            assert_eq!(call.ends_with(" -Clink-arg=-zstack-size=16384"), is_small, "{call}");
         }
     }
 }

@@ -7,6 +7,8 @@ use pipit_core::document::{Parsed, TomlNode};
 use pipit_core::inspect::mod_id;
 use pipit_core::{Event, EventKind, Hook, Side};
 
+use super::Scenario;
+
 const BUDGETS_MAX: usize = 256;
 
 /// The most fuel for one call of a hook, in each half that it covers.
@@ -18,6 +20,14 @@ pub(super) struct Budget {
     hook: Hook,
     fuel_max: u64,
     has_seen_call: bool,
+}
+
+impl Scenario {
+    /// Each budget's mod and half, if it names them, and its hook and fuel.
+    #[doc(hidden)]
+    pub fn fuel_budgets(&self) -> impl Iterator<Item = (Option<&str>, Option<Side>, Hook, u64)> {
+        self.budgets.iter().map(|it| (it.mod_id.as_deref(), it.side, it.hook, it.fuel_max))
+    }
 }
 
 impl Budget {

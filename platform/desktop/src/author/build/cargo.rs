@@ -9,6 +9,10 @@ use serde::Deserialize;
 
 const TARGET: &str = "wasm32-wasip2";
 const SMALL_STACK: &str = "-Clink-arg=-zstack-size=16384";
+/// The least that has the full names of inlined functions. It outranks the author's `Cargo.toml`.
+const LINE_TABLES: &str = "profile.release.debug='limited'";
+/// For the half's own crate alone, since a change to the profile's `strip` would rebuild the macros too.
+const UNSTRIPPED: &str = "-Cstrip=none";
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Unbuilt {
@@ -43,8 +47,9 @@ pub(super) fn build_half(
     // Unlike RUSTFLAGS, a flag given to `cargo rustc` keeps the author's own and rebuilds one crate.
     let messages = run("cargo", folder, |cargo| {
         cargo.args(["rustc", "--lib", "--release", "--target", TARGET]);
+        cargo.args(["--config", LINE_TABLES]);
         cargo.args(["--message-format", "json-render-diagnostics", "--manifest-path"]);
-        cargo.arg(manifest).arg("--").args(has_small_stack.then_some(SMALL_STACK));
+        cargo.arg(manifest).args(["--", UNSTRIPPED]).args(has_small_stack.then_some(SMALL_STACK));
     })?;
     // What was asked for comes after all that it depends on.
     let artifact = messages.lines().rev().find_map(|it| serde_json::from_str::<Artifact>(it).ok());

@@ -13,6 +13,7 @@ use super::mod_id;
 use super::problem::Problem;
 use super::root::{Root, RootArgs};
 use crate::error::Error;
+use crate::inside::{DEBUG_SUFFIX, strip};
 
 /// A Rust half starts at 17 pages, nearly all of them stack, and reserves twice that once it grows.
 const DEFAULT_STACK_NEEDS_BYTES: u64 = 34 << 16;
@@ -20,7 +21,8 @@ const DEFAULT_STACK_NEEDS_BYTES: u64 = 34 << 16;
 /// Build mods with cargo, and put their halves and schemas beside their manifests
 ///
 /// Each half that `mod.toml` declares is built from `server/` or `client/` for wasm32-wasip2, and
-/// with a small stack if the profile needs one. A file that this command did not write is never
+/// with a small stack if the profile needs one. It is stripped, and a `.wasm.debug` beside it keeps
+/// the names and lines for backtraces. A file that this command did not write is never
 /// replaced. Cargo runs a mod's build scripts, so build only sources that you trust.
 #[derive(Args)]
 #[command(after_help = "\
@@ -90,10 +92,16 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
         let half = cargo::build_half(&folder, name, side, has_small_stack).map_err(|cause| {
             Error::Verdict(format!("the {side} half of {id} is not built: {cause}"))
         })?;
-        files.push((format!("{name}_{side}.wasm"), half));
+        let file = format!("{name}_{side}.wasm");
+        match strip(&half) {
+            Some(stripped) => {
+                files.extend([(format!("{file}{DEBUG_SUFFIX}"), half), (file, stripped)])
+            }
+            None => files.push((file, half)),
+        }
     }
     stage::stage(&folder, &files)?;
-    for (file, bytes) in &files {
+    for (file, bytes) in files.iter().filter(|(file, _)| !file.ends_with(DEBUG_SUFFIX)) {
         note(format_args!("{GOOD}staged{GOOD:#} {inside}/{file}, {} bytes", bytes.len()));
     }
     Ok(())

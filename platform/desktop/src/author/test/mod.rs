@@ -20,6 +20,7 @@ use super::problem::Problem;
 use super::root::{Root, RootArgs};
 use crate::args::host_level;
 use crate::error::Error;
+use crate::inside::Inside;
 use crate::trace::Trace;
 use case::Case;
 use junit::Junit;
@@ -62,7 +63,7 @@ pub(crate) struct TestArgs {
     seed: u64,
 
     /// Keep going: when a file changes, build the mods whose sources changed, and test again
-    #[arg(long, conflicts_with_all = ["junit", "trace"])]
+    #[arg(long, conflicts_with_all = ["junit", "trace", "flamegraph", "coverage"])]
     watch: bool,
 
     /// Write the results as JUnit XML too
@@ -72,6 +73,14 @@ pub(crate) struct TestArgs {
     /// Write a trace of the one test that the filter picks, to open in Perfetto
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+
+    /// Draw where the fuel of all the tests goes as an SVG, and print the ten dearest functions
+    #[arg(long, value_name = "FILE")]
+    flamegraph: Option<PathBuf>,
+
+    /// Write which lines of the mods' sources the tests ran as LCOV, and print each file's share
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
 
     /// Print JSON Lines: one for each test, and then the summary
     #[arg(long)]
@@ -116,23 +125,27 @@ fn play_all(args: &TestArgs, level: Level) -> Result<Vec<Outcome>, Error> {
         )));
     }
     let mut trace = Trace::create(args.trace.as_deref(), &root.options.limits)?;
+    let inside = Inside::new([&*root.path], args.flamegraph.as_deref(), args.coverage.as_deref())?;
     warn_of_stale_halves(&root, &cases);
 
     let (console, mut outcomes) = (Console::new(args.json), Vec::new());
     for case in &cases {
         console.progress(outcomes.len(), cases.len(), &case.name);
-        let outcome = play::play(&root, case, level, trace.as_mut());
+        let outcome = play::play(&root, case, level, trace.as_mut(), &inside);
         console.show(outcome.render(&root.content), &outcome)?;
         outcomes.push(outcome);
     }
     trace.map_or(Ok(()), Trace::finish)?;
+    let findings = inside.finish()?;
 
     let passed = outcomes.iter().filter(|outcome| outcome.passed).count();
     let (failed, profile) = (outcomes.len() - passed, root.profile_name());
     let style = if failed == 0 { GOOD } else { BAD };
     console.show(
-        format_args!("{style}{passed} passed, {failed} failed{style:#} under `{profile}`"),
-        &json!({ "profile": profile, "passed": passed, "failed": failed }),
+        format_args!(
+            "{findings}{style}{passed} passed, {failed} failed{style:#} under `{profile}`"
+        ),
+        &findings.added_to(json!({ "profile": profile, "passed": passed, "failed": failed })),
     )?;
     Ok(outcomes)
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::author::console::{ASIDE, BAD, GOOD, counted};
 use crate::author::problem::Problem;
+use crate::inside::Backtrace;
 
 #[derive(Default, Serialize)]
 pub(super) struct Outcome {
@@ -20,6 +21,8 @@ pub(super) struct Outcome {
     pub(super) problems: Vec<Problem>,
     /// What does not fail the test, and would go wrong elsewhere.
     pub(super) warnings: Vec<Problem>,
+    /// Of each half that failed, passed a budget or was left in a hook.
+    pub(super) backtraces: Vec<Backtrace>,
     pub(super) ticks: u64,
     /// `None` if no session loaded.
     pub(super) transcript: Option<String>,
@@ -59,13 +62,16 @@ impl Outcome {
                 write!(f, ", at most {fuel_max} fuel in a call ({hook}, {half} half of {id})")?;
             }
             write!(f, "{ASIDE:#}")?;
-            self.warnings.iter().try_for_each(|it| write!(f, "\n{}", it.render(content)))
+            self.warnings.iter().try_for_each(|it| write!(f, "\n{}", it.render(content)))?;
+            let mut stuck = self.backtraces.iter().filter(|it| it.is_of_unfinished_hook());
+            stuck.try_for_each(|backtrace| write!(f, "\n{backtrace}"))
         })
     }
 
     fn explain(&self, content: &dyn Content) -> String {
         let problems = self.problems.iter().chain(&self.warnings);
         let mut lines: Vec<_> = problems.map(|it| it.render(content)).collect();
+        lines.extend(self.backtraces.iter().map(Backtrace::to_string));
         lines.extend(self.log.front().map(|_| "the log ends with:".into()));
         lines.extend(self.log.iter().map(|line| format!("  {line}")));
         lines.join("\n")

@@ -1,6 +1,7 @@
 //! Plays one scenario, in a session of its own.
 
 use std::mem;
+use std::sync::Arc;
 use std::time::Instant;
 
 use pipit_core::inspect::Inspection;
@@ -14,6 +15,8 @@ use super::traffic::Traffic;
 use crate::author::problem::Problem;
 use crate::author::root::Root;
 use crate::heap::ProcessHeap;
+use crate::inside::{Backtrace, Inside, Tripwire, Viewer};
+use crate::payloads::Payloads;
 use crate::schemas::WithSchemas;
 use crate::summary::transcript;
 use crate::trace::Trace;
@@ -28,6 +31,10 @@ struct Recorder<'a> {
     trace: Option<&'a mut Trace>,
     /// From when the session has loaded.
     traffic: Option<Traffic>,
+    payloads: Payloads,
+    /// Calls that have started and not finished.
+    open_calls: u64,
+    viewer: Option<Arc<Viewer>>,
 }
 
 pub(super) fn play(
@@ -35,14 +42,19 @@ pub(super) fn play(
     case: &Case,
     host_level: Level,
     trace: Option<&mut Trace>,
+    inside: &Inside,
 ) -> Outcome {
-    let (started, recorder) = (
-        Instant::now(),
-        Recorder { outcome: Outcome::default(), host_level, trace, traffic: None },
-    );
+    let is_detailed = trace.is_some() || host_level <= Level::Debug;
+    let payloads = if is_detailed { Payloads::of(&root.content) } else { Payloads::default() };
+    let (started, recorder) =
+        (Instant::now(), Recorder { trace, payloads, ..Recorder::new(host_level) });
     let mut platform = Platform::new(root.content.clone(), recorder, &root.options.limits);
     platform.heap = Some(&ProcessHeap);
     let problems = load_and_play(root, case, &mut platform).err().unwrap_or_default();
+    let first = platform.log();
+    if first.open_calls > 0 || !problems.is_empty() || inside.is_counting() {
+        first.outcome.backtraces = play_with_probes(root, case, &first.outcome.hooks, inside);
+    }
     Outcome {
         name: case.name.clone(),
         path: case.path.clone(),
@@ -54,16 +66,44 @@ pub(super) fn play(
     }
 }
 
+/// A session goes the same way each time. So the verdict rests on a play without probes, which is
+/// faster and takes a device's memory, and only what needs them is played again.
+fn play_with_probes(
+    root: &Root,
+    case: &Case,
+    hooks: &[HookUse],
+    inside: &Inside,
+) -> Vec<Backtrace> {
+    let mut tripwires =
+        read_scenario(root, case).map(|it| Tripwire::all_in(&it)).unwrap_or_default();
+    tripwires.retain(|wire| {
+        hooks.iter().any(|it| wire.is_passed_by(&it.r#mod, it.half, it.hook, it.fuel_max))
+    });
+    let viewer = inside.viewer(tripwires);
+    let recorder = Recorder { viewer: Some(viewer.clone()), ..Recorder::new(Level::Error) };
+    let mut platform = Platform::new(root.content.clone(), recorder, &root.options.limits);
+    drop(load_and_play(root, case, &mut platform));
+    let mut backtraces = mem::take(&mut platform.log().outcome.backtraces);
+    // Those of a session that did not load.
+    backtraces.extend(viewer.take_backtraces());
+    backtraces
+}
+
+fn read_scenario(root: &Root, case: &Case) -> Result<Scenario, Diagnostic> {
+    read_file(&root.content, &case.path, Scenario::BYTES_MAX)
+        .map_err(|cause| Diagnostic::new(&case.path, cause))
+        .and_then(|bytes| Scenario::parse(&case.path, &bytes))
+}
+
 fn load_and_play(
     root: &Root,
     case: &Case,
     platform: &mut Platform<'_>,
 ) -> Result<(), Vec<Problem>> {
-    let scenario = read_file(&root.content, &case.path, Scenario::BYTES_MAX)
-        .map_err(|cause| Diagnostic::new(&case.path, cause))
-        .and_then(|bytes| Scenario::parse(&case.path, &bytes))
-        .map_err(|fault| [Problem::from(&fault)])?;
-    let options = case.mod_id.as_ref().map_or(Ok(root.options.clone()), |id| around(root, id))?;
+    let scenario = read_scenario(root, case).map_err(|fault| [Problem::from(&fault)])?;
+    let mut options =
+        case.mod_id.as_ref().map_or(Ok(root.options.clone()), |id| around(root, id))?;
+    options.probe = platform.log().viewer.clone().map(|viewer| viewer as _);
 
     let mut driver = Driver::strict(scenario);
     let loaded = Loader::new(options).finish(&mut driver.watching(platform));
@@ -76,8 +116,9 @@ fn load_and_play(
 
     platform.log().traffic = Some(Traffic::of(&session));
     let played = play_out(&mut driver, &mut session, platform);
-    let Recorder { outcome, traffic, .. } = platform.log();
+    let Recorder { outcome, traffic, viewer, .. } = platform.log();
     outcome.warnings.extend(traffic.take().and_then(|it| it.warning));
+    outcome.backtraces.extend(viewer.iter().flat_map(|viewer| viewer.take_backtraces()));
     outcome.ticks = session.now();
     outcome.transcript = Some(transcript(&session));
     session.end(platform);
@@ -123,6 +164,11 @@ fn play_out(
 }
 
 impl Recorder<'_> {
+    fn new(host_level: Level) -> Self {
+        let (outcome, payloads) = Default::default();
+        Self { outcome, host_level, trace: None, traffic: None, payloads, open_calls: 0, viewer: None }
+    }
+
     fn use_of(&mut self, id: &str, realm: Realm<'_>, hook: Hook) -> &mut HookUse {
         let (hooks, half, hook) = (&mut self.outcome.hooks, realm.side().name(), hook.name());
         let found =
@@ -138,7 +184,7 @@ impl Recorder<'_> {
 impl Log for Recorder<'_> {
     fn event(&mut self, event: &Event<'_>) {
         if let Some(trace) = &mut self.trace {
-            trace.event(event);
+            trace.event(event, &self.payloads);
         }
         if let Some(traffic) = &mut self.traffic {
             traffic.event(event);
@@ -146,8 +192,10 @@ impl Log for Recorder<'_> {
         if event.is_shown(self.host_level) {
             let log = &mut self.outcome.log;
             log.drain(..log.len().saturating_sub(LOG_LINES_MAX - 1));
-            log.push_back(event.to_string());
+            log.push_back(self.payloads.line(event).to_string());
         }
+        self.open_calls += u64::from(matches!(event.kind, EventKind::HookStarted { .. }));
+        self.open_calls -= u64::from(matches!(event.kind, EventKind::HookFinished { .. }));
         let id = event.mod_id.unwrap_or_default();
         match event.kind {
             EventKind::HookStarted { hook, .. } => self.use_of(id, event.realm, hook).calls += 1,
