@@ -12,7 +12,7 @@ use crate::catalog::{ArchetypeFacts, NameKind, RequestFacts, SignalFacts, SoundF
 use crate::content::{Archetype, Diagnostic, Geometry, Installed, MapFile, SpawnPoint, find_sound};
 use crate::platform::{
     Asset, AssetError, Capacity, Collider, Environment, Guarded, Look, Model, PartId, SceneId,
-    Services, SoundId, ensure_room,
+    Services, SoundId, UNPRICED_QUERY_FUEL, ensure_room,
 };
 
 /// One piece of a mod's assets. Sounds and scenes go by their places in the manifest.
@@ -96,7 +96,14 @@ impl Draft {
         services.physics.open(&self.catalog.capacity).map_err(|cause| match cause {
             AssetError::Refused(cause) => LoadError::Physics(cause),
             AssetError::OutOfMemory => LoadError::PlatformMemory("its world".into()),
-        })
+        })?;
+        if services.physics.last_query_fuel() == UNPRICED_QUERY_FUEL {
+            let message = format_args!(
+                "the physics has no `last_query_fuel`, so mods pay for each ray and overlap as for a dear one"
+            );
+            self.warn(services, message);
+        }
+        Ok(())
     }
 
     /// The map that the configuration names, or else the first, and its mod's place among the mods.

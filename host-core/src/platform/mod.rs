@@ -24,7 +24,9 @@ pub use content::{Content, ContentError, EntryKind, read_file};
 pub(crate) use guarded::Guarded;
 pub use heap::Heap;
 pub use journal::Journal;
-pub use physics::{Capacity, Collider, Model, Physics, Ray, RayHit, Report, body};
+pub use physics::{
+    Capacity, Collider, Model, Physics, Ray, RayHit, Report, UNPRICED_QUERY_FUEL, body,
+};
 pub use scenes::{Part, PartId, SceneId, Scenes};
 pub use transport::{Datagram, Incoming, PeerId, Transport};
 pub use ui::{Asset, Change, Environment, Label, Look, Node, Ui};

@@ -112,11 +112,19 @@ pub trait Physics: Scenes {
     );
 
     /// The fuel that the last ray or overlap cost, which a mod pays on top of the core's flat price.
-    /// Count tests, never time, so that it is the same in every run.
+    /// Count tests, never time, so that it is the same in every run: about 24 for each bounding box.
+    ///
+    /// Left out, every query is priced as a dear one, and a load warns of that. The load tells by
+    /// calling this once before any query.
     fn last_query_fuel(&self) -> u64 {
-        0
+        UNPRICED_QUERY_FUEL
     }
 }
+
+/// What [`Physics::last_query_fuel`] gives if a port leaves it out: about the most that the reference
+/// physics spends on a ray through one mesh. It is odd so that no count of tests is mistaken for it.
+#[doc(hidden)]
+pub const UNPRICED_QUERY_FUEL: u64 = 98_317;
 
 /// Takes what a physics step found.
 ///
@@ -162,9 +170,10 @@ pub struct Capacity {
     pub contacts: u32,
     /// Every [`Collider::owner`] is below this.
     pub owners: u32,
-    /// The largest file of a map or scene, in bytes.
+    /// The largest file of a map or scene, in bytes. The physics refuses a larger one.
     pub scene_bytes: u32,
-    /// The most triangles in the map and all scenes together.
+    /// The most triangles that collide in the map and all scenes together, counting each copy of a
+    /// mesh. The physics refuses a file that would pass it.
     pub triangles: u32,
 }
 

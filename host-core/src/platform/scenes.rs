@@ -46,7 +46,8 @@ pub trait Scenes {
     /// flat ground at y = 0, and replaces a map that this or the [screen](super::Ui) has refused.
     fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), AssetError>;
 
-    /// Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
+    /// Loads a model, all of whose meshes collide. Ids count up from 0, skipping none, so the id of
+    /// one that was refused is used again.
     fn load_scene(
         &mut self,
         scene: SceneId,

@@ -171,7 +171,7 @@ impl Entities {
     }
 
     /// Every index that has ever been used is below this.
-    pub(super) fn span(&self) -> u32 {
+    pub(crate) fn span(&self) -> u32 {
         self.slots.len() as u32
     }
 

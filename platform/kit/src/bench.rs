@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 
 use pipit_core::math::{Pose, Shape, Vec3};
 use pipit_core::platform::{
-    Capacity, Collider, EntityId, Object, Physics, Play, Ray, RayHit, Services,
+    Capacity, Collider, EntityId, Object, Physics, Play, Ray, RayHit, SceneId, Services,
 };
 
 use crate::fixtures::Fixtures;
@@ -25,18 +25,25 @@ pub(crate) type Checked<T = ()> = Result<T, Verdict>;
 pub(crate) trait Subject {
     fn services(&mut self) -> Services<'_>;
     fn playing(&self) -> Vec<Play>;
+    fn walk(&mut self, body: EntityId, velocity: Vec3);
 }
 
-pub(crate) struct Bench<'a> {
-    subject: &'a mut dyn Subject,
+/// What a check keeps from one frame to the next.
+#[derive(Default)]
+pub(crate) struct Notes {
     story: Vec<String>,
     entity_count: u32,
     pub(crate) ledger: Ledger,
 }
 
+pub(crate) struct Bench<'a> {
+    subject: &'a mut dyn Subject,
+    pub(crate) notes: Notes,
+}
+
 impl<'a> Bench<'a> {
-    pub(crate) fn new(subject: &'a mut dyn Subject) -> Self {
-        Self { subject, story: Vec::new(), entity_count: 0, ledger: Ledger::default() }
+    pub(crate) fn new(subject: &'a mut dyn Subject, notes: Notes) -> Self {
+        Self { subject, notes }
     }
 
     pub(crate) fn services(&mut self) -> Services<'_> {
@@ -53,7 +60,7 @@ impl<'a> Bench<'a> {
 
     /// Adds a step to what any later failure says was asked.
     pub(crate) fn note(&mut self, step: fmt::Arguments<'_>) {
-        self.story.push(step.to_string());
+        self.notes.story.push(step.to_string());
     }
 
     pub(crate) fn fail(
@@ -62,7 +69,7 @@ impl<'a> Bench<'a> {
         expected: impl Display,
         got: impl Display,
     ) -> Verdict {
-        let story: String = self.story.iter().flat_map(|step| [step, "; "]).collect();
+        let story: String = self.notes.story.iter().flat_map(|step| [step, "; "]).collect();
         let asked = format!("{story}{asked}");
         Verdict::Failed(Fault { asked, expected: expected.to_string(), got: got.to_string() })
     }
@@ -79,17 +86,22 @@ impl<'a> Bench<'a> {
 
     /// Starts a world as a session does, on one of the fixtures or on flat ground.
     pub(crate) fn open(&mut self, map: Option<&str>) -> Checked {
+        self.open_with(CAPACITY, map)
+    }
+
+    pub(crate) fn open_with(&mut self, capacity: Capacity, map: Option<&str>) -> Checked {
         self.physics().close();
-        let opened = self.physics().open(&CAPACITY);
-        opened.map_err(|cause| self.fail(format_args!("open {CAPACITY:?}"), "it opens", cause))?;
+        (self.notes.entity_count, self.notes.ledger) = Default::default();
+        let opened = self.physics().open(&capacity);
+        opened.map_err(|cause| self.fail(format_args!("open {capacity:?}"), "it opens", cause))?;
         let loaded = self.physics().load_map(map, &Fixtures);
         let name = map.unwrap_or("of flat ground");
         loaded.map_err(|cause| self.fail(format_args!("load the map {name}"), "it loads", cause))
     }
 
     pub(crate) fn next_entity(&mut self) -> EntityId {
-        self.entity_count += 1;
-        EntityId { index: self.entity_count - 1, generation: 0 }
+        self.notes.entity_count += 1;
+        EntityId { index: self.notes.entity_count - 1, generation: 0 }
     }
 
     pub(crate) fn add(&mut self, collider: Collider, pose: Pose) -> EntityId {
@@ -108,19 +120,19 @@ impl<'a> Bench<'a> {
         let body = self.next_entity();
         self.note(format_args!("add {body}, a body at {centre}"));
         self.physics().add_body(body, centre);
-        self.ledger.centres.insert(body, centre);
+        self.notes.ledger.centres.insert(body, centre);
         body
     }
 
     pub(crate) fn set_pose(&mut self, entity: EntityId, pose: Pose) {
         self.note(format_args!("put {entity} at {}", words::pose(pose)));
         self.physics().set_pose(entity, pose);
-        self.ledger.centres.entry(entity).and_modify(|centre| *centre = pose.position);
+        self.notes.ledger.centres.entry(entity).and_modify(|centre| *centre = pose.position);
     }
 
     pub(crate) fn steer(&mut self, body: EntityId, velocity: Vec3) {
         self.note(format_args!("steer {body} at {velocity}"));
-        self.physics().steer(body, velocity);
+        self.subject.walk(body, velocity);
     }
 
     pub(crate) fn remove(&mut self, entity: EntityId) {
@@ -128,15 +140,13 @@ impl<'a> Bench<'a> {
         self.physics().remove(entity);
     }
 
-    pub(crate) fn step(&mut self, ticks: u32) {
-        self.step_by(ticks, TICK_SECONDS);
+    pub(crate) fn forget_from(&mut self, first: SceneId) {
+        self.note(format_args!("forget from scene {}", first.0));
+        self.physics().forget_from(first);
     }
 
-    pub(crate) fn step_by(&mut self, ticks: u32, seconds: f32) {
-        self.note(format_args!("step {ticks} times by {seconds:.4} s"));
-        for _ in 0..ticks {
-            self.subject.services().physics.step(seconds, &mut self.ledger);
-        }
+    pub(crate) fn step(&mut self, seconds: f32) {
+        self.subject.services().physics.step(seconds, &mut self.notes.ledger);
     }
 
     pub(crate) fn expect_hit(
@@ -153,6 +163,22 @@ impl<'a> Bench<'a> {
             let got = hit.map(|hit| (hit.object, hit.distance));
             self.fail(cast(ray), answer(Some((object, distance))), answer(got))
         })
+    }
+
+    pub(crate) fn expect_normal(
+        &mut self,
+        ray: Ray,
+        object: impl Into<Target>,
+        distance: f32,
+        expected: Vec3,
+    ) -> Checked {
+        let got = self.expect_hit(ray, object, distance)?.normal;
+        self.require(
+            (got - expected).length() <= 0.02,
+            cast(ray),
+            format_args!("the normal {expected}"),
+            format_args!("the normal {got}"),
+        )
     }
 
     pub(crate) fn expect_miss(&mut self, ray: Ray) -> Checked {

@@ -30,7 +30,8 @@ pub(crate) fn collider(collider: Collider) -> impl Display {
             (collider.reports_contacts, "reports_contacts"),
         ];
         let set = flags.into_iter().filter_map(|(is_set, name)| is_set.then_some(name));
-        write!(f, " ({})", list(set, "no flags"))
+        write!(f, " ({})", list(set, "no flags"))?;
+        if collider.owner == 0 { Ok(()) } else { write!(f, " of owner {}", collider.owner) }
     })
 }
 

@@ -46,7 +46,7 @@ mod ui;
 
 pub use audio::RecordedAudio;
 pub use content::MemoryContent;
-pub use gltf::{Drawing, DrawnPart, Face};
+pub use gltf::{Drawing, DrawnPart, Face, Models};
 #[cfg(feature = "net")]
 pub use net::Connected;
 // For Pipit's own tools and tests, and no part of the stable interface.

@@ -11,7 +11,7 @@ use crate::base::{Limits, Object, cost};
 use crate::catalog::Catalog;
 use crate::contract::host::Host;
 use crate::contract::import::{Caller, Interface, Plain, import};
-use crate::platform::{Capacity, Ray};
+use crate::platform::{Capacity, Ray, UNPRICED_QUERY_FUEL};
 use crate::world::{World, within_extent};
 
 pub(crate) const NAME: &str = "ironlark:host/spatial@0.1.0";
@@ -133,7 +133,12 @@ pub(crate) fn overlap(
             if is_cut { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         host.cx.work += cost::OVERLAP + touched.len() as u64 * cost::OVERLAP_RESULT;
-        host.cx.work += host.physics.last_query_fuel();
+        let fuel = host.physics.last_query_fuel();
+        host.cx.work += fuel;
+        if fuel == UNPRICED_QUERY_FUEL {
+            // It may have tested every entity, and found none.
+            host.cx.work += (u64::from(entities.span()) * cost::RESULT_MAX).min(cost::SEARCH_MAX);
+        }
     }
     if is_cut {
         note_cut(host, caller);

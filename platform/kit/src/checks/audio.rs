@@ -10,8 +10,8 @@ use super::*;
 use crate::fixtures::{Fixtures, Sound, VORBIS, WAVS};
 use crate::words;
 
-const LOADS: &[Need] = &[Need::Speakers, Need::Files];
-const PLAYS: &[Need] = &[Need::Speakers, Need::Files, Need::Ears];
+const LOADS: &[Need] = &[Need::Speakers, Need::Models];
+const PLAYS: &[Need] = &[Need::Speakers, Need::Models, Need::Ears];
 
 pub(super) const CHECKS: &[Check] = &[
     check("audio.wav", "a WAV file of integer or float samples loads", LOADS, wav),

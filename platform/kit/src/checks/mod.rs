@@ -4,22 +4,35 @@ mod audio;
 mod bodies;
 mod contacts;
 mod content;
+mod loading;
+mod maps;
 mod overlaps;
+mod parts;
+mod prices;
+mod props;
 mod rays;
 mod scenes;
 mod world;
 
 use pipit_core::math::{Pose, Quat, Shape, Vec3};
-use pipit_core::platform::{Collider, Model, Ray, body};
+use pipit_core::platform::{Collider, EntityId, Model, Object, Ray, body};
 
-use crate::bench::{Bench, Checked};
+use crate::bench::{Bench, Checked, TICK_SECONDS};
+use crate::wait::{NOTICE_TICKS, Next, Wait};
 
 /// One promise of the traits. It starts on flat ground, with nothing else in the world.
 pub(crate) struct Check {
     pub(crate) name: &'static str,
     pub(crate) promise: &'static str,
     pub(crate) needs: &'static [Need],
-    pub(crate) run: fn(&mut Bench<'_>) -> Checked,
+    pub(crate) body: Body,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    Instant(fn(&mut Bench<'_>) -> Checked),
+    /// It may wait for frames.
+    Timed(fn(&mut Bench<'_>) -> Checked<Next>),
 }
 
 /// Something that the traits let a platform do without.
@@ -27,6 +40,9 @@ pub(crate) struct Check {
 pub(crate) enum Need {
     Time,
     Movement,
+    /// The kit's models and sounds, as files or cooked.
+    Models,
+    /// Reading glTF on the device.
     Files,
     Speakers,
     Ears,
@@ -36,10 +52,14 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
     [
         rays::CHECKS,
         overlaps::CHECKS,
+        prices::CHECKS,
         world::CHECKS,
         bodies::CHECKS,
         contacts::CHECKS,
+        maps::CHECKS,
         scenes::CHECKS,
+        parts::CHECKS,
+        loading::CHECKS,
         audio::CHECKS,
         content::CHECKS,
     ]
@@ -53,7 +73,16 @@ const fn check(
     needs: &'static [Need],
     run: fn(&mut Bench<'_>) -> Checked,
 ) -> Check {
-    Check { name, promise, needs, run }
+    Check { name, promise, needs, body: Body::Instant(run) }
+}
+
+const fn timed(
+    name: &'static str,
+    promise: &'static str,
+    needs: &'static [Need],
+    run: fn(&mut Bench<'_>) -> Checked<Next>,
+) -> Check {
+    Check { name, promise, needs, body: Body::Timed(run) }
 }
 
 const RIGHT: Vec3 = Vec3::new(1.0, 0.0, 0.0);
@@ -101,4 +130,10 @@ fn half_turned(pose: Pose) -> Pose {
 /// A ray that passes `target` after 5 m, and goes 3 m further.
 fn ray_at(target: Vec3, direction: Vec3) -> Ray {
     Ray::new(target - direction * 5.0, direction, 8.0)
+}
+
+/// Expects a box that is 8 m along X and 1 m thick, and then [half turned](half_turned).
+fn expect_plank(bench: &mut Bench<'_>, centre: Vec3, object: Object) -> Checked {
+    bench.expect_hit(ray_at(centre + Vec3::new(2.0, 0.0, -2.0), DOWN), object, 4.5)?;
+    bench.expect_miss(ray_at(centre + Vec3::new(2.0, 0.0, 2.0), DOWN))
 }

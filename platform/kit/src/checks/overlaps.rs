@@ -10,6 +10,7 @@ pub(super) const CHECKS: &[Check] = &[
     check("overlap.sizes", "an overlap's shape has the size that a collider's would", &[], sizes),
     check("overlap.exact", "an overlap tests shapes, not the boxes around them", &[], exact),
     check("overlap.rotation", "an overlap's shape is turned by its pose", &[], rotation),
+    check("overlap.inside", "a shape is solid, so what is wholly inside it overlaps", &[], inside),
     check("overlap.kinds", "an overlap names every collider and body, once each", &[], kinds),
     check("overlap.map", "an overlap names the map when it touches it", &[], map),
     check("overlap.break", "an overlap stops when `found` breaks", &[], stop),
@@ -36,6 +37,12 @@ fn exact(bench: &mut Bench<'_>) -> Checked {
 fn rotation(bench: &mut Bench<'_>) -> Checked {
     let [ahead, _] = [-2.0, 2.0].map(|z| Entity(bench.add(solid(PEA), aloft(2.0, 0.0, z))));
     bench.expect_overlap(cuboid(8.0, 1.0, 1.0), half_turned(Pose::at(ALOFT)), &[ahead])
+}
+
+fn inside(bench: &mut Bench<'_>) -> Checked {
+    let brick = Entity(bench.add(solid(BRICK), Pose::at(ALOFT)));
+    bench.expect_overlap(PEA, Pose::at(ALOFT), &[brick])?;
+    bench.expect_overlap(Shape::Sphere { radius: 8.0 }, Pose::at(ALOFT), &[brick])
 }
 
 fn kinds(bench: &mut Bench<'_>) -> Checked {

@@ -1,9 +1,6 @@
 //! What a ray hits, and where.
 
-use pipit_core::platform::{EntityId, Object};
-
 use super::*;
-use crate::bench::cast;
 
 pub(super) const CHECKS: &[Check] = &[
     check("ray.ground", "flat ground is endless, and at y = 0", &[], ground),
@@ -23,7 +20,7 @@ pub(super) const CHECKS: &[Check] = &[
     check("ray.inside", "a ray that starts inside a shape hits it at distance 0", &[], inside),
     check("ray.bodies", "a ray never hits a body", &[], bodies),
     check("ray.flag", "`blocks_rays` alone decides whether a collider is hit", &[], flag),
-    check("ray.fuel", "a query costs the same fuel in every run", &[], fuel),
+    check("ray.occluded", "the map hides what is behind it, and not what is before", &[], occluded),
 ];
 
 fn ground(bench: &mut Bench<'_>) -> Checked {
@@ -61,8 +58,12 @@ fn cylinder(bench: &mut Bench<'_>) -> Checked {
 
 fn rotation(bench: &mut Bench<'_>) -> Checked {
     let plank = bench.add(solid(cuboid(8.0, 1.0, 1.0)), half_turned(Pose::at(ALOFT)));
-    bench.expect_hit(ray_at(ALOFT + Vec3::new(2.0, 0.0, -2.0), DOWN), plank, 4.5)?;
-    bench.expect_miss(ray_at(ALOFT + Vec3::new(2.0, 0.0, 2.0), DOWN))
+    expect_plank(bench, ALOFT, Object::Entity(plank))?;
+    // A third of a turn about the diagonal takes +X to +Y, for an engine that keeps only the yaw.
+    let rotation = Quat { x: 0.5, y: 0.5, z: 0.5, w: 0.5 };
+    let pose = Pose { rotation, ..aloft(20.0, 0.0, 0.0) };
+    let post = bench.add(solid(BRICK), pose);
+    bench.expect_hit(ray_at(pose.position, DOWN), post, 4.0).map(drop)
 }
 
 fn nearest(bench: &mut Bench<'_>) -> Checked {
@@ -88,13 +89,7 @@ fn normal(bench: &mut Bench<'_>) -> Checked {
         (ray_at(ALOFT, slanted), Object::Entity(cube), 4.0, slanted * -1.0),
     ];
     cases.into_iter().try_for_each(|(ray, object, distance, expected)| {
-        let got = bench.expect_hit(ray, object, distance)?.normal;
-        bench.require(
-            (got - expected).length() <= 0.02,
-            cast(ray),
-            format_args!("the normal {expected}"),
-            format_args!("the normal {got}"),
-        )
+        bench.expect_normal(ray, object, distance, expected)
     })
 }
 
@@ -120,20 +115,9 @@ fn flag(bench: &mut Bench<'_>) -> Checked {
     bench.expect_hit(ray_at(ALOFT, RIGHT), button, 4.0).map(drop)
 }
 
-fn fuel(bench: &mut Bench<'_>) -> Checked {
-    let ray = ray_at(ALOFT, RIGHT);
-    let mut run = || {
-        bench.open(None)?;
-        let (entity, physics) = (EntityId { index: 0, generation: 0 }, bench.physics());
-        physics.add_collider(entity, &solid(BALL), Pose::at(ALOFT));
-        physics.raycast(&ray);
-        Ok(physics.last_query_fuel())
-    };
-    let (first, second) = (run()?, run()?);
-    bench.require(
-        first == second,
-        format_args!("twice, open a world with one ball and {}", cast(ray)),
-        format_args!("{first} fuel again"),
-        format_args!("{second} fuel"),
-    )
+fn occluded(bench: &mut Bench<'_>) -> Checked {
+    bench.add(solid(BALL), at(0.0, -2.0, 0.0));
+    bench.expect_hit(ray_at(Vec3::ZERO, DOWN), Object::Map, 5.0)?;
+    let ball = bench.add(solid(BALL), at(0.0, 2.0, 0.0));
+    bench.expect_hit(ray_at(Vec3::ZERO, DOWN), ball, 2.0).map(drop)
 }

@@ -1,153 +1,208 @@
-//! What comes of the glTF files in [`fixtures`](crate::fixtures).
+//! A collider that is made of a scene does all that one made of a shape does.
 
-use pipit_core::math::Rgba;
-use pipit_core::platform::{Object, Part, PartId, SceneId};
+use pipit_core::platform::Object::{Entity, Map};
+use pipit_core::platform::SceneId;
 
+use super::bodies::{WALKING, expect_walk};
+use super::contacts::{expect_pair, expect_touch};
+use super::props::*;
 use super::*;
-use crate::Verdict;
-use crate::fixtures::{Fixtures, MAP, SCENE};
 
-const FILES: &[Need] = &[Need::Files];
+const STEPS: &[Need] = &[Need::Models, Need::Time];
+const MOVES: &[Need] = &[Need::Models, Need::Time, Need::Movement];
 
 pub(super) const CHECKS: &[Check] = &[
-    check(
-        "map.collides",
-        "a map's nodes named `col_*` collide, as one object",
-        FILES,
-        map_collides,
-    ),
-    check("map.decor", "nothing else of a map collides", FILES, map_decor),
-    check(
-        "scene.collides",
-        "all of a scene's meshes collide, as one entity",
-        FILES,
-        scene_collides,
-    ),
-    check("scene.forget", "after `forget_from`, an id can name another scene", FILES, scene_forget),
-    check("part.path", "a part is found by the names on the way down", FILES, part_path),
-    check("part.missing", "a path that names no node gives no part", FILES, part_missing),
-    check("part.transform", "a part's transform is relative to its parent", FILES, part_transform),
-    check("part.color", "a part has the sRGB colour of its first mesh, or none", FILES, part_color),
+    timed("scene.collides", "all of a scene's meshes collide, as one entity", SCENES, |it| {
+        with(it, &[DOLL], collides)
+    }),
+    timed("scene.rotation", "a scene is turned by its pose", SCENES, |it| {
+        with(it, &[DOLL], rotation)
+    }),
+    timed("scene.set-pose", "`set_pose` moves and turns a scene at once", SCENES, |it| {
+        with(it, &[DOLL], set_pose)
+    }),
+    timed("scene.copies", "each collider of one scene has its own place and life", SCENES, |it| {
+        with(it, &[DOLL], copies)
+    }),
+    timed("scene.ray-flag", "a ray hits a scene only if it has `blocks_rays`", SCENES, |it| {
+        with(it, &[DOLL], ray_flag)
+    }),
+    timed("scene.node-rotation", "a node is scaled, turned and then moved", SCENES, |it| {
+        with(it, &[CRANE], |bench| plank(bench, -10.0))
+    }),
+    timed("scene.node-matrix", "a node may give its place as a matrix", SCENES, |it| {
+        with(it, &[CRANE], |bench| plank(bench, 10.0))
+    }),
+    timed("scene.node-parent", "a node is scaled and turned with its parent", SCENES, |it| {
+        with(it, &[CRANE], parent)
+    }),
+    timed("scene.normal", "a mesh has two sides, and its normal faces the ray's", SCENES, |it| {
+        with(it, &[CRANE], normal)
+    }),
+    timed("scene.ids", "each id names its own scene", SCENES, |it| with(it, &[CRANE, DOLL], ids)),
+    timed("scene.forget", "after `forget_from`, an id can name another scene", SCENES, forget),
+    timed("scene.kept", "`forget_from` keeps the scenes before `first`", SCENES, |it| {
+        with(it, &[DOLL, CRANE], kept)
+    }),
+    timed("scene.close", "`close` forgets the scenes", SCENES, close),
+    timed("scene.solid", "a scene with `blocks_bodies` stops a body", MOVES, |it| {
+        with(it, &[DOLL], |bench| walk_into(bench, true, RIGHT * (2.0 - body::RADIUS), 0.1))
+    }),
+    timed("scene.passable", "a scene without `blocks_bodies` stops no body", MOVES, |it| {
+        with(it, &[DOLL], |bench| walk_into(bench, false, WALKING, 0.5))
+    }),
+    timed("scene.contact-body", "a scene with `reports_contacts` touches a body", STEPS, |it| {
+        with(it, &[DOLL], with_body)
+    }),
+    timed("scene.contact-shape", "a scene touches a shape, whichever reports", STEPS, |it| {
+        with(it, &[DOLL], with_shape)
+    }),
+    timed("scene.contact-scene", "a scene touches another scene, and parts", STEPS, |it| {
+        with(it, &[DOLL], with_scene)
+    }),
+    timed("scene.contact-map", "a scene with `reports_contacts` touches the map", STEPS, |it| {
+        open_map(it)?;
+        with(it, &[DOLL], with_map)
+    }),
 ];
 
-const DOLL: SceneId = SceneId(0);
-
-fn open_map(bench: &mut Bench<'_>) -> Checked {
-    bench.open(Some(MAP))?;
-    bench.note(format_args!(
-        "load a map of boxes: `col_floor`, 20 m wide with its top at y = 2, `col_wall` on it from x = 4 to 5, and `bush` at x = -5"
-    ));
-    Ok(())
-}
-
-fn load_scene(bench: &mut Bench<'_>) -> Checked {
-    let loaded = bench.physics().load_scene(DOLL, SCENE, &Fixtures);
-    loaded
-        .map_err(|cause| bench.fail(format_args!("load the scene {SCENE}"), "it loads", cause))?;
-    bench.note(format_args!(
-        "load scene 0: `body` at [0, 1, 0], below it an unnamed node and then the 1 m cube `skin` at [2, 0, 0]; the cube `hat` at [-2, 1, 0]; the empty `socket`"
-    ));
-    let root = bench.physics().part(DOLL, PartId::ROOT, "");
-    root.map(drop).ok_or(Verdict::Skipped("the scene is still streaming in"))
-}
-
-fn expect_part(bench: &mut Bench<'_>, from: PartId, path: &str) -> Checked<Part> {
-    let part = bench.physics().part(DOLL, from, path);
-    part.ok_or_else(|| {
-        bench.fail(format_args!("find `{path}` from part {}", from.0), "a part", "none")
-    })
-}
-
-fn map_collides(bench: &mut Bench<'_>) -> Checked {
-    open_map(bench)?;
-    bench.expect_hit(ray_at(Vec3::ZERO, DOWN), Object::Map, 3.0)?;
-    bench.expect_hit(ray_at(Vec3::new(4.0, 3.0, 0.0), RIGHT), Object::Map, 5.0)?;
-    bench.expect_overlap(BALL, at(3.5, 2.5, 0.0), &[Object::Map])
-}
-
-fn map_decor(bench: &mut Bench<'_>) -> Checked {
-    open_map(bench)?;
-    bench.expect_miss(ray_at(Vec3::new(-5.0, 3.0, 0.0), FORWARD))?;
-    bench.expect_miss(ray_at(RIGHT * 30.0, DOWN))
-}
-
-fn scene_collides(bench: &mut Bench<'_>) -> Checked {
-    load_scene(bench)?;
-    let doll = bench.add(Collider::solid(Model::Scene(DOLL)), Pose::at(ALOFT));
+fn expect_doll(bench: &mut Bench<'_>, scene: SceneId) -> Checked {
+    let doll = bench.add(solid_scene(scene), Pose::at(ALOFT));
     bench.expect_hit(ray_at(ALOFT + RIGHT * 2.0, DOWN), doll, 3.5)?;
     bench.expect_hit(ray_at(ALOFT - RIGHT * 2.0, DOWN), doll, 3.5)?;
     bench.expect_miss(ray_at(ALOFT, DOWN))?;
-    bench.expect_overlap(cuboid(4.0, 0.5, 0.5), aloft(0.0, 1.0, 0.0), &[Object::Entity(doll)])
+    bench.expect_overlap(cuboid(4.0, 0.5, 0.5), aloft(0.0, 1.0, 0.0), &[Entity(doll)])?;
+    bench.expect_overlap(BALL, aloft(0.0, 1.0, 0.0), &[])
 }
 
-fn scene_forget(bench: &mut Bench<'_>) -> Checked {
-    let loaded = bench.physics().load_scene(DOLL, MAP, &Fixtures);
-    loaded.map_err(|cause| bench.fail(format_args!("load {MAP} as a scene"), "it loads", cause))?;
-    bench.physics().forget_from(DOLL);
-    bench.note(format_args!("load a map of boxes as scene 0; forget from scene 0"));
-    scene_collides(bench)
+fn collides(bench: &mut Bench<'_>) -> Checked {
+    expect_doll(bench, FIRST)
 }
 
-fn part_path(bench: &mut Bench<'_>) -> Checked {
-    load_scene(bench)?;
-    let body = expect_part(bench, PartId::ROOT, "body")?.id;
-    let skin = expect_part(bench, PartId::ROOT, "body/skin")?.id;
-    let both = format_args!("part {} for both", skin.0);
-    bench.require(body != skin, "find `body` and `body/skin`", "two parts", both)?;
-    [(body, "skin"), (skin, "")].into_iter().try_for_each(|(from, path)| {
-        let got = expect_part(bench, from, path)?.id;
-        bench.require(
-            got == skin,
-            format_args!("find `{path}` from part {}", from.0),
-            format_args!("part {}, as for `body/skin`", skin.0),
-            format_args!("part {}", got.0),
-        )
+/// Expects a doll to be at [`ALOFT`], and [half turned](half_turned).
+fn expect_turned(bench: &mut Bench<'_>, doll: EntityId) -> Checked {
+    bench.expect_hit(ray_at(ALOFT + Vec3::new(1.4, 0.0, -1.4), DOWN), doll, 3.5)?;
+    bench.expect_miss(ray_at(ALOFT + Vec3::new(1.4, 0.0, 1.4), DOWN))?;
+    bench.expect_overlap(PEA, aloft(1.4, 1.5, -1.4), &[Entity(doll)])
+}
+
+fn rotation(bench: &mut Bench<'_>) -> Checked {
+    let doll = bench.add(solid_scene(FIRST), half_turned(Pose::at(ALOFT)));
+    expect_turned(bench, doll)
+}
+
+fn set_pose(bench: &mut Bench<'_>) -> Checked {
+    let doll = bench.add(solid_scene(FIRST), aloft(20.0, 0.0, 0.0));
+    bench.set_pose(doll, half_turned(Pose::at(ALOFT)));
+    bench.expect_miss(ray_at(ALOFT + RIGHT * 22.0, DOWN))?;
+    expect_turned(bench, doll)
+}
+
+fn copies(bench: &mut Bench<'_>) -> Checked {
+    let places = [ALOFT, ALOFT + FORWARD * 5.0];
+    let dolls = places.map(|place| bench.add(solid_scene(FIRST), hat_at(place)));
+    bench.expect_hit(ray_at(places[0], DOWN), dolls[0], 4.5)?;
+    bench.remove(dolls[0]);
+    bench.expect_miss(ray_at(places[0], DOWN))?;
+    bench.expect_hit(ray_at(places[1], DOWN), dolls[1], 4.5).map(drop)
+}
+
+fn ray_flag(bench: &mut Bench<'_>) -> Checked {
+    let mut pane = solid_scene(FIRST);
+    pane.blocks_rays = false;
+    let pane = bench.add(pane, hat_at(ALOFT));
+    bench.expect_miss(ray_at(ALOFT, DOWN))?;
+    bench.expect_overlap(PEA, aloft(0.0, 0.5, 0.0), &[Entity(pane)])
+}
+
+fn plank(bench: &mut Bench<'_>, x: f32) -> Checked {
+    let crane = bench.add(solid_scene(FIRST), Pose::at(ALOFT));
+    expect_plank(bench, ALOFT + RIGHT * x, Entity(crane))
+}
+
+fn parent(bench: &mut Bench<'_>) -> Checked {
+    let crane = bench.add(solid_scene(FIRST), Pose::at(ALOFT));
+    bench.expect_hit(ray_at(ALOFT + FORWARD * 4.0, DOWN), crane, 4.0).map(drop)
+}
+
+fn normal(bench: &mut Bench<'_>) -> Checked {
+    let crane = bench.add(solid_scene(FIRST), half_turned(Pose::at(ALOFT)));
+    let part = core::f32::consts::FRAC_1_SQRT_2;
+    let sail = ALOFT + Vec3::new(8.0 * part, 0.2, 8.0 * part);
+    [1.0, -1.0].into_iter().try_for_each(|side| {
+        let way = Vec3::new(part, 0.0, -part) * side;
+        bench.expect_normal(ray_at(sail, way), crane, 5.0, way * -1.0)
     })
 }
 
-fn part_missing(bench: &mut Bench<'_>) -> Checked {
-    load_scene(bench)?;
-    for path in ["tail", "skin", "body/hat"] {
-        if let Some(part) = bench.physics().part(DOLL, PartId::ROOT, path) {
-            let got = format_args!("part {}", part.id.0);
-            return Err(bench.fail(format_args!("find `{path}` from the root"), "none", got));
-        }
-    }
-    Ok(())
+fn ids(bench: &mut Bench<'_>) -> Checked {
+    expect_doll(bench, SECOND)?;
+    parent(bench)
 }
 
-fn part_transform(bench: &mut Bench<'_>) -> Checked {
-    load_scene(bench)?;
-    let got = expect_part(bench, PartId::ROOT, "body/skin")?.transform.translation;
-    let expected = RIGHT * 2.0;
-    bench.require(
-        (got - expected).length() < 0.001,
-        "read the translation of `body/skin`",
-        expected,
-        got,
-    )
+fn forget(bench: &mut Bench<'_>) -> Checked<Next> {
+    load(bench, FIRST, &MAP)?;
+    bench.forget_from(FIRST);
+    with(bench, &[DOLL], collides)
 }
 
-fn part_color(bench: &mut Bench<'_>) -> Checked {
-    load_scene(bench)?;
-    let orange = Rgba { r: 1.0, g: 0.5, b: 0.0, a: 1.0 };
-    for (path, expected) in [("body/skin", Some(orange)), ("body", Some(orange)), ("socket", None)]
-    {
-        let got = expect_part(bench, PartId::ROOT, path)?.color;
-        let is_right = match (got, expected) {
-            (Some(x), Some(y)) => {
-                [x.r - y.r, x.g - y.g, x.b - y.b, x.a - y.a].iter().all(|error| error.abs() < 0.02)
-            }
-            _ => got == expected,
-        };
-        bench.require(
-            is_right,
-            format_args!(
-                "read the colour of `{path}`; `skin` has the linear factor [1, 0.214, 0, 1]"
-            ),
-            format_args!("{expected:?}"),
-            format_args!("{got:?}"),
-        )?;
-    }
-    Ok(())
+fn kept(bench: &mut Bench<'_>) -> Checked {
+    bench.forget_from(SceneId(2));
+    bench.forget_from(SECOND);
+    collides(bench)
+}
+
+fn close(bench: &mut Bench<'_>) -> Checked<Next> {
+    load(bench, FIRST, &MAP)?;
+    bench.note(format_args!("close and open"));
+    bench.open(None)?;
+    with(bench, &[DOLL], collides)
+}
+
+/// Walks at a hat whose near face is at x = 2.
+fn walk_into(bench: &mut Bench<'_>, blocks: bool, offset: Vec3, slack: f32) -> Checked<Next> {
+    let mut doll = solid_scene(FIRST);
+    (doll.blocks_bodies, doll.blocks_rays) = (blocks, !blocks);
+    bench.add(doll, hat_at(Vec3::new(2.5, 1.0, 0.0)));
+    expect_walk(bench, WALKING, offset, slack)
+}
+
+fn add_reporting(bench: &mut Bench<'_>, hat: Vec3) -> EntityId {
+    let mut doll = zone(BALL);
+    doll.model = Model::Scene(FIRST);
+    bench.add(doll, hat_at(hat))
+}
+
+fn with_body(bench: &mut Bench<'_>) -> Checked<Next> {
+    let (doll, body) = (add_reporting(bench, Vec3::new(0.7, 1.0, 0.0)), bench.add_body(STANDING));
+    expect_touch(bench, doll, body)
+}
+
+fn with_shape(bench: &mut Bench<'_>) -> Checked<Next> {
+    let loud = add_reporting(bench, ALOFT);
+    let ball = bench.add(solid(BALL), aloft(0.0, 1.3, 0.0));
+    let between = bench.add(solid(BALL), aloft(2.0, 0.0, 0.0));
+    let quiet = bench.add(solid_scene(FIRST), hat_at(ALOFT + FORWARD * 9.0));
+    let gate = bench.add(zone(BALL), aloft(0.0, 1.3, -9.0));
+    bench.after(NOTICE_TICKS, move |bench| {
+        expect_pair(bench, (loud, ball), 1, true)?;
+        expect_pair(bench, (loud, between), 0, false)?;
+        expect_pair(bench, (gate, quiet), 1, true)
+    })
+}
+
+fn with_scene(bench: &mut Bench<'_>) -> Checked<Next> {
+    let doll = add_reporting(bench, ALOFT);
+    let other = bench.add(solid_scene(FIRST), hat_at(ALOFT + Vec3::new(0.6, 0.7, 0.8)));
+    bench.after(NOTICE_TICKS, move |bench| {
+        expect_pair(bench, (doll, other), 1, true)?;
+        // The boxes around the two still meet.
+        bench.set_pose(other, hat_at(ALOFT + RIGHT * 2.0));
+        bench.after(NOTICE_TICKS, move |bench| expect_pair(bench, (doll, other), 1, false))
+    })
+}
+
+fn with_map(bench: &mut Bench<'_>) -> Checked<Next> {
+    let doll = add_reporting(bench, Vec3::new(-2.0, 2.3, 0.0));
+    expect_touch(bench, doll, Map)
 }

@@ -3,18 +3,19 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use pipit_core::platform::{EntityId, Object, Report};
+use pipit_core::platform::{Capacity, Report};
 
 use super::*;
-use crate::Verdict;
-use crate::bench::{CAPACITY, TICK_SECONDS};
+use crate::bench::{CAPACITY, cast};
+use crate::{Verdict, words};
 
 pub(super) const CHECKS: &[Check] = &[
     check("world.set-pose", "`set_pose` moves a collider at once", &[], set_pose),
-    check("world.still", "a collider moves only when the core moves it", &[Need::Time], still),
+    timed("world.still", "a collider moves only when the core moves it", &[Need::Time], still),
     check("world.remove", "what is removed is gone", &[], remove),
     check("world.generation", "an entity is named by its index and generation", &[], generation),
     check("world.capacity", "the world holds all that `open` asked for", &[], capacity),
+    check("world.extent", "coordinates, sizes and rays can be up to 1000 km", &[], extent),
     check("world.close", "a world that is closed and opened is empty", &[], close),
     check("world.allocation", "only `open` and loading allocate", &[], allocation),
     check("world.release", "`close` gives the world's memory back", &[], release),
@@ -27,10 +28,9 @@ fn set_pose(bench: &mut Bench<'_>) -> Checked {
     bench.expect_hit(ray_at(moved.position + Vec3::new(1.8, 0.0, 1.8), DOWN), brick, 3.0).map(drop)
 }
 
-fn still(bench: &mut Bench<'_>) -> Checked {
+fn still(bench: &mut Bench<'_>) -> Checked<Next> {
     let ball = bench.add(solid(BALL), Pose::at(ALOFT));
-    bench.step(30);
-    bench.expect_hit(ray_at(ALOFT, DOWN), ball, 4.0).map(drop)
+    bench.after(30, move |bench| bench.expect_hit(ray_at(ALOFT, DOWN), ball, 4.0).map(drop))
 }
 
 fn remove(bench: &mut Bench<'_>) -> Checked {
@@ -65,6 +65,19 @@ fn capacity(bench: &mut Bench<'_>) -> Checked {
         }
     }
     all.iter().try_for_each(|&it| bench.expect_overlap(BALL, place(it), &[Object::Entity(it)]))
+}
+
+fn extent(bench: &mut Bench<'_>) -> Checked {
+    let far = Capacity::EXTENT_MAX;
+    let block = bench.add(solid(cuboid(100.0, 100.0, 100.0)), at(far, 200.0, -far));
+    bench.expect_overlap(BRICK, at(far, 200.0, -far), &[Object::Entity(block)])?;
+    let slab = bench.add(solid(cuboid(far, 2.0, far)), Pose::at(ALOFT));
+    bench.expect_overlap(BALL, aloft(0.4 * far, 0.0, 0.0), &[Object::Entity(slab)])?;
+    // Single precision is too coarse out here to ask how far.
+    let ray = Ray::new(Vec3::UP * (0.9 * far), DOWN, far);
+    let got = bench.physics().raycast(&ray).map(|hit| hit.object);
+    let got = got.as_slice();
+    bench.require(got == [Object::Entity(slab)], cast(ray), slab, words::objects(got))
 }
 
 fn close(bench: &mut Bench<'_>) -> Checked {

@@ -1,12 +1,13 @@
 //! The kit passes platforms that are right, and names the fault of each that is wrong.
 
 mod faults;
+mod frames;
 mod fuel;
 mod rig;
 
 use pipit_core::Limits;
 use pipit_core::math::Vec3;
-use pipit_core::platform::{Content, ContentError, Physics, Scenes};
+use pipit_core::platform::{Content, ContentError, Physics, Scenes, UNPRICED_QUERY_FUEL};
 use pipit_kit::{Kit, Outcome, Verdict};
 use pipit_reference::{MemoryContent, Reference};
 
@@ -99,10 +100,10 @@ fn what_the_traits_leave_open_is_not_a_fault() {
         hit.normal = if hit.distance == 0.0 { Vec3::UP } else { hit.normal };
         Some(hit)
     };
-    rig.physics.fuel = |_| 0;
+    rig.physics.fuel = |_| UNPRICED_QUERY_FUEL;
     rig.content.list = |files, folder, visit| (0..2).try_for_each(|_| files.list(folder, visit));
     rig.content.lend = |_, _| None;
-    assert_eq!(skipped(kit().run(&mut rig)), ["content.lend"]);
+    assert_eq!(skipped(kit().run(&mut rig)), ["ray.price", "overlap.price", "content.lend"]);
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn an_engine_that_moves_its_own_characters_can_say_so() {
     rig.physics.steer = |_, _, _| {};
     kit.moves_own_characters = true;
     let skipped = skipped(kit.run(&mut rig));
-    assert_eq!((count(&skipped, "body."), count(&skipped, "contact."), skipped.len()), (10, 2, 12));
+    assert_eq!((count(&skipped, "body."), count(&skipped, "contact."), skipped.len()), (12, 3, 18));
 }
 
 #[test]
@@ -120,7 +121,10 @@ fn an_engine_with_its_own_clock_can_say_so() {
     rig.physics.step = |_, _, _| {};
     kit.has_own_clock = true;
     let skipped = skipped(kit.run(&mut rig));
-    assert_eq!((count(&skipped, "body."), count(&skipped, "contact."), skipped.len()), (10, 9, 20));
+    assert_eq!(
+        (count(&skipped, "body."), count(&skipped, "contact."), skipped.len()),
+        (12, 16, 37)
+    );
 }
 
 #[test]
@@ -133,7 +137,7 @@ fn an_engine_with_cooked_assets_can_say_so() {
     };
     kit.has_cooked_assets = true;
     let skipped = skipped(kit.run(&mut rig));
-    assert_eq!((count(&skipped, "map."), count(&skipped, "audio."), skipped.len()), (2, 6, 14));
+    assert_eq!((count(&skipped, "map."), count(&skipped, "audio."), skipped.len()), (6, 6, 45));
 }
 
 #[test]
@@ -142,5 +146,5 @@ fn a_streaming_scene_and_empty_content_are_skipped() {
     rig.physics.part = |_, _, _, _| None;
     rig.content.list = |_: &MemoryContent, _, _| Err(ContentError::Missing);
     let skipped = skipped(kit().run(&mut rig));
-    assert_eq!((count(&skipped, "part."), count(&skipped, "content."), skipped.len()), (4, 5, 11));
+    assert_eq!((count(&skipped, "part."), count(&skipped, "content."), skipped.len()), (8, 5, 13));
 }

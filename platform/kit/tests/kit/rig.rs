@@ -33,6 +33,8 @@ pub(crate) struct RigPhysics {
     pub(crate) kept: Vec<(EntityId, Vec3)>,
     /// For a fault to keep contacts in.
     pub(crate) pairs: Vec<(Object, Object, Vec3)>,
+    /// What an engine with its own clock has found since the last `step`.
+    pub(crate) unreported: Vec<News>,
     pub(crate) open: fn(&mut Self, Capacity) -> Loaded,
     pub(crate) close: fn(&mut Self),
     pub(crate) add_collider: fn(&mut Self, EntityId, Collider, Pose),
@@ -96,6 +98,7 @@ impl Rig {
             count: 0,
             kept: Vec::new(),
             pairs: Vec::new(),
+            unreported: Vec::new(),
             open: |it, capacity| it.world.open(&capacity),
             close: |it| it.world.close(),
             add_collider: |it, entity, collider, pose| {
@@ -143,6 +146,7 @@ impl Physics for RigPhysics {
         (self.close)(self);
         self.kept.clear();
         self.pairs.clear();
+        self.unreported.clear();
     }
     fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
         (self.add_collider)(self, entity, *collider, pose);

@@ -7,6 +7,7 @@ mod document;
 mod drawing;
 mod error;
 mod geometry;
+mod models;
 mod nodes;
 mod parts;
 
@@ -19,6 +20,7 @@ use container::Container;
 use document::Document;
 pub use drawing::{Drawing, DrawnPart, Face};
 use error::Error;
+pub use models::Models;
 pub(crate) use parts::Parts;
 
 /// A triangle, anticlockwise as seen from its front.

@@ -1,10 +1,9 @@
-//! Wrong scenes, audio and content.
+//! Wrong assets: models, audio and content.
 
 use pipit_core::math::{Pose, Rgba, Shape, Vec3};
 use pipit_core::platform::*;
-use pipit_reference::MemoryContent;
 
-use super::Fault;
+use super::{Fault, scenes::misread};
 use crate::rig::RigPhysics;
 
 /// Loads a map with a node renamed, as if the engine had mistaken what it is for.
@@ -12,25 +11,19 @@ fn load_renamed(
     it: &mut RigPhysics,
     path: Option<&str>,
     content: &dyn Content,
-    [from, to]: [&[u8]; 2],
+    names: [&str; 2],
 ) -> Result<(), AssetError> {
-    let mut files = MemoryContent::default();
-    if let Some(path) = path {
-        let mut file = read_file(content, path, 1 << 20).unwrap().into_owned();
-        let at = file.windows(from.len()).position(|name| name == from).unwrap();
-        file[at..][..to.len()].copy_from_slice(to);
-        files.insert(path, file);
-    }
-    it.world.load_map(path, &files)
+    let files = path.map(|path| misread(path, content, names));
+    it.world.load_map(path, &files.unwrap_or_default())
 }
 
 pub(super) const FAULTS: &[Fault] = &[
     ("map.collides", "no hit", |rig| {
         rig.physics.load_map =
-            |it, path, files| load_renamed(it, path, files, [b"col_wall", b"art_wall"]);
+            |it, path, files| load_renamed(it, path, files, ["col_wall", "art_wall"]);
     }),
     ("map.decor", "the map at 4 m", |rig| {
-        rig.physics.load_map = |it, path, files| load_renamed(it, path, files, [b"bush", b"col_"]);
+        rig.physics.load_map = |it, path, files| load_renamed(it, path, files, ["bush", "col_"]);
     }),
     ("scene.collides", "entity 0.0 at 3.5 m", |rig| {
         rig.physics.add_collider = |it, id, mut form, pose| {

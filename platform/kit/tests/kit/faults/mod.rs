@@ -3,6 +3,7 @@
 mod assets;
 mod motion;
 mod queries;
+mod scenes;
 
 use crate::rig::Rig;
 
@@ -10,5 +11,5 @@ use crate::rig::Rig;
 pub(crate) type Fault = (&'static str, &'static str, fn(&mut Rig));
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Fault> {
-    [queries::FAULTS, motion::FAULTS, assets::FAULTS].into_iter().flatten()
+    [queries::FAULTS, motion::FAULTS, scenes::FAULTS, assets::FAULTS].into_iter().flatten()
 }

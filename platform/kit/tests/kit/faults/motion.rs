@@ -33,7 +33,7 @@ fn edit_centres(news: &mut [News], edit: fn(&mut Vec3)) {
     }
 }
 
-fn drop_touches(news: &mut Vec<News>, is_dropped: impl Fn(Object) -> bool) {
+pub(super) fn drop_touches(news: &mut Vec<News>, is_dropped: impl Fn(Object) -> bool) {
     news.retain(|item| !matches!(*item, News::Touched(a, b, _) if is_dropped(a) || is_dropped(b)));
 }
 
@@ -159,6 +159,88 @@ pub(super) const FAULTS: &[Fault] = &[
         rig.physics.open = |it, mut capacity| {
             capacity.contacts /= 2;
             it.world.open(&capacity)
+        };
+    }),
+    ("body.placed", "[0, 0.9", |rig| {
+        // The character's controller keeps a position of its own, and writes it back.
+        rig.physics.add_body = add_remembered_body;
+        rig.physics.step = |it, seconds, news| {
+            it.kept.iter().for_each(|&(id, centre)| it.world.set_pose(id, Pose::at(centre)));
+            it.world.step(seconds, &mut Collect(news));
+            news.extend(it.kept.iter().map(|&(id, centre)| News::Moved(id, centre)));
+        };
+    }),
+    ("body.dropped", "[10, 1.9", |rig| {
+        // What is removed is only hidden from queries.
+        rig.physics.remove = |_, _| {};
+    }),
+    ("contact.zones", "no touch", |rig| {
+        // As in an engine whose sensors do not notice each other.
+        rig.physics.add_collider = |it, id, form, pose| {
+            it.kept.extend((!form.blocks_bodies).then_some((id, pose.position)));
+            it.world.add_collider(id, &form, pose);
+        };
+        rig.physics.edit = |it, news| {
+            if it.kept.len() == 2 {
+                news.clear();
+            }
+        };
+    }),
+    ("contact.placed", "no touch", |rig| {
+        // Only a body that walks is looked at.
+        rig.physics.add_body = add_remembered_body;
+        rig.physics.steer = |it, id, velocity| {
+            it.kept.clear();
+            it.world.steer(id, velocity);
+        };
+        rig.physics.edit = |it, news| drop_touches(news, |_| !it.kept.is_empty());
+    }),
+    ("contact.still", "parted now", |rig| {
+        // A pair parts as it falls asleep.
+        rig.physics.edit = |it, news| {
+            follow_pairs(it, news);
+            it.count = if news.is_empty() { it.count + 1 } else { 0 };
+            if it.count == 60 {
+                news.extend(it.pairs.drain(..).map(|(a, b, _)| News::Parted(a, b)));
+            }
+        };
+    }),
+    ("contact.blocked", "no touch", |rig| {
+        // Only sensors report.
+        rig.physics.add_collider = |it, id, mut form, pose| {
+            form.reports_contacts &= !form.blocks_bodies;
+            it.world.add_collider(id, &form, pose);
+        };
+    }),
+    ("contact.reused", "no touch", |rig| {
+        // Its table of pairs goes by index, and `remove` leaves that as it is.
+        rig.physics.edit = |it, news| {
+            let index = |side| if let Object::Entity(id) = side { Some(id.index) } else { None };
+            let is_known =
+                |side| it.pairs.iter().any(|&(a, b, _)| [a, b].map(index).contains(&index(side)));
+            drop_touches(news, is_known);
+            follow_pairs(it, news);
+        };
+    }),
+    ("contact.close", "no touch", |rig| {
+        // It remembers that it has reported the last world's pair.
+        rig.physics.close = |it| {
+            it.count = it.pairs.len() as u64;
+            it.world.close();
+        };
+        rig.physics.edit = |it, news| {
+            drop_touches(news, |_| it.count > 0);
+            follow_pairs(it, news);
+        };
+    }),
+    ("contact.shares", "no touch", |rig| {
+        rig.physics.open = |it, mut capacity| {
+            capacity.owners = 1;
+            it.world.open(&capacity)
+        };
+        rig.physics.add_collider = |it, id, mut form, pose| {
+            form.owner = 0;
+            it.world.add_collider(id, &form, pose);
         };
     }),
 ];

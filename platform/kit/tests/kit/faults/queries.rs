@@ -210,4 +210,66 @@ pub(super) const FAULTS: &[Fault] = &[
             it.world.open(&capacity)
         };
     }),
+    ("world.extent", "nothing", |rig| {
+        // Its broad phase ends 10 km out.
+        rig.physics.add_collider = |it, id, form, pose| {
+            if pose.position.length() < 1.0e4 {
+                it.world.add_collider(id, &form, pose);
+            }
+        };
+    }),
+    ("ray.rotation", "at 3 m", |rig| {
+        rig.physics.add_collider = |it, id, form, pose| {
+            let is_yaw = pose.rotation.x == 0.0;
+            it.world.add_collider(id, &form, if is_yaw { pose } else { Pose::at(pose.position) });
+        };
+    }),
+    ("ray.occluded", "the map at 5 m", |rig| {
+        // It asks the map first, and the colliders only if that is missed.
+        rig.physics.raycast = |it, ray| {
+            let to_ground = ray.origin.y / -ray.direction.y;
+            let ground = RayHit::new(Object::Map, to_ground, Vec3::UP);
+            let is_hit = (0.0..=ray.distance_max).contains(&to_ground);
+            is_hit.then_some(ground).or_else(|| it.world.raycast(&ray))
+        };
+    }),
+    ("overlap.inside", "nothing", |rig| {
+        // It finds only surfaces that cross.
+        rig.physics.add_collider = |it, id, form, pose| {
+            it.kept.push((id, pose.position));
+            it.world.add_collider(id, &form, pose);
+        };
+        rig.physics.overlap = |it, shape, pose, found| {
+            if it.kept.iter().all(|kept| kept.1 != pose.position) {
+                it.world.overlap(&shape, pose, found);
+            }
+        };
+    }),
+    ("overlap.fuel", "fuel", |rig| {
+        rig.physics.fuel = |it| it.count;
+        rig.physics.overlap = |it, shape, pose, found| {
+            it.count += 1;
+            it.world.overlap(&shape, pose, found);
+        };
+    }),
+    ("ray.price", "0 and 0 fuel", |rig| rig.physics.fuel = |_| 0),
+    ("ray.price", "fuel", |rig| {
+        // The count runs on from one query to the next.
+        rig.physics.fuel = |it| it.count;
+        rig.physics.raycast = |it, ray| {
+            let hit = it.world.raycast(&ray);
+            it.count += it.world.last_query_fuel();
+            hit
+        };
+    }),
+    ("overlap.price", "0 and 0 fuel", |rig| {
+        // Only rays are counted.
+        rig.physics.fuel = |it| it.count;
+        rig.physics.close = |it| it.count = 0;
+        rig.physics.raycast = |it, ray| {
+            let hit = it.world.raycast(&ray);
+            it.count = it.world.last_query_fuel();
+            hit
+        };
+    }),
 ];
