@@ -310,7 +310,7 @@ typedef struct PipitHost PipitHost;
 // Takes a folder's entries, through pipit_listing_add.
 typedef struct PipitListing PipitListing;
 
-// Takes what a physics step found, through pipit_report_moved, _touched and _parted.
+// Takes what a physics step found, through pipit_report_moved, _touched, _parted and _near.
 //
 // Pipit keeps a count for each pair, so an engine may report each of an entity's shapes by itself,
 // and the two sides in either order. It ignores entities that are gone, and pairs of which neither
@@ -461,9 +461,10 @@ typedef struct PipitCapacity {
     uint32_t contacts;
     // Every collider's `owner` is below this.
     uint32_t owners;
-    // The largest file of a map or scene.
+    // The largest file of a map or scene. Refuse a larger one.
     uint32_t scene_bytes;
-    // In the map and all scenes together.
+    // The most that collide in the map and all scenes together, counting each copy of a mesh. Refuse
+    // a file that would pass it.
     uint32_t triangles;
 } PipitCapacity;
 
@@ -573,6 +574,22 @@ typedef struct PipitPart {
     bool has_mesh;
 } PipitPart;
 
+// The triangles that collide in a map or a scene, which Pipit has read from its glTF.
+typedef struct PipitMesh {
+    size_t size;
+    // Null for the map of endless flat ground at y = 0, which has no triangles.
+    const char *path;
+    // Three for each triangle, anticlockwise from its front, with every node's transform applied.
+    // Both sides collide. A triangle may have no area.
+    const struct PipitVec3 *corners;
+    // May be 0.
+    uint32_t triangle_count;
+    // Its id, unless it is the map.
+    uint32_t scene;
+    // It replaces the last map.
+    bool is_map;
+} PipitMesh;
+
 // The collision world. It holds mechanism only: Pipit decides who may move what, pairs contacts up
 // and checks reach. Every number that it is given is finite, every coordinate and size is within
 // 1000 km, and every entity is live. Only `open` and the loading callbacks should allocate.
@@ -587,7 +604,8 @@ typedef struct PipitPhysics {
     // y = 0, and replaces a map that this or the screen has refused. An engine with cooked assets
     // looks the path up, and ignores `files`.
     const char *(*load_map)(void *user, const char *path, const struct PipitFiles *files);
-    // Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
+    // Loads a model, all of whose meshes collide. Ids count up from 0, skipping none, so the id of
+    // one that was refused is used again.
     const char *(*load_scene)(void *user,
                               uint32_t scene,
                               const char *path,
@@ -622,13 +640,19 @@ typedef struct PipitPhysics {
     // May be null, if the engine moves its characters itself. Sets the level velocity that a body
     // walks at from now on, in metres a second.
     void (*steer)(void *user, struct PipitEntity body, struct PipitVec3 velocity);
-    // May be null, if scenes have no parts. Finds a node below `from` by the names on the way down,
-    // as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False also serves for a
-    // scene that is still streaming in.
+    // May be null, with `load_mesh` or if scenes have no parts. Finds a node below `from` by the names
+    // on the way down, as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False
+    // also serves for a scene that is still streaming in.
     bool (*part)(void *user, uint32_t scene, uint32_t from, const char *path, struct PipitPart *part);
-    // May be null. What the last ray or overlap cost, which a mod pays on top of a flat price. Count
-    // tests, never time, so that it is the same in every run.
+    // What the last ray or overlap cost, which a mod pays on top of a flat price. Count tests, never
+    // time, so that it is the same in every run: about 24 for each bounding box. It is also called
+    // once before any query. If null, every query is priced as a dear one, and a load warns of that.
     uint64_t (*last_query_fuel)(void *user);
+    // May be given in place of `load_map` and `load_scene`, with the feature `reference-physics`. Pipit
+    // then reads the glTF, holds it to the capacity, and finds its parts unless `part` is given.
+    const char *(*load_mesh)(void *user, const struct PipitMesh *mesh);
+    // `step` calls pipit_report_near, and Pipit works out what has touched and parted.
+    bool reports_near;
 } PipitPhysics;
 
 // A sound file whose headers Pipit has checked.
@@ -656,10 +680,8 @@ typedef struct PipitPlay {
     uint32_t bus;
     // Above 0, and at most 2.
     float gain;
-    // Always 0. It keeps `voice` past the end of a shorter struct's padding.
-    uint32_t reserved;
     // Which of its bus's 32 voices it takes, from 0.
-    uint32_t voice;
+    size_t voice;
 } PipitPlay;
 
 // Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
@@ -912,12 +934,22 @@ typedef struct PipitKit {
     void (*outcome)(void *user, const struct PipitOutcome *outcome);
     // Adds each sound that the mixer is playing now. If null, the checks of playing are skipped.
     void (*playing)(void *user, const struct PipitVoices *voices);
-    // Skips the checks in which a body falls or walks.
+    // Without `walk`, skips the checks in which a body falls or walks.
     bool moves_own_characters;
-    // `step` only reports, and advances nothing. Skips every check that needs time to pass.
+    // `step` only reports, and advances nothing. pipit_run_kit then skips every check that needs time
+    // to pass. pipit_kit_begin skips none.
     bool has_own_clock;
-    // The engine cannot load the kit's glTF and sound files. Skips scenes and audio.
+    // The engine cannot load glTF and sound files. Skips the checks of reading them, and without
+    // `has_cooked_kit` all those of maps, scenes and audio.
     bool has_cooked_assets;
+    // May be null. Stands in for `steer` where the engine moves its characters itself: has one walk at
+    // a velocity from now on, as its pad would.
+    void (*walk)(void *user, struct PipitEntity body, struct PipitVec3 velocity);
+    // Gives how much memory the engine's own physics holds now. If null, the checks of that are
+    // skipped.
+    uint64_t (*used_bytes)(void *user);
+    // The engine has cooked what pipit_kit_files gives, and finds each by its path.
+    bool has_cooked_kit;
 } PipitKit;
 
 #ifdef __cplusplus
@@ -1046,6 +1078,26 @@ PipitStatus pipit_run_kit(struct PipitHost *host,
                           const struct PipitPlatform *platform,
                           const struct PipitKit *kit);
 
+// As pipit_run_kit, for an engine that keeps the loop and the clock. The checks run in the calls of
+// pipit_kit_frame that follow. pipit_end gives up early.
+PipitStatus pipit_kit_begin(struct PipitHost *host,
+                            const struct PipitPlatform *platform,
+                            const struct PipitKit *kit);
+
+// Call this after each of the engine's frames, with the time by which its physics advanced: a tenth
+// of a second at most, or 0 if it is paused. It calls `step` as a tick would, and between two checks
+// the world is closed. Once `is_finished`, the host is as pipit_end leaves it.
+PipitStatus pipit_kit_frame(struct PipitHost *host,
+                            float seconds,
+                            bool *is_finished);
+
+// Calls `file` with each model and sound that an engine with cooked assets must cook for the kit.
+// The one named map.glb is loaded both as a map and as a scene.
+PipitStatus pipit_kit_files(struct PipitHost *host, void (*file)(void *user,
+                                                                       const char *path,
+                                                                       const void *data,
+                                                                       size_t bytes), void *user);
+
 // Names one sound that is playing, from inside `playing`.
 PipitStatus pipit_voices_add(const struct PipitVoices *voices, const struct PipitPlay *play);
 
@@ -1085,6 +1137,18 @@ PipitStatus pipit_report_touched(const struct PipitReport *report,
 PipitStatus pipit_report_parted(const struct PipitReport *report,
                                 struct PipitObject a,
                                 struct PipitObject b);
+
+// Says that two things are `gap` metres apart now, at a point in the world, from inside the `step` of
+// a physics with `reports_near`. The gap is 0 or less if they overlap.
+//
+// In every step, name each pair that is within 0.03 m, in any order and as often as you like. A pair
+// touches once it is within 0.01 m, and parts in the first step that does not have it within 0.03 m.
+// Pipit shares `contacts` out among the owners.
+PipitStatus pipit_report_near(const struct PipitReport *report,
+                              struct PipitObject a,
+                              struct PipitObject b,
+                              struct PipitVec3 point,
+                              float gap);
 
 // Names one thing that was found, from inside `overlap`. Once `wants_more`, which may be null, is
 // false, further ones are ignored.

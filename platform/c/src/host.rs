@@ -38,6 +38,7 @@ pub(crate) enum Stage {
     Idle,
     Loading(TrialLoader, Box<Port>),
     Playing(Session, Box<Port>),
+    Checking(Box<crate::kit::Checking>),
 }
 
 impl Stage {
@@ -53,6 +54,7 @@ impl Stage {
             Self::Idle => {}
             Self::Loading(loader, mut port) => loader.cancel(&mut port),
             Self::Playing(session, mut port) => session.end(&mut *port),
+            Self::Checking(checking) => checking.stop(),
         }
     }
 }

@@ -69,12 +69,18 @@ pub(crate) enum Error {
     NotUtf8(&'static str),
     #[error("`{0}` is not finite")]
     NotFinite(&'static str),
+    #[error("`{0}` is negative or not finite")]
+    NotTime(&'static str),
     #[error("`{0}` is {1}, which is out of range")]
     OutOfRange(&'static str, u64),
     #[error("the `size` of `{0}` is {1}; set it to the struct's sizeof")]
     Size(&'static str, usize),
     #[error("`pack` and `content` are both set; give one")]
     TwoContents,
+    #[error("`physics.load_mesh` stands in for `load_map` and `load_scene`; leave those null")]
+    TwoLoaders,
+    #[error("`physics.load_mesh` is set, and the library was built without `reference-physics`")]
+    NoGltf,
     #[error("`{0}` sets a field that this version of Pipit does not know")]
     UnknownField(&'static str),
     #[cfg(not(feature = "reference-physics"))]
@@ -113,11 +119,13 @@ impl Error {
             Self::Null(_)
             | Self::NotUtf8(_)
             | Self::NotFinite(_)
+            | Self::NotTime(_)
             | Self::OutOfRange(..)
             | Self::Size(..)
             | Self::TwoContents
+            | Self::TwoLoaders
             | Self::Load(LoadError::Limits(_)) => PipitStatus::InvalidArgument,
-            Self::UnknownField(_) => PipitStatus::Unsupported,
+            Self::UnknownField(_) | Self::NoGltf => PipitStatus::Unsupported,
             #[cfg(not(feature = "reference-physics"))]
             Self::NoPhysics => PipitStatus::Unsupported,
             Self::State(_) => PipitStatus::WrongState,

@@ -104,7 +104,9 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
         overlap: Some(overlap),
         steer: Some(steer),
         part: Some(part),
-        last_query_fuel: None,
+        last_query_fuel: Some(last_query_fuel),
+        load_mesh: None,
+        reports_near: false,
     };
     // SAFETY: both may be all zeros, and all that they point to outlives the call.
     let status = unsafe {
@@ -150,10 +152,12 @@ fn fetch(files: &PipitFiles<'_>, path: *const c_char) -> MemoryContent {
     let (mut content, mut bytes) = (MemoryContent::default(), MaybeUninit::new(0));
     // SAFETY: the buffer is as long as is said.
     unsafe {
-        if pipit_files_size(Some(files), path, Some(&mut bytes)) == PipitStatus::Ok {
-            let mut file = alloc::vec![0; bytes.assume_init() as usize];
-            pipit_files_read(Some(files), path, 0, file.as_mut_ptr().cast(), file.len());
-            content.insert(text(path), file);
+        for path in [path, c"workshop/pipit/kit/crate.bin".as_ptr()] {
+            if pipit_files_size(Some(files), path, Some(&mut bytes)) == PipitStatus::Ok {
+                let mut file = alloc::vec![0; bytes.assume_init() as usize];
+                pipit_files_read(Some(files), path, 0, file.as_mut_ptr().cast(), file.len());
+                content.insert(text(path), file);
+            }
         }
     }
     content
@@ -165,7 +169,8 @@ fn answer(result: Result<(), AssetError>) -> *const c_char {
 
 extern "C" fn open(user: *mut c_void, it: &PipitCapacity) -> *const c_char {
     let mut capacity = Capacity::new(it.entities, it.bodies, it.contacts);
-    capacity.owners = it.owners;
+    (capacity.owners, capacity.scene_bytes) = (it.owners, it.scene_bytes);
+    capacity.triangles = it.triangles;
     answer(world(user).open(&capacity))
 }
 
@@ -260,6 +265,10 @@ extern "C" fn overlap(
         pipit_found_add(Some(found), object.into(), None);
         ControlFlow::Continue(())
     });
+}
+
+extern "C" fn last_query_fuel(user: *mut c_void) -> u64 {
+    world(user).last_query_fuel()
 }
 
 extern "C" fn part(

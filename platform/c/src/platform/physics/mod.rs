@@ -1,6 +1,9 @@
 //! The core's physics traits, over the engine's callbacks.
 
 pub(crate) mod answers;
+#[cfg(feature = "reference-physics")]
+mod meshes;
+mod pairs;
 pub(crate) mod table;
 
 use core::cell::Cell;
@@ -8,27 +11,47 @@ use core::cell::Cell;
 use pipit_core::math::{Pose, Rgba, Shape, Transform, Vec3};
 use pipit_core::platform::{
     AssetError, Capacity, Collider, Content, EntityId, Model, Part, PartId, Physics, Ray, RayHit,
-    Report, SceneId, Scenes,
+    Report, SceneId, Scenes, UNPRICED_QUERY_FUEL,
 };
 
 use super::content::PipitFiles;
 use crate::abi::{self, Lent, Text, call, require};
-use crate::status::Result;
+use crate::status::{Error, Result};
 use answers::{Found, PipitFound, PipitReport};
+use pairs::Pairs;
 pub(super) use table::PipitPhysics;
 use table::{PipitCapacity, PipitCollider, PipitPart, PipitRay, PipitRayHit};
 
 pub(super) struct EnginePhysics {
     table: PipitPhysics,
+    /// While a world with `load_mesh` is open.
+    #[cfg(feature = "reference-physics")]
+    models: Option<pipit_reference::Models>,
+    /// While a world with `reports_near` is open.
+    pairs: Option<Pairs>,
     /// A wrong answer, which the call that asked for it will return.
     pub(super) complaint: Cell<Option<&'static str>>,
 }
 
 impl EnginePhysics {
     pub(super) fn new(physics: PipitPhysics) -> Result<Self> {
-        require!(physics: open, close, load_map, load_scene, forget_from, add_collider, add_body);
+        require!(physics: open, close);
+        if physics.load_mesh.is_none() {
+            require!(physics: load_map, load_scene);
+        } else if physics.load_map.is_some() || physics.load_scene.is_some() {
+            return Err(Error::TwoLoaders);
+        } else if !cfg!(feature = "reference-physics") {
+            return Err(Error::NoGltf);
+        }
+        require!(physics: forget_from, add_collider, add_body);
         require!(physics: set_pose, remove, step, raycast, overlap);
-        Ok(Self { table: physics, complaint: Cell::new(None) })
+        Ok(Self {
+            table: physics,
+            #[cfg(feature = "reference-physics")]
+            models: None,
+            pairs: None,
+            complaint: Cell::new(None),
+        })
     }
 
     fn accept<T>(&self, answer: T, is_sound: bool, complaint: &'static str) -> Option<T> {
@@ -41,6 +64,11 @@ impl EnginePhysics {
 
 impl Physics for EnginePhysics {
     fn open(&mut self, capacity: &Capacity) -> Result<(), AssetError> {
+        self.pairs = self.table.reports_near.then(|| Pairs::new(capacity)).transpose()?;
+        #[cfg(feature = "reference-physics")]
+        {
+            self.models = self.table.load_mesh.map(|_| pipit_reference::Models::new(capacity));
+        }
         let Capacity { entities, bodies, contacts, owners, scene_bytes, triangles, .. } = *capacity;
         let size = size_of::<PipitCapacity>();
         let capacity =
@@ -50,9 +78,13 @@ impl Physics for EnginePhysics {
 
     fn close(&mut self) {
         call!(self.table, close());
+        self.pairs = None;
+        #[cfg(feature = "reference-physics")]
+        self.models.take();
     }
 
     fn add_collider(&mut self, entity: EntityId, collider: &Collider, pose: Pose) {
+        self.pairs.iter_mut().for_each(|pairs| pairs.add(entity, Some(collider)));
         let Collider { model, owner, blocks_bodies, blocks_rays, reports_contacts, .. } = *collider;
         let (size, model) = (size_of::<PipitCollider<'_>>(), &model.into());
         let collider =
@@ -61,6 +93,7 @@ impl Physics for EnginePhysics {
     }
 
     fn add_body(&mut self, entity: EntityId, position: Vec3) {
+        self.pairs.iter_mut().for_each(|pairs| pairs.add(entity, None));
         call!(self.table, add_body(entity.into(), position.into()));
     }
 
@@ -73,13 +106,16 @@ impl Physics for EnginePhysics {
     }
 
     fn remove(&mut self, entity: EntityId) {
+        self.pairs.iter_mut().for_each(|pairs| pairs.remove(entity));
         call!(self.table, remove(entity.into()));
     }
 
     fn step(&mut self, seconds: f32, report: &mut dyn Report) {
-        let report = PipitReport(Lent::new(report));
+        let report = PipitReport(Lent::new((report, self.pairs.as_mut())));
         call!(self.table, step(seconds, &report));
-        report.0.finish();
+        if let (report, Some(pairs)) = report.0.finish() {
+            pairs.end_step(report);
+        }
     }
 
     fn raycast(&mut self, &Ray { origin, direction, distance_max, .. }: &Ray) -> Option<RayHit> {
@@ -99,12 +135,16 @@ impl Physics for EnginePhysics {
     }
 
     fn last_query_fuel(&self) -> u64 {
-        call!(self.table, last_query_fuel()).unwrap_or(0)
+        call!(self.table, last_query_fuel()).unwrap_or(UNPRICED_QUERY_FUEL)
     }
 }
 
 impl Scenes for EnginePhysics {
     fn load_map(&mut self, path: Option<&str>, content: &dyn Content) -> Result<(), AssetError> {
+        #[cfg(feature = "reference-physics")]
+        if let Some(models) = &mut self.models {
+            return meshes::load(&self.table, models, None, path, content);
+        }
         let path = path.map(Text::new);
         abi::verdict(PipitFiles::lend(content, |files| {
             call!(self.table, load_map(Text::or_null(&path), files))
@@ -117,6 +157,10 @@ impl Scenes for EnginePhysics {
         path: &str,
         content: &dyn Content,
     ) -> Result<(), AssetError> {
+        #[cfg(feature = "reference-physics")]
+        if let Some(models) = &mut self.models {
+            return meshes::load(&self.table, models, Some(scene), Some(path), content);
+        }
         let path = Text::new(path);
         abi::verdict(PipitFiles::lend(content, |files| {
             call!(self.table, load_scene(scene.0, path.as_ptr(), files))
@@ -124,10 +168,16 @@ impl Scenes for EnginePhysics {
     }
 
     fn forget_from(&mut self, first: SceneId) {
+        #[cfg(feature = "reference-physics")]
+        self.models.iter_mut().for_each(|models| models.forget_from(first));
         call!(self.table, forget_from(first.0));
     }
 
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
+        #[cfg(feature = "reference-physics")]
+        if let (Some(models), None) = (&self.models, self.table.part) {
+            return models.part(scene, from, path);
+        }
         let mut part = PipitPart {
             size: size_of::<PipitPart>(),
             id: PartId::ROOT.0,

@@ -22,9 +22,10 @@ pub(crate) struct PipitCapacity {
     pub(crate) contacts: u32,
     /// Every collider's `owner` is below this.
     pub(crate) owners: u32,
-    /// The largest file of a map or scene.
+    /// The largest file of a map or scene. Refuse a larger one.
     pub(crate) scene_bytes: u32,
-    /// In the map and all scenes together.
+    /// The most that collide in the map and all scenes together, counting each copy of a mesh. Refuse
+    /// a file that would pass it.
     pub(crate) triangles: u32,
 }
 
@@ -75,6 +76,23 @@ pub(crate) struct PipitPart {
     pub(crate) has_mesh: bool,
 }
 
+/// The triangles that collide in a map or a scene, which Pipit has read from its glTF.
+#[repr(C)]
+pub(crate) struct PipitMesh {
+    pub(crate) size: usize,
+    /// Null for the map of endless flat ground at y = 0, which has no triangles.
+    pub(crate) path: *const c_char,
+    /// Three for each triangle, anticlockwise from its front, with every node's transform applied.
+    /// Both sides collide. A triangle may have no area.
+    pub(crate) corners: *const PipitVec3,
+    /// May be 0.
+    pub(crate) triangle_count: u32,
+    /// Its id, unless it is the map.
+    pub(crate) scene: u32,
+    /// It replaces the last map.
+    pub(crate) is_map: bool,
+}
+
 /// The collision world. It holds mechanism only: Pipit decides who may move what, pairs contacts up
 /// and checks reach. Every number that it is given is finite, every coordinate and size is within
 /// 1000 km, and every entity is live. Only `open` and the loading callbacks should allocate.
@@ -97,7 +115,8 @@ pub(crate) struct PipitPhysics {
             files: &PipitFiles<'_>,
         ) -> *const c_char,
     >,
-    /// Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
+    /// Loads a model, all of whose meshes collide. Ids count up from 0, skipping none, so the id of
+    /// one that was refused is used again.
     pub(crate) load_scene: Option<
         extern "C" fn(
             user: *mut c_void,
@@ -149,9 +168,9 @@ pub(crate) struct PipitPhysics {
     /// walks at from now on, in metres a second.
     pub(crate) steer:
         Option<extern "C" fn(user: *mut c_void, body: PipitEntity, velocity: PipitVec3)>,
-    /// May be null, if scenes have no parts. Finds a node below `from` by the names on the way down,
-    /// as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False also serves for a
-    /// scene that is still streaming in.
+    /// May be null, with `load_mesh` or if scenes have no parts. Finds a node below `from` by the names
+    /// on the way down, as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False
+    /// also serves for a scene that is still streaming in.
     pub(crate) part: Option<
         extern "C" fn(
             user: *mut c_void,
@@ -161,9 +180,16 @@ pub(crate) struct PipitPhysics {
             part: &mut PipitPart,
         ) -> bool,
     >,
-    /// May be null. What the last ray or overlap cost, which a mod pays on top of a flat price. Count
-    /// tests, never time, so that it is the same in every run.
+    /// What the last ray or overlap cost, which a mod pays on top of a flat price. Count tests, never
+    /// time, so that it is the same in every run: about 24 for each bounding box. It is also called
+    /// once before any query. If null, every query is priced as a dear one, and a load warns of that.
     pub(crate) last_query_fuel: Option<extern "C" fn(user: *mut c_void) -> u64>,
+    /// May be given in place of `load_map` and `load_scene`, with the feature `reference-physics`. Pipit
+    /// then reads the glTF, holds it to the capacity, and finds its parts unless `part` is given.
+    pub(crate) load_mesh:
+        Option<extern "C" fn(user: *mut c_void, mesh: &PipitMesh) -> *const c_char>,
+    /// `step` calls pipit_report_near, and Pipit works out what has touched and parted.
+    pub(crate) reports_near: bool,
 }
 
 // SAFETY: it starts with its size, and zero is null.
