@@ -18,3 +18,4 @@ mod reach;
 mod rows;
 mod scenarios;
 mod sounds;
+mod unpriced;

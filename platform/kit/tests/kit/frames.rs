@@ -9,7 +9,7 @@ use crate::{count, faults, kit, skipped};
 
 fn cooked() -> MemoryContent {
     let mut files = MemoryContent::default();
-    pipit_kit::files().for_each(|(path, bytes)| _ = files.insert(path, bytes));
+    pipit_kit::files().for_each(|(path, bytes)| files.insert(path, bytes));
     files
 }
 
