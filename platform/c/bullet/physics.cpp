@@ -38,8 +38,10 @@ Physics::Physics() {
         world_of(user).add_collider(id, *form, *at);
     };
     it.add_body = [](void *user, PipitEntity id, PipitVec3 at) { world_of(user).add_body(id, at); };
-    it.set_pose = [](void *user, PipitEntity id, const PipitPose *at) { world_of(user).set_pose(id, *at); };
-    it.steer = [](void *user, PipitEntity id, PipitVec3 velocity) { world_of(user).steer(id, velocity); };
+    it.set_pose = [](void *user, PipitEntity id, const PipitPose *at) {
+        world_of(user).set_pose(id, *at);
+    };
+    it.steer = [](void *user, PipitEntity id, PipitVec3 way) { world_of(user).steer(id, way); };
     it.remove = [](void *user, PipitEntity id) { world_of(user).remove(id); };
 
     // Pipit works out what has touched and parted.
