@@ -5,6 +5,7 @@ mod configure;
 mod draft;
 mod error;
 mod fitting;
+mod float;
 mod halves;
 pub mod inspect;
 mod mods;

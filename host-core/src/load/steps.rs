@@ -10,6 +10,7 @@ pub(super) const STEPS: &[Step] = &[
     once(Draft::scan, SumPart::Content),
     each(Over::Found, Draft::read, SumPart::Content),
     once(Draft::enable, SumPart::Content),
+    once(Draft::check_float_state, SumPart::Content),
     once(Draft::open_world, SumPart::World),
     each(Over::Maps, Draft::load_map, SumPart::Assets),
     each(Over::Assets, Draft::load_asset, SumPart::Assets),

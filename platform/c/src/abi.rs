@@ -7,6 +7,7 @@ use core::ptr::NonNull;
 
 use pipit_core::platform::{AssetError, ContentError, ensure_room};
 
+use crate::float;
 use crate::lock::Lock;
 use crate::memory::{self, HostHeap};
 use crate::status::{Error, PipitStatus, Result};
@@ -218,9 +219,13 @@ impl<const N: usize> Text<N> {
     }
 }
 
-/// Stops a panic before it reaches C.
-#[cfg(feature = "std")]
+/// Runs the work of a call from C: in Pipit's floating-point state, and with its panics stopped.
 pub(crate) fn catch(body: impl FnOnce() -> Result<()>) -> Result<()> {
+    float::as_pipit(|| stop_panic(body))
+}
+
+#[cfg(feature = "std")]
+fn stop_panic(body: impl FnOnce() -> Result<()>) -> Result<()> {
     // Nothing that the panic left half done is used again.
     std::panic::catch_unwind(core::panic::AssertUnwindSafe(body)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
@@ -233,7 +238,7 @@ pub(crate) fn catch(body: impl FnOnce() -> Result<()>) -> Result<()> {
 
 /// Without `std` nothing unwinds: a panic ends in the engine's `fatal` callback.
 #[cfg(not(feature = "std"))]
-pub(crate) fn catch(body: impl FnOnce() -> Result<()>) -> Result<()> {
+fn stop_panic(body: impl FnOnce() -> Result<()>) -> Result<()> {
     body()
 }
 
@@ -270,10 +275,20 @@ impl<T> Lent<T> {
     }
 }
 
-/// Calls a callback with its group's `user` first. Gives `None` if the engine left it out.
+/// Calls a callback with its group's `user` first, in the engine's floating-point state. Gives `None`
+/// if the engine left it out.
 macro_rules! call {
     ($group:expr, $callback:ident($($argument:expr),* $(,)?)) => {
-        $group.$callback.map(|callback| callback($group.user $(, $argument)*))
+        $group.$callback.map(|callback| $crate::abi::call!(@ callback() $group.user, $($argument,)*))
+    };
+    // The arguments are worked out first, in Pipit's state. A `match` keeps their temporaries alive.
+    (@ $callback:ident($($value:ident)*) $next:expr, $($rest:expr,)*) => {
+        match $next {
+            value => $crate::abi::call!(@ $callback($($value)* value) $($rest,)*),
+        }
+    };
+    (@ $callback:ident($($value:ident)*)) => {
+        $crate::float::as_engine(|| $callback($($value),*))
     };
 }
 

@@ -150,7 +150,9 @@ pub(crate) extern "C" fn pipit_measure_fuel(
     enter(host, |_| {
         let clock = microseconds.ok_or(Error::Null("microseconds"))?;
         let out = fuel_per_millisecond.ok_or(Error::Null("fuel_per_millisecond"))?;
-        out.write(pipit_kit::fuel_per_millisecond(&mut || clock(user))?);
+        out.write(pipit_kit::fuel_per_millisecond(&mut || {
+            crate::float::as_engine(|| clock(user))
+        })?);
         Ok(())
     })
 }

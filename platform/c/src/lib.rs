@@ -16,9 +16,11 @@ extern crate std;
 mod version;
 
 mod abi;
+mod float;
 mod lock;
 mod math;
 mod memory;
+mod visit;
 
 // The header lists functions in this order, which is the order of a game.
 mod runtime;

@@ -8,14 +8,12 @@ mod spill;
 
 use alloc::boxed::Box;
 use core::alloc::{GlobalAlloc, Layout};
-use core::ptr::{self, null};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pipit_core::platform::{Heap, PoolBlock};
 use pipit_heap::Pooled;
 
-use crate::abi::call;
-use crate::runtime::runtime;
+use crate::visit::{self, Visit};
 pub(crate) use block::Block;
 use callbacks::Callbacks;
 
@@ -72,29 +70,15 @@ unsafe impl GlobalAlloc for Counted {
     }
 }
 
-/// The calling thread's own place for the heap that it is in.
-fn slot() -> Option<*mut *const HostHeap> {
-    let of_the_engine = runtime().and_then(|it| call!(it, thread_slot())).map(|slot| slot.cast());
-    cfg_select! {
-        feature = "std" => {
-            std::thread_local!(static SLOT: core::cell::Cell<*const HostHeap> = const {
-                core::cell::Cell::new(null())
-            });
-            of_the_engine.or_else(|| Some(SLOT.with(core::cell::Cell::as_ptr)))
-        }
-        _ => of_the_engine,
-    }
-}
-
 /// Whether hosts can have heaps of their own.
 pub(crate) fn has_slot() -> bool {
-    slot().is_some()
+    visit::current().is_some()
 }
 
 /// The heap of the host that this thread is inside. Only what that host owns may keep it.
 pub(crate) fn current() -> &'static HostHeap {
-    // SAFETY: a slot is the thread's own, and holds null or a heap that `within` has borrowed.
-    unsafe { slot().map_or(null(), |slot| *slot).as_ref() }.unwrap_or(&SHARED)
+    // SAFETY: a visit holds null or a heap that `within` has borrowed.
+    unsafe { visit::current().unwrap_or_default().heap.as_ref() }.unwrap_or(&SHARED)
 }
 
 /// Whether the current host has a block of its own, and found no room in it for its guests' pool.
@@ -104,12 +88,7 @@ pub(crate) fn lacks_its_pool() -> bool {
 
 /// Runs `body`, which must not unwind, with `heap` as the [current] one.
 pub(crate) fn within<T>(heap: &HostHeap, body: impl FnOnce() -> T) -> T {
-    // SAFETY: a slot is the thread's own.
-    let swap = |heap| slot().map_or(null(), |slot| unsafe { slot.replace(heap) });
-    let outer = swap(ptr::from_ref(heap));
-    let outcome = body();
-    swap(outer);
-    outcome
+    visit::during(&Visit { heap, engine_state: None }, body)
 }
 
 /// Passes each request on to the [current] heap.
