@@ -6,8 +6,8 @@ use pipit_core::platform::Log;
 use pipit_core::{Event, Level, Limits, Loader, Options};
 use pipit_reference::{MemoryContent, Reference};
 
-use super::register::{DEFAULT, State, replace};
-use super::{apart, as_pipit};
+use super::register::{DEFAULT, State, read, replace};
+use super::{apart, as_engine, as_pipit};
 
 const FLUSH_TO_ZERO: State = 1 << 15;
 const DENORMALS_ARE_ZERO: State = 1 << 6;
@@ -40,4 +40,16 @@ fn a_load_warns_of_each_wrong_mode_unless_the_library_has_set_the_state() {
         replace(DEFAULT);
         assert_eq!(warned, (true, false), "{mode:#x}");
     }
+}
+
+#[test]
+fn a_callback_gets_the_state_of_its_own_thread() {
+    let another_thread_calls = || {
+        replace(DEFAULT | ROUND_UP);
+        as_pipit(|| as_engine(read))
+    };
+    replace(DEFAULT | FLUSH_TO_ZERO);
+    let seen = as_pipit(|| (std::thread::spawn(another_thread_calls).join(), as_engine(read)));
+    replace(DEFAULT);
+    assert_eq!((seen.0.unwrap(), seen.1), (DEFAULT | ROUND_UP, DEFAULT | FLUSH_TO_ZERO));
 }
