@@ -31,8 +31,9 @@ if(NOT "default" IN_LIST PIPIT_FEATURES)
 endif()
 
 if(NOT "default" IN_LIST PIPIT_FEATURES AND NOT "std" IN_LIST PIPIT_FEATURES)
-    # Only `std` can unwind.
-    list(APPEND cargo_flags "--config=profile.${PIPIT_PROFILE}.panic='abort'")
+    # Only `std` can unwind. Without LTO, a prebuilt `core` would still ask for its unwinder.
+    list(APPEND cargo_flags "--config=profile.${PIPIT_PROFILE}.panic='abort'"
+        "--config=profile.${PIPIT_PROFILE}.lto=true")
     set(system_libraries "")
 elseif(WIN32)
     set(system_libraries kernel32 ntdll userenv ws2_32 dbghelp)
@@ -58,10 +59,11 @@ add_custom_target(pipit_cargo
     USES_TERMINAL VERBATIM)
 
 if(WIN32 OR APPLE)
+    find_program(PIPIT_LLVM_AR llvm-ar NO_CMAKE_FIND_ROOT_PATH REQUIRED)
     find_program(PIPIT_LLVM_NM llvm-nm NO_CMAKE_FIND_ROOT_PATH REQUIRED)
     find_program(PIPIT_LLVM_OBJCOPY llvm-objcopy NO_CMAKE_FIND_ROOT_PATH REQUIRED)
     set(seal "${PROJECT_SOURCE_DIR}/cmake/rename-symbols.cmake")
-    set(tools "-DNM=${PIPIT_LLVM_NM}" "-DOBJCOPY=${PIPIT_LLVM_OBJCOPY}")
+    set(tools "-DAR=${PIPIT_LLVM_AR}" "-DNM=${PIPIT_LLVM_NM}" "-DOBJCOPY=${PIPIT_LLVM_OBJCOPY}")
 else()
     set(seal "${PROJECT_SOURCE_DIR}/cmake/hide-symbols.cmake")
     set(tools "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DLD=${CMAKE_LINKER}" "-DAR=${CMAKE_AR}")
