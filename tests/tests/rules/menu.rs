@@ -8,7 +8,10 @@ use pipit_tests::{Mod, Party, Record, Tape, Workshop, assert_has};
 #[test]
 fn a_mod_comes_whole_from_the_last_layer_that_has_it() {
     let says = |id, word| Mod::new(id).server(&format!("init: log {word}"));
-    let base = [says("test:a", "old").file("map.toml", "[map]\ngltf = \"gone.gltf\""), says("test:b", "kept")];
+    let base = [
+        says("test:a", "old").file("map.toml", "[map]\ngltf = \"gone.gltf\""),
+        says("test:b", "kept"),
+    ];
     let download = [says("test:a", "new").version("0.2.0"), says("other:c", "added")];
     let bytes = [base, download].map(|mods| Pack::build(&Workshop::of(mods).content).unwrap());
     let packs = bytes.each_ref().map(|it| Pack::open(it).unwrap());

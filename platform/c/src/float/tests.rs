@@ -28,7 +28,7 @@ fn load_warns() -> bool {
     let limits = Limits::MICRO;
     let platform = &mut Reference::new(MemoryContent::default(), Warnings(Vec::new()), &limits);
     Loader::new(Options::read(&platform.content, limits).unwrap()).finish(platform).unwrap();
-    platform.log.0.iter().any(|it| it.contains("floating-point state"))
+    platform.log().0.iter().any(|it| it.contains("floating-point state"))
 }
 
 #[test]

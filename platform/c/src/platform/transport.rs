@@ -42,9 +42,9 @@ unsafe impl Growable for PipitTransport {}
 impl Transport for PipitTransport {
     fn receive(&mut self, into: &mut Datagram) -> Option<(PeerId, Incoming)> {
         let (mut peer, mut bytes) = (0, 0);
-        call!(self, receive(&mut peer, into.as_mut_ptr().cast(), &mut bytes))?.then(|| {
-            (PeerId(peer), if bytes == 0 { Incoming::Closed } else { Incoming::Datagram { bytes } })
-        })
+        let has_come = call!(self, receive(&mut peer, into.as_mut_ptr().cast(), &mut bytes))?;
+        let incoming = if bytes == 0 { Incoming::Closed } else { Incoming::Datagram { bytes } };
+        has_come.then_some((PeerId(peer), incoming))
     }
 
     fn send(&mut self, to: PeerId, bytes: &[u8]) {
