@@ -40,6 +40,7 @@ pub(crate) enum Stage {
     Idle,
     Loading(TrialLoader, Box<Port>, Box<Script>),
     Playing(Session, Box<Port>, Box<Script>),
+    Checking(Box<crate::kit::Checking>),
 }
 
 impl Stage {
@@ -55,6 +56,7 @@ impl Stage {
             Self::Idle => {}
             Self::Loading(loader, mut port, _) => loader.cancel(&mut *port),
             Self::Playing(session, mut port, _) => session.end(&mut *port),
+            Self::Checking(checking) => checking.stop(),
         }
     }
 }

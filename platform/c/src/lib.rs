@@ -17,9 +17,11 @@ mod version;
 
 mod abi;
 mod bytes;
+mod float;
 mod lock;
 mod math;
 mod memory;
+mod visit;
 
 // The header lists functions in this order, which is the order of a game.
 mod runtime;
