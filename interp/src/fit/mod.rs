@@ -114,6 +114,9 @@ pub(crate) struct Fitted {
     /// What it imports after the memories that it imported before.
     pub(crate) memories: Vec<OwnMemory>,
     pub(crate) stack: Option<Stack>,
+    /// The place that each function had before [`inlining`], if there was any.
+    #[cfg_attr(not(feature = "probes"), expect(dead_code))]
+    origins: Option<Vec<usize>>,
 }
 
 impl Fitted {
@@ -194,10 +197,9 @@ impl<'a> Pass<'a> {
         let has_allocator = stack_bytes.is_some() && calls.can_grow;
         let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
-        if self.fit.inlines && !self.model.is_first() && !calls.has_function_constants {
-            inlining::rewrite(&mut module)?;
-        }
+        let inlines = self.fit.inlines && !self.model.is_first() && !calls.has_function_constants;
+        let origins = inlines.then(|| inlining::rewrite(&mut module)).transpose()?;
         let code_bytes = size::of_code(&module, arity)?;
-        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
+        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack, origins })
     }
 }

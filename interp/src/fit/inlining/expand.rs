@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use wasm_encoder::{Encode, InstructionSink};
 use wasmparser::BinaryReader;
 
-use super::Numbering;
+use super::{LEVELS_MAX, Numbering};
 use super::function::{Copyable, Function, LOCALS_MAX};
 use crate::LoadError;
 use crate::fit::charges::{PER_NOP, for_locals, locals_for, write_fuel};
@@ -18,8 +18,6 @@ const INSERTED_BYTES_MAX: usize = 16 * (LOCALS_MAX + 2);
 
 /// The largest function that is copied. Larger ones gain no time, and take longer to load.
 const SIZE_MAX: usize = 24;
-/// How many copies can lie in each other.
-const LEVELS_MAX: usize = 8;
 /// How many locals a function can gain.
 const ADDED_LOCALS_MAX: usize = 32;
 

@@ -22,13 +22,17 @@ use crate::room::{filled, push_within_room, reserve_within_room, reserved};
 use expand::Expander;
 use function::Function;
 
+/// How many copies can lie in each other.
+pub(crate) const LEVELS_MAX: usize = 8;
 /// Functions with more are not told apart.
 const PARAMETERS_MAX: usize = 15;
 /// An index takes no more than this.
 const INDEX_BYTES_MAX: usize = 5;
 
+/// Gives the place that each function had before.
+///
 /// No global or element of the module may be a `ref.func`, since those are not numbered again.
-pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<(), LoadError> {
+pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<Vec<usize>, LoadError> {
     let mut types: Vec<FuncType> = Vec::new();
     for ty in module.read::<RecGroup>(SectionId::Type)?.into_iter_err_on_gc_types() {
         push_within_room(&mut types, ty.map_err(LoadError::of_parser)?)?;
@@ -72,7 +76,8 @@ pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<(), LoadError> {
     module.replace(SectionId::Function, &declarations)?;
     module.replace(SectionId::Export, &exports)?;
     module.replace(SectionId::Element, &elements)?;
-    module.replace(SectionId::Code, &code)
+    module.replace(SectionId::Code, &code)?;
+    Ok(expander.numbering.named)
 }
 
 /// Gives each function its new index when something first names it.

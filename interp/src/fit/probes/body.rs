@@ -11,29 +11,27 @@ use crate::fit::operators::op::*;
 use crate::fit::operators::{Operator, Operators};
 use crate::{FuelModel, LoadError};
 
-/// `imported` is how many functions the module imports.
+/// The module's functions, as its author built them.
+#[derive(Clone, Copy)]
+pub(super) struct Originals<'a> {
+    /// How many it imports.
+    pub(super) imported: u32,
+    /// Gives the steps of the one at a place among its own.
+    pub(super) steps_at: &'a dyn Fn(usize) -> Result<Vec<Step>, LoadError>,
+}
+
+/// `place` is that of its original.
 pub(super) fn probe(
     fitted: &[u8],
-    steps: &[Step],
-    imported: u32,
+    place: usize,
+    originals: Originals<'_>,
     appended: Appended,
     model: FuelModel,
 ) -> Result<Vec<u8>, LoadError> {
     let (locals, operators) = Operators::of_body(fitted)?;
     let writer = Writer::new(locals, model);
-    let mut prober = Prober { operators, writer, imported, appended, untold: None };
-    let first = steps.first().ok_or_else(astray)?;
-    prober.mark(first.site);
-    prober.begin_block(first, true);
-    for (index, step) in steps.iter().enumerate().filter(|(_, step)| is_landmark(step.code)) {
-        prober.take(step)?;
-        if let Some(next) = steps.get(index + 1).filter(|next| next.starts_block) {
-            if step.code == LOOP {
-                prober.mark(next.site);
-            }
-            prober.begin_block(next, matches!(step.code, LOOP | IF | ELSE));
-        }
-    }
+    let mut prober = Prober { operators, writer, originals, appended, untold: None };
+    prober.follow(place, false)?;
     Ok(prober.writer.finish())
 }
 
@@ -41,13 +39,35 @@ struct Prober<'a> {
     /// What is left of the fitted function.
     operators: Operators<'a>,
     writer: Writer,
-    imported: u32,
+    originals: Originals<'a>,
     appended: Appended,
     /// What to tell before anything more runs. It waits for the charge that may follow.
     untold: Option<u32>,
 }
 
 impl<'a> Prober<'a> {
+    /// Copies what a function has become. One that was inlined is a `loop` around a `block`.
+    fn follow(&mut self, place: usize, is_inlined: bool) -> Result<(), LoadError> {
+        let steps = (self.originals.steps_at)(place)?;
+        let first = steps.first().ok_or_else(astray)?;
+        self.mark(first.site);
+        self.begin_block(first, true);
+        if is_inlined {
+            self.copy_landmark()?;
+        }
+        for [step, next] in steps.array_windows().filter(|[step, _]| is_landmark(step.code)) {
+            self.take(step)?;
+            if next.starts_block {
+                if step.code == LOOP {
+                    self.mark(next.site);
+                }
+                self.begin_block(next, matches!(step.code, LOOP | IF | ELSE));
+            }
+        }
+        while self.copy_landmark()? != END {}
+        if is_inlined { self.copy_to_end() } else { Ok(()) }
+    }
+
     /// Copies up to and with what the landmark `step` has become.
     fn take(&mut self, step: &Step) -> Result<(), LoadError> {
         let operator = self.next_landmark()?;
@@ -58,22 +78,23 @@ impl<'a> Prober<'a> {
             self.mark(step.site);
         }
         self.writer.copy(&operator)?;
-        match (step.code, operator.code) {
-            (original, fitted) if original == fitted => {}
-            (MEMORY_COPY | MEMORY_FILL, CALL) => {}
-            // The splitter's test of the length.
-            (MEMORY_COPY | MEMORY_FILL, BLOCK) => self.copy_through(2)?,
+        let callee = step.callee.and_then(|index| index.checked_sub(self.originals.imported));
+        match (step.code, operator.code, callee) {
+            (original, fitted, _) if original == fitted => {}
+            (CALL, LOOP, Some(place)) => self.follow(place as usize, true)?,
+            (RETURN, BR, _) | (MEMORY_COPY | MEMORY_FILL, CALL, _) => {}
+            // The splitter's test of the length, or a copy of its helper.
+            (MEMORY_COPY | MEMORY_FILL, BLOCK | LOOP, _) => self.copy_to_end()?,
             // A charge on the branch, as in `if nop* br end`.
-            (BR_IF, IF) => {
+            (BR_IF, IF, _) => {
                 self.untold = Some(CHARGED);
-                let branch = self.next_landmark()?;
-                self.writer.copy(&branch)?;
-                self.copy_through(1)?;
+                self.copy_landmark()?;
+                self.copy_to_end()?;
             }
             _ => return Err(astray()),
         }
         if is_call {
-            if step.callee.is_none_or(|callee| callee < self.imported) {
+            if callee.is_none() {
                 self.tell(SERVED);
             }
             self.leave(step.site);
@@ -87,7 +108,7 @@ impl<'a> Prober<'a> {
             let operator = self.operators.read()?.ok_or_else(astray)?;
             if starts_empty_loop(&operator, &self.operators) {
                 self.writer.copy(&operator)?;
-                self.copy_through(1)?;
+                self.copy_to_end()?;
                 self.untold.get_or_insert(CHARGED);
                 continue;
             }
@@ -101,12 +122,20 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// Copies up to and with so many `end`s.
-    fn copy_through(&mut self, mut ends: u32) -> Result<(), LoadError> {
-        while ends > 0 {
+    /// Copies up to and with the next one, and gives its code.
+    fn copy_landmark(&mut self) -> Result<u16, LoadError> {
+        let operator = self.next_landmark()?;
+        self.writer.copy(&operator).map(|()| operator.code)
+    }
+
+    /// Copies the rest of the innermost open block, with its `end`.
+    fn copy_to_end(&mut self) -> Result<(), LoadError> {
+        let mut open = 1u32;
+        while open > 0 {
             let operator = self.operators.read()?.ok_or_else(astray)?;
             self.writer.copy(&operator)?;
-            ends -= u32::from(operator.code == END);
+            open += u32::from(matches!(operator.code, BLOCK | LOOP | IF));
+            open -= u32::from(operator.code == END);
         }
         Ok(())
     }
@@ -167,6 +196,6 @@ impl<'a> Prober<'a> {
 }
 
 /// Only a stage that writes a shape which is not known here can bring this about.
-fn astray() -> LoadError {
+pub(super) fn astray() -> LoadError {
     LoadError::invalid("the probes cannot follow one of its functions")
 }

@@ -37,6 +37,9 @@ pub(crate) const SERVED: u32 = 1;
 /// the interpreter's stack is higher by as many, so it overflows at the same call as without probes.
 const OPERANDS: usize = 3;
 
+/// A call of the interpreter's can have so many of the guest's under way, since short ones are inlined.
+pub(crate) const SITES_PER_CALL: usize = 1 + super::inlining::LEVELS_MAX;
+
 /// The validator's limits, under which a module must stay with its probes too.
 const MEMORIES_OR_TABLES_MAX: u32 = 100;
 const BODY_BYTES_MAX: usize = 7_654_321;
@@ -69,15 +72,20 @@ impl Fitted {
         let (mut module, bodies) = (Sections::of(&self.bytes)?, original.sections.bodies()?);
         let appended = if is_shim(&module, &bodies)? { None } else { append(&mut module, detail)? };
         let imported = imports::count(&module, ExternalKind::Func)?;
+        let site_of = |body: &[u8]| body.as_ptr().addr() - original.bytes.as_ptr().addr();
+        let steps_at = |place: usize| {
+            let body = bodies.get(place).ok_or_else(body::astray)?;
+            steps(body, (original.offset + site_of(body) as u64) as u32)
+        };
 
         let mut code = Entries::default();
         for (place, fitted) in module.bodies()?.into_iter().enumerate() {
+            let place = self.origins.as_ref().map_or(place, |origins| origins[place]);
             // The splitter's helpers have no original.
             let own = bodies.get(place).filter(|&&own| fitted != LEFT_OUT || own == LEFT_OUT);
-            let probed = own.zip(appended).map(|(own, appended)| {
-                let site = own.as_ptr().addr() - original.bytes.as_ptr().addr();
-                let steps = steps(own, (original.offset + site as u64) as u32)?;
-                body::probe(fitted, &steps, imported, appended, limits.fuel_model)
+            let probed = own.and(appended).map(|appended| {
+                let originals = body::Originals { imported, steps_at: &steps_at };
+                body::probe(fitted, place, originals, appended, limits.fuel_model)
             });
             code.add_body(&match probed.transpose()? {
                 Some(probed) if probed.len() <= BODY_BYTES_MAX => probed,
