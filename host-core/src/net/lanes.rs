@@ -294,12 +294,15 @@ mod tests {
     #[test]
     fn a_backlog_of_short_messages_goes_no_faster_than_a_joiner_delivers_it() {
         let mut lanes = lanes();
-        for _ in 0..10 {
-            lanes.push(HOG, &[0]);
+        // Two come in each send, and one goes.
+        for send in 0..10 {
+            (0..2).for_each(|_| _ = lanes.push(HOG, &[send]));
+            pop(&mut lanes);
             lanes.end_send();
         }
-        lanes.push(MEEK, &[1]);
-        assert_eq!(Vec::from_iter(core::iter::from_fn(|| pop(&mut lanes))), [[0], [0], [1]]);
+        lanes.push(MEEK, &[99]);
+        let sent = Vec::from_iter(core::iter::from_fn(|| pop(&mut lanes)).flatten());
+        assert_eq!(sent, [5, 5, 6, 6, 99]);
         assert!(!lanes.is_empty() && !lanes.has_due());
     }
 

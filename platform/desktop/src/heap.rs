@@ -1,57 +1,54 @@
-//! Counts what the process allocates, for the memory sum and the run's summary.
+//! Counts what a session's thread allocates, for the memory sum and the run's summary.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::cell::Cell;
 
-use peak_alloc::PeakAlloc;
 use pipit_core::platform::Heap;
-use stats_alloc::StatsAlloc;
+use pipit_heap::per_thread::PerThread;
 
-/// The outer one counts allocations, and the inner one keeps the peak.
 #[global_allocator]
-static ALLOCATOR: StatsAlloc<PeakAlloc> = StatsAlloc::new(PeakAlloc);
+static ALLOCATOR: PerThread = PerThread;
 
-pub(crate) struct ProcessHeap;
+pub(crate) struct ThreadHeap;
 
-impl Heap for ProcessHeap {
+impl Heap for ThreadHeap {
     fn used_bytes(&self) -> u64 {
-        PeakAlloc.current_usage() as u64
+        PerThread::usage().bytes
     }
 
     fn peak_bytes(&self) -> u64 {
-        PeakAlloc.peak_usage() as u64
+        PerThread::usage().peak_bytes
     }
 }
 
-static SET_ASIDE: AtomicU64 = AtomicU64::new(0);
+thread_local!(static SET_ASIDE: Cell<u64> = const { Cell::new(0) });
 
 /// Allocations and reallocations so far.
 pub(crate) fn allocations() -> u64 {
-    let stats = ALLOCATOR.stats();
-    (stats.allocations + stats.reallocations) as u64 - SET_ASIDE.load(Ordering::Relaxed)
+    PerThread::usage().allocations - SET_ASIDE.get()
 }
 
 /// Leaves the allocations of a tool that watches the session out of the session's count.
 pub(crate) fn uncounted(work: impl FnOnce()) {
     let before = allocations();
     work();
-    SET_ASIDE.fetch_add(allocations() - before, Ordering::Relaxed);
+    SET_ASIDE.set(SET_ASIDE.get() + allocations() - before);
 }
 
 /// The most that has been allocated at once since a moment, beyond what was in use then.
 pub(crate) struct Peak {
-    floor: usize,
+    floor: u64,
 }
 
 impl Peak {
     pub(crate) fn from_now() -> Self {
-        PeakAlloc.reset_peak_usage();
-        Self { floor: PeakAlloc.current_usage() }
+        PerThread::reset_peak();
+        Self { floor: PerThread::usage().bytes }
     }
 
     /// Gives the peak so far, and starts a new one over the same floor.
     pub(crate) fn take(&self) -> u64 {
-        let bytes = PeakAlloc.peak_usage().saturating_sub(self.floor) as u64;
-        PeakAlloc.reset_peak_usage();
+        let bytes = PerThread::usage().peak_bytes.saturating_sub(self.floor);
+        PerThread::reset_peak();
         bytes
     }
 }

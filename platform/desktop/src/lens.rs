@@ -9,7 +9,7 @@ use pipit_reference::Reference;
 
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
-use crate::heap::{self, Peak, ProcessHeap};
+use crate::heap::{self, Peak, ThreadHeap};
 use crate::inside::{Backtrace, Findings, Inside, Tripwire, Viewer, are_backtraces_wanted};
 use crate::payloads::Payloads;
 use crate::schemas::WithSchemas;
@@ -105,7 +105,7 @@ pub(crate) fn measure_unprobed(content: &WithSchemas, options: &mut Options) -> 
 
     let probe = options.probe.take()?;
     let mut platform = Reference::new(content.clone(), Unheard, &options.limits);
-    platform.heap = Some(&ProcessHeap);
+    platform.heap = Some(&ThreadHeap);
     let (plain, peak) = (options.clone(), Peak::from_now());
     let session = Loader::new(plain).finish(&mut platform).ok()?;
     let (loading_peak_bytes, loaded_bytes) = (peak.take(), peak.take());

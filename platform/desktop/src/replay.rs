@@ -10,7 +10,7 @@ use pipit_core::{Diagnostic, Limits, Recording};
 use crate::args::host_level;
 use crate::error::Error;
 use crate::folder::read_named;
-use crate::heap::ProcessHeap;
+use crate::heap::ThreadHeap;
 use crate::lens::Lens;
 use crate::output::Printer;
 use crate::schemas::WithSchemas;
@@ -62,7 +62,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
     printer.trace = Trace::create(args.trace.as_deref(), &recording.limits())?;
     printer.lens = lens;
 
-    let outcome = recording.replay_probed(viewer, content, &mut printer, Some(&ProcessHeap));
+    let outcome = recording.replay_probed(viewer, content, &mut printer, Some(&ThreadHeap));
     let backtraces = printer.lens.last_backtraces();
     let end = outcome.map(|it| (it.session.now(), transcript(&it.session)));
     let findings = printer.lens.finish();

@@ -10,7 +10,7 @@ use pipit_reference::{Driver, Reference};
 
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
-use crate::heap::{self, Peak, ProcessHeap};
+use crate::heap::{self, Peak, ThreadHeap};
 use crate::lens::{Unprobed, measure_unprobed};
 use crate::net::{Nobody, Others};
 use crate::output::Printer;
@@ -68,7 +68,7 @@ pub(crate) fn play(
     printer.trace = Trace::create(args.trace.as_deref(), &options.limits)?;
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
     let mut platform = Reference::new(content, printer, &options.limits);
-    platform.heap = unprobed.is_none().then_some(&ProcessHeap);
+    platform.heap = unprobed.is_none().then_some(&ThreadHeap);
     let receipt;
     (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
     let mut driver = Driver::new(scenario.unwrap_or_default());

@@ -32,6 +32,9 @@ extern crate alloc;
 
 mod block;
 mod fixed;
+#[cfg(feature = "per-thread")]
+#[doc(hidden)]
+pub mod per_thread;
 
 use alloc::boxed::Box;
 use core::alloc::{GlobalAlloc, Layout};

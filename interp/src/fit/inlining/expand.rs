@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use wasm_encoder::{Encode, InstructionSink};
 use wasmparser::BinaryReader;
 
-use super::{LEVELS_MAX, Numbering};
 use super::function::{Copyable, Function, LOCALS_MAX};
+use super::{LEVELS_MAX, Numbering};
 use crate::LoadError;
 use crate::fit::charges::{PER_NOP, for_locals, locals_for, write_fuel};
 use crate::fit::operators::op::*;

@@ -73,11 +73,12 @@ pub(super) fn rewrite(module: &mut Sections<'_>) -> Result<Vec<usize>, LoadError
         functions[place].type_index.encode(declaration);
         code.add_body(expander.body(&functions[place])?)?;
     }
+    let places = expander.numbering.named;
     module.replace(SectionId::Function, &declarations)?;
     module.replace(SectionId::Export, &exports)?;
     module.replace(SectionId::Element, &elements)?;
     module.replace(SectionId::Code, &code)?;
-    Ok(expander.numbering.named)
+    Ok(places)
 }
 
 /// Gives each function its new index when something first names it.

@@ -112,7 +112,7 @@ pub(crate) fn for_engine(limits: &Limits) -> Option<(usize, OperatorCost)> {
     let mut prices = limits.probes.map(|_| engine_prices())?;
     // That model would charge for the probes' operators too, so `nop`s stand for its prices instead.
     if limits.fuel_model.is_first() {
-        prices.nop = 1;
+        (prices.nop, prices.ref_null) = (1, 0);
     }
     Some((limits.stack_bytes as usize + OPERANDS * size_of::<u64>(), prices))
 }

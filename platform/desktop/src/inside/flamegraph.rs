@@ -23,6 +23,7 @@ pub(super) fn draw(Profile { flames, .. }: &Profile) -> io::Result<Vec<u8>> {
     // Each flame that is drawn: its names from the outermost, their count, and the fuel that no child draws.
     let mut drawn = vec![Some((String::new(), 0, 0))];
     let mut palette = PaletteMap::default();
+    palette.insert("", color(&flames[0]));
     for (flame, &total) in flames.iter().zip(&totals).skip(1) {
         let is_wide = flame.parent == 0 || total >= totals[0] / PARTS;
         let parent = drawn[flame.parent].as_mut().filter(|it| is_wide && it.1 < DEPTH_MAX);

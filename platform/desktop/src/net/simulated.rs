@@ -7,7 +7,7 @@ use pipit_reference::{Conditions, Connected, Driver, Joiner, JoinerError, Networ
 use super::Others;
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
-use crate::heap::ProcessHeap;
+use crate::heap::ThreadHeap;
 use crate::lens::Lens;
 use crate::output::Printer;
 use crate::run::idle_name;
@@ -76,7 +76,7 @@ impl Simulated {
         log.0.lens = self.lens.clone();
         let mut joiner = Joiner::new(self.content.clone(), log, self.options.clone(), name);
         // Probes take heap that no device gives.
-        joiner.platform.heap = self.options.probe.is_none().then_some(&ProcessHeap);
+        joiner.platform.heap = self.options.probe.is_none().then_some(&ThreadHeap);
         if is_scripted {
             joiner = joiner.playing(self.scenario.clone());
         }

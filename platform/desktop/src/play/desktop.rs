@@ -9,7 +9,7 @@ use pipit_reference::World;
 
 use super::screen::Screen;
 use super::sound::Speakers;
-use crate::heap::ProcessHeap;
+use crate::heap::ThreadHeap;
 use crate::net::Link;
 use crate::output::Printer;
 use crate::schemas::WithSchemas;
@@ -32,7 +32,7 @@ impl Platform for Desktop {
     fn services(&mut self) -> Services<'_> {
         let Self { content, log, physics, speakers, screen, link } = self;
         let services =
-            Services::new(content, log, physics, speakers, screen).with_heap(&ProcessHeap);
+            Services::new(content, log, physics, speakers, screen).with_heap(&ThreadHeap);
         match link {
             Some(link) => services.with_transport(link.as_mut()),
             None => services,

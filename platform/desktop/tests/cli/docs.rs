@@ -130,17 +130,23 @@ fn every_flag_of_these_commands_has_a_row_in_the_reference() {
 }
 
 /// A new user in an empty folder: new, build and test are green, and a broken mod says where and why.
-///
-/// With `PIPIT_TRIAL` set it builds with the Rust at hand, and in CI with that of `.ci/toolchain`.
+/// The guides build into one target folder, so they take turns.
 #[test]
-fn the_guide_to_testing_mods() {
+fn the_guides_to_testing_and_debugging() {
+    let Some(environment) = with_a_compiler() else { return };
+    for page in ["testing-mods.md", "debugging.md"] {
+        Reader { desk: Desk::empty(), environment: environment.clone() }.follow(page);
+    }
+}
+
+/// With `PIPIT_TRIAL` set that is the Rust at hand, and in CI that of `.ci/toolchain`.
+fn with_a_compiler() -> Option<BTreeMap<String, String>> {
     let script = match env::var("CI").as_deref() {
         _ if env::var_os("PIPIT_TRIAL").is_some() => "mods/wasip2 env -0",
         Ok("true") => "source .ci/toolchain >&2 && cross mods/wasip2 env -0",
         _ => {
-            let why =
-                "the guide, which builds a mod; add the wasm32-wasip2 target and set PIPIT_TRIAL";
-            return skip(why);
+            skip("the guides that build a mod; they need wasm32-wasip2, genhtml and PIPIT_TRIAL=1");
+            return None;
         }
     };
     let mut shell = Command::new("bash");
@@ -149,11 +155,11 @@ fn the_guide_to_testing_mods() {
             .args(["-c", script])
             .current_dir(REPOSITORY)
             .env_remove("CARGO")
-            .env_remove("PIPIT_LOG"),
+            .env_remove("PIPIT_LOG")
+            .env_remove("RUST_BACKTRACE"),
     )
     .exits(0)
     .stdout;
     let variables = variables.split('\0').filter_map(|it| it.split_once('='));
-    let environment = variables.map(|(name, value)| (name.into(), value.into())).collect();
-    Reader { desk: Desk::empty(), environment }.follow("testing-mods.md");
+    Some(variables.map(|(name, value)| (name.into(), value.into())).collect())
 }

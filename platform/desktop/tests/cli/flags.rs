@@ -104,7 +104,7 @@ fn a_folder_of_projects_that_is_called_workshop_is_no_content() {
 fn help_leaves_out_the_flags_that_a_command_refuses() {
     let has = |command, flag| Desk::empty().pipit(&format!("{command} -h")).stdout.contains(flag);
     assert!(has("run", "--record") && has("host", "--seed") && has("join", "--ticks"));
-    assert!(!has("host", "--record") && !has("join", "--seed"));
+    assert!(!has("host", "--loss") && !has("join", "--seed"));
 }
 
 #[test]

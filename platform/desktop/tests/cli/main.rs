@@ -9,6 +9,7 @@ mod demo;
 mod docs;
 mod fitting;
 mod flags;
+mod inside;
 mod net;
 mod new;
 #[cfg(target_os = "linux")]

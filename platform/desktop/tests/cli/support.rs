@@ -69,6 +69,7 @@ impl Desk {
             .args(arguments.split_whitespace())
             .current_dir(&self.0)
             .env_remove("PIPIT_LOG")
+            .env_remove("RUST_BACKTRACE")
             .env_remove("CLICOLOR_FORCE");
         command
     }

@@ -13,7 +13,7 @@ use super::console::{Console, GOOD, counted};
 use super::problem::{Problem, Severity};
 use super::root::{Root, RootArgs};
 use crate::error::Error;
-use crate::heap::{Peak, ProcessHeap};
+use crate::heap::{Peak, ThreadHeap};
 use crate::schemas::WithSchemas;
 use findings::Findings;
 use memory::Memory;
@@ -47,7 +47,7 @@ pub(super) fn check(args: &CheckArgs) -> Result<(), Error> {
     let (root, console) = (args.root.open()?, Console::new(args.json));
     let mut platform =
         Platform::new(root.content.clone(), Findings::default(), &root.options.limits);
-    platform.heap = Some(&ProcessHeap);
+    platform.heap = Some(&ThreadHeap);
     let mods = inspect_each(&root, &mut platform, &console);
     let memory = load(&root, &mut platform, &console);
 

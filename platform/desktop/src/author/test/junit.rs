@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use anstream::adapter::strip_str;
 use pipit_core::{Diagnostic, Escaped};
 
 use super::outcome::Outcome;
@@ -48,7 +49,9 @@ fn write_case(out: &mut impl Write, suite: &str, outcome: &Outcome) -> io::Resul
     )?;
     if let Some(first) = outcome.problems.first() {
         let (message, all) = (text(&first.text), lines(&outcome.problems));
-        writeln!(out, r#"      <failure message="{message}">{all}</failure>"#)?;
+        let stacks: String = outcome.backtraces.iter().map(|it| format!("\n{it}")).collect();
+        let stacks = lines(strip_str(&stacks).to_string().lines());
+        writeln!(out, r#"      <failure message="{message}">{all}{stacks}</failure>"#)?;
     }
     if !outcome.warnings.is_empty() {
         writeln!(out, "      <system-err>{}</system-err>", lines(&outcome.warnings))?;

@@ -14,7 +14,7 @@ use super::outcome::{HookUse, Outcome};
 use super::traffic::Traffic;
 use crate::author::problem::Problem;
 use crate::author::root::Root;
-use crate::heap::ProcessHeap;
+use crate::heap::ThreadHeap;
 use crate::inside::{Backtrace, Inside, Tripwire, Viewer};
 use crate::payloads::Payloads;
 use crate::schemas::WithSchemas;
@@ -49,7 +49,7 @@ pub(super) fn play(
     let (started, recorder) =
         (Instant::now(), Recorder { trace, payloads, ..Recorder::new(host_level) });
     let mut platform = Platform::new(root.content.clone(), recorder, &root.options.limits);
-    platform.heap = Some(&ProcessHeap);
+    platform.heap = Some(&ThreadHeap);
     let problems = load_and_play(root, case, &mut platform).err().unwrap_or_default();
     let first = platform.log();
     if first.open_calls > 0 || !problems.is_empty() || inside.is_counting() {
@@ -166,7 +166,15 @@ fn play_out(
 impl Recorder<'_> {
     fn new(host_level: Level) -> Self {
         let (outcome, payloads) = Default::default();
-        Self { outcome, host_level, trace: None, traffic: None, payloads, open_calls: 0, viewer: None }
+        Self {
+            outcome,
+            host_level,
+            trace: None,
+            traffic: None,
+            payloads,
+            open_calls: 0,
+            viewer: None,
+        }
     }
 
     fn use_of(&mut self, id: &str, realm: Realm<'_>, hook: Hook) -> &mut HookUse {
