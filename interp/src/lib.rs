@@ -51,6 +51,9 @@ mod limits;
 mod link;
 mod load;
 mod plan;
+#[cfg(feature = "probes")]
+#[doc(hidden)]
+pub mod probes;
 pub mod room;
 mod run;
 mod shape;
@@ -64,7 +67,7 @@ pub use error::{Feature, LinkError, LoadError, Trap};
 pub use fit::{Fit, Stack, StackFit};
 pub use fuel::BYTES_PER_FUEL;
 #[doc(hidden)]
-pub use fuel::{FuelModel, STRIDE_FUEL};
+pub use fuel::{FuelModel, STRIDE_FUEL, for_value_with_moves};
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
 pub use load::{Compiler, Component, Validated, first_memory_bytes};

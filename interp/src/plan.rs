@@ -58,6 +58,8 @@ pub(crate) struct Plan {
     pub(crate) has_nested_calls: bool,
     /// How many streams an instance can have. With each comes room for a task that sleeps on it.
     pub(crate) streams_max: u32,
+    #[cfg(feature = "probes")]
+    pub(crate) watchers: Option<crate::probes::Watchers>,
 }
 
 impl Plan {

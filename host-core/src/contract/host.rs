@@ -2,7 +2,6 @@
 
 use super::Channels;
 use crate::base::{HalfId, PlayerId, Refusal};
-use crate::content::Audience;
 use crate::net::Network;
 use crate::platform::{Audio, Physics, Ui};
 use crate::realm::{Context, Realms, Voices};
@@ -34,23 +33,17 @@ impl<'a> Host<'a> {
     }
 
     /// Raises a signal on this machine, and on every other that it is for.
-    pub(super) fn raise(
+    pub(crate) fn raise(
         &mut self,
         half: HalfId,
         signal: u32,
         bytes: &[u8],
         to: Option<PlayerId>,
     ) -> Result<(), Refusal> {
-        let stamp = self.realms.raise(&mut self.cx, self.channels, half, signal, bytes, to)?;
-        let (source, facts) =
-            (self.cx.catalog[half].owner, self.cx.catalog.signals[signal as usize].facts);
-        if facts.audience == Audience::Clients {
-            self.cx.work += self.network.forward_signal(stamp, (signal, facts), source, bytes, to);
-        }
-        Ok(())
+        self.realms.raise(&mut self.cx, self.network, self.channels, half, (signal, bytes), to)
     }
 
-    pub(super) fn subscribe(&mut self, half: HalfId, signal: u32) -> Result<(), Refusal> {
+    pub(crate) fn subscribe(&mut self, half: HalfId, signal: u32) -> Result<(), Refusal> {
         self.cx.catalog.signal(half.realm.side(), signal)?;
         self.realms[half.realm].bus.subscribe(half.index, signal);
         Ok(())

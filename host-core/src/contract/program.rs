@@ -15,6 +15,8 @@ use crate::catalog::Uses;
 use crate::content::{BUILD_COMMAND, Diagnostic, HalfDeclaration, Installed};
 use crate::platform::{Content, read_file};
 
+const NO_GUEST: &str = "a half of the game's has no guest to ask for its code";
+
 /// A half's code, which each realm that runs it instantiates.
 pub(crate) struct Program {
     pub(crate) revision: &'static dyn Revision,
@@ -23,26 +25,33 @@ pub(crate) struct Program {
     pub(crate) exports: [Option<Export>; Hook::ALL.len()],
 }
 
-/// By [`Side`], in the order of the catalog's halves.
+/// By [`Side`], in the order of the catalog's halves. One that the game supplies has none.
 #[derive(Default)]
-pub(crate) struct Programs([Vec<Program>; 2]);
+pub(crate) struct Programs([Vec<Option<Program>>; 2]);
 
 impl Programs {
-    pub(crate) fn add(&mut self, side: Side, program: Program) {
+    pub(crate) fn add(&mut self, side: Side, program: Option<Program>) {
         self.0[side as usize].push(program);
     }
 
-    pub(crate) fn of(&self, side: Side) -> &[Program] {
+    pub(crate) fn of(&self, side: Side) -> &[Option<Program>] {
         &self.0[side as usize]
     }
 
     /// The largest trial of the heap that a join or a restart makes.
     pub(crate) fn trial_bytes(&self) -> u64 {
-        self.0.iter().flatten().map(|it| it.linked.trial_bytes() as u64).max().unwrap_or(0)
+        self.0
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.linked.trial_bytes() as u64)
+            .max()
+            .unwrap_or(0)
     }
 
     pub(crate) fn instantiate(&mut self, side: Side, index: u16) -> Result<Box<Instance>, Trap> {
-        self.0[side as usize][usize::from(index)].linked.instantiate().map(Box::new)
+        let program = self.0[side as usize][usize::from(index)].as_mut();
+        program.expect(NO_GUEST).linked.instantiate().map(Box::new)
     }
 }
 
@@ -51,7 +60,7 @@ impl Index<HalfId> for Programs {
 
     #[inline]
     fn index(&self, id: HalfId) -> &Program {
-        &self.of(id.realm.side())[usize::from(id.index)]
+        self.of(id.realm.side())[usize::from(id.index)].as_ref().expect(NO_GUEST)
     }
 }
 
@@ -137,6 +146,19 @@ pub(crate) struct CompiledHalf {
 }
 
 impl CompiledHalf {
+    #[cfg(feature = "probes")]
+    pub(crate) fn watched(
+        mut self,
+        probe: Option<&dyn crate::platform::probe::Probe>,
+        mod_id: &str,
+        file: &[u8],
+    ) -> Self {
+        if let Some(probe) = probe {
+            self.component.watch(probe.watch(mod_id, self.side, file));
+        }
+        self
+    }
+
     pub(crate) fn link(self) -> Result<Program, LinkError> {
         let Self { component, side, revision, exports } = self;
         Ok(Program { revision, linked: component.link(&revision.offered_to(side))?, exports })
@@ -178,6 +200,10 @@ fn interp_limits(limits: &Limits, instances: u32) -> pipit_interp::Limits {
     interp.piece_fuel_max = limits.piece_fuel_max;
     interp.fuel_model = limits.fuel_model;
     interp.instances_max = instances;
+    #[cfg(feature = "probes")]
+    {
+        interp.probes = limits.probes;
+    }
     interp
 }
 

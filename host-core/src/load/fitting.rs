@@ -16,11 +16,11 @@ use crate::event::Level;
 use crate::event::transcript::Origin;
 use crate::platform::{Content, Services};
 
-/// So many bytes in one realm of each [`Side`].
+/// So many bytes, or halves, in one realm of each [`Side`].
 #[derive(Clone, Copy, Default)]
-struct RealmBytes([u64; 2]);
+struct PerRealm([u64; 2]);
 
-impl RealmBytes {
+impl PerRealm {
     fn add(&mut self, side: Side, bytes: u64) {
         self.0[side as usize] = self.0[side as usize].saturating_add(bytes);
     }
@@ -35,11 +35,14 @@ impl RealmBytes {
 #[derive(Default)]
 pub(super) struct Fitting {
     /// The memory of each mod's halves as their author linked them, by [`ModId`].
-    linked_by_mod: Vec<RealmBytes>,
+    linked_by_mod: Vec<PerRealm>,
     /// All of those but any that is past its ceiling, and so could take nothing from the others.
-    linked: RealmBytes,
+    linked: PerRealm,
     /// What the memories take as they were fitted, once each guest has allocated.
-    started: RealmBytes,
+    started: PerRealm,
+    /// How many halves there are, and the size of all their files.
+    halves: PerRealm,
+    file_bytes: u64,
     /// The estimate of all that the session takes beside its pool.
     pub(super) host_bytes: u64,
     /// Whether a memory is reserved larger than it was linked.
@@ -65,15 +68,37 @@ impl Fitting {
         }
     }
 
-    /// A spare page is for a guest that will take it, or whose memory is too large to double.
-    pub(super) fn fit(&self, half: &HalfFacts, side: Side, stack: StackFit) -> Fit {
+    /// A spare page is for a guest that will take it, or whose memory is too large to double. It also
+    /// shifts each later doubling, for better or worse, so a session with room for the first has none.
+    pub(super) fn fit(
+        &self,
+        catalog: &Catalog,
+        half: &HalfFacts,
+        side: Side,
+        stack: StackFit,
+    ) -> Fit {
         const LARGE_BYTES: u64 = 1 << 20;
         let linked_bytes = self.linked_bytes(half.owner, side);
         let is_large = stack == StackFit::Whole && linked_bytes >= LARGE_BYTES;
+        let all_can_double =
+            self.linked.with_seats(catalog.realms_max) <= catalog.limits.pool_bytes / 2;
         let mut fit = Fit::default();
-        fit.has_spare_page = is_large || linked_bytes > 0 && grows_at_once(half);
+        fit.has_spare_page =
+            if is_large { !all_can_double } else { linked_bytes > 0 && grows_at_once(half) };
         fit.stack = stack;
+        fit.inlines = stack == StackFit::Whole && self.has_room_to_inline(catalog);
         fit
+    }
+
+    /// Inlined code is larger, so it is for a session whose halves take less than half of the memory
+    /// beside the pool. The pool then gives way to nothing.
+    fn has_room_to_inline(&self, catalog: &Catalog) -> bool {
+        let Limits { pool_bytes, memory_bytes_max, stack_bytes, arena_share_bytes, .. } =
+            catalog.limits;
+        let instance = 3 * (u64::from(stack_bytes) + u64::from(arena_share_bytes));
+        let instances = self.halves.with_seats(catalog.realms_max).saturating_mul(instance);
+        let twice_their_bytes = instances.saturating_add(12 * self.file_bytes);
+        self.file_bytes > 0 && twice_their_bytes <= memory_bytes_max.saturating_sub(pool_bytes)
     }
 
     /// The compiler for a half that has these limits, in a session that has those.
@@ -81,13 +106,25 @@ impl Fitting {
         &mut self.compilers[usize::from(half.stack_bytes < session.stack_bytes)]
     }
 
-    pub(super) fn add(&mut self, half: &HalfFacts, side: Side, component: &Component) {
-        let bytes = component.memory_bytes();
-        let linked = self.linked_bytes(half.owner, side);
+    /// An engine keeps a half's code, whether or not that then links.
+    pub(super) fn add_code(&mut self, component: &Component) {
+        self.host_bytes = self.host_bytes.saturating_add(component.estimated_heap_bytes());
+    }
+
+    /// A half that does not load takes nothing from those that are still to be fitted.
+    pub(super) fn forget(&mut self, limits: &Limits, owner: ModId, side: Side) {
+        let bytes = self.linked_bytes(owner, side);
+        if bytes <= limits.half_memory_bytes_max {
+            self.linked.0[side as usize] -= bytes;
+        }
+    }
+
+    /// Adds the memory of a half that can start, as it was fitted.
+    pub(super) fn add_memory(&mut self, half: &HalfFacts, side: Side) {
+        let (bytes, linked) = (half.memory_bytes, self.linked_bytes(half.owner, side));
         self.has_spare_pages |= linked > 0 && bytes > linked;
         let will_double = grows_at_once(half) && bytes == linked;
         self.started.add(side, bytes << u8::from(will_double));
-        self.host_bytes = self.host_bytes.saturating_add(component.estimated_heap_bytes());
     }
 
     fn linked_bytes(&self, owner: ModId, side: Side) -> u64 {
@@ -123,10 +160,11 @@ pub(super) fn limits_with(limits: &Limits, stack: StackFit) -> Limits {
     Limits { stack_bytes: limits.stack_bytes.min(bytes.max(least)), ..*limits }
 }
 
-/// A file that cannot be read is reported when it is compiled.
-fn read_linked_bytes(content: &dyn Content, path: &str) -> Option<u64> {
+/// The size of a half's file, and of its memory. A file that cannot be read is reported when it is compiled.
+fn read_sizes(content: &dyn Content, limits: &Limits, path: &str) -> Option<[u64; 2]> {
+    let file = content.size(path).ok().filter(|&it| it <= limits.component_bytes_max.into())?;
     let read = &mut |at, into: &mut [u8]| content.read(path, at, into).is_ok();
-    first_memory_bytes(content.size(path).ok()?, read)
+    Some([file, first_memory_bytes(file, read).unwrap_or(0)])
 }
 
 impl Draft {
@@ -136,15 +174,20 @@ impl Draft {
         index: usize,
     ) -> Outcome {
         let (limits, content, mut linked) =
-            (&self.catalog.limits, services.content, RealmBytes::default());
+            (&self.catalog.limits, services.content, PerRealm::default());
         for side in Side::BOTH {
             // A half that seems to have no memory is left as it is.
-            if limits.cut_stack_bytes == 0 || side == Side::Server && self.is_joiner() {
+            if limits.cut_stack_bytes == 0
+                || side == Side::Server && self.is_joiner()
+                || services.supplies(&self.catalog.mods[index].id, side)
+            {
                 continue;
             }
             let path = find_half(content, self.installed(ModId(index as u16)), side, &mut drop);
-            let bytes =
-                path.ok().flatten().and_then(|path| read_linked_bytes(content, &path)).unwrap_or(0);
+            let sizes = path.ok().flatten().and_then(|path| read_sizes(content, limits, &path));
+            let Some([file_bytes, bytes]) = sizes else { continue };
+            self.fitting.halves.add(side, 1);
+            self.fitting.file_bytes += file_bytes;
             linked.add(side, bytes);
             if bytes <= limits.half_memory_bytes_max {
                 self.fitting.linked.add(side, bytes);
@@ -207,12 +250,13 @@ impl Draft {
         const PER_TRIANGLE: u64 = 64;
 
         let (catalog, limits) = (&self.catalog, &self.catalog.limits);
-        let mut realms = RealmBytes([PER_REALM; 2]);
+        let mut realms = PerRealm([PER_REALM; 2]);
         for side in Side::BOTH {
-            let (halves, ShareSize { own, max }) = (catalog.halves(side), catalog.arena_share);
+            let (halves, ShareSize { own, max, at_max_at_once }) =
+                (catalog.halves(side), catalog.arena_share);
             let raisers =
                 halves.iter().filter(|it| it.uses.signals || it.uses.requests).count() as u64;
-            let common = raisers.min(ShareSize::AT_MAX_AT_ONCE.into()) * u64::from(max - own);
+            let common = raisers.min(at_max_at_once.into()) * u64::from(max - own);
             let arena = (raisers * u64::from(own) + common) / 8 * 9;
             realms.add(side, halves.len() as u64 * PER_HALF + raisers * PER_RAISER + arena);
         }
@@ -222,14 +266,15 @@ impl Draft {
         let has_scenes =
             self.map.is_some() || catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
         let triangles = if has_scenes { limits.triangles_max } else { 0 };
-        let peers = if self.is_networked() { limits.players_max } else { 0 };
+        let peers = if self.is_networked() { limits.peers_max() as u64 } else { 0 };
         PER_SESSION
+            + catalog.games_payload_bytes() as u64
             + self.sum.bytes_of(SumPart::Scratch)
             + realms.with_seats(catalog.realms_max)
             + PER_MAKER * makers
             + per_entity * u64::from(catalog.capacity.entities)
             + PER_CONTACT * u64::from(limits.contacts_max)
             + PER_TRIANGLE * u64::from(triangles)
-            + 3 * u64::from(limits.peer_backlog_bytes) * u64::from(peers)
+            + 4 * u64::from(limits.peer_backlog_bytes) * peers
     }
 }

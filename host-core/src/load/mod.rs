@@ -5,8 +5,10 @@ mod configure;
 mod draft;
 mod error;
 mod fitting;
+mod float;
 mod halves;
 pub mod inspect;
+mod menu;
 mod mods;
 mod pool;
 mod remote;
@@ -17,6 +19,7 @@ use alloc::boxed::Box;
 
 use draft::Draft;
 pub use error::LoadError;
+pub use menu::ModInfo;
 use pipit_interp::FuelModel;
 pub use replay::{ReplayError, Replayed};
 use steps::{Outcome, STEPS, Step};
@@ -57,6 +60,10 @@ impl Loader {
 
     fn charging(mut options: Options, model: FuelModel) -> Self {
         options.limits.fuel_model = model;
+        #[cfg(feature = "probes")]
+        {
+            options.limits.probes = options.probe.as_ref().map(|probe| probe.detail());
+        }
         Self {
             steps: STEPS,
             piece: 0,
@@ -69,9 +76,6 @@ impl Loader {
     /// Does one piece, and gives the session after the last. After an error the platform is as
     /// [`cancel`](Self::cancel) leaves it.
     pub fn step(&mut self, platform: &mut dyn Platform) -> Result<Option<Session>, LoadError> {
-        if self.draft.is_networked() && platform.services().journal.is_some() {
-            return Err(LoadError::Unrecordable);
-        }
         let begin = |loader: &mut Self, pen: &Pen<'_>| {
             if loader.done == 0 {
                 pen.begin(&loader.draft.options);

@@ -50,7 +50,7 @@ impl Arena {
     pub(crate) fn new(shares: u32, size: ShareSize) -> Result<Self, NoRoom> {
         let [own_blocks, share_blocks] =
             [size.own, size.max].map(|it| it.div_ceil(BLOCK_BYTES as u32));
-        let common_free = shares.min(ShareSize::AT_MAX_AT_ONCE) * (share_blocks - own_blocks);
+        let common_free = shares.min(size.at_max_at_once) * (share_blocks - own_blocks);
         let blocks = (shares as usize)
             .saturating_mul(own_blocks as usize)
             .saturating_add(common_free as usize);
@@ -87,6 +87,13 @@ impl Arena {
             payload.first = block;
         }
         Some(payload)
+    }
+
+    /// The share that has most blocks, if that is more than `share` would have with so many more bytes.
+    pub(super) fn greedier_than(&self, share: u32, bytes: usize) -> Option<u32> {
+        let wanted = self.used[share as usize] as usize + bytes.div_ceil(BLOCK_BYTES);
+        let (&most, greediest) = self.used.iter().zip(0..self.used.len() as u32).max()?;
+        (most as usize > wanted).then_some(greediest)
     }
 
     /// `None` if the share cannot have so many blocks.
@@ -151,6 +158,13 @@ impl<'a> Stored<'a> {
         })
     }
 
+    /// `buffer` must be as long as any payload.
+    pub(crate) fn copy_into(self, buffer: &mut [u8]) -> &[u8] {
+        self.chunks()
+            .for_each(|(start, bytes)| buffer[start..][..bytes.len()].copy_from_slice(bytes));
+        &buffer[..self.payload.len as usize]
+    }
+
     /// Writes the bytes from `first` on.
     pub(crate) fn lower_from(self, first: usize, to: Sink<'_>) -> Result<(), Trap> {
         let mut list = to.list((self.payload.len as usize).saturating_sub(first))?;
@@ -192,7 +206,7 @@ mod tests {
 
     #[test]
     fn those_who_take_the_common_part_leave_the_others_their_own_and_give_it_back() {
-        let mut arena = Arena::new(3, ShareSize { own: 64, max: 192 }).unwrap();
+        let mut arena = Arena::new(3, ShareSize { own: 64, ..ShareSize::whole(192) }).unwrap();
         let first = arena.store(Some(0), &[1; 192]).unwrap();
         assert_eq!(arena.store(Some(0), &[1]), None);
         assert!(arena.store(Some(1), &[2; 192]).is_some());

@@ -25,38 +25,60 @@ pub(crate) trait Filter {
     fn hears(&self, cx: &mut Context<'_>, half: HalfId, raise: Raise, payload: Stored<'_>) -> bool;
 }
 
-/// A raise, and the one player that it is for.
-pub(super) type Held = (Raise, Option<PlayerId>);
+/// A raise that waits for halves to start.
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    pub(super) raise: Raise,
+    /// The one player that it is for.
+    pub(super) to: Option<PlayerId>,
+    /// How many were held before it.
+    pub(super) number: u64,
+}
 
 pub(crate) struct SignalBus {
     pub(crate) arena: Arena,
     /// For each signal, a bit for each half.
     subscribers: Vec<u64>,
     words_per_signal: usize,
-    /// Until every half of the realm has started.
+    /// Until every half of the realm has started, and has been given them.
     pub(super) held: Option<Box<Deque<Held, { Limits::HELD_RAISES_MAX }>>>,
     /// Some halves hear raises already. Those that are held are for the rest.
     pub(super) is_flowing: bool,
+    /// How many raises it has held.
+    pub(super) held_count: u64,
+    /// Every half of the realm has had an outcome of its `init`.
+    pub(crate) is_open: bool,
 }
 
 impl SignalBus {
     pub(super) fn new(arena: Arena, signals: usize, halves: usize) -> Result<Self, NoRoom> {
         let words_per_signal = halves.div_ceil(64);
         let subscribers = filled(0, signals * words_per_signal)?;
-        Ok(Self { arena, subscribers, words_per_signal, held: Some(boxed()?), is_flowing: false })
+        Ok(Self {
+            arena,
+            subscribers,
+            words_per_signal,
+            held: Some(boxed()?),
+            is_flowing: false,
+            held_count: 0,
+            is_open: false,
+        })
     }
 
     pub(super) fn unheard(arena: Arena) -> Self {
-        Self { arena, subscribers: Vec::new(), words_per_signal: 0, held: None, is_flowing: true }
-    }
-
-    /// Whether every half of the realm has had an outcome of its `init`.
-    pub(crate) fn is_open(&self) -> bool {
-        self.held.is_none()
+        Self {
+            arena,
+            subscribers: Vec::new(),
+            words_per_signal: 0,
+            held: None,
+            is_flowing: true,
+            held_count: 0,
+            is_open: true,
+        }
     }
 
     pub(crate) fn held(&self) -> impl Iterator<Item = &Raise> {
-        self.held.iter().flat_map(|held| held.iter()).map(|(raise, _)| raise)
+        self.held.iter().flat_map(|held| held.iter()).map(|it| &it.raise)
     }
 
     pub(crate) fn subscribe(&mut self, half: u16, signal: u32) {

@@ -8,10 +8,13 @@ use super::context::Context;
 use super::realms::Realms;
 use super::seats::Member;
 use super::signals::arena_is_full;
-use crate::base::{Answer, HalfId, Limits, ModId, Refusal, Side, Stamp, cost, refusal, refuse};
+use crate::base::{
+    Answer, HalfId, Limits, ModId, RealmId, Refusal, Side, Stamp, cost, refusal, refuse,
+};
 use crate::catalog::Catalog;
 use crate::event::{EventKind, Level};
 use crate::net::Network;
+use crate::platform::HAS_GAME;
 use crate::realm::check_size;
 
 /// How long a request waits in one half's queue while another could answer it.
@@ -33,6 +36,8 @@ pub(crate) struct Asker {
     /// The serial that it has on the asker's machine.
     pub(crate) ask: u64,
     pub(crate) request: u32,
+    /// The mod that asks.
+    pub(crate) owner: ModId,
     /// Of a remote player's, only the realm means anything.
     pub(crate) half: HalfId,
     pub(crate) member: Member,
@@ -58,7 +63,10 @@ impl Realms {
         let catalog = cx.catalog;
         check_request(catalog, request, bytes)?;
         // Whether a joiner's request has a half to answer it is for its host to say.
-        let server = (!network.is_joiner()).then(|| self.answerer(cx, request)).transpose()?;
+        let owner = catalog[half].owner;
+        let server = (!network.is_joiner())
+            .then(|| self.answerer(cx, network, request, owner))
+            .transpose()?;
         let may_ask = can_defer && self[half].asks.len() < Limits::OPEN_REQUESTS_MAX;
         let Some(seat) = half.realm.seat().filter(|_| may_ask) else {
             refuse!(Overloaded, "the limit is {} requests open at once", Limits::OPEN_REQUESTS_MAX);
@@ -71,13 +79,13 @@ impl Realms {
             self.enqueue(
                 cx,
                 server,
-                Asker { stamp, ask: stamp.serial, request, half, member },
+                Asker { stamp, ask: stamp.serial, request, owner, half, member },
                 payload,
             );
             stamp
         } else {
             let stamp = self.stamp(cx.now());
-            network.forward_request(catalog, stamp.serial, request, bytes)?;
+            network.forward_request(catalog, owner, stamp.serial, request, bytes)?;
             stamp
         };
         let request = &catalog.requests[request as usize].name;
@@ -87,7 +95,13 @@ impl Realms {
     }
 
     /// The server half that a request goes to first.
-    pub(crate) fn answerer(&self, cx: &mut Context<'_>, id: u32) -> Result<HalfId, Refusal> {
+    pub(crate) fn answerer(
+        &mut self,
+        cx: &mut Context<'_>,
+        network: &mut Network,
+        id: u32,
+        asker: ModId,
+    ) -> Result<HalfId, Refusal> {
         let catalog = cx.catalog;
         if let Some(server) = self.next_answerer(catalog, id, None) {
             return Ok(server);
@@ -95,15 +109,52 @@ impl Realms {
         let request = &catalog.requests[id as usize];
         let first = request.facts.answerers.first().copied().unwrap_or(request.owner);
         let (name, owner) = (&request.name, &catalog[first].id);
-        if !request.facts.answerers.is_empty() && self.server_half(catalog, first).is_some() {
+        if let Some(server) =
+            self.server_half(catalog, first).filter(|_| !request.facts.answerers.is_empty())
+        {
             let max = Limits::REQUEST_QUEUE_MAX;
-            refuse!(Refused, "the request queue of {owner} is full, at its limit of {max}");
+            let refusal =
+                refusal!(Refused, "the request queue of {owner} is full, at its limit of {max}");
+            let mut queue = self[server].inbox.requests.take();
+            let ousted = queue.as_mut().and_then(|queue| {
+                self.tally.oust(cx, queue.as_mut_view(), asker, |it| it.asker.owner)
+            });
+            self[server].inbox.requests = queue;
+            let Some(ousted) = ousted else { return Err(refusal) };
+            self.conclude(cx, network, server, ousted, Answer::Unheard(refusal.message.as_bytes()));
+            return Ok(server);
         }
         let is_declared =
             self.reports.iter().any(|it| it.mod_id == *owner && it.side == Side::Server);
         cx.work += cost::SCAN * self.reports.len() as u64;
         let fate = if is_declared { "has failed" } else { "is absent" };
         refuse!(Refused, "`{name}` has nobody to answer it: the server half of {owner} {fate}")
+    }
+
+    /// Stores a remote player's request. Those that wait of a mod that holds more make way for it.
+    pub(crate) fn store_remote(
+        &mut self,
+        cx: &Context<'_>,
+        network: &mut Network,
+        realm: RealmId,
+        owner: ModId,
+        bytes: &[u8],
+    ) -> Option<Payload> {
+        loop {
+            let arena = &mut self[realm].bus.arena;
+            if let Some(payload) = arena.store(Some(owner.0.into()), bytes) {
+                return Some(payload);
+            }
+            let greediest = ModId(arena.greedier_than(owner.0.into(), bytes.len())? as u16);
+            let is_its = |it: &Request| (it.asker.half.realm, it.asker.owner) == (realm, greediest);
+            let (server, ousted) = self.halves_of(RealmId::SERVER).find_map(|server| {
+                let queue = self[server].inbox.requests.as_mut()?;
+                let ousted = queue.iter().copied().rfind(is_its)?;
+                queue.retain(|it| it.asker.stamp != ousted.asker.stamp);
+                Some((server, ousted))
+            })?;
+            self.conclude(cx, network, server, ousted, Answer::ArenaFull);
+        }
     }
 
     /// The first of a request's answerers that comes `after` a mod, and whose queue is not full.
@@ -176,7 +227,7 @@ impl Realms {
         self[asker.half.realm].bus.arena.release(payload);
         match self.seats.local(asker.member.id) {
             Some(_) => self.answer_asks(asker.half, |ask| ask == asker.ask, answer),
-            None => network.forward_answer(asker.member.id, asker.ask, answer),
+            None => network.forward_answer(asker.member.id, asker.owner, asker.ask, answer),
         }
     }
 
@@ -207,5 +258,54 @@ impl Realms {
         }
         queue.retain(|it| !which(&it.asker));
         self[server].inbox.requests = Some(queue);
+        while let Some(index) =
+            self[server].unanswered.iter().position(|it| HAS_GAME && which(&it.asker))
+        {
+            let Request { asker, payload, .. } = self[server].unanswered.remove(index);
+            self[asker.half.realm].bus.arena.release(payload);
+        }
+    }
+
+    /// Keeps a request for a half of the game's to answer, and gives whether it could. If too many are
+    /// kept, those that have timed out go, or else the latest of the mod that has most.
+    pub(crate) fn keep_unanswered(
+        &mut self,
+        cx: &mut Context<'_>,
+        network: &mut Network,
+        server: HalfId,
+        request: Request,
+    ) -> bool {
+        let (max, now) = (Limits::REQUEST_QUEUE_MAX, cx.now());
+        if self[server].unanswered.len() == max {
+            let wait = cx.catalog.limits.ticks_in(Limits::ANSWER_WAIT_SECONDS);
+            self.forget_requests(cx, server, |asker| asker.stamp.tick + wait < now);
+        }
+        let mut kept = core::mem::take(&mut self[server].unanswered);
+        let (mut is_kept, mut refused) = (true, None);
+        if kept.len() == max {
+            let askers = &mut kept.iter().map(|it| it.asker.owner);
+            let place = self.tally.last_of_greediest(askers, request.asker.owner);
+            (is_kept, refused) =
+                (place.is_some(), Some(place.map_or(request, |it| kept.remove(it))));
+        }
+        kept.extend(is_kept.then_some(request));
+        self[server].unanswered = kept;
+        if let Some(refused) = refused {
+            let id = cx.catalog.mod_id(server);
+            let refusal = refusal!(Refused, "{id} has yet to answer its limit of {max} requests");
+            self.conclude(
+                cx,
+                network,
+                server,
+                refused,
+                Answer::Unheard(refusal.message.as_bytes()),
+            );
+        }
+        is_kept
+    }
+
+    pub(crate) fn take_unanswered(&mut self, server: HalfId, ticket: u64) -> Option<Request> {
+        let kept = &mut self[server].unanswered;
+        Some(kept.remove(kept.iter().position(|it| it.asker.stamp.serial == ticket)?))
     }
 }

@@ -6,6 +6,7 @@ use super::bus::Filter;
 use super::context::Context;
 use super::half::Half;
 use super::realms::Realms;
+use super::starting::Start;
 use crate::base::{Fault, HalfId, Hook, Limits};
 
 impl Half {
@@ -33,7 +34,7 @@ impl Realms {
         self.next_timer = self.next_timer.min(tick);
     }
 
-    /// Times requests out or passes them on, wakes sleepers, and goes on without a slow `init`.
+    /// Times requests out or passes them on, wakes sleepers, and goes on with a realm's start.
     pub(crate) fn fire_timers(&mut self, cx: &mut Context<'_>, filter: &impl Filter) {
         let now = cx.now();
         if now < self.next_timer {
@@ -47,6 +48,9 @@ impl Realms {
             let waking = realms[half].asleep_until.unwrap_or(u64::MAX);
             let next = realms.time_out_asks(cx, half).min(realms.pass_on_requests(cx, half));
             realms.set_timer(next.min(waking));
+            if matches!(realms[half].start, Start::CatchingUp(_)) {
+                realms.catch_up(cx, filter, half);
+            }
             let patience = realms.give_up_waiting(cx, filter, half);
             realms.set_timer(patience);
         });

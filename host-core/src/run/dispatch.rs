@@ -125,6 +125,8 @@ impl Runner<'_> {
         realms.emit(cx, Level::Trace, id, EventKind::HookStarted { hook, raised_at });
         realms.report(cx.catalog, id).calls += 1;
         let call = Call::new(hook, event, cause, guest.fuel_spent());
+        #[cfg(feature = "probes")]
+        guest.tell(pipit_interp::probes::Moment::Began(hook.name()));
         guest.charge(cost::HOOK);
         realms[id].call.insert(call)
     }
@@ -163,6 +165,7 @@ impl Runner<'_> {
         half: HalfId,
         guest: &mut Instance,
         import: Import,
+        is_overdrawn: bool,
     ) -> Result<(), Fault> {
         let program = &self.programs[half];
         let function = program.linked.function(import);
@@ -172,6 +175,7 @@ impl Runner<'_> {
             revision: program.revision,
             function: function.name(),
             entity_handles_free: guest.handles_free().saturating_sub(HANDLES_KEPT_FREE) as usize,
+            is_overdrawn,
         };
         self.host.cx.work += cost::IMPORT;
         function.handler()(&mut self.host, caller, guest)

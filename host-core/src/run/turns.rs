@@ -1,12 +1,13 @@
 //! Spends a step's fuel, one half's turn at a time.
 
-use pipit_interp::{Import, Instance, Progress};
+use pipit_interp::{Instance, Progress};
 
 use super::state::Runner;
 use crate::base::{Fault, HalfId, cost};
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
-use crate::realm::{Budget, Phase};
+use crate::platform::HAS_GAME;
+use crate::realm::{Budget, Phase, Turn};
 
 /// What one call of [`Session::run`](crate::Session::run) did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,15 +19,24 @@ pub struct Spent {
     pub is_idle: bool,
 }
 
+/// Readings of a guest's fuel at which its turn changes.
+struct Readings {
+    /// Events, which other mods can send, take no more of a share before a tick that waits.
+    tick_is_due: u64,
+    until: u64,
+    /// The step's budget is spent, and the half runs only because another has overdrawn.
+    overdrawn_at: u64,
+}
+
 impl Runner<'_> {
     pub(crate) fn run(&mut self, fuel: u64) -> Spent {
         let limits = &self.host.cx.catalog.limits;
-        let grace_max = if limits.fuel_model.is_first() { u64::MAX } else { limits.piece_fuel_max };
+        let grace_max = if limits.fuel_model.is_first() { u64::MAX } else { limits.grace_fuel() };
         let budget = &mut Budget::new(fuel, limits.slice_fuel, grace_max);
         while !self.lifecycle.is_over
             && let Some(turn) = self.host.realms.scheduler.next_turn(budget)
         {
-            let (used, has_more) = self.take_turn(turn.half, turn.share, budget.left());
+            let (used, has_more) = self.take_turn(&turn, budget.left());
             let (half, scheduler) = self.host.realms.with_scheduler(turn.half);
             scheduler.end_turn(budget, turn, &mut half.account, used, has_more);
         }
@@ -37,19 +47,35 @@ impl Runner<'_> {
 
     /// Gives the fuel that the turn took, and whether the half has more to do. The share is more than
     /// is `left` of the budget only after an overdraft.
-    fn take_turn(&mut self, id: HalfId, share: u64, left: u64) -> (u64, bool) {
+    fn take_turn(&mut self, turn: &Turn, left: u64) -> (u64, bool) {
+        let Turn { half: id, share, is_contested, .. } = *turn;
         let half = &mut self.host.realms[id];
         let (is_starting, repaid) = (half.phase != Phase::Up, half.account.repay(share));
         if repaid == share {
             return (share, true);
         }
-        let Some(mut guest) = half.guest.take() else { return (repaid, false) };
+        let Some(mut guest) = half.guest.take() else {
+            if !HAS_GAME || !self.host.cx.catalog[id].is_games {
+                return (repaid, false);
+            }
+            let (used, has_more) = self.take_game_turn(id, share - repaid);
+            return (repaid.saturating_add(used), has_more);
+        };
         let (before, code_before) = (guest.fuel_spent(), guest.code_fuel_spent());
         let until = before.saturating_add(share - repaid);
-        let budget_ends = before.saturating_add(left.saturating_sub(repaid));
-        let outcome = self.in_pool(id, &mut guest, |runner, guest| {
-            runner.run_hooks(id, guest, until, budget_ends)
-        });
+        let is_first_model = self.host.cx.catalog.limits.fuel_model.is_first();
+        // The first fuel model shares a step out as it always did.
+        let from = |applies: bool, fuel: u64| match applies && !is_first_model {
+            true => before.saturating_add(fuel),
+            false => u64::MAX,
+        };
+        let readings = Readings {
+            tick_is_due: from(is_contested, (share - repaid) / 2),
+            until,
+            overdrawn_at: from(share > left, left.saturating_sub(repaid)),
+        };
+        let outcome =
+            self.in_pool(id, &mut guest, |runner, guest| runner.run_hooks(id, guest, readings));
         let Host { cx, realms, .. } = &mut self.host;
         // Unless the half is between two calls, nothing else would show what it did.
         if let (Ok(has_more), Some(call)) = (outcome, &realms[id].call) {
@@ -74,6 +100,11 @@ impl Runner<'_> {
         if let Some(call) = &mut half.call {
             call.fuel_before += cost::TURN;
         }
+        #[cfg(feature = "probes")]
+        guest.tell(pipit_interp::probes::Moment::Rested {
+            overhead_fuel: cost::TURN,
+            is_in_call: half.call.is_some(),
+        });
         half.guest = Some(guest);
         if let Err(fault) = outcome {
             self.fail(id, fault);
@@ -86,8 +117,7 @@ impl Runner<'_> {
         &mut self,
         id: HalfId,
         guest: &mut Instance,
-        until: u64,
-        budget_ends: u64,
+        Readings { tick_is_due, until, overdrawn_at }: Readings,
     ) -> Result<bool, Fault> {
         let fuel_max = self.host.cx.catalog.limits.call_fuel_max;
         loop {
@@ -113,24 +143,27 @@ impl Runner<'_> {
                     return Ok(false);
                 } else if !has_fuel {
                     return Ok(true);
+                } else if guest.fuel_spent() >= tick_is_due {
+                    self.host.realms[id].inbox.hurry_tick();
                 }
                 self.begin_hook(id, guest)?;
                 continue;
             };
             let call_ends = call.fuel_before.saturating_add(fuel_max);
             match guest.run(until.min(call_ends))? {
-                Progress::Import(import)
-                    if until > budget_ends
-                        && guest.fuel_spent() >= budget_ends
-                        && self.waits_for_a_budget(id, import) =>
-                {
-                    return Ok(true);
+                Progress::Import(import) => {
+                    let is_overdrawn = guest.fuel_spent() >= overdrawn_at;
+                    self.serve(id, guest, import, is_overdrawn)?;
+                    if is_overdrawn && guest.is_at_import() {
+                        return Ok(true);
+                    }
                 }
-                Progress::Import(import) => self.serve(id, guest, import)?,
                 Progress::Returned => self.take_answer(id, guest)?,
                 Progress::Finished => self.end_hook(id, guest),
                 Progress::Cancelled(ticket) => {
-                    self.host.realms.withdraw(&mut self.host.cx, id, Some(ticket))
+                    self.host
+                        .realms
+                        .withdraw(&mut self.host.cx, id, &|it| it.ticket == Some(ticket))
                 }
                 Progress::OutOfFuel if guest.fuel_spent() >= call_ends => {
                     return Err(Fault::CallBudget { fuel_max });
@@ -146,13 +179,5 @@ impl Runner<'_> {
             }
             guest.charge(core::mem::take(&mut self.host.cx.work));
         }
-    }
-
-    /// An overlap can cost most of a budget, so it is not added to a step that is overdrawn.
-    #[cold]
-    fn waits_for_a_budget(&self, id: HalfId, import: Import) -> bool {
-        let name = self.programs[id].linked.function(import).name();
-        matches!(name, "intersections" | "overlap")
-            && !self.host.cx.catalog.limits.fuel_model.is_first()
     }
 }

@@ -35,6 +35,8 @@ impl Session {
     }
 
     /// Advances the world by one tick, and queues what mods should hear of it. No hook runs.
+    ///
+    /// A joiner keeps to its host's tick, so its own may leap, or now and then stand still.
     pub fn tick(&mut self, platform: &mut dyn Platform) {
         if !self.is_over() {
             recording(platform, &mut *self.state, State::record_tick, State::advance);
@@ -57,9 +59,19 @@ impl Session {
         self.perform(platform, Command::RestartFailed, |runner| runner.restart_next());
     }
 
+    /// Stops a mod at once and for good, as if each of its halves had failed twice. A host's joiners
+    /// stop it too. Gives `false` if the session has no such mod.
+    pub fn put_out(&mut self, platform: &mut dyn Platform, mod_id: &str) -> bool {
+        let Some(owner) = self.state.catalog.find_mod(mod_id) else { return false };
+        self.perform(platform, Command::PutOut { mod_id }, |runner| runner.put_out(owner));
+        true
+    }
+
     /// Ends the session: unloads every half, and clears the platform for the next one.
     pub fn end(mut self, platform: &mut dyn Platform) {
-        self.state.runner(&mut platform.services()).hang_up();
+        if self.state.network.pace().is_some() {
+            self.perform(platform, Command::HangUp, |runner| runner.hang_up());
+        }
         recording(platform, &mut self, |_, pen| pen.end(), |_, services| services.clear());
     }
 
@@ -70,7 +82,7 @@ impl Session {
 
     /// Whether every server half's `init` has had an outcome. Until then, joins wait.
     pub fn is_ready(&self) -> bool {
-        self.state.realms.server.bus.is_open()
+        self.state.realms.server.bus.is_open
     }
 
     /// Whether the session has stopped by itself, having lost the gamemode that places its players,
@@ -128,7 +140,7 @@ impl Session {
         command: Command<'_>,
         work: impl FnOnce(&mut Runner<'_>) -> T,
     ) -> T {
-        let note = |_: &mut State, pen: &Pen<'_>| pen.command(command);
+        let note = |state: &mut State, pen: &Pen<'_>| state.record(pen, command);
         recording(platform, &mut *self.state, note, |state, services| {
             work(&mut state.runner(services))
         })

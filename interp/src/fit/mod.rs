@@ -2,7 +2,7 @@
 //!
 //! It runs after the author's own modules have been validated, and wasmi validates and compiles what
 //! it gives. So the sandbox never rests on it. It copies bytes where it can, and only appends to an
-//! index space, so that no index moves.
+//! index space, so that no index moves until the last step, [`inlining`].
 //!
 //! Only this module gives wasmi code to run. Code that lacks its [`charges`] would run almost for free.
 //!
@@ -16,7 +16,10 @@ mod data;
 mod exports;
 mod frame;
 mod imports;
+mod inlining;
 mod operators;
+#[cfg(feature = "probes")]
+pub(crate) mod probes;
 mod sections;
 mod shift;
 mod size;
@@ -37,7 +40,7 @@ use wasmi::{Engine, Module};
 
 use crate::plan::{ModuleId, OwnMemory, Plan};
 use crate::room::reserved;
-use crate::{Export, FuelModel, LoadError};
+use crate::{Export, FuelModel, Limits, LoadError};
 
 /// The size of a page of a guest's memory.
 pub(crate) const PAGE_BYTES: u32 = 1 << 16;
@@ -54,6 +57,9 @@ pub struct Fit {
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
+    /// Whether short functions are copied into their callers. Code then runs faster for the same fuel,
+    /// and those calls no longer count towards [`Limits::call_depth_max`](crate::Limits::call_depth_max).
+    pub inlines: bool,
 }
 
 /// How much of a guest's [`Stack`] its memory holds. Code whose stack is cut is larger and slower.
@@ -108,6 +114,9 @@ pub(crate) struct Fitted {
     /// What it imports after the memories that it imported before.
     pub(crate) memories: Vec<OwnMemory>,
     pub(crate) stack: Option<Stack>,
+    /// The place that each function had before [`inlining`], if there was any.
+    #[cfg_attr(not(feature = "probes"), expect(dead_code))]
+    origins: Option<Vec<usize>>,
 }
 
 impl Fitted {
@@ -120,10 +129,14 @@ impl Fitted {
 pub(crate) fn compile_own(
     engine: &Engine,
     bytes: &[u8],
-    model: FuelModel,
+    limits: &Limits,
 ) -> Result<Module, LoadError> {
     let mut module = Sections::of(bytes)?;
-    code::rewrite(&mut module, &|_| true, model)?;
+    code::rewrite(&mut module, &|_| true, limits.fuel_model)?;
+    #[cfg(feature = "probes")]
+    if limits.probes.is_some() {
+        probes::heighten(&mut module, limits.fuel_model)?;
+    }
     Module::new(engine, module.encode()?).map_err(LoadError::of_engine)
 }
 
@@ -184,7 +197,9 @@ impl<'a> Pass<'a> {
         let has_allocator = stack_bytes.is_some() && calls.can_grow;
         let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
+        let inlines = self.fit.inlines && !self.model.is_first() && !calls.has_function_constants;
+        let origins = inlines.then(|| inlining::rewrite(&mut module)).transpose()?;
         let code_bytes = size::of_code(&module, arity)?;
-        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
+        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack, origins })
     }
 }

@@ -6,6 +6,9 @@ use crate::LoadError;
 
 /// The codes that the pass tells apart. One with the prefix `0xfc` has that in its high byte.
 pub(crate) mod op {
+    /// The type of a block with no parameters and no results.
+    pub(crate) const EMPTY_BLOCK: u8 = 0x40;
+
     pub(crate) const UNREACHABLE: u16 = 0x00;
     pub(crate) const NOP: u16 = 0x01;
     pub(crate) const BLOCK: u16 = 0x02;
@@ -94,6 +97,7 @@ pub(crate) struct Operator<'a> {
 
 impl<'a> Operator<'a> {
     /// How many operands it takes, if it is a plain one that leaves one result.
+    #[inline]
     pub(super) fn operand_count(&self) -> Option<usize> {
         use op::*;
         Some(match self.code {
@@ -147,11 +151,42 @@ impl<'a> Operators<'a> {
         (first.code == op::I32_CONST && self.rest == [op::END as u8]).then_some(first.immediate)
     }
 
+    /// The code of the next operator, or its prefix.
+    #[inline]
+    pub(super) fn peek(&self) -> Option<u16> {
+        self.rest.first().map(|&byte| byte.into())
+    }
+
+    /// Gives how many there were.
+    pub(super) fn skip_nops(&mut self) -> u32 {
+        let count = self.rest.iter().take_while(|&&byte| byte == op::NOP as u8).count();
+        self.rest = &self.rest[count..];
+        count as u32
+    }
+
     /// An operator that the pass does not know is an error, so that none is copied unseen.
+    #[inline]
     pub(crate) fn read(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
-        if self.rest.is_empty() {
-            return Ok(None);
-        }
+        use op::*;
+        let Some(code) = self.peek() else { return Ok(None) };
+        // Nine in ten are this short, and the pass reads each several times.
+        let (length, immediate) = match (code, self.rest) {
+            (NOP | END | I32_EQZ..=I64_EXTEND32_S, _) => (1, 0),
+            (BR | BR_IF | CALL | LOCAL_GET..=GLOBAL_SET, &[_, number @ ..0x80, ..]) => {
+                (2, number.into())
+            }
+            (I32_CONST, &[_, number @ ..0x40, ..]) => (2, number.into()),
+            (BLOCK | LOOP | IF, &[_, EMPTY_BLOCK, ..]) => (2, -0x40i32 as u32),
+            (I32_LOAD..=I64_STORE32, &[_, ..0x40, offset @ ..0x80, ..]) => (3, offset.into()),
+            _ => return self.read_long(),
+        };
+        let bytes;
+        (bytes, self.rest) = self.rest.split_at(length);
+        Ok(Some(Operator { code, immediate, bytes }))
+    }
+
+    #[inline(never)]
+    fn read_long(&mut self) -> Result<Option<Operator<'a>>, LoadError> {
         let mut reader = BinaryReader::new(self.rest, 0);
         let (code, immediate) = decode(&mut reader)
             .map_err(LoadError::of_parser)?

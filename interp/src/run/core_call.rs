@@ -7,7 +7,7 @@ use wasmi::{
 };
 
 use super::Machine;
-use super::state::{Next, State, TaskId};
+use super::state::{Fuel, Next, State, TaskId};
 use crate::plan::{FuncSlot, IntrinsicId};
 use crate::types::FLAT_PARAMS_MAX;
 use crate::{Trap, fuel};
@@ -93,6 +93,8 @@ impl Machine<'_> {
         fuel_min: u64,
         run: impl FnOnce(&mut Store<State>, &mut [Val]) -> Result<ResumableCall, wasmi::Error>,
     ) -> Result<Stop, Trap> {
+        #[cfg(feature = "probes")]
+        super::probe::turn_to(self.store, id);
         let stride = self.plan.limits.fuel_model.stride();
         let state = self.state();
         state.context = state.tasks[id].context;
@@ -100,8 +102,9 @@ impl Machine<'_> {
         // With more in hand, a large slice would let through a piece that a small one refuses.
         let fuel = until.saturating_sub(state.fuel.spent).min(state.fuel.piece_max);
         let fuel = fuel.min(stride).max(fuel_min);
-        let (outcome, used, moves) =
-            metered(self.store, fuel, |store| run(store, &mut result[..count]));
+        lend_fuel(self.store, fuel);
+        let outcome = run(self.store, &mut result[..count]);
+        let (used, moves) = take_back_fuel(self.store, fuel);
 
         let state = self.state();
         state.fuel.spent += used + moves;
@@ -148,39 +151,59 @@ pub(crate) fn reallocate(
     bytes: u32,
 ) -> Result<u32, Trap> {
     let state = store.data_mut();
-    let (func, fuel) = (state.funcs[slot.0 as usize].0, state.fuel.piece_left);
+    let (func, model) = (state.funcs[slot.0 as usize].0, state.meter.model);
     state.context = Default::default();
     state.may_leave = false;
     let arguments = [0, 0, align, bytes].map(|argument| Val::I32(argument as i32));
-    let mut address = [Val::I32(0)];
-    let (outcome, used, moves) =
-        metered(store, fuel, |store| func.call(store, &arguments, &mut address));
+    let (mut address, mut paused) = ([Val::I32(0)], None);
+    // It runs a stride at a time, so that the meter knows what is left before it allows a move.
+    loop {
+        let state = store.data_mut();
+        let Fuel { piece_left, free_moves_left, .. } = state.fuel;
+        let required = paused.as_ref().map_or(0, ResumableCallOutOfFuel::required_fuel);
+        let spare = piece_left.checked_sub(required).ok_or(state.fuel.piece_too_large())?;
+        if !model.is_first() {
+            state.meter.move_fuel_max = spare.saturating_add(free_moves_left);
+        }
+        let fuel = piece_left.min(model.stride()).max(required);
+        lend_fuel(store, fuel);
+        let outcome = match paused.take() {
+            None => func.call_resumable(&mut *store, &arguments, &mut address),
+            Some(call) => call.resume(&mut *store, &mut address),
+        };
+        let (used, moves) = take_back_fuel(store, fuel);
 
-    let state = store.data_mut();
-    state.may_leave = true;
-    state.fuel.spent += used + moves;
-    // A large memory's move alone is more than a piece, and no fault of the value that brings it about.
-    let counted = if state.meter.model.is_first() { used + moves } else { used };
-    state.fuel.piece_left = fuel.saturating_sub(counted);
-    outcome.map_err(|error| trap_of(state, &error))?;
-    Ok(address[0].i32().unwrap_or_default() as u32)
+        let state = store.data_mut();
+        state.meter.move_fuel_max = u64::MAX;
+        state.fuel.charge_realloc(used, moves);
+        match outcome {
+            Ok(ResumableCall::Finished) => {
+                state.may_leave = true;
+                return Ok(address[0].i32().unwrap_or_default() as u32);
+            }
+            Ok(ResumableCall::OutOfFuel(call)) => paused = Some(call),
+            Ok(ResumableCall::HostTrap(call)) => return Err(trap_of(state, call.host_error())),
+            Err(error) => return Err(trap_of(state, &error)),
+        }
+    }
 }
 
-/// Gives the outcome of `run`, the fuel that it used, and that for the memories that it had moved.
+/// wasmi refuses this only where fuel is off, and the engine has it on.
 #[inline]
-fn metered<T>(
-    store: &mut Store<State>,
-    fuel: u64,
-    run: impl FnOnce(&mut Store<State>) -> T,
-) -> (T, u64, u64) {
-    // These two fail only where fuel is off, and the engine has it on.
+fn lend_fuel(store: &mut Store<State>, fuel: u64) {
+    #[cfg(feature = "probes")]
+    super::probe::begin_slice(store, fuel);
     let _ = store.set_fuel(fuel);
-    let outcome = run(store);
-    let used = fuel - store.get_fuel().unwrap_or(0);
+}
+
+/// Gives the fuel that was used of what was lent, and that for the memories that were moved.
+#[inline]
+fn take_back_fuel(store: &mut Store<State>, lent: u64) -> (u64, u64) {
+    let used = lent - store.get_fuel().unwrap_or(0);
     let state = store.data_mut();
     state.fuel.in_code = state.fuel.in_code.wrapping_add(used);
     let moved = core::mem::take(&mut state.meter.moved);
-    (outcome, used, moved / u64::from(fuel::BYTES_PER_FUEL))
+    (used, moved / u64::from(fuel::BYTES_PER_FUEL))
 }
 
 #[cold]
@@ -190,7 +213,6 @@ pub(super) fn trap_of(state: &mut State, error: &wasmi::Error) -> Trap {
     }
     match (error.as_trap_code(), error.kind()) {
         _ if state.gate.is_some() => Trap::Abi(CANNOT_LEAVE),
-        (Some(TrapCode::OutOfFuel), _) => state.fuel.piece_too_large(),
         (Some(code), _) => Trap::of_code(code),
         (None, ErrorKind::Instantiation(InstantiationError::ElementSegmentDoesNotFit { .. })) => {
             Trap::of_code(TrapCode::TableOutOfBounds)

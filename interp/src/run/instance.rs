@@ -1,12 +1,12 @@
 //! The host's handle on a running component.
 
-use alloc::sync::Arc;
+use alloc::{boxed::Box, sync::Arc};
 
 use wasmi::Store;
 
 use super::state::{Callee, Next, Stage, State, Status, TaskId};
 use super::{Machine, Pool, overflow, setup};
-use crate::abi::{Lift, Lower, Source};
+use crate::abi::{Lift, Lower, Sink, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
 use crate::types::{FLAT_ASYNC_PARAMS_MAX, FLAT_PARAMS_MAX};
 use crate::{Export, Import, Trap};
@@ -40,6 +40,9 @@ pub enum Progress {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Ticket(pub(super) u64);
 
+/// Lowers a value of any type.
+pub(super) type Write<'a> = dyn Fn(Sink<'_>) -> Result<(), Trap> + 'a;
+
 /// How to read the result that the host has been told of.
 pub(super) struct Returned {
     pub(super) func: LiftedId,
@@ -61,6 +64,8 @@ impl Instance {
     pub(crate) fn new(plan: Arc<Plan>, number: u16) -> Result<Self, Trap> {
         let gates = &plan.compiled()?.gates;
         let mut store = Store::new(gates.engine(), State::new(&plan, number)?);
+        #[cfg(feature = "probes")]
+        super::probe::install(&plan, &mut store)?;
         store.limiter(|state| &mut state.meter);
         setup::make_intrinsics(&plan, gates, &mut store)?;
         Ok(Self { plan, store, trap: None })
@@ -79,6 +84,11 @@ impl Instance {
     /// Starts a call, with a tuple of arguments. The last call must have finished.
     #[inline]
     pub fn call(&mut self, export: Export, arguments: &(impl Lower + ?Sized)) -> Result<(), Trap> {
+        self.call_with(export, &|sink| arguments.lower(sink))
+    }
+
+    #[inline(never)]
+    fn call_with(&mut self, export: Export, write: &Write<'_>) -> Result<(), Trap> {
         self.guarded(|machine| {
             let state = machine.store.data();
             if state.root.is_some()
@@ -87,7 +97,7 @@ impl Instance {
             {
                 return Err(Trap::Misuse("a call is started before the last has finished"));
             }
-            machine.begin_task(export.0, arguments)
+            machine.begin_task(export.0, write)
         })
     }
 
@@ -134,19 +144,35 @@ impl Instance {
     /// Reads the tuple of arguments after [`Progress::Import`].
     #[inline]
     pub fn arguments<'a, T: Lift<'a>>(&'a self) -> Result<T, Trap> {
+        T::lift(self.source_of_arguments()?)
+    }
+
+    // This and the like are apart from their generic callers, of which a host has one for each import.
+    #[inline(never)]
+    fn source_of_arguments(&self) -> Result<Source<'_>, Trap> {
         let intrinsic = &self.plan[self.at_import()?.1];
         let Builtin::LowerHost(import) = intrinsic.builtin else { return Err(NOT_AT_IMPORT) };
         let flat_max =
             if intrinsic.options.is_async { FLAT_ASYNC_PARAMS_MAX } else { FLAT_PARAMS_MAX };
         let (flat, ty) = (&self.store.data().arguments, &self.plan[import].ty.params);
-        T::lift(Source::root(&self.store, &intrinsic.options, flat, ty, flat_max)?)
+        Source::root(&self.store, &intrinsic.options, flat, ty, flat_max)
     }
 
     /// Answers the import at once. An async one then needs no subtask.
     #[inline]
     pub fn answer(&mut self, result: &(impl Lower + ?Sized)) -> Result<(), Trap> {
+        self.answer_with(&|sink| result.lower(sink))
+    }
+
+    #[inline(never)]
+    fn answer_with(&mut self, write: &Write<'_>) -> Result<(), Trap> {
         let (task, gate) = self.at_import()?;
-        self.guarded(|machine| machine.answer_now(task, gate, |sink| result.lower(sink)))
+        self.guarded(|machine| machine.answer_now(task, gate, write))
+    }
+
+    /// Whether it is at an import that has been neither answered nor deferred.
+    pub fn is_at_import(&self) -> bool {
+        self.at_import().is_ok()
     }
 
     /// Whether there is room for one more deferred import.
@@ -157,6 +183,8 @@ impl Instance {
     /// Leaves an async import open, to be [resolved](Self::resolve) later.
     pub fn defer(&mut self) -> Result<Ticket, Trap> {
         let (task, gate) = self.at_import()?;
+        #[cfg(feature = "probes")]
+        self.tell(crate::probes::Moment::Deferred);
         self.guarded(|machine| machine.defer(task, gate))
     }
 
@@ -169,6 +197,10 @@ impl Instance {
     /// Answers a deferred import, while the instance is [at rest](Self::is_at_rest). A ticket that
     /// was cancelled or resolved before is ignored.
     pub fn resolve(&mut self, ticket: Ticket, result: &(impl Lower + ?Sized)) -> Result<(), Trap> {
+        self.resolve_with(ticket, &|sink| result.lower(sink))
+    }
+
+    fn resolve_with(&mut self, ticket: Ticket, write: &Write<'_>) -> Result<(), Trap> {
         self.guarded(|machine| {
             let (plan, state) = (machine.plan, machine.store.data());
             if !state.active.is_empty() {
@@ -178,7 +210,7 @@ impl Instance {
                 state.subtasks.iter().find(|(_, subtask)| subtask.callee == Callee::Host(ticket));
             let Some((id, subtask)) = open else { return Ok(()) };
             let ty = &plan[machine.import_at(subtask.gate)?].ty.result;
-            machine.write_result(id, ty, |sink| result.lower(sink))?;
+            machine.write_result(id, ty, write)?;
             machine.state().subtasks[id].resolve(Status::Returned);
             Ok(())
         })
@@ -201,6 +233,14 @@ impl Instance {
     #[inline]
     pub fn charge(&mut self, fuel: u64) {
         self.store.data_mut().fuel.spent += fuel;
+    }
+
+    /// Shows its watcher where it is, if it has one.
+    #[cfg(feature = "probes")]
+    #[doc(hidden)]
+    #[inline]
+    pub fn tell(&mut self, moment: crate::probes::Moment) {
+        super::probe::tell(&mut self.store, moment);
     }
 
     /// How many more handles it can be given.
@@ -235,6 +275,20 @@ impl Instance {
     /// first [`run`](Self::run), which makes them.
     pub fn use_pool(&mut self, pool: &Pool) {
         self.store.data_mut().meter.share.get_or_insert_with(|| pool.share());
+    }
+
+    /// What it is expected to take of the pool at its first allocation.
+    #[doc(hidden)]
+    pub fn memory_foreseen(&self) -> u64 {
+        self.store.data().meter.foreseen_bytes
+    }
+
+    /// A place for another instance of its pool. One that is put there is dropped if this one finds no
+    /// room to grow, and would then take less than the bytes beside it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn pledge(&mut self) -> &mut Option<(Box<Self>, u64)> {
+        &mut self.store.data_mut().meter.pledge
     }
 
     /// Says how many more bytes it may reserve, for a host that counts a pool by itself.

@@ -29,9 +29,9 @@
 //   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts from
 //   pipit_create share one heap, so a call that loads or joins must not overlap a call on another
 //   of them. A host from pipit_create_in has its own, and can load while others play.
-//   A PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its callback's
-//   thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing, so gather
-//   what job threads find, and report it from the callback.
+//   A PipitHalf, PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its
+//   callback's thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing,
+//   so gather what job threads find, and report it from the callback.
 //
 // Space
 //   Right-handed, with +Y up. An unturned thing faces -Z. Lengths are metres.
@@ -73,6 +73,9 @@
 
 // A body's top speed on foot, in metres a second.
 #define PIPIT_BODY_WALK_SPEED 4.0f
+
+// The longest datagram.
+#define PIPIT_DATAGRAM_BYTES_MAX 1200
 
 // What came of a call.
 enum PipitStatus
@@ -180,6 +183,37 @@ typedef uint32_t PipitSoundFormat;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Why one of the game's halves is called.
+enum PipitHookKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // It starts, with no subscription. A client half does so for each local player.
+    PIPIT_HOOK_KIND_INIT = 0,
+    // `seconds` of game time have passed.
+    PIPIT_HOOK_KIND_TICK,
+    // `player` has arrived.
+    PIPIT_HOOK_KIND_JOIN,
+    // `player` has gone, for the PipitLeaveReason in `code`.
+    PIPIT_HOOK_KIND_LEAVE,
+    // The mod `source` has raised the signal `name`, with `payload`.
+    PIPIT_HOOK_KIND_SIGNAL,
+    // `player` asks `name`, with `payload`. Answer its `ticket` in this hook or in a later one.
+    PIPIT_HOOK_KIND_REQUEST,
+    // Its own request of that `ticket` has ended: with `payload`, or with an error's `code` and `error`.
+    PIPIT_HOOK_KIND_ANSWER,
+    // A control of its input hook `name` has gone down or up.
+    PIPIT_HOOK_KIND_INPUT,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PipitHookKind PipitHookKind;
+#else
+typedef uint32_t PipitHookKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What has become of a half, from best to worst.
 enum PipitHalfStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -277,7 +311,7 @@ typedef uint32_t PipitEntryKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// A lane in the mix.
+// A channel of the mix.
 enum PipitBus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -296,6 +330,26 @@ typedef uint32_t PipitBus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What a session is to other machines.
+enum PipitRole
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    PIPIT_ROLE_ALONE = 0,
+    // It runs the server halves, and lets other machines join.
+    PIPIT_ROLE_HOST,
+    // It takes its mods, map and seed from its host, and has one player.
+    PIPIT_ROLE_JOINER,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PipitRole PipitRole;
+#else
+typedef uint32_t PipitRole;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The files that a loading callback can read, through pipit_files_size and pipit_files_read: the
 // session's content, or the kit's own. Read the files that a model names through these too. They
 // find nothing at a path with `\`, `:`, or a part that is empty, `.` or `..`, so none leads out.
@@ -304,13 +358,17 @@ typedef struct PipitFiles PipitFiles;
 // Takes what an overlap found, through pipit_found_add.
 typedef struct PipitFound PipitFound;
 
+// The half that is being called, for the pipit_half_ functions. A name without `:` is its own mod's.
+// What a limit or a rule refuses gives PIPIT_STATUS_REFUSED, and the log says why.
+typedef struct PipitHalf PipitHalf;
+
 // Loads and plays one session at a time. Hosts share nothing but the runtime.
 typedef struct PipitHost PipitHost;
 
 // Takes a folder's entries, through pipit_listing_add.
 typedef struct PipitListing PipitListing;
 
-// Takes what a physics step found, through pipit_report_moved, _touched and _parted.
+// Takes what a physics step found, through pipit_report_moved, _touched, _parted and _near.
 //
 // Pipit keeps a count for each pair, so an engine may report each of an entity's shapes by itself,
 // and the two sides in either order. It ignores entities that are gone, and pairs of which neither
@@ -437,6 +495,10 @@ typedef struct PipitEvent {
     PipitLevel level;
     // The words are the mod's own, and not the host's.
     bool is_from_mod;
+    // What happened, as JSON names it: "log", "failed", "joined", "shed" and so on.
+    const char *kind;
+    // The version of `mod_id`, or null.
+    const char *mod_version;
 } PipitEvent;
 
 // Hears what a session does, in order.
@@ -461,9 +523,10 @@ typedef struct PipitCapacity {
     uint32_t contacts;
     // Every collider's `owner` is below this.
     uint32_t owners;
-    // The largest file of a map or scene.
+    // The largest file of a map or scene. Refuse a larger one.
     uint32_t scene_bytes;
-    // In the map and all scenes together.
+    // The most that collide in the map and all scenes together, counting each copy of a mesh. Refuse
+    // a file that would pass it.
     uint32_t triangles;
 } PipitCapacity;
 
@@ -573,6 +636,22 @@ typedef struct PipitPart {
     bool has_mesh;
 } PipitPart;
 
+// The triangles that collide in a map or a scene, which Pipit has read from its glTF.
+typedef struct PipitMesh {
+    size_t size;
+    // Null for the map of endless flat ground at y = 0, which has no triangles.
+    const char *path;
+    // Three for each triangle, anticlockwise from its front, with every node's transform applied.
+    // Both sides collide. A triangle may have no area.
+    const struct PipitVec3 *corners;
+    // May be 0.
+    uint32_t triangle_count;
+    // Its id, unless it is the map.
+    uint32_t scene;
+    // It replaces the last map.
+    bool is_map;
+} PipitMesh;
+
 // The collision world. It holds mechanism only: Pipit decides who may move what, pairs contacts up
 // and checks reach. Every number that it is given is finite, every coordinate and size is within
 // 1000 km, and every entity is live. Only `open` and the loading callbacks should allocate.
@@ -587,7 +666,8 @@ typedef struct PipitPhysics {
     // y = 0, and replaces a map that this or the screen has refused. An engine with cooked assets
     // looks the path up, and ignores `files`.
     const char *(*load_map)(void *user, const char *path, const struct PipitFiles *files);
-    // Loads a model, all of whose meshes collide. Ids count up from 0, skipping none.
+    // Loads a model, all of whose meshes collide. Ids count up from 0, skipping none, so the id of
+    // one that was refused is used again.
     const char *(*load_scene)(void *user,
                               uint32_t scene,
                               const char *path,
@@ -622,13 +702,19 @@ typedef struct PipitPhysics {
     // May be null, if the engine moves its characters itself. Sets the level velocity that a body
     // walks at from now on, in metres a second.
     void (*steer)(void *user, struct PipitEntity body, struct PipitVec3 velocity);
-    // May be null, if scenes have no parts. Finds a node below `from` by the names on the way down,
-    // as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False also serves for a
-    // scene that is still streaming in.
+    // May be null, with `load_mesh` or if scenes have no parts. Finds a node below `from` by the names
+    // on the way down, as in "body/skin". Unnamed nodes are skipped, and "" is `from` itself. False
+    // also serves for a scene that is still streaming in.
     bool (*part)(void *user, uint32_t scene, uint32_t from, const char *path, struct PipitPart *part);
-    // May be null. What the last ray or overlap cost, which a mod pays on top of a flat price. Count
-    // tests, never time, so that it is the same in every run.
+    // What the last ray or overlap cost, which a mod pays on top of a flat price. Count tests, never
+    // time, so that it is the same in every run: about 24 for each bounding box. It is also called
+    // once before any query. If null, every query is priced as a dear one, and a load warns of that.
     uint64_t (*last_query_fuel)(void *user);
+    // May be given in place of `load_map` and `load_scene`, with the feature `reference-physics`. Pipit
+    // then reads the glTF, holds it to the capacity, and finds its parts unless `part` is given.
+    const char *(*load_mesh)(void *user, const struct PipitMesh *mesh);
+    // `step` calls pipit_report_near, and Pipit works out what has touched and parted.
+    bool reports_near;
 } PipitPhysics;
 
 // A sound file whose headers Pipit has checked.
@@ -656,6 +742,8 @@ typedef struct PipitPlay {
     uint32_t bus;
     // Above 0, and at most 2.
     float gain;
+    // Which of its bus's 32 voices it takes, from 0.
+    uint64_t voice;
 } PipitPlay;
 
 // Plays one-shot sounds. Pipit has applied every quota, mute and gain. Each callback may be null.
@@ -667,10 +755,13 @@ typedef struct PipitAudio {
     // Forgets the sounds from `first` on, if there are any, after a load has failed. Ids go on from
     // `first`, so without this `load` must replace a sound whose id comes again.
     void (*forget_from)(void *user, uint32_t first);
-    // Starts a sound, which plays to its end. At most 32 play at once on each bus.
+    // Starts a sound on a voice that is silent. At most 32 play at once on each bus.
     void (*play)(void *user, const struct PipitPlay *play);
     // Stops every sound, and forgets those that were loaded.
     void (*clear)(void *user);
+    // Stops what is playing on this voice, and starts the sound there. That is how a mod gets its share
+    // of a bus that another has filled. Without it the old sound plays on, and the new one is not heard.
+    void (*take_over)(void *user, const struct PipitPlay *play);
 } PipitAudio;
 
 // How a map wants to be lit. What is null is the engine's to choose.
@@ -766,6 +857,64 @@ typedef struct PipitJournal {
     void (*flush)(void *user);
 } PipitJournal;
 
+// Some bytes, at any alignment. `data` may be null if there are none.
+typedef struct PipitBytes {
+    const void *data;
+    size_t bytes;
+} PipitBytes;
+
+// One call of one of the game's halves. What its kind does not name is zero.
+typedef struct PipitHook {
+    size_t size;
+    // The half's mod.
+    const char *mod_id;
+    // The local player whose client half it is, or 0 for a server half.
+    PipitPlayer realm;
+    PipitPlayer player;
+    uint64_t ticket;
+    // A full one, such as "studio:bank/request/balance".
+    const char *name;
+    const char *source;
+    const char *error;
+    struct PipitBytes payload;
+    PipitHookKind kind;
+    uint32_t code;
+    float seconds;
+    bool is_pressed;
+} PipitHook;
+
+// The game's own halves, through which it offers mods its features. Each belongs to a mod in the
+// content, with a manifest and a schema like any other, and has the same queues and limits.
+typedef struct PipitGame {
+    size_t size;
+    void *user;
+    // Whether the game has this half of a mod, in place of a `.wasm`.
+    bool (*supplies)(void *user, const char *mod_id, bool is_client);
+    // Runs one hook. A half acts only from here, so a game that has news raises it in a tick.
+    void (*hear)(void *user, const struct PipitHalf *half, const struct PipitHook *hook);
+} PipitGame;
+
+// An account's UUID, in the order in which it is written.
+typedef struct PipitUuid {
+    uint8_t bytes[16];
+} PipitUuid;
+
+// Carries datagrams, which may be lost, repeated or overtaken, between machines that it has
+// authenticated. A host gives each connection a number of its own. To a joiner, its host is 0.
+typedef struct PipitTransport {
+    size_t size;
+    void *user;
+    // Gives false if nothing waits. Otherwise it writes the next datagram, its sender and its length.
+    // A length of 0 says that the connection has closed.
+    bool (*receive)(void *user, uint64_t *peer, void *into, size_t *bytes);
+    // Sends one, or drops it.
+    void (*send)(void *user, uint64_t peer, const void *data, size_t bytes);
+    // May be null. Pipit is done with a connection.
+    void (*close)(void *user, uint64_t peer);
+    // May be null. Writes the account of the player on that machine, or gives false if they have none.
+    bool (*account)(void *user, uint64_t peer, struct PipitUuid *account);
+} PipitTransport;
+
 // Everything that a session needs from the engine. Each of these may be null.
 typedef struct PipitPlatform {
     size_t size;
@@ -773,7 +922,7 @@ typedef struct PipitPlatform {
     // is until the session ends.
     const void *pack;
     size_t pack_bytes;
-    // The mods' files, in place of a pack. With neither, there are no mods.
+    // Loose files, in place of a pack or beside it.
     const struct PipitContent *content;
     const struct PipitLog *log;
     // If null, Pipit uses its reference physics, which reads glTF from the content.
@@ -781,6 +930,12 @@ typedef struct PipitPlatform {
     const struct PipitAudio *audio;
     const struct PipitUi *ui;
     const struct PipitJournal *journal;
+    // Further packs, such as downloads. A mod comes whole from the last that has it: `pack` is first,
+    // these follow, and `content` is last.
+    const struct PipitBytes *more_packs;
+    size_t more_pack_count;
+    const struct PipitGame *game;
+    const struct PipitTransport *transport;
 } PipitPlatform;
 
 // What a session is loaded from, besides its content and the `config/server.toml` in that.
@@ -796,6 +951,17 @@ typedef struct PipitOptions {
     const char *gamemode;
     // Where the session's random bytes come from.
     uint64_t seed;
+    // May be null. The ids of the mods to load, and then null, in place of the configuration's list.
+    const char *const *mods;
+    // Such a list of the mods that load first if they are installed. Null stands for Ironlark's own.
+    const char *const *baseline;
+    // May be empty. A scenario's file, for pipit_scenario_advance.
+    struct PipitBytes scenario;
+    // May be null. Such a list of the scenario's players: on a host those who join from other
+    // machines, and on a joiner its own.
+    const char *const *remote_players;
+    // A PipitRole. Any but PIPIT_ROLE_ALONE needs the platform's `transport`.
+    uint32_t role;
 } PipitOptions;
 
 // How far a load has come.
@@ -807,6 +973,8 @@ typedef struct PipitProgress {
     uint32_t total;
     // The host has its session.
     bool is_finished;
+    // How long to wait before the next piece: a tick, while a joiner has yet to hear from its host.
+    uint64_t wait_microseconds;
 } PipitProgress;
 
 // What one pipit_run or pipit_step did.
@@ -817,11 +985,6 @@ typedef struct PipitSpent {
     // Every half is done, or waits for a later tick.
     bool is_idle;
 } PipitSpent;
-
-// An account's UUID, in the order in which it is written.
-typedef struct PipitUuid {
-    uint8_t bytes[16];
-} PipitUuid;
 
 // Where a player looks from, and towards.
 typedef struct PipitAim {
@@ -887,6 +1050,54 @@ typedef struct PipitMemoryPart {
     uint64_t bytes;
 } PipitMemoryPart;
 
+// A mod in the content. Control characters in its texts are escaped, and each list ends in null.
+typedef struct PipitModInfo {
+    size_t size;
+    // As PipitOptions takes it. Of a folder that is no mod, it is the path.
+    const char *id;
+    const char *version;
+    // It may be empty.
+    const char *description;
+    // The id of each mod that it needs, and beside that the versions that will do.
+    const char *const *needs;
+    const char *const *need_versions;
+    // The name of each input hook as pipit_rebind takes it, and beside that its controls, between spaces.
+    const char *const *input_hooks;
+    const char *const *input_controls;
+    // Faults in its manifest and schema, halves that are missing, and needs that are not met. Only a
+    // load looks inside its halves, models and sounds.
+    const char *const *faults;
+    // It can be the gamemode.
+    bool is_gamemode;
+    // It can be the map.
+    bool is_map;
+} PipitModInfo;
+
+// Takes what a menu shows. A callback that is null is left out.
+typedef struct PipitMenu {
+    size_t size;
+    void *user;
+    // Hears of each mod, in the order of their folders.
+    void (*add_mod)(void *user, const struct PipitModInfo *info);
+    // Hears the name of each control that a hook can be bound to.
+    void (*add_control)(void *user, const char *name);
+} PipitMenu;
+
+// How a joiner stands with its host.
+typedef struct PipitConnection {
+    size_t size;
+    // Its own, or 0 until the host has seated them.
+    PipitPlayer player;
+    // The way that their body has yet to go, for a camera that should not wait for the host.
+    struct PipitVec3 walk_lead;
+    // It has parted from its host, and within a second its session is over.
+    bool has_parted;
+    // Somebody chose that, and nothing went wrong.
+    bool is_orderly;
+    // Why it has parted, or empty.
+    char parting[128];
+} PipitConnection;
+
 // One check of the kit.
 typedef struct PipitOutcome {
     size_t size;
@@ -905,12 +1116,22 @@ typedef struct PipitKit {
     void (*outcome)(void *user, const struct PipitOutcome *outcome);
     // Adds each sound that the mixer is playing now. If null, the checks of playing are skipped.
     void (*playing)(void *user, const struct PipitVoices *voices);
-    // Skips the checks in which a body falls or walks.
+    // Without `walk`, skips the checks in which a body falls or walks.
     bool moves_own_characters;
-    // `step` only reports, and advances nothing. Skips every check that needs time to pass.
+    // `step` only reports, and advances nothing. pipit_run_kit then skips every check that needs time
+    // to pass. pipit_kit_begin skips none.
     bool has_own_clock;
-    // The engine cannot load the kit's glTF and sound files. Skips scenes and audio.
+    // The engine cannot load glTF and sound files. Skips the checks of reading them, and without
+    // `has_cooked_kit` all those of maps, scenes and audio.
     bool has_cooked_assets;
+    // May be null. Stands in for `steer` where the engine moves its characters itself: has one walk at
+    // a velocity from now on, as its pad would.
+    void (*walk)(void *user, struct PipitEntity body, struct PipitVec3 velocity);
+    // Gives how much memory the engine's own physics holds now. If null, the checks of that are
+    // skipped.
+    uint64_t (*used_bytes)(void *user);
+    // The engine has cooked what pipit_kit_files gives, and finds each by its path.
+    bool has_cooked_kit;
 } PipitKit;
 
 #ifdef __cplusplus
@@ -1033,11 +1254,61 @@ PipitStatus pipit_memory_part(struct PipitHost *host,
                               uint32_t index,
                               struct PipitMemoryPart *part);
 
+// Lists the platform's mods and the controls, on a host with no session. Of `options` only the
+// limits count.
+PipitStatus pipit_list_mods(struct PipitHost *host,
+                            const struct PipitPlatform *platform,
+                            const struct PipitOptions *options,
+                            const struct PipitMenu *menu);
+
+// Stops a mod at once and for good, as if each of its halves had failed twice. A host's joiners stop
+// it too.
+PipitStatus pipit_put_out(struct PipitHost *host,
+                          const char *mod_id);
+
+// On a joiner, asks the host to seat its player, and loads their client halves, which allocates.
+PipitStatus pipit_enter(struct PipitHost *host, const char *name);
+
+// On a joiner, says what has come of pipit_enter, and of the connection since.
+PipitStatus pipit_connection(struct PipitHost *host, struct PipitConnection *connection);
+
+// Plays what a PipitJournal was given, on a host with no session, and gives its events to `log`. The
+// first that differs from the recorded one gives PIPIT_STATUS_REFUSED. `log` and `transcript` may be null.
+PipitStatus pipit_replay(struct PipitHost *host,
+                         struct PipitBytes recording,
+                         const struct PipitLog *log,
+                         uint64_t *transcript);
+
+// Does the steps of the options' scenario that are due. Call it before each pipit_step, for as long as
+// it sets `goes_on`. A step that fails, or a half that fails unexpected, gives PIPIT_STATUS_REFUSED.
+PipitStatus pipit_scenario_advance(struct PipitHost *host,
+                                   bool *goes_on);
+
 // Checks a platform's physics, audio and content against what this header promises. The host must
 // have no session. A check that fails is an outcome, and the status is still PIPIT_STATUS_OK.
 PipitStatus pipit_run_kit(struct PipitHost *host,
                           const struct PipitPlatform *platform,
                           const struct PipitKit *kit);
+
+// As pipit_run_kit, for an engine that keeps the loop and the clock. The checks run in the calls of
+// pipit_kit_frame that follow. pipit_end gives up early.
+PipitStatus pipit_kit_begin(struct PipitHost *host,
+                            const struct PipitPlatform *platform,
+                            const struct PipitKit *kit);
+
+// Call this after each of the engine's frames, with the time by which its physics advanced: a tenth
+// of a second at most, or 0 if it is paused. It calls `step` as a tick would, and between two checks
+// the world is closed. Once `is_finished`, the host is as pipit_end leaves it.
+PipitStatus pipit_kit_frame(struct PipitHost *host,
+                            float seconds,
+                            bool *is_finished);
+
+// Calls `file` with each model and sound that an engine with cooked assets must cook for the kit.
+// The one named map.glb is loaded both as a map and as a scene.
+PipitStatus pipit_kit_files(struct PipitHost *host, void (*file)(void *user,
+                                                                       const char *path,
+                                                                       const void *data,
+                                                                       size_t bytes), void *user);
 
 // Names one sound that is playing, from inside `playing`.
 PipitStatus pipit_voices_add(const struct PipitVoices *voices, const struct PipitPlay *play);
@@ -1062,6 +1333,34 @@ PipitStatus pipit_files_read(const struct PipitFiles *files,
                              void *into,
                              size_t bytes);
 
+// Has a half hear a signal from now on.
+PipitStatus pipit_half_subscribe(const struct PipitHalf *half, const char *signal);
+
+// Raises a signal, for one player or with 0 for everyone.
+PipitStatus pipit_half_raise(const struct PipitHalf *half,
+                             const char *signal,
+                             struct PipitBytes payload,
+                             PipitPlayer to);
+
+// From a client half, asks a server half. The answer comes in a hook with this `ticket`.
+PipitStatus pipit_half_request(const struct PipitHalf *half,
+                               const char *request,
+                               struct PipitBytes payload,
+                               uint64_t *ticket);
+
+// Answers a request with `payload`, or declines it if `reason` is not null. If nobody waits for it
+// any more, nothing happens.
+PipitStatus pipit_half_answer(const struct PipitHalf *half,
+                              uint64_t ticket,
+                              struct PipitBytes payload,
+                              const char *reason);
+
+// Writes a line of a PipitLevel in the name of the half's mod.
+PipitStatus pipit_half_log(const struct PipitHalf *half, uint32_t level, const char *text);
+
+// Counts the game's own work in this hook against the half's share of the step.
+PipitStatus pipit_half_charge(const struct PipitHalf *half, uint64_t fuel);
+
 // Says where a body's centre now is, from inside `step`.
 PipitStatus pipit_report_moved(const struct PipitReport *report,
                                struct PipitEntity body,
@@ -1078,6 +1377,18 @@ PipitStatus pipit_report_touched(const struct PipitReport *report,
 PipitStatus pipit_report_parted(const struct PipitReport *report,
                                 struct PipitObject a,
                                 struct PipitObject b);
+
+// Says that two things are `gap` metres apart now, at a point in the world, from inside the `step` of
+// a physics with `reports_near`. The gap is 0 or less if they overlap.
+//
+// In every step, name each pair that is within 0.03 m, in any order and as often as you like. A pair
+// touches once it is within 0.01 m, and parts in the first step that does not have it within 0.03 m.
+// Pipit shares `contacts` out among the owners.
+PipitStatus pipit_report_near(const struct PipitReport *report,
+                              struct PipitObject a,
+                              struct PipitObject b,
+                              struct PipitVec3 point,
+                              float gap);
 
 // Names one thing that was found, from inside `overlap`. Once `wants_more`, which may be null, is
 // false, further ones are ignored.

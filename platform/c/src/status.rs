@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char};
 
 use pipit_core::platform::NoRoom;
-use pipit_core::{JoinError, LoadError, MemorySum, PackError};
+use pipit_core::{JoinError, LoadError, MemorySum, PackError, RecordingError, ReplayError};
 use pipit_kit::MeasureError;
 
 use crate::host::PipitHost;
@@ -69,12 +69,19 @@ pub(crate) enum Error {
     NotUtf8(&'static str),
     #[error("`{0}` is not finite")]
     NotFinite(&'static str),
+    #[error("`{0}` is negative or not finite")]
+    NotTime(&'static str),
     #[error("`{0}` is {1}, which is out of range")]
     OutOfRange(&'static str, u64),
     #[error("the `size` of `{0}` is {1}; set it to the struct's sizeof")]
     Size(&'static str, usize),
-    #[error("`pack` and `content` are both set; give one")]
-    TwoContents,
+    #[cfg(not(all(feature = "net", feature = "scenarios")))]
+    #[error("the library was built without the feature `{0}`")]
+    Lacks(&'static str),
+    #[error("`physics.load_mesh` stands in for `load_map` and `load_scene`; leave those null")]
+    TwoLoaders,
+    #[error("`physics.load_mesh` is set, and the library was built without `reference-physics`")]
+    NoGltf,
     #[error("`{0}` sets a field that this version of Pipit does not know")]
     UnknownField(&'static str),
     #[cfg(not(feature = "reference-physics"))]
@@ -96,6 +103,19 @@ pub(crate) enum Error {
     Join(#[from] JoinError),
     #[error(transparent)]
     Measure(#[from] MeasureError),
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error(transparent)]
+    Replay(#[from] ReplayError),
+    #[cfg(feature = "net")]
+    #[error("the host was not reached: {0}")]
+    Parted(#[from] pipit_core::net::Parting),
+    #[cfg(feature = "scenarios")]
+    #[error(transparent)]
+    Scenario(#[from] pipit_reference::Failure),
+    /// Of a half of the game's, for which the log has the reason.
+    #[error("the call was refused")]
+    Refused,
     #[error("the file cannot be read")]
     Unreadable,
     #[error("{0}")]
@@ -108,18 +128,24 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(crate) const NO_SESSION: Self =
+        Self::State("the host has no session; finish loading one first");
+
     pub(crate) fn status(&self) -> PipitStatus {
         match self {
             Self::Null(_)
             | Self::NotUtf8(_)
             | Self::NotFinite(_)
+            | Self::NotTime(_)
             | Self::OutOfRange(..)
             | Self::Size(..)
-            | Self::TwoContents
+            | Self::TwoLoaders
             | Self::Load(LoadError::Limits(_)) => PipitStatus::InvalidArgument,
-            Self::UnknownField(_) => PipitStatus::Unsupported,
+            Self::UnknownField(_) | Self::NoGltf => PipitStatus::Unsupported,
             #[cfg(not(feature = "reference-physics"))]
             Self::NoPhysics => PipitStatus::Unsupported,
+            #[cfg(not(all(feature = "net", feature = "scenarios")))]
+            Self::Lacks(_) => PipitStatus::Unsupported,
             Self::State(_) => PipitStatus::WrongState,
             Self::Heap(_)
             | Self::NoRoomForHost
@@ -132,6 +158,12 @@ impl Error {
             Self::Pack(_) | Self::Load(_) | Self::Join(_) | Self::Unreadable => {
                 PipitStatus::Refused
             }
+            Self::Replay(ReplayError::Load(LoadError::Heap(_))) => PipitStatus::OutOfMemory,
+            Self::Recording(_) | Self::Replay(_) | Self::Refused => PipitStatus::Refused,
+            #[cfg(feature = "net")]
+            Self::Parted(_) => PipitStatus::Refused,
+            #[cfg(feature = "scenarios")]
+            Self::Scenario(_) => PipitStatus::Refused,
             Self::NotFound(_) => PipitStatus::NotFound,
             Self::BadAnswer(_) | Self::Measure(MeasureError::Clock) => PipitStatus::BadAnswer,
             Self::Measure(_) => PipitStatus::Unsupported,

@@ -31,7 +31,8 @@ pub(crate) enum Command {
     /// Ctrl-C. Each event is one line: tick, level, mod (or `host`), realm and text.
     #[command(after_help = "\
 Environment:
-  PIPIT_LOG  The least level of the host's own lines: trace, debug, info (the default), warn or error
+  PIPIT_LOG       The least level of the host's own lines: trace, debug, info (the default), warn or error
+  RUST_BACKTRACE  With 1, a half that fails shows its stack. With `full`, no frame is folded
 
 Exit status:
   0  The session ran, even if a half failed
@@ -48,14 +49,13 @@ Exit status:
     ///
     /// It keeps real time. Only Pipit can join it. Off loopback it prints a join token, or
     /// uses the one in PIPIT_TOKEN.
-    #[command(mut_args = hiding(&["record"]))]
     Host(Box<HostArgs>),
 
     /// Join the session of a `pipit host`, with one player
     ///
     /// This machine needs the host's mods at the same versions, and runs only their client halves.
     /// A host off loopback needs its join token in PIPIT_TOKEN.
-    #[command(mut_args = hiding(&["record", "map", "gamemode", "seed", "players"]))]
+    #[command(mut_args = hiding(&["map", "gamemode", "seed", "players"]))]
     Join(Box<JoinArgs>),
 
     /// Walk the map in a window, alone or with others
@@ -139,6 +139,10 @@ pub(crate) struct RunArgs {
     /// Write a trace of every hook, queue and shed, to open in Perfetto
     #[arg(long, value_name = "FILE")]
     pub(crate) trace: Option<PathBuf>,
+
+    /// Draw where the fuel goes as an SVG, and print the ten dearest functions
+    #[arg(long, value_name = "FILE")]
+    pub(crate) flamegraph: Option<PathBuf>,
 
     /// Print JSON Lines. The last is the summary
     #[arg(long)]

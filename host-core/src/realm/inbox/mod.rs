@@ -146,6 +146,13 @@ impl Inbox {
         Some(Due::Tick(tick, tick.tick - last))
     }
 
+    /// Lets a tick that waits go next.
+    pub(crate) fn hurry_tick(&mut self) {
+        if self.tick.is_some() {
+            self.events_since_tick = Limits::EVENTS_BETWEEN_TICKS_MAX;
+        }
+    }
+
     #[inline]
     fn take_event(&mut self) -> Option<Due> {
         if self.side == Side::Client {
@@ -258,6 +265,10 @@ impl Inbox {
         }
         assert!(queue.push_back(event).is_ok(), "a full queue has just given something up");
         Offered { is_taken: true, shed }
+    }
+
+    pub(super) fn is_world_half_full(&self) -> bool {
+        usize::from(depth(&self.world)) >= Limits::WORLD_QUEUE_MAX / 2
     }
 
     pub(crate) fn has_event_of(&self, subject: EntityId) -> bool {

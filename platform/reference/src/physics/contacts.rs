@@ -3,6 +3,8 @@
 //! An entity that was added or moved waits in a queue for a turn of bounded length. Most are done
 //! in one. One in a crowd goes to the back, and in its later turns sweeps through all the slots in
 //! order. Unlike a place in the broad phase, a place in that order stays good as the world changes.
+//!
+//! Each owner whose entities wait has an equal share of a step's work, so a crowd delays only its own.
 
 use alloc::{collections::VecDeque, vec, vec::Vec};
 
@@ -20,6 +22,8 @@ use super::work::{PAIR_MAX, PASS_MAX, Work};
 const TOUCH_METRES: f64 = 0.01;
 /// and go on touching until they are this far apart, so that nothing at rest flickers.
 const PART_METRES: f64 = 0.03;
+/// The entities of one mod that a body in a crowd tests in a second look.
+const TESTS_PER_OWNER_MAX: u8 = 4;
 
 /// What is still to do for one slot.
 #[derive(Clone, Copy, Default)]
@@ -34,6 +38,15 @@ pub(super) struct Contacts {
     pairs: Pairs,
     queue: VecDeque<Slot>,
     progress: Vec<Progress>,
+    /// That of bodies, and then each owner's.
+    shares: Vec<Share>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Share {
+    is_waiting: bool,
+    /// What it has had of this step's share. A turn that overruns that is paid for in later steps.
+    spent: u32,
 }
 
 impl Contacts {
@@ -42,6 +55,7 @@ impl Contacts {
             pairs: Pairs::new(capacity),
             queue: VecDeque::with_capacity(capacity.entities as usize),
             progress: vec![Progress::default(); capacity.entities as usize],
+            shares: vec![Share::default(); capacity.owners as usize + 1],
         }
     }
 
@@ -76,16 +90,47 @@ impl Contacts {
         self.take_turn(stage, body, trail, report, work);
     }
 
-    /// Gives turns to the waiting entities, oldest first, while the work lasts.
+    /// Gives turns to the waiting entities, oldest first: to each owner's as far as its share goes,
+    /// and then to any while the work lasts.
     pub(super) fn step(&mut self, stage: &Stage, report: &mut dyn Report, work: &Work) {
-        while !work.is_spent()
-            && let Some(slot) = self.queue.pop_front()
-        {
-            work.spend(1);
-            self.progress[slot as usize].is_queued = false;
-            if stage.roles(slot).has(Roles::PRESENT) {
-                self.take_turn(stage, slot, Vector::ZERO, report, work);
+        let mut owners = 0;
+        for position in 0..self.queue.len() {
+            let share = self.share_of(self.queue[position]);
+            owners += u32::from(!core::mem::replace(&mut share.is_waiting, true));
+        }
+        if owners == 0 {
+            return;
+        }
+        let share_max = (work.left() / owners).max(1);
+        for _ in 0..self.queue.len() {
+            let Some(slot) = self.queue.pop_front_if(|_| !work.is_spent()) else { break };
+            if self.share_of(slot).spent < share_max {
+                let before = work.spent();
+                self.leave_queue(stage, slot, report, work);
+                self.share_of(slot).spent += work.spent() - before;
+            } else {
+                self.queue.push_back(slot);
             }
+        }
+        while let Some(slot) = self.queue.pop_front_if(|_| !work.is_spent()) {
+            self.leave_queue(stage, slot, report, work);
+        }
+        for share in &mut self.shares {
+            *share = Share { is_waiting: false, spent: share.spent.saturating_sub(share_max) };
+        }
+    }
+
+    fn share_of(&mut self, slot: Slot) -> &mut Share {
+        let index = self.pairs.owner(slot).map_or(0, |owner| usize::from(owner) + 1);
+        let last = self.shares.len() - 1;
+        &mut self.shares[index.min(last)]
+    }
+
+    fn leave_queue(&mut self, stage: &Stage, slot: Slot, report: &mut dyn Report, work: &Work) {
+        work.spend(1);
+        self.progress[slot as usize].is_queued = false;
+        if stage.roles(slot).has(Roles::PRESENT) {
+            self.take_turn(stage, slot, Vector::ZERO, report, work);
         }
     }
 
@@ -104,6 +149,13 @@ impl Contacts {
             // In this order, a zone that the body has been right through is met and then left.
             let met_all = work.lend(PASS_MAX, |work| turn.meet_neighbours(trail, work));
             let checked_all = work.lend(PASS_MAX, |work| turn.check_partners(work));
+            // A crowd that has taken up a body's passes must not hide other mods' entities from it.
+            if !(met_all && checked_all) && turn.pairs.owner(slot).is_none() {
+                turn.tests = Some([0; _]);
+                work.lend(PASS_MAX, |work| turn.meet_neighbours(trail, work));
+                turn.tests = Some([0; _]);
+                work.lend(PASS_MAX, |work| turn.check_partners(work));
+            }
             progress.sweep_left = if met_all && checked_all { 0 } else { stage.slot_count() };
             turn.judge_map(work);
         }
@@ -130,6 +182,8 @@ struct Turn<'a> {
     reach: Bounds,
     /// What another entity must be for a contact with this one to matter.
     wanted: Roles,
+    /// In a pass that tests only a few entities of each owner, how many it has.
+    tests: Option<[u8; 32]>,
 }
 
 impl<'a> Turn<'a> {
@@ -137,7 +191,25 @@ impl<'a> Turn<'a> {
         let form = stage.form(slot);
         let reports = stage.roles(slot).has(Roles::REPORTS_CONTACTS);
         let wanted = if reports { Roles::PRESENT } else { Roles::REPORTS_CONTACTS };
-        Self { stage, pairs, report, slot, form, reach: form.bounds().grown(TOUCH_METRES), wanted }
+        Self {
+            stage,
+            pairs,
+            report,
+            slot,
+            form,
+            reach: form.bounds().grown(TOUCH_METRES),
+            wanted,
+            tests: None,
+        }
+    }
+
+    fn may_test(&mut self, other: Slot) -> bool {
+        let owner = self.pairs.owner(other).map_or(0, usize::from);
+        self.tests.as_mut().is_none_or(|tests| {
+            let count = &mut tests[owner % tests.len()];
+            *count = count.saturating_add(1);
+            *count <= TESTS_PER_OWNER_MAX
+        })
     }
 
     fn judge_map(&mut self, work: &Work) {
@@ -159,7 +231,8 @@ impl<'a> Turn<'a> {
             && let Some(other) = search.next_within(0.0)
         {
             work.spend(2);
-            if other != self.slot && !self.pairs.contains(self.slot, other) {
+            if other != self.slot && !self.pairs.contains(self.slot, other) && self.may_test(other)
+            {
                 // The trail is straight, and may cut the corner of a solid that the body rounded.
                 let is_solid = self.stage.roles(other).has(Roles::BLOCKS_BODIES);
                 self.meet(if is_solid { self.form } else { smeared }, other, work);
@@ -175,7 +248,9 @@ impl<'a> Turn<'a> {
             if work.is_spent() {
                 return false;
             }
-            self.check(other, work);
+            if self.may_test(other) {
+                self.check(other, work);
+            }
             from = other + 1;
         }
         true

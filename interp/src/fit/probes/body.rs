@@ -1,0 +1,201 @@
+//! Walks a fitted function beside its original, and writes it out with probes that name the original's sites.
+
+use alloc::vec::Vec;
+
+use wasm_encoder::{MemArg, MemArgTarget};
+
+use super::steps::{Step, is_landmark, may_trap, starts_empty_loop};
+use super::writer::Writer;
+use super::{Appended, CHARGED, HERE, SERVED, TOP};
+use crate::fit::operators::op::*;
+use crate::fit::operators::{Operator, Operators};
+use crate::{FuelModel, LoadError};
+
+/// The module's functions, as its author built them.
+#[derive(Clone, Copy)]
+pub(super) struct Originals<'a> {
+    /// How many it imports.
+    pub(super) imported: u32,
+    /// Gives the steps of the one at a place among its own.
+    pub(super) steps_at: &'a dyn Fn(usize) -> Result<Vec<Step>, LoadError>,
+}
+
+/// `place` is that of its original.
+pub(super) fn probe(
+    fitted: &[u8],
+    place: usize,
+    originals: Originals<'_>,
+    appended: Appended,
+    model: FuelModel,
+) -> Result<Vec<u8>, LoadError> {
+    let (locals, operators) = Operators::of_body(fitted)?;
+    let writer = Writer::new(locals, model);
+    let mut prober = Prober { operators, writer, originals, appended, untold: None };
+    prober.follow(place, false)?;
+    Ok(prober.writer.finish())
+}
+
+struct Prober<'a> {
+    /// What is left of the fitted function.
+    operators: Operators<'a>,
+    writer: Writer,
+    originals: Originals<'a>,
+    appended: Appended,
+    /// What to tell before anything more runs. It waits for the charge that may follow.
+    untold: Option<u32>,
+}
+
+impl<'a> Prober<'a> {
+    /// Copies what a function has become. One that was inlined is a `loop` around a `block`.
+    fn follow(&mut self, place: usize, is_inlined: bool) -> Result<(), LoadError> {
+        let steps = (self.originals.steps_at)(place)?;
+        let first = steps.first().ok_or_else(astray)?;
+        self.mark(first.site);
+        self.begin_block(first, true);
+        if is_inlined {
+            self.copy_landmark()?;
+        }
+        for [step, next] in steps.array_windows().filter(|[step, _]| is_landmark(step.code)) {
+            self.take(step)?;
+            if next.starts_block {
+                if step.code == LOOP {
+                    self.mark(next.site);
+                }
+                self.begin_block(next, matches!(step.code, LOOP | IF | ELSE));
+            }
+        }
+        while self.copy_landmark()? != END {}
+        if is_inlined { self.copy_to_end() } else { Ok(()) }
+    }
+
+    /// Copies up to and with what the landmark `step` has become.
+    fn take(&mut self, step: &Step) -> Result<(), LoadError> {
+        let operator = self.next_landmark()?;
+        let is_call = matches!(step.code, CALL | CALL_INDIRECT) || step.bulk.is_some();
+        if is_call {
+            self.enter(step.site);
+        } else if may_trap(step.code) || matches!(step.code, RETURN_CALL | RETURN_CALL_INDIRECT) {
+            self.mark(step.site);
+        }
+        self.writer.copy(&operator)?;
+        let callee = step.callee.and_then(|index| index.checked_sub(self.originals.imported));
+        match (step.code, operator.code, callee) {
+            (original, fitted, _) if original == fitted => {}
+            (CALL, LOOP, Some(place)) => self.follow(place as usize, true)?,
+            (RETURN, BR, _) | (MEMORY_COPY | MEMORY_FILL, CALL, _) => {}
+            // The splitter's test of the length, or a copy of its helper.
+            (MEMORY_COPY | MEMORY_FILL, BLOCK | LOOP, _) => self.copy_to_end()?,
+            // A charge on the branch, as in `if nop* br end`.
+            (BR_IF, IF, _) => {
+                self.untold = Some(CHARGED);
+                self.copy_landmark()?;
+                self.copy_to_end()?;
+            }
+            _ => return Err(astray()),
+        }
+        if is_call {
+            if callee.is_none() {
+                self.tell(SERVED);
+            }
+            self.leave(step.site);
+        }
+        Ok(())
+    }
+
+    /// Copies what comes before it.
+    fn next_landmark(&mut self) -> Result<Operator<'a>, LoadError> {
+        loop {
+            let operator = self.operators.read()?.ok_or_else(astray)?;
+            if starts_empty_loop(&operator, &self.operators) {
+                self.writer.copy(&operator)?;
+                self.copy_to_end()?;
+                self.untold.get_or_insert(CHARGED);
+                continue;
+            }
+            if let Some(site) = self.untold.take_if(|_| operator.code != NOP) {
+                self.tell(site);
+            }
+            if is_landmark(operator.code) {
+                return Ok(operator);
+            }
+            self.writer.copy(&operator)?;
+        }
+    }
+
+    /// Copies up to and with the next one, and gives its code.
+    fn copy_landmark(&mut self) -> Result<u16, LoadError> {
+        let operator = self.next_landmark()?;
+        self.writer.copy(&operator).map(|()| operator.code)
+    }
+
+    /// Copies the rest of the innermost open block, with its `end`.
+    fn copy_to_end(&mut self) -> Result<(), LoadError> {
+        let mut open = 1u32;
+        while open > 0 {
+            let operator = self.operators.read()?.ok_or_else(astray)?;
+            self.writer.copy(&operator)?;
+            open += u32::from(matches!(operator.code, BLOCK | LOOP | IF));
+            open -= u32::from(operator.code == END);
+        }
+        Ok(())
+    }
+
+    /// `is_charged` says whether wasmi charges there in any case.
+    fn begin_block(&mut self, first: &Step, is_charged: bool) {
+        let is_empty = matches!(first.code, LOOP | ELSE | END);
+        self.untold = if is_empty { is_charged.then_some(CHARGED) } else { Some(first.site) };
+    }
+
+    fn tell(&mut self, site: u32) {
+        if let Some((table, ty)) = self.appended.teller {
+            self.writer.code().i32_const(site as i32).i32_const(0).call_indirect(table, ty);
+        }
+    }
+
+    fn mark(&mut self, site: u32) {
+        let word = self.word();
+        self.writer.code().i32_const(HERE as i32).i32_const(site as i32).i32_store(word);
+    }
+
+    fn enter(&mut self, site: u32) {
+        let word = self.word();
+        self.writer
+            .code()
+            .i32_const(TOP as i32)
+            .i32_load(word)
+            .i32_const(site as i32)
+            .i32_store(word);
+        self.move_top(4);
+        self.mark(0);
+    }
+
+    fn leave(&mut self, site: u32) {
+        self.move_top(-4);
+        self.mark(site);
+    }
+
+    fn move_top(&mut self, bytes: i32) {
+        let (word, top) = (self.word(), TOP as i32);
+        let mut code = self.writer.code();
+        code.i32_const(top)
+            .i32_const(top)
+            .i32_load(word)
+            .i32_const(bytes)
+            .i32_add()
+            .i32_store(word);
+    }
+
+    fn word(&self) -> MemArg {
+        MemArg {
+            offset: 0,
+            align: 2,
+            target: MemArgTarget::Memory(self.appended.memory),
+            ordering: None,
+        }
+    }
+}
+
+/// Only a stage that writes a shape which is not known here can bring this about.
+pub(super) fn astray() -> LoadError {
+    LoadError::invalid("the probes cannot follow one of its functions")
+}
