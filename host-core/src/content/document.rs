@@ -185,6 +185,17 @@ impl<'a> TomlNode<'a> {
             .ok_or_else(|| self.error(format_args!("`{}` must be finite", self.key)))
     }
 
+    /// A number of either kind, in decimal and at its full precision.
+    pub fn numeral(self) -> Option<String> {
+        match self.value {
+            DeValue::Integer(it) => {
+                i128::from_str_radix(it.as_str(), it.radix()).ok().map(|it| format!("{it}"))
+            }
+            DeValue::Float(it) => Some(it.as_str().into()),
+            _ => None,
+        }
+    }
+
     pub fn vec3(self) -> Parsed<Vec3> {
         match self.value.as_array().map(|_| self.list(usize::MAX)).transpose()?.as_deref() {
             Some(&[x, y, z]) => Ok(Vec3::new(x.number()?, y.number()?, z.number()?)),

@@ -176,6 +176,10 @@ pub enum EventKind<'a> {
     Shed { queue: Queue },
     /// The session cannot go on, since nothing is left to give players bodies.
     Ended,
+    /// A mod's call has worked, and would not in Ironlark. Only the `pipit` command hears of it.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    Unportable { call: &'a str, cause: &'a str },
 }
 
 impl<'a> Event<'a> {
@@ -233,6 +237,7 @@ impl EventKind<'_> {
             Self::Hint { .. } => "hint",
             Self::Refused { .. } => "refused",
             Self::Shed { .. } => "shed",
+            Self::Unportable { .. } => "unportable",
             Self::Ended => "ended",
         }
     }

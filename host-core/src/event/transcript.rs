@@ -52,7 +52,7 @@ impl Emitter<'_> {
 /// Fuel and the host's wording are not gameplay.
 #[inline]
 fn is_gameplay(kind: &EventKind<'_>) -> bool {
-    use EventKind::{HookFinished, HookPaused, HookStarted, Notice, Queued};
+    use EventKind::{HookFinished, HookPaused, HookStarted, Notice, Queued, Unportable};
     !matches!(
         kind,
         HookStarted { .. }
@@ -60,6 +60,7 @@ fn is_gameplay(kind: &EventKind<'_>) -> bool {
             | HookFinished { .. }
             | Queued { .. }
             | Notice { .. }
+            | Unportable { .. }
     )
 }
 
@@ -133,6 +134,7 @@ impl Transcript {
             EventKind::Shed { queue } => self.numbers([20, queue as u64]),
             EventKind::Ended => self.numbers([21]),
             EventKind::Notice { .. }
+            | EventKind::Unportable { .. }
             | EventKind::HookStarted { .. }
             | EventKind::HookPaused { .. }
             | EventKind::Queued { .. }

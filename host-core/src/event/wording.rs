@@ -93,6 +93,9 @@ impl Event<'_> {
             EventKind::Shed { queue } => {
                 write!(f, "shed {} for {who}: {}", queue.entry(), queue.cause())
             }
+            EventKind::Unportable { call, cause } => {
+                write!(f, "`{call}` of {who} works here, but in Ironlark {cause}")
+            }
             EventKind::Ended => f.write_str(
                 "the session ends: its gamemode is out, and the host is not placing players",
             ),

@@ -10,6 +10,7 @@ pub(crate) use entry::{Command, Entry, LEAVE_REASONS, aim_of, digest, points_of}
 pub(crate) use files::Files;
 pub(crate) use playback::Playback;
 pub(crate) use record::{Pen, recording};
+pub(crate) use settings::{each_limit, set_limit};
 
 use entry::Setting;
 use pipit_interp::FuelModel;

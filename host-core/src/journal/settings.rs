@@ -14,14 +14,14 @@ const VERBS: [Verb; 3] = [Verb::Read, Verb::Write, Verb::Remove];
 
 macro_rules! limits_by_name {
     ($($field:ident),*) => {
-        fn each_limit(limits: &Limits, mut visit: impl FnMut(&'static str, u64)) {
+        pub(crate) fn each_limit(limits: &Limits, mut visit: impl FnMut(&'static str, u64)) {
             // With no `..`, a new field cannot be forgotten here.
             // The header names the fuel model.
             let Limits { $($field,)* fuel_model: _, #[cfg(feature = "probes")] probes: _ } = *limits;
             $(visit(stringify!($field), $field.into());)*
         }
 
-        fn set_limit(limits: &mut Limits, name: &str, value: u64) {
+        pub(crate) fn set_limit(limits: &mut Limits, name: &str, value: u64) {
             $(if name == stringify!($field) {
                 limits.$field = value as _;
             })*

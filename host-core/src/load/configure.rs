@@ -14,6 +14,11 @@ impl Draft {
         let config = self.options.config.clone();
         self.catalog.gamemode = self.gamemode.as_ref().and_then(|id| self.catalog.find_mod(id));
         self.catalog.gains = if config.is_audio_enabled { config.gains } else { [0.0; 4] };
+        let ceiling = self.catalog.limits.half_memory_bytes_max;
+        if let Some(mb) = config.memory_bytes_max.filter(|&it| it > ceiling).map(|it| it >> 20) {
+            let cause = format_args!("but under these limits a half gets {ceiling} bytes");
+            self.warn(services, format_args!("`memory_mb` is {mb}, {cause}"));
+        }
         self.warn_of_the_missing(services);
         self.give_body_rows(services);
         self.number_grants(services, &config);

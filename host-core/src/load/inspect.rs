@@ -2,13 +2,14 @@
 //!
 //! It is for Pipit's own tools, and no part of the stable interface.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use crate::base::{Limits, Side};
-use crate::content::document::Parsed;
-use crate::content::{Diagnostic, Findings, Installed, Layout, find_half, find_sound};
+use crate::content::document::{self, Parsed};
+use crate::content::{Diagnostic, Findings, Geometry, Installed, Layout, find_half, find_sound};
 use crate::contract::{ValidHalf, advise_on_half, advise_on_layout, read_half};
-use crate::platform::{AssetError, Capacity, Content, Platform, SceneId, Services};
+use crate::journal::{each_limit, set_limit};
+use crate::platform::{AssetError, Capacity, Content, Platform, SceneId, Services, SoundInfo};
 
 pub use crate::content::{WavHeader, check_mod_id, folder_of, half_file, list_mods, mod_id};
 
@@ -68,6 +69,30 @@ impl Inspection {
             .filter(move |&side| self.installed.iter().any(|it| is_built(it, side)))
     }
 
+    /// The ids of the mods that it needs.
+    pub fn needs(&self) -> impl Iterator<Item = &str> {
+        self.installed.iter().flat_map(|it| &it.manifest.needs).map(|need| need.0.as_str())
+    }
+
+    /// The path and the headers of each sound whose headers are sound.
+    pub fn sounds(&self, content: &dyn Content) -> Vec<(String, SoundInfo)> {
+        let Some(Installed { folder, manifest, .. }) = &self.installed else { return Vec::new() };
+        manifest.sounds.iter().filter_map(|name| find_sound(content, folder, name).ok()).collect()
+    }
+
+    /// The path of each model that gives a collider, and whether that is the map.
+    pub fn colliders(&self) -> Vec<(String, bool)> {
+        let Some(Installed { folder, manifest, map, .. }) = &self.installed else {
+            return Vec::new();
+        };
+        let scenes = manifest.archetypes.iter().filter_map(|it| match &it.geometry {
+            Geometry::Scene(file) if it.interact || it.contact => Some((file, false)),
+            _ => None,
+        });
+        let files = map.iter().map(|map| (&map.gltf, true)).chain(scenes);
+        files.map(|(file, is_map)| (format!("{folder}/{file}"), is_map)).collect()
+    }
+
     /// Whether it can be the gamemode.
     pub fn is_gamemode(&self) -> bool {
         self.installed.as_ref().is_some_and(|it| it.manifest.is_gamemode)
@@ -77,6 +102,25 @@ impl Inspection {
     pub fn is_map(&self) -> bool {
         self.installed.as_ref().is_some_and(|it| it.map.is_some())
     }
+}
+
+/// Reads a porter's own limits: the profile that `base` names, and the fields that differ from it.
+pub fn read_limits(path: &str, bytes: &[u8]) -> Parsed<Limits> {
+    let mut keys = Vec::from(["base"]);
+    each_limit(&Limits::DESKTOP, |name, _| keys.push(name));
+    document::read(path, bytes, |file| {
+        let mut limits = file.table(&keys)?.require("base")?.choice(Limits::PROFILES)?;
+        for entry in file.entries()?.into_iter().filter(|entry| entry.key != "base") {
+            // A field that is narrower keeps only its own width of this.
+            let mut most = 0;
+            set_limit(&mut limits, entry.key, i64::MAX as u64);
+            each_limit(&limits, |name, value| most = if name == entry.key { value } else { most });
+            set_limit(&mut limits, entry.key, entry.integer(0..=most)?);
+        }
+        let Some(field) = limits.unusable_field() else { return Ok(limits) };
+        let cause = format_args!("no session can run with that `{field}`");
+        Err(file.get(field).unwrap_or(file).error(cause))
+    })
 }
 
 fn assets(

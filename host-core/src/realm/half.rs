@@ -136,6 +136,8 @@ pub(crate) struct Call {
     pub(crate) subject: Option<EntityId>,
     /// The request that it has yet to answer, for as long as anyone waits for that.
     pub(crate) request: Option<Request>,
+    /// The latest entity that it has spawned. Only a build for the `pipit` command keeps it.
+    pub(crate) last_spawned: Option<EntityId>,
     pub(crate) fuel_before: u64,
     pub(super) lines: u32,
     pub(super) has_cut_log: bool,
@@ -159,6 +161,7 @@ impl Call {
             member: None,
             subject: None,
             request: None,
+            last_spawned: None,
             fuel_before,
             lines: 0,
             has_cut_log: false,

@@ -20,7 +20,7 @@ use pipit_interp::room::{NoRoom, filled, reserved};
 
 use bodies::Bodies;
 use contacts::Contacts;
-use entities::Entities;
+use entities::{Entities, EntityKind};
 use fields::UnknownField;
 pub(crate) use fields::{Field, RowKind};
 use ids::Ids;
@@ -108,6 +108,12 @@ impl World {
             found: reserved(Limits::RESULTS_MAX.min(share as usize))?,
             touched: reserved(Limits::RESULTS_MAX.min(capacity.entities as usize + 1))?,
         })
+    }
+
+    /// The number of a live instance's archetype.
+    pub(crate) fn archetype_of(&self, entity: EntityId) -> Option<u32> {
+        let EntityKind::Instance(archetype) = self.entities.get(entity)?.kind else { return None };
+        Some(archetype)
     }
 
     pub(crate) fn retell_contacts(&mut self, declarer: ModId) {

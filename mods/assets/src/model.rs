@@ -5,11 +5,9 @@ use serde_json::{Value, json};
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
 
-/// Two triangles for each face, anticlockwise from outside. Bit 0 of a corner is x, then y and z.
-const CUBE_INDICES: [u16; 36] = [
-    0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4, 2, 6,
-    7, 2, 7, 3,
-];
+/// The corners of each face, anticlockwise from outside. Bit 0 of a corner is x, then y and z.
+const CUBE_FACES: [[u16; 4]; 6] =
+    [[0, 2, 3, 1], [4, 5, 7, 6], [0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3]];
 
 #[derive(Clone, Copy)]
 pub struct Block {
@@ -44,14 +42,18 @@ impl Model {
     }
 
     pub fn into_glb(self, roots: &[usize]) -> Vec<u8> {
-        let corners =
-            (0..8).flat_map(|corner| [0, 1, 2].map(|axis| (corner >> axis & 1) as f32 - 0.5));
-        let mut buffer: Vec<u8> = corners.flat_map(f32::to_le_bytes).collect();
-        let corner_bytes = buffer.len();
-        buffer.extend(CUBE_INDICES.into_iter().flat_map(u16::to_le_bytes));
+        let point = |corner: u16| [0, 1, 2].map(|axis| f32::from(corner >> axis & 1) - 0.5);
+        // A face's first and third corners are opposite, so their sum points out of it.
+        let normal = |face: &[u16; 4]| [0, 1, 2].map(|it| point(face[0])[it] + point(face[2])[it]);
+        let normals = CUBE_FACES.iter().flat_map(|face| [normal(face); 4]);
+        let vectors = CUBE_FACES.as_flattened().iter().copied().map(point).chain(normals);
+        let mut buffer: Vec<u8> = vectors.flatten().flat_map(f32::to_le_bytes).collect();
+        let vector_bytes = buffer.len() / 2;
+        let indices = (0..6).flat_map(|face| [0, 1, 2, 0, 2, 3].map(|corner| 4 * face + corner));
+        buffer.extend(indices.flat_map(u16::to_le_bytes));
 
         let material = |[r, g, b]: &[f32; 3]| json!({ "pbrMetallicRoughness": { "baseColorFactor": [r, g, b, 1.0], "metallicFactor": 0 } });
-        let mesh = |material| json!({ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1, "material": material }] });
+        let mesh = |material| json!({ "primitives": [{ "attributes": { "POSITION": 0, "NORMAL": 1 }, "indices": 2, "material": material }] });
         let document = json!({
             "asset": { "version": "2.0" },
             "scene": 0,
@@ -60,12 +62,14 @@ impl Model {
             "materials": self.colors.iter().map(material).collect::<Vec<_>>(),
             "meshes": (0..self.colors.len()).map(mesh).collect::<Vec<_>>(),
             "accessors": [
-                { "bufferView": 0, "componentType": FLOAT, "count": 8, "type": "VEC3", "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5] },
-                { "bufferView": 1, "componentType": UNSIGNED_SHORT, "count": CUBE_INDICES.len(), "type": "SCALAR" },
+                { "bufferView": 0, "componentType": FLOAT, "count": 24, "type": "VEC3", "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5] },
+                { "bufferView": 1, "componentType": FLOAT, "count": 24, "type": "VEC3" },
+                { "bufferView": 2, "componentType": UNSIGNED_SHORT, "count": 36, "type": "SCALAR" },
             ],
             "bufferViews": [
-                { "buffer": 0, "byteLength": corner_bytes },
-                { "buffer": 0, "byteOffset": corner_bytes, "byteLength": buffer.len() - corner_bytes },
+                { "buffer": 0, "byteLength": vector_bytes },
+                { "buffer": 0, "byteOffset": vector_bytes, "byteLength": vector_bytes },
+                { "buffer": 0, "byteOffset": 2 * vector_bytes, "byteLength": buffer.len() - 2 * vector_bytes },
             ],
             "buffers": [{ "byteLength": buffer.len() }],
         });

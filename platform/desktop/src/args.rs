@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Parser, Subcommand};
-use pipit_core::{Level, Limits};
+use pipit_core::Level;
 
 use crate::net::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address};
+use crate::profile::Profile;
 
 /// The widths and heights that a window can start with.
 const WINDOW_PIXELS: RangeInclusive<i32> = 200..=8192;
@@ -128,9 +128,9 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) players: u32,
 
-    /// The kind of device whose limits apply
-    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = profile())]
-    pub(crate) profile: Limits,
+    /// The device whose limits apply: desktop, handheld, micro, or a file of your own
+    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = Profile::parse)]
+    pub(crate) profile: Profile,
 
     /// Where random bytes and event ids come from
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -180,9 +180,9 @@ pub(crate) struct PlayArgs {
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "join")]
     pub(crate) players: u32,
 
-    /// The kind of device whose limits apply
-    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = profile())]
-    pub(crate) profile: Limits,
+    /// The device whose limits apply: desktop, handheld, micro, or a file of your own
+    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = Profile::parse)]
+    pub(crate) profile: Profile,
 
     /// Where random bytes and event ids come from
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "join")]
@@ -219,17 +219,6 @@ fn window_size(text: &str) -> Result<(i32, i32), String> {
     let size = text.split_once('x').and_then(|(width, height)| pixels(width).zip(pixels(height)));
     let (least, most) = WINDOW_PIXELS.into_inner();
     size.ok_or_else(|| format!("write it as `1280x720`, with each from {least} to {most}"))
-}
-
-pub(crate) fn profile() -> impl TypedValueParser<Value = Limits> {
-    let limits_of = |name: String| {
-        Limits::PROFILES
-            .iter()
-            .find(|profile| profile.0 == name)
-            .map(|profile| profile.1)
-            .unwrap_or_default()
-    };
-    PossibleValuesParser::new(Limits::PROFILES.iter().map(|profile| profile.0)).map(limits_of)
 }
 
 /// The level that `PIPIT_LOG` asks for.

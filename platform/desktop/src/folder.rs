@@ -3,16 +3,32 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use pipit_core::platform::{Content, ContentError, EntryKind};
 
+/// In an install of Ironlark this is the content root, and `config/` is beside it.
+pub(crate) const ASSETS: &str = "assets";
+
+pub(crate) type SharedContent = Arc<dyn Content + Send + Sync>;
+
 pub(crate) struct Folder(pub(crate) PathBuf);
 
 impl Folder {
+    pub(crate) fn locate(&self, path: &str) -> PathBuf {
+        let is_elsewhere =
+            path.split('/').next() == Some("config") && !self.0.join("config").exists();
+        let real = is_elsewhere.then(|| self.0.join(".").canonicalize().ok()).flatten();
+        match real.as_deref().filter(|it| it.ends_with(ASSETS)).and_then(Path::parent) {
+            Some(install) => install.join(path),
+            None => self.0.join(path),
+        }
+    }
+
     /// Only a regular file will do, since opening a pipe or reading a device can take for ever.
     fn file(&self, path: &str) -> Result<Metadata, ContentError> {
-        let metadata = fs::metadata(self.0.join(path)).map_err(content_error)?;
+        let metadata = fs::metadata(self.locate(path)).map_err(content_error)?;
         if metadata.is_file() {
             Ok(metadata)
         } else {
@@ -27,7 +43,7 @@ impl Content for Folder {
         folder: &str,
         visit: &mut dyn FnMut(&str, EntryKind),
     ) -> Result<(), ContentError> {
-        for entry in fs::read_dir(self.0.join(folder)).map_err(content_error)? {
+        for entry in fs::read_dir(self.locate(folder)).map_err(content_error)? {
             let entry = entry.map_err(content_error)?;
             // Unlike the entry's own type, this follows a link, and authors link their mods in.
             let kind = if entry.path().is_dir() { EntryKind::Folder } else { EntryKind::File };
@@ -41,7 +57,7 @@ impl Content for Folder {
     }
 
     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
-        let mut file = File::open(self.0.join(path)).map_err(content_error)?;
+        let mut file = File::open(self.locate(path)).map_err(content_error)?;
         file.seek(SeekFrom::Start(offset))
             .and_then(|_| file.read_exact(into))
             .map_err(content_error)

@@ -4,15 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pipit_core::platform::{Content, Log};
-use pipit_core::{Event, Level, Loader, MemorySum, Options};
-use pipit_reference::Reference;
+use pipit_core::{Event, Level, Loader, MemorySum};
 
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
-use crate::heap::{self, Peak, ThreadHeap};
+use crate::heap::{self, Peak};
 use crate::inside::{Backtrace, Findings, Inside, Tripwire, Viewer, are_backtraces_wanted};
 use crate::payloads::Payloads;
-use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
 /// The default sees nothing. A copy sees what this one does.
@@ -96,19 +94,18 @@ impl Lens {
 /// Probes take heap that no device gives, so a session that has them is measured by a load without.
 ///
 /// If that load fails they are taken out, and the real one then fails in the same way.
-pub(crate) fn measure_unprobed(content: &WithSchemas, options: &mut Options) -> Option<Unprobed> {
+pub(crate) fn measure_unprobed(setup: &mut Setup) -> Option<Unprobed> {
     struct Unheard;
 
     impl Log for Unheard {
         fn event(&mut self, _: &Event<'_>) {}
     }
 
-    let probe = options.probe.take()?;
-    let mut platform = Reference::new(content.clone(), Unheard, &options.limits);
-    platform.heap = Some(&ThreadHeap);
-    let (plain, peak) = (options.clone(), Peak::from_now());
+    let probe = setup.options.probe.take()?;
+    let mut platform = setup.platform(Unheard);
+    let (plain, peak) = (setup.options.clone(), Peak::from_now());
     let session = Loader::new(plain).finish(&mut platform).ok()?;
     let (loading_peak_bytes, loaded_bytes) = (peak.take(), peak.take());
-    options.probe = Some(probe);
+    setup.options.probe = Some(probe);
     Some(Unprobed { sum: session.memory_sum().cloned(), loading_peak_bytes, loaded_bytes })
 }

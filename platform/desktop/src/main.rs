@@ -2,6 +2,7 @@
 
 mod args;
 mod author;
+mod contain;
 mod demo;
 mod error;
 mod folder;
@@ -12,17 +13,22 @@ mod lens;
 mod net;
 mod outfile;
 mod output;
+mod overlay;
 mod pack;
 mod payloads;
 #[cfg(feature = "play")]
 mod play;
+mod post;
+mod profile;
 mod record;
 mod replay;
 mod run;
 mod schemas;
 mod setup;
+mod stand_ins;
 mod summary;
 mod trace;
+mod vorbis;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -1,26 +1,26 @@
 //! Shows the fields of signals, requests and answers, where their schemas are known.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use pipit_core::platform::{Content, read_file};
+use pipit_core::platform::Content;
 use pipit_core::{Escaped, Event, EventKind, Limits, inspect};
+use pipit_reference::MessageKind;
 use prost_reflect::{
     DescriptorPool, DynamicMessage, Kind, MapKey, MessageDescriptor, ReflectMessage, Value,
 };
 
 use crate::heap;
+use crate::schemas::{package_of, schema_of};
 
-/// A decoded schema takes many times its size, so a larger one is passed over.
-const SCHEMA_BYTES_MAX: u32 = 512 << 10;
 /// More of a payload's fields are cut.
 const CHARS_MAX: usize = 400;
 
 /// The type of each declaration's payload, by its full name.
 #[derive(Default)]
 pub(crate) struct Payloads {
-    sent: HashMap<String, MessageDescriptor>,
-    answers: HashMap<String, MessageDescriptor>,
+    sent: BTreeMap<String, MessageDescriptor>,
+    answers: BTreeMap<String, MessageDescriptor>,
 }
 
 impl Payloads {
@@ -28,9 +28,7 @@ impl Payloads {
     pub(crate) fn of(content: &dyn Content) -> Self {
         let mut payloads = Self::default();
         for id in inspect::list_mods(content, &Limits::DESKTOP).into_iter().flatten().flatten() {
-            let path = format!("{}/protocol.pb", inspect::folder_of(content, &id));
-            let set = read_file(content, &path, SCHEMA_BYTES_MAX).ok();
-            if let Some(pool) = set.and_then(|set| DescriptorPool::decode(&*set).ok()) {
+            if let Some(pool) = schema_of(content, &id) {
                 payloads.add(&id, &pool);
             }
         }
@@ -38,7 +36,7 @@ impl Payloads {
     }
 
     fn add(&mut self, id: &str, pool: &DescriptorPool) {
-        let package = format!("mods.{}", id.replace([':', '-'], "_"));
+        let package = package_of(id);
         for file in pool.files().filter(|file| file.package_name() == package) {
             for message in file.messages() {
                 self.sent.insert(format!("{id}/signal/{}", declared(message.name())), message);
@@ -51,6 +49,16 @@ impl Payloads {
                 }
             }
         }
+    }
+
+    /// The full name and the type of each of one kind.
+    pub(crate) fn of_kind(
+        &self,
+        kind: MessageKind,
+    ) -> impl Iterator<Item = (&str, &MessageDescriptor)> + Clone {
+        let all = if kind == MessageKind::Answer { &self.answers } else { &self.sent }.iter();
+        let is_signal = kind == MessageKind::Signal;
+        all.map(|(name, ty)| (&**name, ty)).filter(move |it| it.0.contains("/signal/") == is_signal)
     }
 
     /// The event's [text](Event::text), with fields in place of a count of bytes.

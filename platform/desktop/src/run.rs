@@ -10,7 +10,7 @@ use pipit_reference::{Driver, Reference};
 
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
-use crate::heap::{self, Peak, ThreadHeap};
+use crate::heap::{self, Peak};
 use crate::lens::{Unprobed, measure_unprobed};
 use crate::net::{Nobody, Others};
 use crate::output::Printer;
@@ -44,31 +44,24 @@ pub(crate) fn idle_name(number: u32) -> String {
 }
 
 pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
-    play(
-        args,
-        Setup::new(args)?.with_lens(args)?,
-        &mut Nobody,
-        OwnPlayers::Idle(args.players),
-        |_| {},
-    )
+    play(args, Setup::to_play(args, false)?, &mut Nobody, OwnPlayers::Idle(args.players), |_| {})
 }
 
 /// `share` says which parts of the scenario are this machine's.
 pub(crate) fn play(
     args: &RunArgs,
-    setup: Setup,
+    mut setup: Setup,
     others: &mut dyn Others,
     players: OwnPlayers<'_>,
     share: impl FnOnce(&mut Driver),
 ) -> Result<(), Error> {
     let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
-    let Setup { content, mut options, scenario, lens, .. } = setup;
-    printer.lens = lens;
-    let unprobed = measure_unprobed(&content, &mut options);
-    printer.trace = Trace::create(args.trace.as_deref(), &options.limits)?;
+    printer.lens = setup.lens.clone();
+    printer.trace = Trace::create(args.trace.as_deref(), &setup.options.limits)?;
+    let unprobed = measure_unprobed(&mut setup);
+    let mut platform = setup.platform(printer);
+    let Setup { options, scenario, .. } = setup;
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
-    let mut platform = Reference::new(content, printer, &options.limits);
-    platform.heap = unprobed.is_none().then_some(&ThreadHeap);
     let receipt;
     (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
     let mut driver = Driver::new(scenario.unwrap_or_default());

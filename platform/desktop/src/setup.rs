@@ -1,19 +1,25 @@
 //! From the command line to the content, the configuration and the scenario of a run.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::{env, fs};
 
-use pipit_core::platform::{Content, ContentError};
+use pipit_core::platform::{Content, ContentError, Log};
 use pipit_core::{Config, Diagnostic, Options, Pack};
-use pipit_reference::Scenario;
+use pipit_reference::{Failure, Reference, Scenario};
 
 use crate::args::RunArgs;
-use crate::demo;
-use crate::folder::{Folder, read_named};
+use crate::author::console::note;
+use crate::error::Error;
+use crate::folder::{ASSETS, Folder, SharedContent, read_named};
+use crate::heap::ThreadHeap;
 use crate::lens::Lens;
+use crate::payloads::Payloads;
+use crate::post::{self, Post};
 use crate::schemas::WithSchemas;
+use crate::{demo, stand_ins};
 
+#[derive(Clone)]
 pub(crate) struct Setup {
     /// The folder or the pack. `None` for the demo.
     pub(crate) root: Option<PathBuf>,
@@ -21,15 +27,57 @@ pub(crate) struct Setup {
     pub(crate) options: Options,
     pub(crate) scenario: Option<Scenario>,
     pub(crate) lens: Lens,
+    /// Has the halves that send the scenario's messages.
+    post: Option<Post>,
 }
 
 impl Setup {
+    pub(crate) fn of(content: WithSchemas, options: Options, scenario: Option<Scenario>) -> Self {
+        Self { root: None, content, options, scenario, lens: Lens::default(), post: None }
+    }
+
+    /// With all that the command adds for a session. A joiner can have whatever its host might.
+    pub(crate) fn to_play(args: &RunArgs, is_joining: bool) -> Result<Self, Error> {
+        let mut setup = Self::new(args)?;
+        if is_joining {
+            stand_ins::supply_all(&mut setup.content);
+            setup.content.cover_with(Post::files());
+            setup.post = Some(Post::new(Payloads::default()));
+        }
+        setup.complete()?.iter().for_each(|it| note(format_args!("note: {it}")));
+        setup.with_lens(args)
+    }
+
+    /// Adds the stand-ins that are needed, and the scenario's own mod. Gives a sentence for each stand-in.
+    pub(crate) fn complete(&mut self) -> Result<Vec<String>, Failure> {
+        let notes = stand_ins::supply(&mut self.content, &self.options);
+        let Some(scenario) = self.scenario.take() else { return Ok(notes) };
+        let make =
+            || Arc::new(self.post.insert(Post::new(Payloads::of(&self.content))).clone()) as _;
+        let scenario = scenario.with_courier(make)?;
+        if self.scenario.insert(scenario).sends_messages() {
+            self.content.cover_with(Post::files());
+            self.options.baseline.push(post::MOD_ID.into());
+        }
+        Ok(notes)
+    }
+
+    /// Probes take heap that no device gives, so a session that has them is not measured.
+    pub(crate) fn platform<L: Log>(&self, log: L) -> Reference<WithSchemas, L> {
+        let mut platform = Reference::new(self.content.clone(), log, &self.options.limits);
+        platform.heap = self.options.probe.is_none().then_some(&ThreadHeap);
+        platform.game = self.post.clone().map(|post| Box::new(post) as _);
+        platform
+    }
+
+    /// What the files and the flags give.
     pub(crate) fn new(args: &RunArgs) -> Result<Self, Diagnostic> {
-        let mut options = Options::new(args.profile);
+        let mut options = Options::new(args.profile.limits);
         options.seed = args.seed;
         let root = args.content.clone().or_else(|| above_workshop(&env::current_dir().ok()?));
+        let root = root.map(in_install);
         let named = root.as_deref().map(open_content).transpose()?;
-        options.config = config(args, root.as_deref().zip(named.as_deref()))?;
+        options.config = config(args, root.as_deref().zip(named.as_deref().map(|it| it as _)))?;
         options.config.map = args.map.clone().or(options.config.map);
         options.config.gamemode = args.gamemode.clone().or(options.config.gamemode);
 
@@ -38,33 +86,37 @@ impl Setup {
             .as_deref()
             .map(|path| parse_file(path, Scenario::BYTES_MAX, Scenario::parse))
             .transpose()?;
-        let root = root.or_else(|| options.config.content_root.as_ref().map(PathBuf::from));
-        let root = root.or_else(|| Path::new("workshop").is_dir().then(PathBuf::new));
-        let content: Rc<dyn Content> = match (named, &root) {
+        let root =
+            root.or_else(|| options.config.content_root.as_ref().map(|it| in_install(it.into())));
+        let root = root
+            .or_else(|| Some(in_install(PathBuf::new())).filter(|it| it.join("workshop").is_dir()));
+        let content: SharedContent = match (named, &root) {
             (Some(named), _) => named,
             (None, Some(root)) => open_content(root)?,
             (None, None) => {
                 scenario = Some(scenario.map_or_else(demo::scenario, Ok)?);
-                Rc::new(demo::content())
+                Arc::new(demo::content())
             }
         };
-        let content = WithSchemas::new(content, &args.profile);
-        Ok(Self { root, content, options, scenario, lens: Lens::default() })
+        let content = WithSchemas::new(content, &args.profile.limits);
+        Ok(Self { root, ..Self::of(content, options, scenario) })
     }
 }
 
 /// The file that was named, or else the content's own, or else the current folder's.
 fn config(args: &RunArgs, content: Option<(&Path, &dyn Content)>) -> Result<Config, Diagnostic> {
     if let Some(path) = &args.config {
-        return parse_file(path, args.profile.text_file_bytes_max, Config::parse);
+        return parse_file(path, args.profile.limits.text_file_bytes_max, Config::parse);
     }
     let here = Folder(".".into());
     let own = content.filter(|(_, it)| it.size(Config::PATH) != Err(ContentError::Missing));
     let (root, content) = own.unwrap_or((Path::new(""), &here));
-    Options::read(content, args.profile).map(|options| options.config).map_err(|mut fault| {
-        fault.path = root.join(Config::PATH).display().to_string();
-        fault
-    })
+    Options::read(content, args.profile.limits).map(|options| options.config).map_err(
+        |mut fault| {
+            fault.path = Folder(root.into()).locate(Config::PATH).display().to_string();
+            fault
+        },
+    )
 }
 
 fn parse_file<T>(
@@ -82,15 +134,16 @@ fn parse_file<T>(
 
 /// A pack, or a folder. One that was asked for by name must hold content: playing the demo instead
 /// would hide the slip.
-pub(crate) fn open_content(root: &Path) -> Result<Rc<dyn Content>, Diagnostic> {
+pub(crate) fn open_content(root: &Path) -> Result<SharedContent, Diagnostic> {
+    let root = &in_install(root.into());
     let name = root.to_string_lossy();
     if root.join("workshop").is_dir() {
-        return Ok(Rc::new(Folder(root.into())));
+        return Ok(Arc::new(Folder(root.into())));
     } else if root.is_file() {
         let bytes = read_named(root, u32::MAX).map_err(|cause| Diagnostic::new(&name, cause))?;
         // A command opens one pack, and uses it until it exits.
         let pack = Pack::open(bytes.leak()).map_err(|cause| Diagnostic::new(&name, cause))?;
-        return Ok(Rc::new(pack));
+        return Ok(Arc::new(pack));
     }
     let cause = match above_workshop(&root.canonicalize().unwrap_or_default()) {
         _ if !root.is_dir() => "there is no such folder or pack".into(),
@@ -98,6 +151,16 @@ pub(crate) fn open_content(root: &Path) -> Result<Rc<dyn Content>, Diagnostic> {
         None => "it holds no `workshop/`; mods go in `workshop/<author>/<mod>/`".into(),
     };
     Err(Diagnostic::new(&name, cause))
+}
+
+/// The content root of an install of Ironlark, or else the folder itself.
+pub(crate) fn in_install(folder: PathBuf) -> PathBuf {
+    let assets = folder.join(ASSETS);
+    if !folder.join("workshop").is_dir() && assets.join("workshop").is_dir() {
+        assets
+    } else {
+        folder
+    }
 }
 
 /// The content root, if `folder` is somewhere inside its `workshop/` and is no root itself.

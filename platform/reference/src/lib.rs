@@ -46,6 +46,8 @@ mod ui;
 
 pub use audio::RecordedAudio;
 pub use content::MemoryContent;
+#[doc(hidden)]
+pub use gltf::collider_without_normals;
 pub use gltf::{Drawing, DrawnPart, Face, Models};
 #[cfg(feature = "net")]
 pub use net::Connected;
@@ -55,5 +57,7 @@ pub use net::Connected;
 pub use net::{Conditions, Joiner, JoinerError, Network, Port, Traffic};
 pub use physics::World;
 pub use platform::Reference;
+#[doc(hidden)]
+pub use scenario::{Allowance, Concern, Courier, Message, MessageKind};
 pub use scenario::{Driver, Failure, Scenario};
 pub use ui::RecordedUi;

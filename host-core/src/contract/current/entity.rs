@@ -7,6 +7,7 @@ use pipit_interp::{
     Borrow, List, ListOf, Lower, Own, Resource, Shape, Sink, Text, Trap, Typed, record,
 };
 
+use super::ironlark::{self, Use};
 use super::types::FieldValue;
 use crate::base::{EntityId, ErrorCode, Limits, PlayerId, Refusal, cost, refusal, refuse};
 use crate::content::SpawnPoint;
@@ -101,7 +102,9 @@ fn spawn(
     let archetype = read_name(host, archetype, buffer)?;
     require_handles(host, caller, 1)?;
     let (world, stage) = &mut host.stage();
-    Ok(handle_to(world.spawn(stage, caller.owner, archetype, at)?))
+    let entity = world.spawn(stage, caller.owner, archetype, at)?;
+    ironlark::note(host, caller, Use::Spawn(entity));
+    Ok(handle_to(entity))
 }
 
 pub(crate) fn control(
@@ -112,7 +115,12 @@ pub(crate) fn control(
     require_gamemode(host.cx.catalog, caller.owner, ErrorCode::Declined)?;
     let player = participant(host, player)?;
     let (world, stage) = &mut host.stage();
-    Ok(world.control(stage, player, entity(&body))?)
+    let has_another = world.body_of(player).is_some_and(|first| first != entity(&body));
+    world.control(stage, player, entity(&body))?;
+    if has_another {
+        ironlark::note(host, caller, Use::SecondBody);
+    }
+    Ok(())
 }
 
 pub(crate) fn release(
@@ -197,6 +205,7 @@ pub(crate) fn write_fields<'a>(
     if !fields.is_empty() {
         let (world, stage) = &mut host.stage();
         world.write_row(stage, caller.owner, entity(handle), &row)?;
+        ironlark::note(host, caller, Use::Write(entity(handle), component));
     }
     Ok(())
 }
@@ -253,7 +262,11 @@ pub(crate) fn part(
     let path = read_name(host, path, buffer)?;
     require_handles(host, caller, 1)?;
     let (world, stage) = &mut host.stage();
-    Ok(handle_to(world.part(stage, Some(caller.owner), entity(&handle), path)?))
+    let part = world.part(stage, Some(caller.owner), entity(&handle), path)?;
+    if part != entity(&handle) {
+        ironlark::note(host, caller, Use::Part(entity(&handle)));
+    }
+    Ok(handle_to(part))
 }
 
 pub(crate) fn set_id(
@@ -313,5 +326,7 @@ pub(crate) fn body_of(
     require_handles(host, caller, 1)?;
     let player = participant(host, player)?;
     let body = host.world.body_of(player);
-    Ok(handle_to(body.ok_or_else(|| refusal!(Declined, "{player} controls no body"))?))
+    let body = body.ok_or_else(|| refusal!(Declined, "{player} controls no body"))?;
+    ironlark::note(host, caller, Use::Body(player));
+    Ok(handle_to(body))
 }

@@ -5,6 +5,7 @@ pub(super) mod api;
 mod audio;
 pub(super) mod entity;
 mod event;
+mod ironlark;
 pub(super) mod log;
 pub(super) mod map_api;
 mod player;

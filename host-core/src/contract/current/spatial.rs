@@ -5,6 +5,7 @@ use core::ops::ControlFlow;
 use pipit_interp::{List, ListOf, Lower, Own, Sink, Trap, Typed, cases, record};
 
 use super::entity::{Handle, handle_to, note_cut, require_handles};
+use super::ironlark::{self, Use};
 use super::types::Touched;
 use crate::base::math::{Pose, Quat, Shape, Vec3};
 use crate::base::{Limits, Object, cost};
@@ -78,6 +79,9 @@ pub(crate) fn raycast(
         distance_max: distance_max.min(Capacity::EXTENT_MAX),
     });
     host.cx.work += cost::RAY + host.physics.last_query_fuel();
+    if hit.is_some() {
+        ironlark::note(host, caller, Use::Find);
+    }
     let is_named = |&entity: &_| host.world.is_named_by(entity, caller.owner);
     Ok(hit.map(|hit| {
         let entity = if let Object::Entity(entity) = hit.object { Some(entity) } else { None };
@@ -139,6 +143,9 @@ pub(crate) fn overlap(
             // It may have tested every entity, and found none.
             host.cx.work += (u64::from(entities.span()) * cost::RESULT_MAX).min(cost::SEARCH_MAX);
         }
+    }
+    if !host.world.touched.is_empty() {
+        ironlark::note(host, caller, Use::Find);
     }
     if is_cut {
         note_cut(host, caller);

@@ -66,25 +66,3 @@ pub(super) fn is_source(path: &str) -> bool {
 pub(super) fn is_build_output(path: &str) -> bool {
     [".wasm", ".wasm.debug", "/protocol.pb", "/Cargo.lock"].iter().any(|end| path.ends_with(end))
 }
-
-/// How a mod's staged halves stand to its sources.
-#[derive(PartialEq)]
-pub(super) enum Freshness {
-    NoSources,
-    NotStaged,
-    Stale,
-    Fresh,
-}
-
-pub(super) fn freshness(content: &dyn Content, folder: &str) -> Result<Freshness, Diagnostic> {
-    let files = under(content, folder)?;
-    let newest = |is_wanted: fn(&str) -> bool| {
-        files.iter().filter(|(path, _)| is_wanted(path)).map(|(_, &modified)| modified).max()
-    };
-    Ok(match newest(|path| path.ends_with(".wasm")) {
-        _ if newest(|path| path.ends_with("/Cargo.toml")).is_none() => Freshness::NoSources,
-        None => Freshness::NotStaged,
-        staged if newest(is_source) > staged => Freshness::Stale,
-        Some(_) => Freshness::Fresh,
-    })
-}

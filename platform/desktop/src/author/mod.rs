@@ -4,9 +4,11 @@ mod build;
 mod check;
 pub(crate) mod console;
 pub(crate) mod files;
+mod ironlark;
 mod new;
 mod problem;
 mod root;
+mod sources;
 mod test;
 
 use clap::Subcommand;

@@ -12,6 +12,7 @@ use super::mod_id;
 use super::root::RootArgs;
 use crate::error::Error;
 use crate::outfile::unwritable;
+use crate::setup::in_install;
 
 /// Each file's name and its template. `cargo package` leaves out any folder with a `Cargo.toml`.
 const FILES: &[(&str, &str)] = &[
@@ -48,7 +49,7 @@ pub(crate) struct NewArgs {
 
 pub(super) fn new(NewArgs { id, content }: &NewArgs) -> Result<(), Error> {
     let root = match content {
-        Some(named) => named.clone(),
+        Some(named) => in_install(named.clone()),
         None => RootArgs::default().find()?.map(|root| root.path).unwrap_or_default(),
     };
     let folder = root.join("workshop").join(id.replace(':', "/"));

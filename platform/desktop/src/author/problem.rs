@@ -6,7 +6,10 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use pipit_core::platform::{Content, read_file};
 use pipit_core::{Diagnostic, Escaped, Limits, document};
+use pipit_reference::Failure;
 use serde::Serialize;
+
+use crate::error::Error;
 
 /// A longer line is named and not shown. It would be cut anyway, and takes long to lay out.
 const EXCERPT_BYTES_MAX: usize = 1000;
@@ -18,7 +21,7 @@ pub(super) enum Severity {
     Error,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub(super) struct Problem {
     pub(super) level: Severity,
     /// From the content root.
@@ -26,6 +29,9 @@ pub(super) struct Problem {
     pub(super) line: Option<u32>,
     pub(super) column: Option<u32>,
     pub(super) text: String,
+    /// Further lines of the host's own, such as a table.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) details: Vec<String>,
 }
 
 impl From<&Diagnostic> for Problem {
@@ -39,6 +45,19 @@ impl From<&Diagnostic> for Problem {
     }
 }
 
+/// An error has escaped whatever it quotes, so each line break in it is its own.
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        if let Error::Scenario(Failure { path, line, message, .. }) = error {
+            return Self { path: Some(path), line: Some(line), ..Self::error(message) };
+        }
+        let text = error.to_string();
+        let mut lines = text.lines().map(String::from);
+        let first = lines.next().unwrap_or_default();
+        Self { details: lines.collect(), ..Self::error(first) }
+    }
+}
+
 impl Problem {
     pub(super) fn error(text: impl Display) -> Self {
         Self {
@@ -47,6 +66,7 @@ impl Problem {
             line: None,
             column: None,
             text: text.to_string(),
+            details: Vec::new(),
         }
     }
 
@@ -67,7 +87,8 @@ impl Problem {
                 None => group.element(Origin::path(self.place(&path).to_string())),
             };
         }
-        Renderer::styled().render(&[group])
+        let details = self.details.iter().map(|line| format!("\n{}", Escaped(line)));
+        Renderer::styled().render(&[group]) + &details.collect::<String>()
     }
 
     fn place(&self, path: &str) -> impl Display {

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use pipit_core::{Diagnostic, Limits, Options, inspect};
+use pipit_core::{Diagnostic, Options, inspect};
 
-use crate::args::{RunArgs, profile};
+use crate::args::RunArgs;
 use crate::error::Error;
+use crate::profile::Profile;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
@@ -14,11 +15,11 @@ use crate::setup::Setup;
 pub(super) struct RootArgs {
     /// The folder that holds `workshop/` [default: the one that you are in, or `[content] root`]
     #[arg(long, value_name = "DIR")]
-    content: Option<PathBuf>,
+    pub(super) content: Option<PathBuf>,
 
-    /// The kind of device whose limits apply
-    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = profile())]
-    profile: Limits,
+    /// The device whose limits apply: desktop, handheld, micro, or a file of your own
+    #[arg(long, value_name = "NAME", default_value = "desktop", value_parser = Profile::parse)]
+    pub(super) profile: Profile,
 }
 
 /// The content and the options that `pipit run` would have there.
@@ -26,14 +27,15 @@ pub(super) struct Root {
     pub(super) path: PathBuf,
     pub(super) content: WithSchemas,
     pub(super) options: Options,
+    pub(super) profile: Profile,
 }
 
 impl RootArgs {
     pub(super) fn find(&self) -> Result<Option<Root>, Diagnostic> {
-        let (content, profile) = (self.content.clone(), self.profile);
+        let (content, profile) = (self.content.clone(), self.profile.clone());
         let Setup { root, content, options, .. } =
             Setup::new(&RunArgs { content, profile, ..RunArgs::parse_from(["run"]) })?;
-        Ok(root.map(|path| Root { path, content, options }))
+        Ok(root.map(|path| Root { path, content, options, profile: self.profile.clone() }))
     }
 
     pub(super) fn open(&self) -> Result<Root, Error> {
@@ -51,10 +53,5 @@ impl Root {
 
     pub(super) fn folder_of(&self, id: &str) -> String {
         inspect::folder_of(&self.content, id)
-    }
-
-    pub(super) fn profile_name(&self) -> &'static str {
-        let named = Limits::PROFILES.iter().find(|(_, limits)| *limits == self.options.limits);
-        named.map_or("", |&(name, _)| name)
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use symbols::{DEBUG_SUFFIX, strip};
 use tree::Tree;
 
 use crate::outfile;
-use crate::setup::above_workshop;
+use crate::setup::{above_workshop, in_install};
 
 /// What a command collects over all its sessions, on any thread.
 pub(crate) struct Inside {
@@ -92,7 +92,7 @@ impl Inside {
         let root_of = |place: &Path| {
             let place = Path::new(".").join(place).canonicalize().ok()?;
             let folder = if place.is_file() { place.parent()?.into() } else { place };
-            Some(above_workshop(&folder).unwrap_or(folder))
+            Some(above_workshop(&folder).unwrap_or_else(|| in_install(folder)))
         };
         let mut roots = Vec::from_iter(places.into_iter().filter_map(root_of));
         roots.extend(root_of(Path::new(".")));

@@ -63,8 +63,20 @@ pub(crate) struct NetworkArgs {
 }
 
 impl NetworkArgs {
+    /// Each flag that was given, with its value.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
+        let (loss, duplicate) = (self.loss.map(u32::from), self.duplicate.map(u32::from));
+        let all = [
+            ("loss", loss),
+            ("delay", self.delay),
+            ("jitter", self.jitter),
+            ("duplicate", duplicate),
+        ];
+        all.into_iter().filter_map(|(name, value)| Some(format!("--{name} {}", value?)))
+    }
+
     /// `None` if no flag asks for a network.
-    pub(super) fn conditions(&self, limits: &Limits) -> Option<Conditions> {
+    pub(crate) fn conditions(&self, limits: &Limits) -> Option<Conditions> {
         let ticks = |ms: Option<u32>| (ms.unwrap_or(0) * limits.tick_rate).div_ceil(1000);
         let mut conditions = Conditions::default();
         conditions.loss_percent = self.loss.unwrap_or(0);

@@ -1,17 +1,23 @@
 //! `pipit host`, `pipit join`, and `pipit run` over a simulated network.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use pipit_core::net::Role;
+use pipit_core::platform::Log;
+use pipit_core::{Event, JoinError};
 use pipit_reference::{Driver, Scenario};
 
 use super::simulated::Simulated;
 use super::{HostArgs, JoinArgs, NetworkArgs, Token, UdpHost, UdpJoiner};
-use crate::args::RunArgs;
+use crate::args::{RunArgs, host_level};
 use crate::error::Error;
+use crate::output::Printer;
 use crate::run::{self, OwnPlayers};
 use crate::setup::Setup;
 
 pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
-    let mut setup = setup(&args.run)?;
+    let mut setup = setup(&args.run, false)?;
     args.remote
         .iter()
         .try_for_each(|name| require_player(setup.scenario.as_ref(), "--remote", name))?;
@@ -37,7 +43,7 @@ pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
     if let Some((flag, _)) = flags.iter().find(|flag| flag.1) {
         return Err(Error::Usage(format!("{flag} is for the host to choose")));
     }
-    let mut setup = setup(&args.run)?;
+    let mut setup = setup(&args.run, true)?;
     let scripted = setup.scenario.as_ref().and_then(|it| it.players().next()).map(String::from);
     let name = args.name.clone().or(scripted).unwrap_or_else(guest_name);
     require_player(setup.scenario.as_ref(), "--name", &name)?;
@@ -56,10 +62,18 @@ pub(crate) fn guest_name() -> String {
 }
 
 pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
-    let Some(conditions) = network.conditions(&args.profile) else { return run::run(args) };
-    let mut setup = Setup::new(args)?.with_lens(args)?;
-    let scenario = setup.scenario.clone().unwrap_or_default();
-    let mut others = Simulated::new(args, &setup, conditions)?;
+    let Some(conditions) = network.conditions(&args.profile.limits) else { return run::run(args) };
+    let mut setup = Setup::to_play(args, false)?;
+    let (scenario, seats) =
+        (setup.scenario.clone().unwrap_or_default(), setup.options.limits.players_max);
+    if args.players > seats {
+        return Err(JoinError::Full(seats).into());
+    }
+    let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
+    printer.lens = setup.lens.clone();
+    let mut others =
+        Simulated::new(&setup, conditions, AtOnce(Rc::new(printer.into())), Driver::new);
+    others.add_idle_players(args.players);
     setup.options.role = Role::Host;
     run::play(args, setup, &mut others, OwnPlayers::Idle(0), |driver| {
         driver.delegate_players(scenario.players())
@@ -67,9 +81,22 @@ pub(crate) fn run(args: &RunArgs, network: &NetworkArgs) -> Result<(), Error> {
 }
 
 /// The demo's own scenario would end the session before anyone could join.
-fn setup(args: &RunArgs) -> Result<Setup, Error> {
-    let setup = Setup::new(args)?.with_lens(args)?;
-    Ok(Setup { scenario: setup.scenario.filter(|_| args.scenario.is_some()), ..setup })
+fn setup(args: &RunArgs, is_joining: bool) -> Result<Setup, Error> {
+    let mut setup = Setup::to_play(args, is_joining)?;
+    setup.scenario.take_if(|_| args.scenario.is_none());
+    Ok(setup)
+}
+
+/// Prints the simulated machines' lines as they come, so that they keep their order among the host's.
+#[derive(Clone)]
+struct AtOnce(Rc<RefCell<Printer>>);
+
+impl Log for AtOnce {
+    fn event(&mut self, event: &Event<'_>) {
+        let printer = &mut self.0.borrow_mut();
+        printer.event(event);
+        printer.flush();
+    }
 }
 
 fn require_player(scenario: Option<&Scenario>, flag: &str, name: &str) -> Result<(), Error> {

@@ -23,6 +23,7 @@ pub(crate) use args::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address}
 #[cfg(feature = "play")]
 pub(crate) use commands::guest_name;
 pub(crate) use commands::{host, join, run};
+pub(crate) use simulated::Simulated;
 pub(crate) use token::Token;
 pub(crate) use udp_host::UdpHost;
 pub(crate) use udp_joiner::UdpJoiner;
@@ -51,6 +52,11 @@ pub(crate) trait Others {
 
     /// Adds what halves have done on them, if that is known here.
     fn add_reports(&self, _reports: &mut [HalfReport]) {}
+
+    /// The sessions that this process has for them.
+    fn sessions(&self) -> Vec<&Session> {
+        Vec::new()
+    }
 
     /// Drops the sessions that this process has for them.
     fn close(&mut self) {}

@@ -1,44 +1,39 @@
-//! The players of `pipit run`, each on a machine of their own inside this process.
+//! Players on machines of their own, inside this process.
 
+use pipit_core::net::Parting;
 use pipit_core::platform::{Log, PeerId, Platform};
-use pipit_core::{Event, HalfReport, Level, Options, Realm, Session};
+use pipit_core::{Event, HalfReport, Level, Realm, Session};
 use pipit_reference::{Conditions, Connected, Driver, Joiner, JoinerError, Network, Scenario};
 
 use super::Others;
-use crate::args::{RunArgs, host_level};
 use crate::error::Error;
-use crate::heap::ThreadHeap;
-use crate::lens::Lens;
-use crate::output::Printer;
 use crate::run::idle_name;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
-pub(super) struct Simulated {
+pub(crate) struct Simulated<L> {
     network: Network,
-    machines: Vec<Machine>,
+    machines: Vec<Machine<L>>,
     /// Those of the machines that have left.
     reports: Vec<HalfReport>,
     idle_players: usize,
     /// The latest `join` step that has been given a machine.
     last_join: Option<usize>,
-    content: WithSchemas,
-    options: Options,
-    scenario: Scenario,
-    printing: (bool, Level),
-    lens: Lens,
+    setup: Setup,
+    log: L,
+    drive: fn(Scenario) -> Driver,
 }
 
-struct Machine {
+struct Machine<L> {
     id: PeerId,
     name: String,
-    joiner: Joiner<WithSchemas, OwnLines>,
+    joiner: Joiner<WithSchemas, OwnLines<L>>,
 }
 
 /// Leaves out what a joiner only repeats after the host.
-struct OwnLines(Printer);
+struct OwnLines<L>(L);
 
-impl Log for OwnLines {
+impl<L: Log> Log for OwnLines<L> {
     fn event(&mut self, event: &Event<'_>) {
         if event.realm != Realm::Server || event.level >= Level::Warn {
             self.0.event(event);
@@ -46,39 +41,37 @@ impl Log for OwnLines {
     }
 }
 
-impl Simulated {
-    pub(super) fn new(
-        args: &RunArgs,
+impl<L: Log + Clone> Simulated<L> {
+    /// Each machine gets a copy of `log`, and `drive` makes its driver.
+    pub(crate) fn new(
         setup: &Setup,
         conditions: Conditions,
-    ) -> Result<Self, Error> {
-        if args.players > args.profile.players_max {
-            return Err(pipit_core::JoinError::Full(args.profile.players_max).into());
-        }
-        let mut simulated = Self {
-            network: Network::new(conditions, args.seed),
+        log: L,
+        drive: fn(Scenario) -> Driver,
+    ) -> Self {
+        Self {
+            network: Network::new(conditions, setup.options.seed),
             machines: Vec::new(),
             reports: Vec::new(),
-            idle_players: args.players as usize,
+            idle_players: 0,
             last_join: None,
-            content: setup.content.clone(),
-            options: setup.options.clone(),
-            scenario: setup.scenario.clone().unwrap_or_default(),
-            printing: (args.json, host_level().map_err(Error::Usage)?),
-            lens: setup.lens.clone(),
-        };
-        (1..=args.players).for_each(|number| simulated.connect(&idle_name(number), None, false));
-        Ok(simulated)
+            setup: setup.clone(),
+            log,
+            drive,
+        }
+    }
+
+    pub(super) fn add_idle_players(&mut self, count: u32) {
+        self.idle_players = count as usize;
+        (1..=count).for_each(|number| self.connect(&idle_name(number), None, false));
     }
 
     fn connect(&mut self, name: &str, account: Option<u128>, is_scripted: bool) {
-        let mut log = OwnLines(Printer::new(self.printing.0, self.printing.1));
-        log.0.lens = self.lens.clone();
-        let mut joiner = Joiner::new(self.content.clone(), log, self.options.clone(), name);
-        // Probes take heap that no device gives.
-        joiner.platform.heap = self.options.probe.is_none().then_some(&ThreadHeap);
+        let Setup { options, scenario, .. } = &self.setup;
+        let mut joiner =
+            Joiner::on(self.setup.platform(OwnLines(self.log.clone())), options.clone(), name);
         if is_scripted {
-            joiner = joiner.playing(self.scenario.clone());
+            joiner = joiner.driven_by((self.drive)(scenario.clone().unwrap_or_default()));
         }
         self.machines.push(Machine {
             id: self.network.connect(account),
@@ -88,13 +81,13 @@ impl Simulated {
     }
 }
 
-impl Machine {
+impl<L> Machine<L> {
     fn reports(&self) -> &[HalfReport] {
         self.joiner.session.as_ref().map_or(&[], Session::reports)
     }
 }
 
-impl Others for Simulated {
+impl<L: Log + Clone> Others for Simulated<L> {
     fn lend(&mut self, platform: &mut dyn Platform, call: &mut dyn FnMut(&mut dyn Platform)) {
         call(&mut Connected(platform, &mut self.network.port(PeerId::HOST)));
     }
@@ -111,11 +104,11 @@ impl Others for Simulated {
         self.network.tick();
         for index in (0..self.machines.len()).rev() {
             let Machine { id, name, joiner } = &mut self.machines[index];
-            let goes_on = joiner.step(&mut self.network.port(*id));
-            joiner.platform.log().0.flush();
-            match goes_on {
+            match joiner.step(&mut self.network.port(*id)) {
                 Ok(true) => {}
-                Ok(false) => self.reports.extend_from_slice(self.machines.remove(index).reports()),
+                Ok(false) | Err(JoinerError::Parted(Parting::Kicked)) => {
+                    self.reports.extend_from_slice(self.machines.remove(index).reports())
+                }
                 Err(JoinerError::Scenario(failure)) => return Err(failure.into()),
                 Err(cause) => {
                     return Err(Error::Network(format!("the machine of {name:?}: {cause}")));
@@ -123,6 +116,10 @@ impl Others for Simulated {
             }
         }
         Ok(self.idle_players == 0)
+    }
+
+    fn sessions(&self) -> Vec<&Session> {
+        self.machines.iter().filter_map(|it| it.joiner.session.as_ref()).collect()
     }
 
     fn close(&mut self) {

@@ -57,7 +57,7 @@ impl Game {
         };
         if let Some(address) = args.host {
             let token = Token::from_environment()?;
-            desktop.link = Some(Box::new(UdpHost::listen(address, token, &args.profile)?));
+            desktop.link = Some(Box::new(UdpHost::listen(address, token, &args.profile.limits)?));
         }
         let (player, phase) = (Player::default(), Phase::Stopped(String::new()));
         Ok(Self { desktop, player, args, source, phase, lag: Duration::ZERO, has_played: false })
@@ -144,7 +144,7 @@ impl Game {
     /// A host can take seconds to answer, and the window must keep drawing.
     fn connect(&mut self, host: SocketAddr) -> Result<(), Error> {
         let (token, limits) =
-            (Token::to_join(host, Token::from_environment()?)?, self.args.profile);
+            (Token::to_join(host, Token::from_environment()?)?, self.args.profile.limits);
         self.phase = Phase::Connecting(thread::spawn(move || {
             let mut link = UdpJoiner::connect(host, token)?;
             link.greet(&limits).map(|announcement| (link, announcement))

@@ -7,7 +7,6 @@
 //! 3. [`input`] turns keys and sticks into calls on the session.
 //! 4. [`screen`] is the `Ui`, which [`picture`] draws, and [`sound`] is the `Audio`.
 
-mod contain;
 mod desktop;
 mod game;
 mod input;

@@ -21,6 +21,7 @@ const BUILD_FOLDER: &str = "target/wasm32-wasip2/release";
 
 pub(super) struct Source {
     args: RunArgs,
+    is_joining: bool,
     setup: Setup,
     /// `None` for the demo and for a pack, which are read once.
     changes: Option<Receiver<()>>,
@@ -28,19 +29,20 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn open(args: &PlayArgs) -> Result<Self, Error> {
+        let is_joining = args.join.is_some();
         let args = RunArgs {
             content: args.content.clone(),
             config: args.config.clone(),
             map: args.map.clone(),
             gamemode: args.gamemode.clone(),
-            profile: args.profile,
+            profile: args.profile.clone(),
             seed: args.seed,
             ..RunArgs::parse_from(["run"])
         };
-        let setup = Setup::new(&args)?.with_lens(&args)?;
+        let setup = Setup::to_play(&args, is_joining)?;
         let folder = setup.root.clone().filter(|root| root.join("workshop").is_dir());
         let changes = folder.map(|root| watch(Folder(root))).transpose()?;
-        Ok(Self { args, setup, changes })
+        Ok(Self { args, is_joining, setup, changes })
     }
 
     /// Whether a file has changed since this was last asked.
@@ -51,7 +53,7 @@ impl Source {
     /// Reads the configuration and compiles the schemas again.
     pub(super) fn refresh(&mut self) -> Result<(), Error> {
         if self.changes.is_some() {
-            self.setup = Setup::new(&self.args)?.with_lens(&self.args)?;
+            self.setup = Setup::to_play(&self.args, self.is_joining)?;
         }
         Ok(())
     }

@@ -11,10 +11,10 @@ use miniquad::conf::Conf;
 use miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, window};
 use pipit_core::Control;
 
-use super::contain::{contain, stop_containing};
 use super::game::Game;
 use super::input::{self, Input, Pads};
 use super::picture::{Hud, Painter};
+use crate::contain::{contain, stop_containing};
 use crate::error::Error;
 
 /// For a display that does not pace frames itself.

@@ -2,15 +2,15 @@
 
 use std::cell::Cell;
 use std::iter;
-use std::rc::Rc;
 
 use miette::Diagnostic as Report;
-use pipit_core::platform::{Content, ContentError, read_file};
+use pipit_core::platform::{ContentError, read_file};
 use pipit_core::{Diagnostic, Limits, document};
 use protox::Compiler;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
 use super::SOURCE;
+use crate::folder::SharedContent;
 
 const OPTIONS: &str = "ironlark/options.proto";
 /// Files that one schema is made of.
@@ -25,7 +25,9 @@ const FAULTS_MAX: usize = 101;
 /// A descriptor set, or at least one fault.
 pub(super) type Compiled = Result<Vec<u8>, Vec<Diagnostic>>;
 
-pub(super) fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
+pub(super) fn compile(content: &SharedContent, folder: String) -> Compiled {
+    // As the SDK names it.
+    let name = format!("{}/{SOURCE}", folder.trim_start_matches("workshop/"));
     let sources = Sources {
         content: content.clone(),
         folder,
@@ -35,7 +37,7 @@ pub(super) fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
     };
     let attempt = |has_places| {
         let mut compiler = Compiler::with_file_resolver(Sources { has_places, ..sources.clone() });
-        compiler.include_imports(true).open_file(SOURCE)?;
+        compiler.include_imports(true).open_file(&name)?;
         Ok(compiler.encode_file_descriptor_set())
     };
     // Placing a fault scans the whole file, which for thousands of them would take minutes.
@@ -49,7 +51,7 @@ pub(super) fn compile(content: &Rc<dyn Content>, folder: String) -> Compiled {
 /// The files that one mod's schema can import.
 #[derive(Clone)]
 struct Sources {
-    content: Rc<dyn Content>,
+    content: SharedContent,
     folder: String,
     opened: Cell<u32>,
     bytes: Cell<usize>,
@@ -58,15 +60,13 @@ struct Sources {
 }
 
 impl Sources {
-    /// Another mod's schema is named from `workshop/`, and any other file from the mod's folder.
+    /// A file is named from `workshop/`, or else from the mod's folder.
     fn path_of(&self, name: &str) -> Option<String> {
-        let steps: Vec<_> = name.split('/').collect();
-        let shared = Some(format!("workshop/{name}"))
-            .filter(|path| matches!(steps[..], [_, _, SOURCE]) && self.content.size(path).is_ok());
-        let stays_inside = steps
-            .iter()
-            .all(|step| !matches!(*step, "" | "." | "..") && !step.contains(['\\', ':']));
-        stays_inside.then(|| shared.unwrap_or_else(|| format!("{}/{name}", self.folder)))
+        let stays_inside = name
+            .split('/')
+            .all(|step| !matches!(step, "" | "." | "..") && !step.contains(['\\', ':']));
+        let shared = || Some(format!("workshop/{name}")).filter(|it| self.content.size(it).is_ok());
+        stays_inside.then(|| shared().unwrap_or_else(|| format!("{}/{name}", self.folder)))
     }
 
     fn text(&self, path: &str) -> Result<String, ContentError> {

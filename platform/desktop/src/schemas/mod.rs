@@ -3,28 +3,35 @@
 //! The result stays in memory: content may be read-only, and running a mod should not change it.
 
 mod compile;
+mod meaning;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 use std::slice;
+use std::sync::Arc;
 
-use pipit_core::platform::{Content, ContentError, EntryKind};
-use pipit_core::{Diagnostic, Limits};
+use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
+use pipit_core::{Diagnostic, Limits, inspect};
+use pipit_reference::MemoryContent;
+use prost_reflect::DescriptorPool;
 
+use crate::folder::SharedContent;
+use crate::overlay::Overlay;
 use compile::{Compiled, compile};
 
-const SOURCE: &str = "protocol.proto";
+pub(crate) const SOURCE: &str = "protocol.proto";
+/// A decoded schema takes many times its size, so a larger one is not decoded.
+const DECODED_BYTES_MAX: u32 = 512 << 10;
 
 /// Content in which every schema is up to date.
 #[derive(Clone)]
 pub(crate) struct WithSchemas {
-    inner: Rc<dyn Content>,
+    inner: SharedContent,
     /// By the path of a `protocol.pb`.
     compiled: BTreeMap<String, Compiled>,
 }
 
 impl WithSchemas {
-    pub(crate) fn new(inner: Rc<dyn Content>, limits: &Limits) -> Self {
+    pub(crate) fn new(inner: SharedContent, limits: &Limits) -> Self {
         let inside = |folder: String, wanted| {
             // A listing may name a folder once for each file in it.
             let mut paths = BTreeSet::new();
@@ -45,14 +52,28 @@ impl WithSchemas {
             let sources = inside(folder.clone(), EntryKind::File)
                 .into_iter()
                 .filter(|path| path.ends_with(".proto"));
-            if inner.size(&built).is_err()
-                || sources.map(|source| inner.modified(&source)).max().flatten()
-                    > inner.modified(&built)
-            {
-                compiled.insert(built, compile(&inner, folder));
-            }
+            let is_older =
+                sources.map(|it| inner.modified(&it)).max().flatten() > inner.modified(&built);
+            let set = compile(&inner, folder);
+            let fresh = set.as_deref().ok().and_then(|set| DescriptorPool::decode(set).ok());
+            let is_stale = match (decode(&*inner, &built), fresh) {
+                (Some(staged), Some(fresh)) => meaning::of(&staged) != meaning::of(&fresh),
+                // A mod may ship a source whose imports are not installed.
+                _ => is_older || inner.size(&built).is_err(),
+            };
+            compiled.extend(is_stale.then_some((built, set)));
         }
         Self { inner, compiled }
+    }
+
+    /// Puts files over it.
+    pub(crate) fn cover_with(&mut self, files: MemoryContent) {
+        self.inner = Arc::new(Overlay { below: self.inner.clone(), files });
+    }
+
+    /// Whether a `protocol.pb` that serves is in memory, and not in the content.
+    pub(crate) fn is_compiled_here(&self, path: &str) -> bool {
+        self.compiled.get(path).is_some_and(Result::is_ok)
     }
 
     /// The faults in the source, if `fault` only says that a `protocol.pb` could not be compiled.
@@ -66,6 +87,20 @@ impl WithSchemas {
         let source = self.inner.size(&format!("{folder}/{SOURCE}")).ok();
         source.map(|_| compile(&self.inner, folder.into())).transpose()
     }
+}
+
+/// That of a mod, with its imports, if it has one that can be read.
+pub(crate) fn schema_of(content: &dyn Content, id: &str) -> Option<DescriptorPool> {
+    decode(content, &format!("{}/protocol.pb", inspect::folder_of(content, id)))
+}
+
+/// The package in which a mod declares its own signals and requests.
+pub(crate) fn package_of(id: &str) -> String {
+    format!("mods.{}", id.replace([':', '-'], "_"))
+}
+
+fn decode(content: &dyn Content, path: &str) -> Option<DescriptorPool> {
+    DescriptorPool::decode(&*read_file(content, path, DECODED_BYTES_MAX).ok()?).ok()
 }
 
 impl Content for WithSchemas {

@@ -72,7 +72,7 @@ pub(super) fn collect(
 }
 
 /// The meshes that collide.
-fn instances(
+pub(super) fn instances(
     document: &Document,
     visits: &[Visit],
     purpose: Purpose,

@@ -11,7 +11,7 @@ mod models;
 mod nodes;
 mod parts;
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use pipit_core::platform::{Content, read_file};
 
@@ -63,4 +63,19 @@ pub(crate) fn load(
         Purpose::Scene => Parts::new(&document, &visits)?,
     };
     Ok((triangles, parts))
+}
+
+/// The name of the first node of a map or a scene that collides and has a mesh with no normals.
+pub fn collider_without_normals(path: &str, content: &dyn Content, is_map: bool) -> Option<String> {
+    let bytes_max = pipit_core::Limits::DESKTOP.scene_bytes_max;
+    let file = read_file(content, path, bytes_max).ok()?;
+    let document = Document::parse(Container::open(&file).ok()?.json, bytes_max).ok()?;
+    let (visits, purpose) =
+        (nodes::flatten(&document).ok()?, if is_map { Purpose::Map } else { Purpose::Scene });
+    let lacks =
+        |mesh: &document::Mesh| mesh.primitives.iter().any(|it| it.attributes.normal.is_none());
+    let lacking = Vec::from_iter(document.meshes.iter().map(lacks));
+    let mut instances = geometry::instances(&document, &visits, purpose).ok()?;
+    let found = instances.find(|it| lacking.get(it.mesh as usize) == Some(&true))?;
+    Some(document.nodes[found.node as usize].name.clone().into())
 }

@@ -42,14 +42,23 @@ pub enum JoinerError {
 impl<C: Content, L: Log> Joiner<C, L> {
     /// A machine whose player enters as soon as it has loaded, and then does nothing.
     pub fn new(content: C, log: L, options: Options, name: &str) -> Self {
-        let (platform, greeting) =
-            (Reference::new(content, log, &options.limits), Greeting::new(&options.limits));
+        Self::on(Reference::new(content, log, &options.limits), options, name)
+    }
+
+    /// The same, on a platform of the caller's.
+    pub fn on(platform: Reference<C, L>, options: Options, name: &str) -> Self {
+        let greeting = Greeting::new(&options.limits);
         Self { platform, session: None, name: name.into(), options, greeting, driver: None }
     }
 
     /// Has its player [play their part](Driver::play_part) of a scenario instead.
-    pub fn playing(mut self, scenario: Scenario) -> Self {
-        self.driver.insert(Driver::new(scenario)).play_part(&self.name);
+    pub fn playing(self, scenario: Scenario) -> Self {
+        self.driven_by(Driver::new(scenario))
+    }
+
+    /// The same, with a driver of the caller's.
+    pub fn driven_by(mut self, driver: Driver) -> Self {
+        self.driver.insert(driver).play_part(&self.name);
         self
     }
 

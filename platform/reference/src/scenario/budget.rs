@@ -42,11 +42,10 @@ impl Budget {
 
     fn parse(table: TomlNode<'_>, line: u32) -> Parsed<Self> {
         table.table(&["hook", "fuel", "mod", "half"])?;
-        let sides = [Side::Server, Side::Client].map(|side| (side.name(), side));
         Ok(Self {
             line,
             mod_id: table.optional("mod", mod_id)?,
-            side: table.optional("half", |half| half.choice(&sides))?,
+            side: table.optional("half", super::parse::side)?,
             hook: table.require("hook")?.choice(&Vec::from_iter(
                 Hook::all().chain([Hook::Background]).map(|hook| (hook.name(), hook)),
             ))?,

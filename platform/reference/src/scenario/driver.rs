@@ -1,6 +1,6 @@
 //! Plays a scenario's steps against a session, a tick at a time.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 
 use pipit_core::Session;
 use pipit_core::platform::Platform;
@@ -58,11 +58,7 @@ impl Driver {
     pub fn verify(&self) -> Result<(), Failure> {
         let Some((line, message)) = self.watch.foul.clone() else { return Ok(()) };
         let step = self.scenario.steps.get(self.acting).map_or(1, |step| step.line);
-        Err(self.failure(line.unwrap_or(step), message))
-    }
-
-    fn failure(&self, line: u32, message: String) -> Failure {
-        Failure { path: self.scenario.path.clone(), line, message, last_lines: Vec::new() }
+        Err(self.scenario.failure(line.unwrap_or(step), message))
     }
 
     /// Does what is due before the next tick, and gives whether the scenario needs that tick.
@@ -75,8 +71,9 @@ impl Driver {
         platform: &mut dyn Platform,
     ) -> Result<bool, Failure> {
         self.verify()?;
+        self.watch.look_for_entities(session);
         let mut needs_tick =
-            self.players.release(session, &mut Watched::new(platform, &mut self.watch));
+            self.players.begin_tick(session, &mut Watched::new(platform, &mut self.watch));
         while self.next < self.scenario.steps.len() {
             let turn = self.try_step(session, platform).map_err(|it| self.step_failure(it))?;
             self.acting = self.next;
@@ -91,13 +88,14 @@ impl Driver {
         }
         self.players.hold_gazes(session);
         #[cfg(feature = "net")]
-        if let Some(shared) = &self.shared {
-            shared.cue(self.next, session);
+        if let Some(shared) = &mut self.shared {
+            shared.cue(self.next, self.scenario.steps.get(self.next), session);
             // A budget that covers no call here may cover one on another machine.
             return Ok(needs_tick);
         }
         let mut budgets = self.watch.budgets.iter().filter(|_| !needs_tick);
-        let idle = budgets.find_map(|budget| Some(self.failure(budget.line, budget.idleness()?)));
+        let idle =
+            budgets.find_map(|budget| Some(self.scenario.failure(budget.line, budget.idleness()?)));
         idle.map_or(Ok(needs_tick), Err)
     }
 
@@ -127,8 +125,10 @@ impl Driver {
 
     fn step_failure(&self, message: String) -> Failure {
         let step = &self.scenario.steps[self.next];
-        let mut failure = self.failure(step.line, message);
-        if let StepKind::Expect(Expectation::Log(_) | Expectation::Failure { .. }) = step.kind {
+        let mut failure = self.scenario.failure(step.line, message);
+        if let StepKind::Expect(Expectation::Log(_) | Expectation::Failure { .. })
+        | StepKind::Forbid(Expectation::Log(_)) = step.kind
+        {
             failure.last_lines = self.watch.last_lines.to_vec();
         }
         failure

@@ -7,7 +7,7 @@ use pipit_core::platform::EntityId;
 use pipit_core::{PlayerId, Session, Value};
 
 use super::watch::Watch;
-use super::{Expectation, Wanted};
+use super::{Expectation, Message, MessageKind, Wanted};
 
 /// What one expectation can look at.
 pub(super) struct View<'a> {
@@ -22,8 +22,15 @@ impl View<'_> {
     pub(super) fn holds(&self, expectation: &Expectation) -> bool {
         let mut overlay = self.session.overlay_of(self.player);
         match expectation {
-            Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. } => {
-                self.watch.is_met(self.step)
+            Expectation::Log(_)
+            | Expectation::Sound(_)
+            | Expectation::Failure { .. }
+            | Expectation::Message(_) => self.watch.is_met(self.step),
+            Expectation::Gone(id) => {
+                self.watch.is_met(self.step) && self.session.entity(id).is_none()
+            }
+            Expectation::Count(archetype, count) => {
+                self.session.count_of(archetype) == Some(*count)
             }
             Expectation::Overlay(text) if text.is_empty() => overlay.next().is_none(),
             Expectation::Overlay(text) => overlay.any(|line| line.contains(text.as_str())),
@@ -53,6 +60,20 @@ impl View<'_> {
                     or_nothing(played)
                 )
             }
+            Expectation::Message(_) => match self.watch.courier() {
+                Ok(_) => format!("there is no new {}", expectation.subject()),
+                Err(lack) => lack,
+            },
+            Expectation::Gone(id) if self.watch.is_met(self.step) => format!("{id} is still there"),
+            Expectation::Gone(id) => format!("no entity has ever had the id {id}"),
+            Expectation::Count(archetype, wanted) => match self.session.count_of(archetype) {
+                Some(count) => {
+                    format!("there should be {wanted} of `{archetype}`, but there are {count}")
+                }
+                None => {
+                    format!("there is no archetype `{archetype}`; write `author:mod/archetype/id`")
+                }
+            },
             Expectation::Overlay(text) => {
                 let lines = self
                     .session
@@ -93,6 +114,26 @@ impl View<'_> {
 
     fn entity(&self, id: &Option<String>) -> Option<EntityId> {
         id.as_ref().map_or_else(|| self.session.body(self.player), |id| self.session.entity(id))
+    }
+}
+
+impl Expectation {
+    /// The event that would meet it, if one would.
+    pub(super) fn subject(&self) -> String {
+        match self {
+            Self::Log(text) => format!("line of the log that contains \"{text}\""),
+            Self::Sound(sound) => format!("play of the sound `{sound}`"),
+            Self::Message(Message { kind, name, fields }) => {
+                let kind = match kind {
+                    MessageKind::Signal => "signal",
+                    MessageKind::Request => "request",
+                    MessageKind::Answer => "answer to",
+                };
+                let has_fields = fields.as_object().is_some_and(|it| !it.is_empty());
+                format!("{kind} `{name}`{}", if has_fields { " with those fields" } else { "" })
+            }
+            _ => String::new(),
+        }
     }
 }
 

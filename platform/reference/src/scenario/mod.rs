@@ -1,22 +1,27 @@
 //! Scenarios: files that script the players, and say what should come of it.
 
+mod allowance;
 mod budget;
 mod driver;
 mod expect;
+mod messages;
 mod parse;
 mod players;
 #[cfg(feature = "net")]
 mod shared;
 mod text;
+mod walk;
 mod watch;
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, sync::Arc, vec::Vec};
 
 use pipit_core::math::Vec3;
-use pipit_core::{Control, Diagnostic};
+use pipit_core::{Control, Diagnostic, LeaveReason};
 
+pub use allowance::{Allowance, Concern};
 use budget::Budget;
 pub use driver::Driver;
+pub use messages::{Courier, Message, MessageKind};
 
 /// A list of steps, and budgets for hooks, read from TOML.
 #[derive(Debug, Clone, Default)]
@@ -24,6 +29,8 @@ pub struct Scenario {
     path: String,
     steps: Vec<Step>,
     budgets: Vec<Budget>,
+    allowances: Vec<Allowance>,
+    courier: Option<Arc<dyn Courier>>,
     /// Tells it from another file, whatever its line endings.
     #[cfg(feature = "net")]
     digest: u32,
@@ -41,21 +48,33 @@ struct Step {
 
 #[derive(Debug, Clone)]
 enum StepKind {
-    Join { is_bot: bool },
-    Leave,
+    Join {
+        is_bot: bool,
+    },
+    Leave(LeaveReason),
     Wait(u64),
     Press(Control),
-    Place(Vec3),
-    Walk(Vec3),
-    Look { gaze: Gaze, presses_use: bool },
+    /// Puts it down, or up.
+    Hold(Control, bool),
+    Move(Spot, Motion),
+    Send(Message),
     Expect(Expectation),
+    /// No event may meet it until the step ends.
+    Forbid(Expectation),
+}
+
+#[derive(Debug, Clone)]
+enum Spot {
+    Point(Vec3),
+    /// By its full id.
+    Entity(String),
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Gaze {
-    at: Vec3,
-    /// The camera, if it is not at the player's eye.
-    from: Option<Vec3>,
+enum Motion {
+    Place,
+    Walk { is_meanwhile: bool },
+    Look { from: Option<Vec3>, presses_use: bool },
 }
 
 #[derive(Debug, Clone)]
@@ -67,6 +86,11 @@ enum Expectation {
         mod_id: String,
         cause: String,
     },
+    Message(Message),
+    /// The entity that has had this full id is gone.
+    Gone(String),
+    /// So many entities of the archetype with this full name.
+    Count(String, u64),
     Overlay(String),
     Hint(bool),
     /// Of the entity with this full id, or else of the player's body.
@@ -110,15 +134,21 @@ impl Scenario {
             return Err(Diagnostic::new(path, "it is longer than the limit of 1 MiB"));
         }
         pipit_core::document::read(path, bytes, |file| {
-            let steps = parse::steps(file.table(&["steps", "budgets"])?)?;
+            let steps = parse::steps(file.table(&["steps", "budgets", "warnings"])?)?;
             Ok(Self {
                 path: path.into(),
                 steps,
                 budgets: Budget::parse_all(file)?,
+                allowances: Allowance::parse_all(file)?,
+                courier: None,
                 #[cfg(feature = "net")]
                 digest: (text::hash(&pipit_core::document::decode(bytes)) >> 96) as u32,
             })
         })
         .map_err(Into::into)
+    }
+
+    fn failure(&self, line: u32, message: String) -> Failure {
+        Failure { path: self.path.clone(), line, message, last_lines: Vec::new() }
     }
 }

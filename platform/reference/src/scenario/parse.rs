@@ -4,8 +4,9 @@ use alloc::{string::String, vec, vec::Vec};
 
 use pipit_core::document::{Parsed, TomlNode, advice};
 use pipit_core::inspect::mod_id;
+use pipit_core::{Control, LeaveReason, Side};
 
-use super::{Expectation, Gaze, Step, StepKind, Wanted};
+use super::{Expectation, Message, MessageKind, Motion, Spot, Step, StepKind, Wanted};
 
 const STEPS_MAX: usize = 10_000;
 /// A day at 60 Hz, and so a typing slip that would look like a hang.
@@ -20,21 +21,46 @@ const STEPS: &[(&[&str], Read)] = &[
     (&["join", "bot"], |step, _| {
         Ok(StepKind::Join { is_bot: step.optional("bot", TomlNode::bool)?.unwrap_or(false) })
     }),
-    (&["leave"], |_, _| Ok(StepKind::Leave)),
+    (&["leave"], |_, _| Ok(StepKind::Leave(LeaveReason::Quit))),
+    (&["kick"], |_, _| Ok(StepKind::Leave(LeaveReason::Kicked))),
     (&["wait"], |_, ticks| ticks.integer(0..=TICKS_MAX).map(StepKind::Wait)),
-    (&["press", "player"], |_, control| {
-        control.word()?.parse().map(StepKind::Press).map_err(|cause| control.error(cause))
-    }),
-    (&["place", "player", "within"], |_, feet| feet.vec3().map(StepKind::Place)),
+    (&["press", "player"], |_, name| control(name).map(StepKind::Press)),
+    (&["hold", "player"], |_, name| Ok(StepKind::Hold(control(name)?, true))),
+    (&["release", "player"], |_, name| Ok(StepKind::Hold(control(name)?, false))),
+    (&["place", "player", "within"], |_, feet| Ok(StepKind::Move(spot(feet)?, Motion::Place))),
     // It takes no `within`, which would read as a limit on the walk.
-    (&["walk", "player"], |_, goal| goal.vec3().map(StepKind::Walk)),
+    (&["walk", "player", "meanwhile"], |step, goal| {
+        let is_meanwhile = step.optional("meanwhile", TomlNode::bool)?.unwrap_or(false);
+        Ok(StepKind::Move(spot(goal)?, Motion::Walk { is_meanwhile }))
+    }),
     (&["look", "player", "from", "within"], |step, at| look(step, at, false)),
     (&["use", "player", "from", "within"], |step, at| look(step, at, true)),
-    (&["expect-log", "within"], |_, text| {
-        Ok(StepKind::Expect(Expectation::Log(text.text()?.into())))
+    (&["raise", "fields", "player"], |step, name| {
+        Message::parse(MessageKind::Signal, step, name).map(StepKind::Send)
     }),
-    (&["expect-sound", "within"], |_, name| {
-        Ok(StepKind::Expect(Expectation::Sound(name.word()?.into())))
+    (&["request", "fields", "player"], |step, name| {
+        Message::parse(MessageKind::Request, step, name).map(StepKind::Send)
+    }),
+    (&["expect-log", "within"], |_, text| line(text).map(StepKind::Expect)),
+    (&["expect-no-log", "within"], |_, text| line(text).map(StepKind::Forbid)),
+    (&["expect-sound", "within"], |_, name| sound(name).map(StepKind::Expect)),
+    (&["expect-no-sound", "within"], |_, name| sound(name).map(StepKind::Forbid)),
+    (&["expect-signal", "fields", "within"], |step, name| {
+        message(MessageKind::Signal, step, name).map(StepKind::Expect)
+    }),
+    (&["expect-no-signal", "fields", "within"], |step, name| {
+        message(MessageKind::Signal, step, name).map(StepKind::Forbid)
+    }),
+    (&["expect-request", "fields", "within"], |step, name| {
+        message(MessageKind::Request, step, name).map(StepKind::Expect)
+    }),
+    (&["expect-answer", "fields", "within"], |step, name| {
+        message(MessageKind::Answer, step, name).map(StepKind::Expect)
+    }),
+    (&["expect-gone", "within"], |_, id| Ok(StepKind::Expect(Expectation::Gone(full_id(id)?)))),
+    (&["expect-count", "of", "within"], |step, count| {
+        let (archetype, count) = (step.require("of")?.word()?, count.integer(0..=u32::MAX.into())?);
+        Ok(StepKind::Expect(Expectation::Count(archetype.into(), count)))
     }),
     (&["expect-failure", "cause", "within"], |step, id| {
         let cause = step.optional("cause", TomlNode::text)?.unwrap_or_default().into();
@@ -93,7 +119,8 @@ fn step(table: TomlNode<'_>, line: u32) -> Parsed<Step> {
     table.key = value.key;
     let kind = read(table.table(keys)?, value)?;
     let player = match kind {
-        StepKind::Join { .. } | StepKind::Leave => Some(value),
+        StepKind::Join { .. } | StepKind::Leave(_) => Some(value),
+        StepKind::Send(Message { kind: MessageKind::Signal, .. }) => table.get("player"),
         StepKind::Expect(Expectation::Row { entity: Some(_), .. }) => None,
         _ => keys.contains(&"player").then(|| table.require("player")).transpose()?,
     };
@@ -108,10 +135,35 @@ fn step(table: TomlNode<'_>, line: u32) -> Parsed<Step> {
 }
 
 fn look(step: TomlNode<'_>, at: TomlNode<'_>, presses_use: bool) -> Parsed<StepKind> {
-    Ok(StepKind::Look {
-        gaze: Gaze { at: at.vec3()?, from: step.optional("from", TomlNode::vec3)? },
-        presses_use,
-    })
+    let from = step.optional("from", TomlNode::vec3)?;
+    Ok(StepKind::Move(spot(at)?, Motion::Look { from, presses_use }))
+}
+
+fn spot(node: TomlNode<'_>) -> Parsed<Spot> {
+    match node.text() {
+        Ok(_) => full_id(node).map(Spot::Entity),
+        Err(_) => node.vec3().map(Spot::Point),
+    }
+}
+
+fn control(name: TomlNode<'_>) -> Parsed<Control> {
+    name.word()?.parse().map_err(|cause| name.error(cause))
+}
+
+fn line(text: TomlNode<'_>) -> Parsed<Expectation> {
+    Ok(Expectation::Log(text.text()?.into()))
+}
+
+fn sound(name: TomlNode<'_>) -> Parsed<Expectation> {
+    Ok(Expectation::Sound(name.word()?.into()))
+}
+
+fn message(kind: MessageKind, step: TomlNode<'_>, name: TomlNode<'_>) -> Parsed<Expectation> {
+    Message::parse(kind, step, name).map(Expectation::Message)
+}
+
+pub(super) fn side(half: TomlNode<'_>) -> Parsed<Side> {
+    half.choice(&[Side::Server, Side::Client].map(|side| (side.name(), side)))
 }
 
 /// What could never hold is refused here, and not after a wait.

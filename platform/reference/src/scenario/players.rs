@@ -2,44 +2,34 @@
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
-use pipit_core::math::Vec3;
-use pipit_core::platform::{Platform, body};
-use pipit_core::{Aim, Control, JoinError, LeaveReason, PlayerId, Session, Value};
+use pipit_core::platform::{EntityId, Platform};
+use pipit_core::{Control, PlayerId, Session};
 
 use super::expect::View;
+use super::walk::{Gaze, Goal, Walk};
 use super::watch::Watched;
-use super::{Gaze, Step, StepKind, text};
-
-/// A walk is over this near to its goal, in metres.
-const ARRIVAL_METRES: f32 = 0.02;
-/// A walk that has come no nearer for this many ticks is blocked.
-const BLOCKED_TICKS: u64 = 10;
-/// On a joiner, a walk waits for the host once it is this far ahead of the body, in metres.
-const LEAD_METRES_MAX: f32 = 1.8;
+use super::{Motion, Spot, Step, StepKind, text};
 
 #[derive(Default)]
 pub(super) struct ScriptedPlayers {
     pub(super) actors: Vec<Actor>,
     /// The control that went down on the last tick.
     held: Option<(PlayerId, Control)>,
-    /// Ticks that the current step has taken, or has gone without progress.
+    /// Ticks that the current step has taken.
     pub(super) ticks: u64,
     /// Ticks that every step may wait beyond its own.
     pub(super) slack: u64,
-    /// The nearest that the current walk has come.
-    nearest: Option<f32>,
+    /// The current step is a walk, and that has begun.
+    is_walking: bool,
+    /// On a joiner, which has no ids: the entity that the current step names.
+    pub(super) cued_entity: Option<EntityId>,
 }
 
 pub(super) struct Actor {
     pub(super) name: String,
-    id: PlayerId,
+    pub(super) id: PlayerId,
     gaze: Option<Gaze>,
-}
-
-impl Actor {
-    pub(super) fn new(name: &str, id: PlayerId) -> Self {
-        Self { name: name.into(), id, gaze: None }
-    }
+    walk: Option<Walk>,
 }
 
 /// What came of trying a step.
@@ -53,34 +43,41 @@ pub(super) enum Turn {
     Waiting,
 }
 
+impl Actor {
+    pub(super) fn new(name: &str, id: PlayerId) -> Self {
+        Self { name: name.into(), id, gaze: None, walk: None }
+    }
+
+    fn steer(&mut self, session: &mut Session, platform: &mut dyn Platform) {
+        let Some(walk) = &mut self.walk else { return };
+        let direction = walk.heading(session, self.id);
+        session.steer(platform, self.id, direction.unwrap_or_default());
+        self.walk.take_if(|_| direction.is_none());
+    }
+}
+
 impl ScriptedPlayers {
-    fn join(
+    /// Goes on with each walk, and lets go of the control that went down on the last tick. Gives
+    /// whether one did.
+    pub(super) fn begin_tick(
         &mut self,
         session: &mut Session,
         platform: &mut dyn Platform,
-        name: &str,
-        is_bot: bool,
-    ) -> Result<PlayerId, JoinError> {
-        let id = session.join(platform, name, (!is_bot).then(|| account_of(name)))?;
-        self.actors.push(Actor::new(name, id));
-        Ok(id)
-    }
-
-    /// Lets go of the control that went down on the last tick, and gives whether one did.
-    pub(super) fn release(&mut self, session: &mut Session, platform: &mut dyn Platform) -> bool {
+    ) -> bool {
+        self.actors.iter_mut().for_each(|actor| actor.steer(session, platform));
         let Some((player, control)) = self.held.take() else { return false };
         session.set_control(platform, player, control, false);
         true
     }
 
     pub(super) fn end_step(&mut self) {
-        (self.ticks, self.nearest) = (0, None);
+        (self.ticks, self.is_walking) = (0, false);
     }
 
     /// A gaze stays on its point as the body moves.
     pub(super) fn hold_gazes(&self, session: &mut Session) {
         for actor in &self.actors {
-            session.set_aim(actor.id, actor.gaze.and_then(|gaze| aim(session, actor.id, gaze)));
+            session.set_aim(actor.id, actor.gaze.and_then(|gaze| gaze.aim(session, actor.id)));
         }
     }
 
@@ -107,90 +104,101 @@ impl ScriptedPlayers {
         let (waited, is_over) = (self.ticks, session.is_over());
         self.ticks += 1;
         let is_late = waited >= step.within + self.slack || is_over;
+        let wait_unless_late = |lack: &dyn Fn() -> String| match is_late {
+            true => Err(format!("after {waited} ticks, {}", lack())),
+            false => Ok(Turn::Waiting),
+        };
+        let view = View { session, watch: platform.watch(), step: index, player };
         match step.kind {
-            StepKind::Expect(ref expectation) => {
-                let view = View { session, watch: platform.watch(), step: index, player };
-                return match view.holds(expectation) {
-                    true => Ok(Turn::Passed),
-                    false if is_late => {
-                        Err(format!("after {waited} ticks, {}", view.explain(expectation, name)))
-                    }
-                    false => Ok(Turn::Waiting),
-                };
+            StepKind::Expect(ref it) if view.holds(it) => return Ok(Turn::Passed),
+            StepKind::Expect(ref it) => return wait_unless_late(&|| view.explain(it, name)),
+            StepKind::Forbid(ref it) => {
+                view.watch.require_unmet(index, it)?;
+                if waited < step.within && !is_over {
+                    return Ok(Turn::Waiting);
+                }
+                platform.watch().close(index);
+                return Ok(Turn::Passed);
             }
             StepKind::Wait(ticks) => {
                 return Ok(if waited < ticks && !is_over { Turn::Waiting } else { Turn::Passed });
             }
             _ if is_over => return Err("the session has ended before this step".into()),
-            StepKind::Join { is_bot } => {
-                self.join(session, platform, name, is_bot).map_err(|cause| cause.to_string())?;
+            StepKind::Send(ref message) => {
+                let sent = view.watch.courier()?.send(message, actor.map(|_| player));
+                let unsent = || "it has not been sent".into();
+                return sent
+                    .map_or_else(|| wait_unless_late(&unsent), |it| it.map(|()| Turn::Passed));
             }
-            StepKind::Leave => {
-                session.leave(player, LeaveReason::Quit);
+            StepKind::Join { is_bot } => {
+                let joined = session.join(platform, name, (!is_bot).then(|| account_of(name)));
+                self.actors.push(Actor::new(name, joined.map_err(|cause| cause.to_string())?));
+            }
+            StepKind::Leave(reason) => {
+                session.leave(player, reason);
                 self.actors.retain(|actor| actor.id != player);
             }
             StepKind::Press(control) => {
                 session.set_control(platform, player, control, true);
                 self.held = Some((player, control));
             }
+            StepKind::Hold(control, is_down) => {
+                session.set_control(platform, player, control, is_down)
+            }
             _ if session.body(player).is_none() => {
-                return if is_late {
-                    Err(format!("after {waited} ticks, {name} has no body"))
-                } else {
-                    Ok(Turn::Waiting)
+                self.is_walking = false;
+                return wait_unless_late(&|| format!("{name} has no body"));
+            }
+            StepKind::Move(ref spot, how) => {
+                let goal = match spot {
+                    Spot::Point(point) => Some(Goal::Point(*point)),
+                    Spot::Entity(id) => session.entity(id).or(self.cued_entity).map(Goal::Entity),
                 };
-            }
-            StepKind::Place(feet) => _ = session.place(platform, player, feet),
-            StepKind::Walk(goal) => {
-                let direction = self.heading(session, player, goal);
-                session.steer(platform, player, direction.unwrap_or_default());
-                return Ok(if direction.is_some() { Turn::Waiting } else { Turn::Acted });
-            }
-            StepKind::Look { gaze, presses_use } => {
-                self.actors
-                    .iter_mut()
-                    .filter(|actor| actor.id == player)
-                    .for_each(|actor| actor.gaze = Some(gaze));
-                if let Some(aim) = aim(session, player, gaze).filter(|_| presses_use) {
-                    session.press_use(platform, player, aim);
-                }
+                let moved = actor.and_then(|it| self.make_move(it, goal, how, session, platform));
+                return moved
+                    .map_or_else(|| wait_unless_late(&|| "no entity has that id".into()), Ok);
             }
         }
         Ok(Turn::Acted)
     }
 
-    /// Where to steer, slowing so as not to overshoot, or `None` once the walk is over.
-    fn heading(&mut self, session: &Session, player: PlayerId, goal: Vec3) -> Option<Vec3> {
-        let lead = cfg_select! {
-            feature = "net" => session.walk_lead(),
-            _ => Vec3::ZERO,
-        };
-        if lead.length() > LEAD_METRES_MAX {
-            self.ticks -= 1;
-            return Some(Vec3::ZERO);
+    /// Gives `None` if the goal is not in the world.
+    fn make_move(
+        &mut self,
+        actor: usize,
+        goal: Option<Goal>,
+        how: Motion,
+        session: &mut Session,
+        platform: &mut dyn Platform,
+    ) -> Option<Turn> {
+        let actor = &mut self.actors[actor];
+        match how {
+            Motion::Place => _ = session.place(platform, actor.id, goal?.point(session)?),
+            Motion::Walk { is_meanwhile } => {
+                if !self.is_walking {
+                    actor.walk = Some(Walk::to(goal?));
+                    actor.steer(session, platform);
+                }
+                (self.is_walking, self.ticks) = (true, 1);
+                if is_meanwhile {
+                    return Some(Turn::Passed);
+                } else if actor.walk.is_some() {
+                    return Some(Turn::Waiting);
+                }
+            }
+            Motion::Look { from, presses_use } => {
+                let mut gaze = Gaze { at: goal?.point(session)?, from };
+                if let Some(Goal::Entity(entity)) = goal {
+                    gaze = gaze.onto(entity, session, platform, actor.id);
+                }
+                actor.gaze = Some(gaze);
+                if let Some(aim) = gaze.aim(session, actor.id).filter(|_| presses_use) {
+                    session.press_use(platform, actor.id, aim);
+                }
+            }
         }
-        let way = Vec3 { y: 0.0, ..goal - centre(session, player)? - lead };
-        let stride = body::WALK_SPEED / session.limits().tick_rate as f32;
-        if self.nearest.is_none_or(|nearest| way.length() < nearest - stride / 10.0) {
-            (self.nearest, self.ticks) = (Some(way.length()), 0);
-        }
-        let goes_on = way.length() > ARRIVAL_METRES && self.ticks < BLOCKED_TICKS;
-        goes_on.then(|| way * (1.0 / stride)).or((lead != Vec3::ZERO).then_some(Vec3::ZERO))
+        Some(Turn::Acted)
     }
-}
-
-fn centre(session: &Session, player: PlayerId) -> Option<Vec3> {
-    match session.field(session.body(player)?, "transform.translation")? {
-        Value::Vec3(centre) => Some(centre),
-        _ => None,
-    }
-}
-
-fn aim(session: &Session, player: PlayerId, gaze: Gaze) -> Option<Aim> {
-    let eye = gaze
-        .from
-        .unwrap_or(centre(session, player)? + Vec3::UP * (body::EYE_HEIGHT - body::HEIGHT / 2.0));
-    Some(Aim::new(eye, gaze.at - eye))
 }
 
 /// The same name has the same account in every run.

@@ -6,11 +6,11 @@
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
-use pipit_core::Session;
+use pipit_core::{LeaveReason, Session};
 
 use super::players::{Actor, ScriptedPlayers, Turn, account_of};
 use super::watch::Watched;
-use super::{Driver, Expectation, Scenario, Step, StepKind};
+use super::{Driver, Expectation, Motion, Scenario, Spot, Step, StepKind};
 
 /// How much longer every step may wait, for the network.
 const SLACK_SECONDS: u64 = 5;
@@ -19,6 +19,9 @@ const SLACK_ROUND_TRIPS: u64 = 4;
 const PATIENCE_SECONDS: u64 = 60;
 /// A host's cue for the step after `place` waits this part of a second, so that it follows the news.
 const PLACE_PAUSES_PER_SECOND: u32 = 5;
+/// A cue has its step's number in so many low bits. The rest of its low half is one more than the
+/// index of the entity that the step names, since only a host has ids.
+const STEP_BITS: u32 = 14;
 
 pub(super) struct Shared {
     /// The cue of the first step. It differs between scenarios, and is never 0.
@@ -29,6 +32,8 @@ pub(super) struct Shared {
     /// The tick before which no further step is due.
     paused_until: u64,
     has_left: bool,
+    /// A host's latest.
+    cue: u64,
 }
 
 #[derive(PartialEq)]
@@ -74,7 +79,8 @@ impl Driver {
 
     fn share(&mut self, names: Vec<String>, is_host: bool) {
         let first_cue = u64::from(self.scenario.digest | 1) << 32;
-        self.shared = Some(Shared { first_cue, names, is_host, paused_until: 0, has_left: false });
+        self.shared =
+            Some(Shared { first_cue, names, is_host, paused_until: 0, has_left: false, cue: 0 });
     }
 }
 
@@ -83,20 +89,34 @@ impl Shared {
         let name = step.player.as_deref().filter(|name| self.names.iter().any(|it| it == name));
         match (&step.kind, name) {
             (
-                StepKind::Expect(
-                    Expectation::Log(_) | Expectation::Sound(_) | Expectation::Failure { .. },
+                StepKind::Forbid(_)
+                | StepKind::Expect(
+                    Expectation::Log(_)
+                    | Expectation::Sound(_)
+                    | Expectation::Failure { .. }
+                    | Expectation::Message(_),
                 ),
                 _,
             ) => Whose::Anyone,
-            (StepKind::Place(_), _) | (_, None) => Whose::Host,
+            (StepKind::Move(_, Motion::Place) | StepKind::Leave(LeaveReason::Kicked), _)
+            | (_, None) => Whose::Host,
             (_, Some(name)) => Whose::Player(name),
         }
     }
 
     /// A host says which step is due.
-    pub(super) fn cue(&self, next: usize, session: &mut Session) {
-        if self.is_host && session.now() >= self.paused_until {
-            session.set_cue(self.first_cue + next as u64);
+    pub(super) fn cue(&mut self, next: usize, step: Option<&Step>, session: &mut Session) {
+        let plain = self.first_cue + next as u64;
+        // A joiner answers the cue that it has heard, so an entity that is in it stays.
+        let is_settled = without_entity(self.cue) == plain && self.cue != plain;
+        if self.is_host && session.now() >= self.paused_until && !is_settled {
+            let entity = step.and_then(|step| match &step.kind {
+                StepKind::Move(Spot::Entity(id), _) => session.entity(id),
+                _ => None,
+            });
+            let entity = entity.and_then(|it| (it.index + 1).checked_mul(1 << STEP_BITS));
+            self.cue = plain + u64::from(entity.unwrap_or(0));
+            session.set_cue(self.cue);
         }
     }
 
@@ -112,13 +132,14 @@ impl Shared {
 
     fn lead(&mut self, due: &mut Due<'_, '_>) -> Result<Turn, String> {
         let (step, now, tick_rate) = (due.step, due.session.now(), due.session.limits().tick_rate);
-        let is_cued = due.session.cue() == Some(self.first_cue + due.index as u64 + 1);
+        let cue = due.session.cue().map(without_entity);
+        let is_cued = cue == Some(self.first_cue + due.index as u64 + 1);
         match self.whose(step) {
             _ if now < self.paused_until && !due.session.is_over() => Ok(Turn::Waiting),
             Whose::Player(name) => due.wait_for(name, is_cued),
             Whose::Anyone if is_cued => Ok(Turn::Passed),
             _ => due.play().inspect(|turn| {
-                if *turn == Turn::Acted && matches!(step.kind, StepKind::Place(_)) {
+                if *turn == Turn::Acted && matches!(step.kind, StepKind::Move(_, Motion::Place)) {
                     self.paused_until = now + u64::from(tick_rate / PLACE_PAUSES_PER_SECOND);
                 }
             }),
@@ -128,7 +149,15 @@ impl Shared {
     fn follow(&mut self, due: &mut Due<'_, '_>) -> Result<Turn, String> {
         let (whose, own_cue) = (self.whose(due.step), self.first_cue + due.index as u64);
         let is_own = matches!(whose, Whose::Player(_));
-        let turn = match (due.session.cue(), due.session.parting()) {
+        let heard = due.session.cue();
+        let entity = heard.and_then(|cue| (cue as u32 >> STEP_BITS).checked_sub(1));
+        due.players.cued_entity =
+            entity.and_then(|index| due.session.entities().find(|it| it.index == index));
+        self.has_left |= self.is_kicked_by(due.step);
+        if let (StepKind::Forbid(forbidden), true) = (&due.step.kind, heard == Some(own_cue)) {
+            due.platform.watch().require_unmet(due.index, forbidden)?;
+        }
+        let turn = match (heard.map(without_entity), due.session.parting()) {
             (Some(0), _) => return due.play_on_joiner(),
             (Some(cue), _) if cue >> 32 != own_cue >> 32 => {
                 return Err("the host's scenario is not the same file as this one".into());
@@ -145,11 +174,20 @@ impl Shared {
             _ => Turn::Waiting,
         };
         if turn != Turn::Waiting {
-            self.has_left = matches!(due.step.kind, StepKind::Leave);
-            due.session.set_cue(own_cue + 1);
+            self.has_left = matches!(due.step.kind, StepKind::Leave(_));
+            due.session.set_cue(heard.unwrap_or(own_cue) + 1);
         }
         Ok(turn)
     }
+
+    fn is_kicked_by(&self, step: &Step) -> bool {
+        matches!(step.kind, StepKind::Leave(LeaveReason::Kicked))
+            && step.player.as_ref().is_some_and(|name| self.names.contains(name))
+    }
+}
+
+fn without_entity(cue: u64) -> u64 {
+    cue & !u64::from(u32::MAX << STEP_BITS)
 }
 
 /// The step that is due, and what this machine has to do it with.
@@ -170,7 +208,9 @@ impl Due<'_, '_> {
     fn play_on_joiner(&mut self) -> Result<Turn, String> {
         let name = self.step.player.as_deref().unwrap_or_default();
         match (&self.step.kind, self.session.own_player(), self.session.parting()) {
-            (StepKind::Place(_), ..) => Err("only the host can place a player; use `walk`".into()),
+            (StepKind::Move(_, Motion::Place), ..) => {
+                Err("only the host can place a player; use `walk`".into())
+            }
             (StepKind::Join { .. }, ..) if self.players.ticks == 0 => {
                 self.players.ticks += 1;
                 self.session.enter(self.platform, name).map_err(|cause| cause.to_string())?;
@@ -201,13 +241,13 @@ impl Due<'_, '_> {
             (StepKind::Join { .. }, Some(id)) if is_cued => {
                 players.actors.push(Actor::new(name, id))
             }
-            (StepKind::Leave, None) => players.actors.retain(|actor| actor.name != name),
-            (kind, _) if is_cued && !matches!(kind, StepKind::Leave) => {}
+            (StepKind::Leave(_), None) => players.actors.retain(|actor| actor.name != name),
+            (kind, _) if is_cued && !matches!(kind, StepKind::Leave(_)) => {}
             _ if session.is_over() => return Err("the session has ended before this step".into()),
             (_, None) if has_joined => {
                 return Err(format!("the machine of {name} left during this step"));
             }
-            (StepKind::Walk(_), _) => return Ok(Turn::Waiting),
+            (StepKind::Move(_, Motion::Walk { .. }), _) => return Ok(Turn::Waiting),
             _ if players.ticks > step.within + players.slack + patience => {
                 return Err(format!(
                     "after {} ticks, no machine has done this step for {name}",

@@ -3,19 +3,20 @@
 //! A line goes to the first expectation that is still open and that it fits. That is the same as
 //! each expectation, in its turn, taking the earliest line that none before it has taken.
 
-use alloc::{boxed::Box, string::String, string::ToString, vec::Vec};
+use alloc::{boxed::Box, format, string::String, string::ToString, sync::Arc, vec::Vec};
 
 use pipit_core::platform::{Log, Platform, Services};
-use pipit_core::{Event, EventKind, Level};
+use pipit_core::{Event, EventKind, Level, Session};
 
 use super::text::{Recent, Window};
-use super::{Budget, Expectation, Scenario, StepKind};
+use super::{Budget, Courier, Expectation, Scenario, StepKind};
 
 /// What a scenario has made of the events so far.
 pub(super) struct Watch {
     /// The expectations that no event has met, each with the index of its step.
     open: Vec<(usize, Expectation)>,
     window: Window,
+    courier: Option<Arc<dyn Courier>>,
     pub(super) last_lines: Recent,
     pub(super) last_sounds: Recent,
     pub(super) budgets: Vec<Budget>,
@@ -30,6 +31,8 @@ impl Expectation {
     fn sought(&self) -> Option<&str> {
         match self {
             Self::Log(text) | Self::Sound(text) | Self::Failure { cause: text, .. } => Some(text),
+            // The second looks for its entity to be there at all.
+            Self::Message(_) | Self::Gone(_) => Some(""),
             _ => None,
         }
     }
@@ -39,7 +42,9 @@ impl Watch {
     pub(super) fn new(scenario: &Scenario, is_strict: bool) -> Self {
         let watched =
             scenario.steps.iter().enumerate().filter_map(|(index, step)| match &step.kind {
-                StepKind::Expect(it) => it.sought().map(|_| (index, it.clone())),
+                StepKind::Expect(it) | StepKind::Forbid(it) => {
+                    it.sought().map(|_| (index, it.clone()))
+                }
                 _ => None,
             });
         let open: Vec<_> = watched.collect();
@@ -48,6 +53,7 @@ impl Watch {
         Self {
             open,
             window: Window::new(longest.unwrap_or(0)),
+            courier: scenario.courier.clone(),
             last_lines: recent(),
             last_sounds: recent(),
             budgets: scenario.budgets.clone(),
@@ -60,8 +66,23 @@ impl Watch {
         self.open.binary_search_by_key(&step, |&(index, _)| index).is_err()
     }
 
-    /// Stops waiting for an expectation that another machine has met.
-    #[cfg(feature = "net")]
+    pub(super) fn require_unmet(&self, step: usize, forbidden: &Expectation) -> Result<(), String> {
+        if let Expectation::Message(_) = forbidden {
+            self.courier()?;
+        }
+        if self.is_met(step) { Err(format!("there is a {}", forbidden.subject())) } else { Ok(()) }
+    }
+
+    pub(super) fn courier(&self) -> Result<&dyn Courier, String> {
+        self.courier.as_deref().ok_or_else(|| "only the `pipit` command can do this step".into())
+    }
+
+    pub(super) fn look_for_entities(&mut self, session: &Session) {
+        self.open
+            .retain(|(_, it)| !matches!(it, Expectation::Gone(id) if session.entity(id).is_some()));
+    }
+
+    /// Stops watching for an expectation whose step is over.
     pub(super) fn close(&mut self, step: usize) {
         self.open.retain(|&(index, _)| index != step);
     }
@@ -69,6 +90,10 @@ impl Watch {
     fn hear(&mut self, event: &Event<'_>) {
         if !self.open.is_empty() && event.is_shown(Level::Info) {
             self.meet_line(event);
+        }
+        if let Some(courier) = &self.courier {
+            let fits = |(_, it): &(_, _)| matches!(it, Expectation::Message(it) if courier.is_in(it, event));
+            self.open.iter().position(fits).map(|first| self.open.remove(first));
         }
         if let EventKind::Failed { .. } | EventKind::Skipped { .. } = event.kind {
             self.meet_failure(event);

@@ -30,16 +30,26 @@ pub(super) enum Unbuilt {
     Unreadable(PathBuf, io::Error),
 }
 
-/// Gives the component of the mod `name`, which is in `folder`.
+pub(super) struct Built {
+    pub(super) component: Vec<u8>,
+    /// The files that it was built from, apart from those of published crates. They may be unknown.
+    pub(super) sources: Vec<PathBuf>,
+}
+
+/// Builds a half of the mod `name`, which is in `folder`.
 pub(super) fn build_half(
     folder: &Path,
     name: &str,
     side: Side,
     has_small_stack: bool,
-) -> Result<Vec<u8>, Unbuilt> {
+) -> Result<Built, Unbuilt> {
     #[derive(Deserialize)]
     struct Artifact {
         filenames: Vec<PathBuf>,
+        #[serde(default)]
+        package_id: String,
+        #[serde(default)]
+        manifest_path: PathBuf,
     }
 
     let manifest = find_package(folder, name, side)?;
@@ -52,11 +62,31 @@ pub(super) fn build_half(
         cargo.arg(manifest).args(["--", UNSTRIPPED]).args(has_small_stack.then_some(SMALL_STACK));
     })?;
     // What was asked for comes after all that it depends on.
-    let artifact = messages.lines().rev().find_map(|it| serde_json::from_str::<Artifact>(it).ok());
-    let mut files = artifact.into_iter().flat_map(|artifact| artifact.filenames);
+    let artifacts: Vec<Artifact> = messages.lines().flat_map(serde_json::from_str).collect();
+    let mut files = artifacts.last().into_iter().flat_map(|artifact| &artifact.filenames);
     let path = files.find(|path| path.extension().is_some_and(|it| it == "wasm"));
     let path = path.ok_or(Unbuilt::NoComponent)?;
-    fs::read(&path).map_err(|cause| Unbuilt::Unreadable(path, cause))
+    let component = fs::read(path).map_err(|cause| Unbuilt::Unreadable(path.clone(), cause))?;
+
+    let mut sources =
+        dependencies(&fs::read_to_string(path.with_extension("d")).unwrap_or_default());
+    // What a build script writes and the standard library are no author's.
+    let toolchain = |it: &Path| it.iter().any(|step| step == "rustlib");
+    sources.retain(|it| {
+        !toolchain(it) && !path.ancestors().nth(3).is_some_and(|target| it.starts_with(target))
+    });
+    if !sources.is_empty() {
+        let own = artifacts.into_iter().filter(|it| it.package_id.contains("path+file:"));
+        sources.extend(own.map(|it| it.manifest_path).filter(|it| !toolchain(it)));
+    }
+    Ok(Built { component, sources })
+}
+
+/// The files in cargo's dep-info, which is one rule of a makefile.
+fn dependencies(rule: &str) -> Vec<PathBuf> {
+    let (_, files) = rule.lines().next().and_then(|it| it.split_once(": ")).unwrap_or_default();
+    let files = files.replace("\\ ", "\0");
+    files.split_whitespace().map(|file| file.replace('\0', " ").into()).collect()
 }
 
 /// The manifest in the half's own folder, or else that of the library that the host would look for.

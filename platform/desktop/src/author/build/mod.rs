@@ -3,15 +3,19 @@
 mod cargo;
 mod stage;
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
 use clap::Args;
 use pipit_core::inspect::Inspection;
 use pipit_core::{Diagnostic, Limits, document};
 
 use super::console::{GOOD, counted, note};
-use super::files::{Freshness, freshness};
 use super::mod_id;
 use super::problem::Problem;
 use super::root::{Root, RootArgs};
+use super::sources::{self, Freshness, freshness};
 use crate::error::Error;
 use crate::inside::{DEBUG_SUFFIX, strip};
 
@@ -87,11 +91,14 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
         (root.path.join(&inside), id.rsplit([':', '/']).next().unwrap_or_default());
     let has_small_stack = root.options.limits.half_memory_bytes_max < DEFAULT_STACK_NEEDS_BYTES;
     let mut files = Vec::from_iter(schema.map(|set| ("protocol.pb".to_owned(), set)));
+    let (started, mut read) = (SystemTime::now(), BTreeSet::new());
     for side in inspection.sides(content) {
         note(format_args!("{GOOD}building{GOOD:#} the {side} half of {id}"));
-        let half = cargo::build_half(&folder, name, side, has_small_stack).map_err(|cause| {
-            Error::Verdict(format!("the {side} half of {id} is not built: {cause}"))
-        })?;
+        let cargo::Built { component: half, sources } =
+            cargo::build_half(&folder, name, side, has_small_stack).map_err(|cause| {
+                Error::Verdict(format!("the {side} half of {id} is not built: {cause}"))
+            })?;
+        read.extend(sources);
         let file = format!("{name}_{side}.wasm");
         match strip(&half) {
             Some(stripped) => {
@@ -100,7 +107,11 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
             None => files.push((file, half)),
         }
     }
-    stage::stage(&folder, &files)?;
+    if !read.is_empty() {
+        read.extend(["Cargo.toml", "Cargo.lock", "mod.toml"].map(PathBuf::from));
+    }
+    let read = read.iter().filter_map(|file| sources::entry(&folder, file, started));
+    stage::stage(&folder, &files, read.collect())?;
     for (file, bytes) in files.iter().filter(|(file, _)| !file.ends_with(DEBUG_SUFFIX)) {
         note(format_args!("{GOOD}staged{GOOD:#} {inside}/{file}, {} bytes", bytes.len()));
     }

@@ -1,5 +1,6 @@
 //! Puts built files beside a manifest, over nothing but what an earlier build put there.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs::File;
 use std::io;
@@ -10,14 +11,17 @@ use pipit_core::platform::{ContentError, read_file};
 use pipit_core::{Diagnostic, Limits};
 use xxhash_rust::xxh64::xxh64;
 
+use crate::author::sources::{LEDGER, READ};
 use crate::folder::Folder;
 use crate::outfile::replace;
 use crate::outfile::unwritable;
 
-/// A line for each file that a build has staged: its hash and its name.
-const LEDGER: &str = ".pipit-staged";
-
-pub(super) fn stage(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Diagnostic> {
+/// `sources` are the ledger's lines for what the build has read.
+pub(super) fn stage(
+    folder: &Path,
+    files: &[(String, Vec<u8>)],
+    sources: BTreeSet<String>,
+) -> Result<(), Diagnostic> {
     let content = Folder(folder.into());
     let refuse = |name: &str, cause: &dyn Display| {
         Diagnostic::new(&folder.join(name).to_string_lossy(), cause)
@@ -31,8 +35,11 @@ pub(super) fn stage(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Di
     let ledger = read(LEDGER)?.unwrap_or_default();
     let ledger = String::from_utf8_lossy(&ledger);
     let is_rebuilt = |line: &&str| files.iter().any(|(name, _)| line.ends_with(name.as_str()));
-    let mut entries: Vec<_> =
-        ledger.lines().filter(|it| !is_rebuilt(it)).map(String::from).collect();
+    let mut entries: Vec<_> = ledger
+        .lines()
+        .filter(|it| !is_rebuilt(it) && !it.contains(READ))
+        .map(String::from)
+        .collect();
     let mut unchanged = Vec::new();
     for (name, bytes) in files {
         match read(name)?.map(|old| (*old == **bytes, entry(name, &old))) {
@@ -49,12 +56,18 @@ pub(super) fn stage(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Di
     }
 
     let path = folder.join(LEDGER);
-    replace(&path, (entries.join("\n") + "\n").as_bytes()).map_err(|it| unwritable(&path, it))?;
+    let write_ledger = |entries: &[String]| {
+        replace(&path, (entries.join("\n") + "\n").as_bytes()).map_err(|it| unwritable(&path, it))
+    };
+    write_ledger(&entries)?;
     files.iter().try_for_each(|(name, bytes)| {
         let path = folder.join(name);
         let written = if unchanged.contains(&name) { touch(&path) } else { replace(&path, bytes) };
         written.map_err(|cause| unwritable(&path, cause))
-    })
+    })?;
+    // Only now are the staged files those of these sources.
+    entries.extend(sources);
+    write_ledger(&entries)
 }
 
 /// An older file would be taken for stale. Unlike writing it again, this keeps a link a link.

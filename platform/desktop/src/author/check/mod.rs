@@ -9,12 +9,14 @@ use pipit_core::{LoadError, Loader};
 use pipit_reference::Reference;
 use serde_json::json;
 
-use super::console::{Console, GOOD, counted};
+use super::console::{Console, GOOD, counted, note};
+use super::ironlark;
 use super::problem::{Problem, Severity};
 use super::root::{Root, RootArgs};
 use crate::error::Error;
 use crate::heap::{Peak, ThreadHeap};
 use crate::schemas::WithSchemas;
+use crate::stand_ins;
 use findings::Findings;
 use memory::Memory;
 
@@ -49,6 +51,9 @@ pub(super) fn check(args: &CheckArgs) -> Result<(), Error> {
         Platform::new(root.content.clone(), Findings::default(), &root.options.limits);
     platform.heap = Some(&ThreadHeap);
     let mods = inspect_each(&root, &mut platform, &console);
+    for stand_in in stand_ins::supply(&mut platform.content, &root.options) {
+        note(format_args!("note: {stand_in}"));
+    }
     let memory = load(&root, &mut platform, &console);
 
     let findings = &platform.log().list;
@@ -56,7 +61,7 @@ pub(super) fn check(args: &CheckArgs) -> Result<(), Error> {
         console.show(format_args!("{}\n", finding.problem.render(&root.content)), finding)?;
     }
     let errors = findings.iter().filter(|it| it.problem.level == Severity::Error).count();
-    let (warnings, profile) = (findings.len() - errors, root.profile_name());
+    let (warnings, profile) = (findings.len() - errors, &root.profile.name);
     let mut text = memory.as_ref().map(Memory::to_string).unwrap_or_default();
     if errors == 0 {
         text +=
@@ -89,6 +94,9 @@ fn inspect_each(root: &Root, platform: &mut Platform, console: &Console) -> usiz
                 for advice in inspection.advice() {
                     platform.log().add(Some(id), Problem::warning(advice));
                 }
+                ironlark::warnings(root, id)
+                    .into_iter()
+                    .for_each(|it| platform.log().add(Some(id), it));
             }
             Err(fault) => platform.log().add_fault(None, fault, [fault]),
         }
@@ -137,6 +145,6 @@ fn refuse(findings: &mut Findings, refusal: LoadError) {
             all.iter().for_each(|violation| findings.add(None, Problem::error(violation)))
         }
         LoadError::Content(fault) => findings.add_fault(None, &fault, [&fault]),
-        other => findings.add(None, Problem::error(other)),
+        other => findings.add(None, Error::from(other).into()),
     }
 }

@@ -1,5 +1,7 @@
 //! Finds the scenarios of a content root, and names them.
 
+use std::path::{Path, PathBuf};
+
 use pipit_core::Escaped;
 
 use crate::author::files;
@@ -34,9 +36,20 @@ pub(super) fn find(root: &Root, filter: Option<&str>) -> Result<Vec<Case>, Error
         return Err(Error::Verdict(format!("there are no scenarios; {advice}")));
     };
     let filter = filter.unwrap_or_default();
-    // Every path holds words such as `workshop`, so only what names a file is matched with one.
-    let is_path = filter.ends_with(".toml");
-    cases.retain(|case| if is_path { &case.path } else { &case.name }.contains(filter));
+    let (written, place) = (filter.replace('\\', "/"), place(root, filter));
+    let is_at_path = |case: &Case| {
+        let real = root.path.join(&case.path).canonicalize();
+        case.path == written
+            || real.is_ok_and(|it| place.as_ref().is_some_and(|place| it.starts_with(place)))
+    };
+    if cases.iter().any(is_at_path) {
+        cases.retain(is_at_path);
+    } else if filter.ends_with(".toml") {
+        cases.retain(|case| case.path.contains(&written));
+    } else {
+        // Every path holds words such as `workshop`, so a word is matched with names alone.
+        cases.retain(|case| case.name.contains(filter));
+    }
     if cases.is_empty() {
         let filter = Escaped(filter);
         return Err(Error::Verdict(format!(
@@ -44,4 +57,14 @@ pub(super) fn find(root: &Root, filter: Option<&str>) -> Result<Vec<Case>, Error
         )));
     }
     Ok(cases)
+}
+
+/// The file or folder that a filter names, from here or else from the content root. A bare word names none.
+fn place(root: &Root, filter: &str) -> Option<PathBuf> {
+    let written = Some(filter.replace('\\', "/")).filter(|it| it.contains(['/', '.']))?;
+    let spellings = [written.clone(), format!("{written}.toml")];
+    let mut paths = [Path::new("."), &root.path]
+        .into_iter()
+        .flat_map(|from| spellings.iter().map(|it| from.join(it)));
+    paths.find_map(|path| path.canonicalize().ok())
 }

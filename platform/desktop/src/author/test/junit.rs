@@ -42,11 +42,20 @@ fn write_suites(out: &mut impl Write, outcomes: &[Outcome]) -> io::Result<()> {
 }
 
 fn write_case(out: &mut impl Write, suite: &str, outcome: &Outcome) -> io::Result<()> {
-    let (name, file, time) = (text(&outcome.name), text(&outcome.path), outcome.time.as_secs_f64());
+    let (name, file, time) =
+        (text(outcome.title()), text(&outcome.path), outcome.time.as_secs_f64());
     writeln!(
         out,
         r#"    <testcase name="{name}" classname="{suite}" file="{file}" time="{time:.3}">"#
     )?;
+    writeln!(out, "      <properties>")?;
+    let seed = &outcome.seed.to_string();
+    for (name, value) in
+        [("seed", seed), ("profile", &outcome.profile), ("command", &outcome.command)]
+    {
+        writeln!(out, r#"        <property name="{name}" value="{}"/>"#, text(value))?;
+    }
+    writeln!(out, "      </properties>")?;
     if let Some(first) = outcome.problems.first() {
         let (message, all) = (text(&first.text), lines(&outcome.problems));
         let stacks: String = outcome.backtraces.iter().map(|it| format!("\n{it}")).collect();
@@ -54,9 +63,18 @@ fn write_case(out: &mut impl Write, suite: &str, outcome: &Outcome) -> io::Resul
         writeln!(out, r#"      <failure message="{message}">{all}{stacks}</failure>"#)?;
     }
     if !outcome.warnings.is_empty() {
-        writeln!(out, "      <system-err>{}</system-err>", lines(&outcome.warnings))?;
+        writeln!(
+            out,
+            "      <system-err>{}</system-err>",
+            lines(outcome.warnings.iter().map(|it| &it.problem))
+        )?;
     }
-    writeln!(out, "      <system-out>{}</system-out>\n    </testcase>", lines(&outcome.log))
+    let mut log = Vec::from_iter(outcome.whole_log.lines().map(String::from));
+    let last = outcome.log.len().min(outcome.lines_left_out as usize);
+    let gap = outcome.lines_left_out - last as u64;
+    log.extend((gap > 0).then(|| format!("({gap} more lines)")));
+    log.extend(outcome.log.iter().skip(outcome.log.len() - last).cloned());
+    writeln!(out, "      <system-out>{}</system-out>\n    </testcase>", lines(log))
 }
 
 fn totals(outcomes: &[Outcome]) -> String {

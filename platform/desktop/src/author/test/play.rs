@@ -1,130 +1,235 @@
 //! Plays one scenario, in a session of its own.
 
-use std::mem;
-use std::sync::Arc;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use pipit_core::inspect::Inspection;
-use pipit_core::platform::{Log, read_file};
-use pipit_core::{Diagnostic, Event, EventKind, Hook, Level, Loader, Options, Realm, Session};
-use pipit_reference::{Driver, Failure, Reference, Scenario};
+use pipit_core::net::Role;
+use pipit_core::platform::read_file;
+use pipit_core::{Diagnostic, Level, LoadError, Loader, Options, Session};
+use pipit_reference::{Concern, Driver, Reference, Scenario};
 
+use super::TestArgs;
 use super::case::Case;
 use super::outcome::{HookUse, Outcome};
+use super::recorder::{Recorder, Shared};
 use super::traffic::Traffic;
+use super::warning::{self, Warning};
+use crate::author::console::counted;
 use crate::author::problem::Problem;
 use crate::author::root::Root;
-use crate::heap::ThreadHeap;
+use crate::error::Error;
+use crate::heap::Peak;
 use crate::inside::{Backtrace, Inside, Tripwire, Viewer};
+use crate::net::{Nobody, Others, Simulated};
 use crate::payloads::Payloads;
 use crate::schemas::WithSchemas;
+use crate::setup::Setup;
 use crate::summary::transcript;
 use crate::trace::Trace;
 
-const LOG_LINES_MAX: usize = 20;
+/// After the last step across machines, the session goes on for so many round trips, for what is under way.
+const SETTLING_ROUND_TRIPS: u64 = 3;
 
-type Platform<'a> = Reference<WithSchemas, Recorder<'a>>;
-
-struct Recorder<'a> {
-    outcome: Outcome,
-    host_level: Level,
-    trace: Option<&'a mut Trace>,
-    /// From when the session has loaded.
-    traffic: Option<Traffic>,
-    payloads: Payloads,
-    /// Calls that have started and not finished.
-    open_calls: u64,
-    viewer: Option<Arc<Viewer>>,
+/// What all the tests of one command have in common.
+pub(super) struct Bench<'a> {
+    pub(super) args: &'a TestArgs,
+    pub(super) host_level: Level,
+    pub(super) whole_log_bytes_max: usize,
+    pub(super) trace: Option<Arc<Mutex<Trace>>>,
+    pub(super) inside: Inside,
+    /// Those of each installed mod's files.
+    pub(super) file_warnings: Vec<Warning>,
 }
 
-pub(super) fn play(
-    root: &Root,
-    case: &Case,
-    host_level: Level,
-    trace: Option<&mut Trace>,
-    inside: &Inside,
-) -> Outcome {
-    let is_detailed = trace.is_some() || host_level <= Level::Debug;
-    let payloads = if is_detailed { Payloads::of(&root.content) } else { Payloads::default() };
-    let (started, recorder) =
-        (Instant::now(), Recorder { trace, payloads, ..Recorder::new(host_level) });
-    let mut platform = Platform::new(root.content.clone(), recorder, &root.options.limits);
-    platform.heap = Some(&ThreadHeap);
-    let problems = load_and_play(root, case, &mut platform).err().unwrap_or_default();
-    let first = platform.log();
-    if first.open_calls > 0 || !problems.is_empty() || inside.is_counting() {
-        first.outcome.backtraces = play_with_probes(root, case, &first.outcome.hooks, inside);
+/// One scenario, under one profile and with one seed.
+#[derive(Clone, Copy)]
+pub(super) struct Trial<'a> {
+    pub(super) root: &'a Root,
+    pub(super) case: &'a Case,
+    pub(super) seed: u64,
+}
+
+/// A session that has loaded, and all that plays it.
+struct Play {
+    session: Session,
+    platform: Reference<WithSchemas, Shared>,
+    driver: Driver,
+    others: Box<dyn Others>,
+}
+
+impl Bench<'_> {
+    pub(super) fn play(&self, trial: Trial<'_>) -> Outcome {
+        let (Trial { root, case, seed }, started) = (trial, Instant::now());
+        let is_detailed = self.trace.is_some() || self.host_level <= Level::Debug;
+        let recorder = Recorder {
+            host_level: Some(self.host_level),
+            whole_log_bytes_max: self.whole_log_bytes_max,
+            trace: self.trace.clone(),
+            payloads: if is_detailed { Payloads::of(&root.content) } else { Payloads::default() },
+            ..Recorder::default()
+        };
+        let Recorder { mut outcome, has_seen_failure, .. } = self.record(trial, recorder, None);
+        let is_stuck = outcome.halves.iter().any(|half| half.is_in_a_hook());
+        if has_seen_failure || is_stuck || !outcome.problems.is_empty() || self.inside.is_counting()
+        {
+            outcome.backtraces = self.play_with_probes(trial, &outcome.hooks);
+        }
+        if self.args.strict && !outcome.warnings.is_empty() {
+            let warnings = counted(outcome.warnings.len(), "warning");
+            outcome.problems.push(Problem::error(format_args!("--strict fails it for {warnings}")));
+        }
+        Outcome {
+            name: case.name.clone(),
+            path: case.path.clone(),
+            r#mod: case.mod_id.clone(),
+            profile: root.profile.name.clone(),
+            seed,
+            command: self.args.command_for(trial),
+            passed: outcome.problems.is_empty(),
+            time: started.elapsed(),
+            ..outcome
+        }
     }
-    Outcome {
-        name: case.name.clone(),
-        path: case.path.clone(),
-        r#mod: case.mod_id.clone(),
-        passed: problems.is_empty(),
-        problems,
-        time: started.elapsed(),
-        ..mem::take(&mut platform.log().outcome)
+
+    /// A session goes the same way each time. So the verdict rests on a play without probes, which is
+    /// faster and takes a device's memory, and only what needs them is played again.
+    fn play_with_probes(&self, trial: Trial<'_>, hooks: &[HookUse]) -> Vec<Backtrace> {
+        let mut tripwires =
+            read_scenario(trial).map(|it| Tripwire::all_in(&it)).unwrap_or_default();
+        tripwires.retain(|wire| {
+            hooks.iter().any(|it| wire.is_passed_by(&it.r#mod, it.half, it.hook, it.fuel_max))
+        });
+        let viewer = self.inside.viewer(tripwires);
+        let mut backtraces =
+            self.record(trial, Recorder::default(), Some(&viewer)).outcome.backtraces;
+        // Those of a session that did not load.
+        backtraces.extend(viewer.take_backtraces());
+        backtraces
+    }
+
+    fn record(
+        &self,
+        trial: Trial<'_>,
+        recorder: Recorder,
+        viewer: Option<&Arc<Viewer>>,
+    ) -> Recorder {
+        let log = Shared(Rc::new(RefCell::new(recorder)));
+        let problems = self.load_and_play(trial, &log, viewer).err().unwrap_or_default();
+        let mut recorder = log.0.take();
+        recorder.outcome.problems = problems;
+        recorder
+    }
+
+    fn load_and_play(
+        &self,
+        trial: Trial<'_>,
+        log: &Shared,
+        viewer: Option<&Arc<Viewer>>,
+    ) -> Result<(), Vec<Problem>> {
+        let Trial { root, case, seed } = trial;
+        let scenario = read_scenario(trial).map_err(|fault| [Problem::from(&fault)])?;
+        let mut options =
+            case.mod_id.as_ref().map_or(Ok(root.options.clone()), |id| around(root, id))?;
+        (options.seed, options.probe) = (seed, viewer.map(|viewer| viewer.clone() as _));
+        let mut setup = Setup::of(root.content.clone(), options, Some(scenario.clone()));
+        log.0.borrow_mut().outcome.notes =
+            setup.complete().map_err(|it| [Problem::from(Error::from(it))])?;
+
+        let mut play = self.load(setup, log)?;
+        log.0.borrow_mut().traffic = Some(Traffic::of(&play.session));
+        let played = play.play_out(log);
+
+        let Play { session, others, .. } = &play;
+        let mut reports = session.reports().to_vec();
+        others.add_reports(&mut reports);
+        let Recorder { outcome, traffic, health, .. } = &mut *log.0.borrow_mut();
+        let warnings;
+        (outcome.halves, warnings) = health.conclude(session, &reports);
+        outcome
+            .warnings
+            .extend(warnings.into_iter().chain(traffic.take().and_then(|it| it.warning)));
+        outcome.warnings.extend(unbound_controls(&scenario, &case.path, session));
+        let is_in_session =
+            |it: &&Warning| session.mod_ids().any(|id| it.r#mod.as_deref() == Some(id));
+        outcome.warnings.extend(self.file_warnings.iter().filter(is_in_session).cloned());
+        outcome.backtraces.extend(viewer.iter().flat_map(|viewer| viewer.take_backtraces()));
+        (outcome.ticks, outcome.transcript) = (session.now(), Some(transcript(session)));
+
+        let broken = warning::judge(&mut outcome.warnings, scenario.allowances(), &case.path);
+        played.map_err(|error| [Problem::from(error)])?;
+        if broken.is_empty() { Ok(()) } else { Err(broken) }
+    }
+
+    fn load(&self, mut setup: Setup, log: &Shared) -> Result<Play, Vec<Problem>> {
+        let scenario = setup.scenario.clone().unwrap_or_default();
+        let (mut driver, mut others) =
+            (Driver::strict(scenario.clone()), Box::new(Nobody) as Box<dyn Others>);
+        if let Some(conditions) = self.args.network.conditions(&setup.options.limits) {
+            others = Box::new(Simulated::new(&setup, conditions, log.clone(), Driver::strict));
+            setup.options.role = Role::Host;
+            driver.delegate_players(scenario.players());
+        }
+        let mut platform = setup.platform(log.clone());
+        // An earlier test's peak would hide this load's own from its sum.
+        Peak::from_now();
+        let loaded = Loader::new(setup.options).finish(&mut driver.watching(&mut platform));
+        // No step has run, so none is to blame. A refusal may only follow from a mod that was skipped.
+        let failure = driver.verify().map_err(|failure| Problem::error(failure.message));
+        match (failure, loaded.map_err(|it: LoadError| Problem::from(Error::from(it)))) {
+            (Ok(()), Ok(session)) => Ok(Play { session, platform, driver, others }),
+            (failure, loaded) => Err(failure.err().into_iter().chain(loaded.err()).collect()),
+        }
     }
 }
 
-/// A session goes the same way each time. So the verdict rests on a play without probes, which is
-/// faster and takes a device's memory, and only what needs them is played again.
-fn play_with_probes(
-    root: &Root,
-    case: &Case,
-    hooks: &[HookUse],
-    inside: &Inside,
-) -> Vec<Backtrace> {
-    let mut tripwires =
-        read_scenario(root, case).map(|it| Tripwire::all_in(&it)).unwrap_or_default();
-    tripwires.retain(|wire| {
-        hooks.iter().any(|it| wire.is_passed_by(&it.r#mod, it.half, it.hook, it.fuel_max))
-    });
-    let viewer = inside.viewer(tripwires);
-    let recorder = Recorder { viewer: Some(viewer.clone()), ..Recorder::new(Level::Error) };
-    let mut platform = Platform::new(root.content.clone(), recorder, &root.options.limits);
-    drop(load_and_play(root, case, &mut platform));
-    let mut backtraces = mem::take(&mut platform.log().outcome.backtraces);
-    // Those of a session that did not load.
-    backtraces.extend(viewer.take_backtraces());
-    backtraces
+impl Play {
+    fn play_out(&mut self, log: &Shared) -> Result<(), Error> {
+        self.run();
+        while self.advance()? {
+            self.step(log);
+        }
+        for _ in 0..SETTLING_ROUND_TRIPS * self.session.patience_ticks() {
+            self.step(log);
+            self.advance()?;
+        }
+        // A hook that never ends must not pass for being slower than the scenario.
+        while !self.run() {
+            self.driver.verify()?;
+        }
+        Ok(self.driver.verify()?)
+    }
+
+    fn advance(&mut self) -> Result<bool, Error> {
+        self.others.before_step(&self.session, &self.driver)?;
+        Ok(self.driver.advance(&mut self.session, &mut self.platform)?)
+    }
+
+    fn step(&mut self, log: &Shared) {
+        let Self { session, platform, driver, others } = self;
+        let fuel = session.limits().step_fuel;
+        others.lend(&mut driver.watching(platform), &mut |it| _ = session.step(it, fuel));
+        let sessions = Vec::from_iter([&*session].into_iter().chain(others.sessions()));
+        log.0.borrow_mut().health.look(&sessions);
+    }
+
+    /// Gives whether every half is idle.
+    fn run(&mut self) -> bool {
+        let (Self { session, platform, driver, others }, mut is_idle) = (self, true);
+        let fuel = session.limits().step_fuel;
+        others.lend(&mut driver.watching(platform), &mut |it| {
+            is_idle = session.run(it, fuel).is_idle
+        });
+        is_idle
+    }
 }
 
-fn read_scenario(root: &Root, case: &Case) -> Result<Scenario, Diagnostic> {
+fn read_scenario(Trial { root, case, .. }: Trial<'_>) -> Result<Scenario, Diagnostic> {
     read_file(&root.content, &case.path, Scenario::BYTES_MAX)
         .map_err(|cause| Diagnostic::new(&case.path, cause))
         .and_then(|bytes| Scenario::parse(&case.path, &bytes))
-}
-
-fn load_and_play(
-    root: &Root,
-    case: &Case,
-    platform: &mut Platform<'_>,
-) -> Result<(), Vec<Problem>> {
-    let scenario = read_scenario(root, case).map_err(|fault| [Problem::from(&fault)])?;
-    let mut options =
-        case.mod_id.as_ref().map_or(Ok(root.options.clone()), |id| around(root, id))?;
-    options.probe = platform.log().viewer.clone().map(|viewer| viewer as _);
-
-    let mut driver = Driver::strict(scenario);
-    let loaded = Loader::new(options).finish(&mut driver.watching(platform));
-    // No step has run, so none is to blame. A refusal may only follow from a mod that was skipped.
-    let failure = driver.verify().map_err(|failure| Problem::error(failure.message));
-    let mut session = match (failure, loaded.map_err(Problem::error)) {
-        (Ok(()), Ok(session)) => session,
-        (failure, loaded) => return Err(failure.err().into_iter().chain(loaded.err()).collect()),
-    };
-
-    platform.log().traffic = Some(Traffic::of(&session));
-    let played = play_out(&mut driver, &mut session, platform);
-    let Recorder { outcome, traffic, viewer, .. } = platform.log();
-    outcome.warnings.extend(traffic.take().and_then(|it| it.warning));
-    outcome.backtraces.extend(viewer.iter().flat_map(|viewer| viewer.take_backtraces()));
-    outcome.ticks = session.now();
-    outcome.transcript = Some(transcript(&session));
-    session.end(platform);
-    played.map_err(|Failure { path, line, message, .. }| {
-        vec![Problem { path: Some(path), line: Some(line), ..Problem::error(message) }]
-    })
 }
 
 /// A session with this mod in it, in whatever role it can take, and no mod that nothing asks for.
@@ -146,73 +251,19 @@ fn around(root: &Root, id: &str) -> Result<Options, Vec<Problem>> {
     Ok(options)
 }
 
-fn play_out(
-    driver: &mut Driver,
-    session: &mut Session,
-    platform: &mut Platform<'_>,
-) -> Result<(), Failure> {
-    let fuel = session.limits().step_fuel;
-    session.run(&mut driver.watching(platform), fuel);
-    while driver.advance(session, platform)? {
-        session.step(&mut driver.watching(platform), fuel);
-    }
-    // A hook that never ends must not pass for being slower than the scenario.
-    while !session.run(&mut driver.watching(platform), fuel).is_idle {
-        driver.verify()?;
-    }
-    driver.verify()
-}
-
-impl Recorder<'_> {
-    fn new(host_level: Level) -> Self {
-        let (outcome, payloads) = Default::default();
-        Self {
-            outcome,
-            host_level,
-            trace: None,
-            traffic: None,
-            payloads,
-            open_calls: 0,
-            viewer: None,
+/// One for each such control, at its first step.
+fn unbound_controls(scenario: &Scenario, path: &str, session: &Session) -> Vec<Warning> {
+    let mut unbound = Vec::from_iter(scenario.controls().filter(|it| !session.binds(it.1)));
+    unbound.sort_by_key(|it| it.1.name());
+    let warn = |steps: &[(u32, pipit_core::Control)]| {
+        let (line, name) = (steps[0].0, steps[0].1.name());
+        let advice = if name == "key:e" { "; the step for the use key is `use`" } else { "" };
+        let problem = Problem::warning(format_args!("no input hook is bound to `{name}`{advice}"));
+        let problem = Problem { path: Some(path.into()), line: Some(line), ..problem };
+        Warning {
+            count: steps.len() as u64,
+            ..Warning::new(Concern::UnboundControl, None, problem)
         }
-    }
-
-    fn use_of(&mut self, id: &str, realm: Realm<'_>, hook: Hook) -> &mut HookUse {
-        let (hooks, half, hook) = (&mut self.outcome.hooks, realm.side().name(), hook.name());
-        let found =
-            hooks.binary_search_by(|it| (&*it.r#mod, it.half, it.hook).cmp(&(id, half, hook)));
-        let index = found.unwrap_or_else(|index| {
-            hooks.insert(index, HookUse { r#mod: id.into(), half, hook, calls: 0, fuel_max: 0 });
-            index
-        });
-        &mut hooks[index]
-    }
-}
-
-impl Log for Recorder<'_> {
-    fn event(&mut self, event: &Event<'_>) {
-        if let Some(trace) = &mut self.trace {
-            trace.event(event, &self.payloads);
-        }
-        if let Some(traffic) = &mut self.traffic {
-            traffic.event(event);
-        }
-        if event.is_shown(self.host_level) {
-            let log = &mut self.outcome.log;
-            log.drain(..log.len().saturating_sub(LOG_LINES_MAX - 1));
-            log.push_back(self.payloads.line(event).to_string());
-        }
-        self.open_calls += u64::from(matches!(event.kind, EventKind::HookStarted { .. }));
-        self.open_calls -= u64::from(matches!(event.kind, EventKind::HookFinished { .. }));
-        let id = event.mod_id.unwrap_or_default();
-        match event.kind {
-            EventKind::HookStarted { hook, .. } => self.use_of(id, event.realm, hook).calls += 1,
-            EventKind::HookPaused { hook, fuel, .. }
-            | EventKind::HookFinished { hook, fuel, .. } => {
-                let peak = &mut self.use_of(id, event.realm, hook).fuel_max;
-                *peak = fuel.max(*peak);
-            }
-            _ => {}
-        }
-    }
+    };
+    unbound.chunk_by(|a, b| a.1 == b.1).map(warn).collect()
 }

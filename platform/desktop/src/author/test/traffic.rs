@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pipit_core::{Event, EventKind, Limits, PlayerId, Realm, Session};
+use pipit_reference::Concern;
 
+use super::warning::Warning;
 use crate::author::problem::Problem;
 
 /// What goes before a payload, roughly.
@@ -17,7 +19,7 @@ pub(super) struct Traffic {
     /// `None` is a player who has yet to join, so that a test without any is judged too.
     downward: BTreeMap<Option<PlayerId>, Queue>,
     upward: BTreeMap<PlayerId, Queue>,
-    pub(super) warning: Option<Problem>,
+    pub(super) warning: Option<Warning>,
 }
 
 #[derive(Default)]
@@ -91,7 +93,7 @@ impl Queue {
         (id, name): (&str, &str),
         bytes: u64,
         limits: &Limits,
-    ) -> Option<Problem> {
+    ) -> Option<Warning> {
         self.bytes = self.bytes.saturating_sub((now - self.drained_at) * bytes_per_tick(limits));
         if self.bytes == 0 {
             *self = Self { empty_at: now, ..Self::default() };
@@ -108,11 +110,12 @@ impl Queue {
             return None;
         };
         let ((id, name), _) = self.senders.iter().max_by_key(|it| it.1)?;
-        Some(Problem::warning(format_args!(
+        let problem = Problem::warning(format_args!(
             "{id} sends more with `{name}` than a remote player's connection could carry: at tick \
             {now}, what waits {excess}. One carries at most {speed} KiB a second, and {} requests a \
             tick. Online, the mod would be late, and then refused.",
             Limits::PEER_MESSAGES_PER_TICK_MAX
-        )))
+        ));
+        Some(Warning::new(Concern::Traffic, Some(id), problem))
     }
 }

@@ -1,11 +1,9 @@
 //! The `Audio`: decodes each sound as it loads, and mixes those that play for the output device.
 
-mod codebooks;
 mod device;
 mod mixer;
 #[cfg(test)]
 mod tests;
-mod vorbis;
 mod wav;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,10 +14,9 @@ use pipit_core::platform::{
 };
 
 use super::warn;
+use crate::vorbis::{self, FILE_BYTES_MAX};
 use mixer::{Clip, Mixer};
 
-/// The core has held each file to this already, but a file can change.
-const FILE_BYTES_MAX: u32 = 4 << 20;
 /// Of all sounds together, at two bytes each. A small Vorbis file can hold a long silence.
 const SAMPLES_MAX: u64 = 128 << 20;
 

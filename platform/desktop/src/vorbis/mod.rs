@@ -1,5 +1,7 @@
 //! Decodes an Ogg Vorbis file, within limits that the decoder does not have itself.
 
+mod codebooks;
+
 use std::error::Error;
 use std::io::Cursor;
 
@@ -7,11 +9,13 @@ use lewton::audio::{PreviousWindowRight, read_audio_packet};
 use lewton::header::{read_header_ident, read_header_setup};
 use ogg::PacketReader;
 
-use super::codebooks;
-use crate::play::contain::contain;
+use crate::contain::contain;
+
+/// The core has held each sound's file to this already, but a file can change.
+pub(crate) const FILE_BYTES_MAX: u32 = 4 << 20;
 
 /// At most `count` samples, frame by frame.
-pub(super) fn decode(file: &[u8], channels: u16, count: usize) -> Result<Vec<i16>, String> {
+pub(crate) fn decode(file: &[u8], channels: u16, count: usize) -> Result<Vec<i16>, String> {
     // The decoder panics at some damage, such as a residue whose codebook has no values.
     let decoded = contain(|| samples(file, channels, count)).map_err(|_| "it is damaged")?;
     decoded.map_err(|cause| cause.to_string())

@@ -10,7 +10,7 @@ thread_local! {
 
 /// Gives the message of a panic in `work`, which is not printed. Nothing that `work` changes may be
 /// used after one.
-pub(super) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let print = panic::take_hook();
@@ -32,7 +32,8 @@ pub(super) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// From inside [`contain`], has later panics be the bugs that they are.
-pub(super) fn stop_containing() {
+#[cfg(any(test, feature = "play"))]
+pub(crate) fn stop_containing() {
     IS_CONTAINED.set(false);
 }
 
