@@ -21,9 +21,9 @@ const STAGE: u32 = 0;
 const LEAVE: u32 = 1;
 
 /// The others never wait and never touch memory, so they are served without stopping the guest.
-pub(crate) fn is_gated(intrinsic: &Intrinsic) -> bool {
-    match &intrinsic.builtin {
-        Builtin::TaskReturn(result) => !result.is_unit() || intrinsic.options.memory.is_some(),
+pub(crate) fn is_gated(builtin: &Builtin) -> bool {
+    match builtin {
+        Builtin::TaskReturn(result) => !result.is_unit(),
         Builtin::ContextGet(_)
         | Builtin::ContextSet(_)
         | Builtin::ResourceRep(_)
@@ -44,7 +44,7 @@ pub(super) fn encode(intrinsics: &[Intrinsic]) -> Vec<u8> {
 
     let (mut functions, mut exports) = (FunctionSection::new(), ExportSection::new());
     let mut code = CodeSection::new();
-    for (id, intrinsic) in intrinsics.iter().enumerate().filter(|(_, it)| is_gated(it)) {
+    for (id, intrinsic) in intrinsics.iter().enumerate().filter(|(_, it)| is_gated(&it.builtin)) {
         let params: Vec<_> = intrinsic.core_type.params().iter().map(number_type).collect();
         let result = intrinsic.core_type.results().first().map(number_type);
         // Every function has a type of its own, so one index serves for both.

@@ -1,9 +1,11 @@
 //! Serves a guest that has stopped at a gate.
 
+use wasmi::{AsContext, StoreContext};
+
 use super::Machine;
 use super::handles::Entry;
 use super::instance::Progress;
-use super::state::{Next, Stage, Status, SubtaskId, TaskId, Wait};
+use super::state::{Next, Stage, State, Status, SubtaskId, TaskId, Wait};
 use super::streams::EndId;
 use super::tasks::Advance;
 use crate::abi::Place;
@@ -49,7 +51,10 @@ impl Machine<'_> {
             Builtin::ResourceDrop(ty) => return self.drop_resource(task, gate, ty, first),
             Builtin::TaskReturn(ref ty) => {
                 require(lifted.options.is_async && *ty == lifted.ty.result, WRONG_RETURN)?;
-                require(self.reads_alike(options, &lifted.options), WRONG_RETURN)?;
+                require(
+                    reads_alike(self.store.as_context(), options, &lifted.options),
+                    WRONG_RETURN,
+                )?;
                 return self.return_result(task, options, FLAT_PARAMS_MAX);
             }
             Builtin::TaskCancel => {
@@ -95,15 +100,6 @@ impl Machine<'_> {
         }
         self.state().tasks[task].next = Next::Resume(result);
         Ok(None)
-    }
-
-    /// Toolchains give `task.return` no options if its result needs no memory.
-    fn reads_alike(&self, returned: &Options, lifted: &Options) -> bool {
-        let address = |options: &Options| {
-            options.memory.map(|slot| self.store.data().memory(slot).data_ptr(&*self.store))
-        };
-        returned.memory.is_none()
-            || returned.encoding == lifted.encoding && address(returned) == address(lifted)
     }
 
     fn drop_resource(
@@ -213,4 +209,16 @@ impl Machine<'_> {
         memory[start as usize..][..8].copy_from_slice(&(handle | status << 32).to_le_bytes());
         Ok(code)
     }
+}
+
+/// Toolchains give `task.return` no options if its result needs no memory.
+#[inline]
+pub(super) fn reads_alike(
+    store: StoreContext<'_, State>,
+    returned: &Options,
+    lifted: &Options,
+) -> bool {
+    let address = |it: &Options| it.memory.map(|slot| store.data().memory(slot).data_ptr(&store));
+    returned.memory.is_none()
+        || returned.encoding == lifted.encoding && address(returned) == address(lifted)
 }

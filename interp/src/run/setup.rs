@@ -2,10 +2,10 @@
 
 use alloc::{string::ToString, sync::Arc, vec::Vec};
 
-use wasmi::{Caller, Extern, Func, Module, Store, TrapCode};
+use wasmi::{AsContext, Caller, Extern, Func, Module, Store, TrapCode};
 
 use super::Machine;
-use super::builtins::WRONG_RETURN;
+use super::builtins::{WRONG_RETURN, reads_alike};
 use super::core_call::trap_of;
 use super::memory::create_memory;
 use super::state::{State, Status};
@@ -54,7 +54,7 @@ pub(super) fn make_intrinsics(
     let gates = wasmi::Instance::new(&mut *store, gates, &imports.map(Extern::Func));
     let gates = gates.map_err(|error| trap_of(store.data_mut(), &error))?;
     for (id, intrinsic) in plan.intrinsics.iter().enumerate() {
-        let func = if is_gated(intrinsic) {
+        let func = if is_gated(&intrinsic.builtin) {
             gates.get_func(&*store, &id.to_string())
         } else {
             ungated(plan, intrinsic, store)
@@ -98,10 +98,15 @@ fn ungated(plan: &Arc<Plan>, intrinsic: &Intrinsic, store: &mut Store<State>) ->
         Builtin::TaskReturn(_) => {
             let plan = plan.clone();
             Func::wrap(store, move |caller: Caller<'_, State>| {
+                let state = caller.data();
+                let lifted = state.running().map(|task| &plan[state.tasks[task].func]);
+                let fits = lifted.is_ok_and(|it| {
+                    let is_alike = reads_alike(caller.as_context(), &options, &it.options);
+                    it.options.is_async && it.ty.result.is_unit() && is_alike
+                });
                 serve(caller, |state| {
                     let task = state.running()?;
-                    let lifted = &plan[state.tasks[task].func];
-                    require(lifted.options.is_async && lifted.ty.result.is_unit(), WRONG_RETURN)?;
+                    require(fits, WRONG_RETURN)?;
                     state.begin_resolving(task)?;
                     state.resolve(task, Status::Returned);
                     Ok(())

@@ -21,6 +21,7 @@ case "$*" in
     *) half=server ;;
 esac
 [ -f "$desk/$half.wasm" ] || { echo "error: no such function" >&2; exit 101; }
+[ ! -f "$desk/sources" ] || echo "$desk/$half.wasm: $(cat "$desk/sources")" >"$desk/$half.d"
 echo '{"reason":"compiler-artifact","filenames":["sdk.wasm"]}'
 echo "{\"reason\":\"compiler-artifact\",\"filenames\":[\"$desk/$half.wasm\"]}"
 echo '{"reason":"build-finished","success":true}'

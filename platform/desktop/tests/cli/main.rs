@@ -9,7 +9,10 @@ mod demo;
 mod docs;
 mod fitting;
 mod flags;
+mod health;
 mod inside;
+mod ironlark;
+mod matrix;
 mod net;
 mod new;
 #[cfg(target_os = "linux")]
@@ -20,6 +23,7 @@ mod packs;
 mod play;
 mod recordings;
 mod schemas;
+mod steps;
 mod support;
 mod test;
 mod trace;

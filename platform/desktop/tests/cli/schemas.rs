@@ -44,13 +44,13 @@ fn a_source_imports_the_well_known_types_a_file_beside_it_and_another_mods_schem
 }
 
 #[test]
-fn the_newer_of_the_source_and_the_compiled_file_wins() {
+fn a_source_that_differs_from_the_compiled_file_wins_however_old_it_is() {
     let desk = Desk::with([resolver().signal("Old", "SERVER_MODS")]);
     let source = File::options().write(true).open(desk.write(SOURCE, declaring_new()).path(SOURCE));
     let (source, now, hour) = (source.unwrap(), SystemTime::now(), Duration::from_secs(3600));
-    for (modified, name) in [(now - hour, "signal old"), (now + hour, "signal new")] {
+    for modified in [now - hour, now + hour] {
         source.set_modified(modified).unwrap();
-        desk.pipit("run --ticks 1").says(&[name, "-> ok"]);
+        desk.pipit("run --ticks 1").says(&["signal new", "-> ok"]);
     }
 }
 

@@ -263,9 +263,9 @@ fn it_warns_of_traffic_that_a_connection_could_not_carry() {
         let it = it.signal("Latest", "CLIENTS NEWEST").request("Ask").server(server).client(client);
         let desk = testing(it, scenario);
         let result = results(&desk, "--profile handheld").remove(0);
-        let warnings = result["warnings"].as_array().unwrap();
+        let warnings = result["warnings"].as_array().unwrap().iter();
         assert_eq!(
-            (&result["passed"], warnings.len()),
+            (&result["passed"], warnings.filter(|it| it["kind"] == "traffic").count()),
             (&json!(true), warning.iter().len()),
             "{server} {client}: {result}"
         );

@@ -1,18 +1,32 @@
 //! `pipit test --watch`.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Lines, PipeReader};
 use std::process::Child;
 
 use pipit_core::Side;
 use pipit_tests::{assert_has, assert_lacks, puppet};
 
 use crate::build::{with_toolchain, workbench};
+use crate::support::{Desk, Outcome};
 
 const SCENARIO: &str = "workshop/ada/my-mod/scenarios/wave.toml";
 
-struct Running(Child);
+struct Watching(Child, Lines<BufReader<PipeReader>>);
 
-impl Drop for Running {
+impl Watching {
+    fn start(desk: &Desk) -> Self {
+        let ((reader, writer), mut command) =
+            (io::pipe().unwrap(), with_toolchain(desk, "test --watch"));
+        let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        Self(child, BufReader::new(reader).lines())
+    }
+
+    fn round(&mut self) -> Vec<String> {
+        self.1.by_ref().map(Result::unwrap).take_while(|it| !it.starts_with("watching")).collect()
+    }
+}
+
+impl Drop for Watching {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
@@ -22,13 +36,8 @@ impl Drop for Running {
 fn it_builds_what_has_changed_tests_again_and_outlives_each_failure() {
     let desk = workbench();
     desk.write(SCENARIO, "steps = [{ expect-log = 'first' }]");
-    let (reader, writer) = io::pipe().unwrap();
-    let _running = {
-        let mut command = with_toolchain(&desk, "test --watch");
-        Running(command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap())
-    };
-    let mut lines = BufReader::new(reader).lines().map(Result::unwrap);
-    let mut round = || Vec::from_iter(lines.by_ref().take_while(|it| !it.starts_with("watching")));
+    let mut watching = Watching::start(&desk);
+    let mut round = || watching.round();
 
     let first = round();
     assert_has(&first, &["building the server half"]);
@@ -45,4 +54,24 @@ fn it_builds_what_has_changed_tests_again_and_outlives_each_failure() {
 
     desk.edit("workshop/ada/my-mod/mod.toml", "[mod");
     assert_has(&round(), &["mod.toml:1"]);
+}
+
+#[test]
+fn a_change_to_any_file_that_cargo_has_read_is_stale_and_is_built() {
+    let (desk, outside) = (workbench(), "common code/words.txt");
+    desk.write(SCENARIO, "steps = []").write(outside, "one\n");
+    desk.write("sources", desk.path(outside).display().to_string().replace(' ', "\\ "));
+    Outcome::of(&mut with_toolchain(&desk, "build")).exits(0);
+    desk.edit(outside, "one\r\n");
+    desk.pipit("test --strict").exits(0);
+    desk.write(outside, "two");
+    desk.pipit("test").exits(0).says(&["ada:my-mod has changed since it was built"]);
+    desk.pipit("test --strict").exits(1);
+
+    let mut watching = Watching::start(&desk);
+    assert_has(&watching.round(), &["building the server half"]);
+    desk.edit(outside, "three");
+    let next = watching.round();
+    assert_has(&next, &["building the server half"]);
+    assert_lacks(&next, "has changed");
 }

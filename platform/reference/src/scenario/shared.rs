@@ -153,7 +153,7 @@ impl Shared {
         let entity = heard.and_then(|cue| (cue as u32 >> STEP_BITS).checked_sub(1));
         due.players.cued_entity =
             entity.and_then(|index| due.session.entities().find(|it| it.index == index));
-        self.has_left |= self.is_kicked_by(due.step);
+        self.has_left |= self.is_kicked_by(due.step) && due.session.own_player().is_some();
         if let (StepKind::Forbid(forbidden), true) = (&due.step.kind, heard == Some(own_cue)) {
             due.platform.watch().require_unmet(due.index, forbidden)?;
         }

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use clap::Args;
-use pipit_core::inspect::Inspection;
-use pipit_core::{Diagnostic, Limits, document};
+use pipit_core::inspect::{Inspection, half_file};
+use pipit_core::{Diagnostic, Limits, Side, document};
 
 use super::console::{GOOD, counted, note};
 use super::mod_id;
@@ -92,7 +92,11 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
     let has_small_stack = root.options.limits.half_memory_bytes_max < DEFAULT_STACK_NEEDS_BYTES;
     let mut files = Vec::from_iter(schema.map(|set| ("protocol.pb".to_owned(), set)));
     let (started, mut read) = (SystemTime::now(), BTreeSet::new());
-    for side in inspection.sides(content) {
+    // Halves that another toolchain has built need only their schema.
+    let has_sources = freshness(content, &inside)? != Freshness::NoSources;
+    let is_built_here =
+        |&side: &Side| has_sources || !folder.join(half_file(&inside, side)).is_file();
+    for side in inspection.sides(content).filter(is_built_here) {
         note(format_args!("{GOOD}building{GOOD:#} the {side} half of {id}"));
         let cargo::Built { component: half, sources } =
             cargo::build_half(&folder, name, side, has_small_stack).map_err(|cause| {

@@ -94,9 +94,11 @@ fn inspect_each(root: &Root, platform: &mut Platform, console: &Console) -> usiz
                 for advice in inspection.advice() {
                     platform.log().add(Some(id), Problem::warning(advice));
                 }
-                ironlark::warnings(root, id)
-                    .into_iter()
-                    .for_each(|it| platform.log().add(Some(id), it));
+                if inspection.faults().is_empty() {
+                    for warning in ironlark::warnings(root, id) {
+                        platform.log().add(Some(id), warning);
+                    }
+                }
             }
             Err(fault) => platform.log().add_fault(None, fault, [fault]),
         }

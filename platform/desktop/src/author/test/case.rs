@@ -39,7 +39,7 @@ pub(super) fn find(root: &Root, filter: Option<&str>) -> Result<Vec<Case>, Error
     let (written, place) = (filter.replace('\\', "/"), place(root, filter));
     let is_at_path = |case: &Case| {
         let real = root.path.join(&case.path).canonicalize();
-        case.path == written
+        place.is_none() && case.path == written
             || real.is_ok_and(|it| place.as_ref().is_some_and(|place| it.starts_with(place)))
     };
     if cases.iter().any(is_at_path) {
