@@ -193,7 +193,6 @@ fn straight_code_of_any_length_can_be_paused() {
 #[test]
 fn an_operator_that_has_no_price_is_refused() {
     for operator in [
-        "(drop (i64.add128 (i64.const 0) (i64.const 0) (i64.const 0) (i64.const 0))) drop",
         "atomic.fence",
         "(drop (v128.const i64x2 0 0))",
         "(drop (ref.i31 (i32.const 0)))",

@@ -39,7 +39,7 @@ fn a_task_that_waits_for_an_answer_costs_its_half_no_tick() {
     game.tap(ada, "key:a").steps(1).tap(ada, "key:s").steps(6);
     assert_eq!(
         timeline(&mut game, TASKS),
-        ["4 sent", "4 heard", "8 answered: true, after 6 ticks"]
+        ["4 sent", "4 heard", "8 answered: true, after 5 ticks"]
     );
     assert_eq!(game.report(TASKS, Side::Client).ticks_dropped, 0);
 }

@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn an_operator_that_is_not_known_is_refused_even_in_dead_code() {
         assert!(charged(b"\0\xfc\x07\x0b").is_ok());
-        for unknown in [b"\x06\0", b"\x14\0", b"\xfb\0", b"\xfc\x13", b"\xfd\x0c", b"\xfe\x03"] {
+        for unknown in [b"\x06\0", b"\x14\0", b"\xfb\0", b"\xfc\x17", b"\xfd\x0c", b"\xfe\x03"] {
             assert!(charged(&[&[0], &unknown[..], &[END as u8]].concat()).is_err(), "{unknown:x?}");
         }
     }

@@ -21,9 +21,11 @@ case "$*" in
     *) half=server ;;
 esac
 [ -f "$desk/$half.wasm" ] || { echo "error: no such function" >&2; exit 101; }
-[ ! -f "$desk/sources" ] || echo "$desk/$half.wasm: $(cat "$desk/sources")" >"$desk/$half.d"
+built=$desk/target/wasm32-wasip2/release/$half
+mkdir -p "$(dirname "$built")" && cp "$desk/$half.wasm" "$built.wasm"
+[ ! -f "$desk/sources" ] || echo "$built.wasm: $(cat "$desk/sources")" >"$built.d"
 echo '{"reason":"compiler-artifact","filenames":["sdk.wasm"]}'
-echo "{\"reason\":\"compiler-artifact\",\"filenames\":[\"$desk/$half.wasm\"]}"
+echo "{\"reason\":\"compiler-artifact\",\"filenames\":[\"$built.wasm\"]}"
 echo '{"reason":"build-finished","success":true}'
 "#;
 

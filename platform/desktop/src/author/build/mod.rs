@@ -90,12 +90,12 @@ pub(super) fn build_mod(root: &Root, id: &str) -> Result<(), Error> {
     let (folder, name) =
         (root.path.join(&inside), id.rsplit([':', '/']).next().unwrap_or_default());
     let has_small_stack = root.options.limits.half_memory_bytes_max < DEFAULT_STACK_NEEDS_BYTES;
+    // Halves that another toolchain has built may need only their schema.
+    let is_schema_only = schema.is_some() && freshness(content, &inside)? == Freshness::NoSources;
     let mut files = Vec::from_iter(schema.map(|set| ("protocol.pb".to_owned(), set)));
     let (started, mut read) = (SystemTime::now(), BTreeSet::new());
-    // Halves that another toolchain has built need only their schema.
-    let has_sources = freshness(content, &inside)? != Freshness::NoSources;
     let is_built_here =
-        |&side: &Side| has_sources || !folder.join(half_file(&inside, side)).is_file();
+        |&side: &Side| !is_schema_only || !folder.join(half_file(&inside, side)).is_file();
     for side in inspection.sides(content).filter(is_built_here) {
         note(format_args!("{GOOD}building{GOOD:#} the {side} half of {id}"));
         let cargo::Built { component: half, sources } =
