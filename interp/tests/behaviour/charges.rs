@@ -192,11 +192,9 @@ fn straight_code_of_any_length_can_be_paused() {
 
 #[test]
 fn an_operator_that_has_no_price_is_refused() {
-    for operator in [
-        "atomic.fence",
-        "(drop (v128.const i64x2 0 0))",
-        "(drop (ref.i31 (i32.const 0)))",
-    ] {
+    for operator in
+        ["atomic.fence", "(drop (v128.const i64x2 0 0))", "(drop (ref.i31 (i32.const 0)))"]
+    {
         let text = format!("(component (core module (func {operator})))");
         let refusal = load(&text, &Limits::default()).err();
         assert!(matches!(refusal, Some(LoadError::Unsupported(_))), "{operator}: {refusal:?}");

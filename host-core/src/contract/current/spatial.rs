@@ -30,21 +30,21 @@ pub(crate) struct WitRayHit {
 
 record!(WitRayHit { "entity" entity: Option<Own<Handle>>, "position" position: Vec3, "normal" normal: Vec3, "distance" distance: f32 });
 
-pub(crate) enum Probe {
+pub(crate) enum QueryShape {
     Box(Vec3),
     Sphere(f32),
     Capsule((f32, f32)),
     Cylinder((f32, f32)),
 }
 
-cases!(Variant Probe {
+cases!(Variant QueryShape {
     "box" Box(size: Vec3),
     "sphere" Sphere(radius: f32),
     "capsule" Capsule(radius_and_length: (f32, f32)),
     "cylinder" Cylinder(radius_and_height: (f32, f32)),
 });
 
-impl Probe {
+impl QueryShape {
     /// A size of zero is a point or a sheet, which a platform is given as something very thin.
     fn shape(self) -> Option<Shape> {
         let extent = |metres: f32| {
@@ -111,9 +111,9 @@ impl Lower for Intersections<'_> {
 fn intersections<'a>(
     host: &'a mut Host<'_>,
     caller: Caller,
-    (probe, position, facing): (Probe, Vec3, Quat),
+    (query, position, facing): (QueryShape, Vec3, Quat),
 ) -> Plain<Intersections<'a>> {
-    overlap(host, caller, probe, position, facing);
+    overlap(host, caller, query, position, facing);
     Ok(Intersections(host.world, host.cx.catalog))
 }
 
@@ -121,7 +121,7 @@ fn intersections<'a>(
 pub(crate) fn overlap(
     host: &mut Host<'_>,
     caller: Caller,
-    probe: Probe,
+    query: QueryShape,
     position: Vec3,
     facing: Quat,
 ) {
@@ -129,7 +129,7 @@ pub(crate) fn overlap(
     let (count_max, mut is_cut) = (touched.capacity().min(Limits::RESULTS_MAX), false);
     touched.clear();
     if let Some((shape, rotation)) =
-        probe.shape().zip(facing.normalized()).filter(|_| within_extent(position) == position)
+        query.shape().zip(facing.normalized()).filter(|_| within_extent(position) == position)
     {
         host.physics.overlap(&shape, Pose { position, rotation }, &mut |object| {
             is_cut = touched.len() == count_max;

@@ -7,7 +7,7 @@ use super::exports::WordedResult;
 use crate::base::math::{Quat, Vec3};
 use crate::base::{Denied, Fault, PlayerId, Refusal, refusal};
 use crate::contract::current::entity::{Found, found};
-use crate::contract::current::spatial::Probe;
+use crate::contract::current::spatial::QueryShape;
 use crate::contract::current::{map_api, request, spatial, spawn};
 use crate::contract::host::Host;
 use crate::contract::import::{Caller, Interface, Plain, Refusable, Reply, import, read_name};
@@ -150,7 +150,7 @@ fn overlap<'a>(
     caller: Caller,
     (centre, radius): (Vec3, f32),
 ) -> Plain<Found<'a>> {
-    spatial::overlap(host, caller, Probe::Sphere(radius), centre, Quat::IDENTITY);
+    spatial::overlap(host, caller, QueryShape::Sphere(radius), centre, Quat::IDENTITY);
     let world = &mut *host.world;
     let mut named = core::mem::take(&mut world.found);
     let entities = world.touched.iter().filter_map(|&toucher| match toucher {
