@@ -218,7 +218,7 @@ pub(super) fn reads_alike(
     returned: &Options,
     lifted: &Options,
 ) -> bool {
-    let address = |it: &Options| it.memory.map(|slot| store.data().memory(slot).data_ptr(&store));
+    let address = |it: &Options| it.memory.map(|slot| store.data().memory(slot).data_ptr(store));
     returned.memory.is_none()
         || returned.encoding == lifted.encoding && address(returned) == address(lifted)
 }

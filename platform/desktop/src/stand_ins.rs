@@ -9,8 +9,11 @@ use pipit_reference::MemoryContent;
 
 use crate::schemas::{WithSchemas, package_of, schema_of};
 
+/// Each by its name and its text.
+type Files = &'static [(&'static str, &'static str)];
+
 /// Each one's id, what it is, and its files.
-const STAND_INS: [(&str, &str, &[(&str, &str)]); 2] = [
+const STAND_INS: [(&str, &str, Files); 2] = [
     (
         "ironlark:badgrass",
         "flat ground, 200 m wide",
