@@ -16,11 +16,11 @@ use crate::event::Level;
 use crate::event::transcript::Origin;
 use crate::platform::{Content, Services};
 
-/// So many bytes, or halves, in one realm of each [`Side`].
+/// So many bytes in one realm of each [`Side`].
 #[derive(Clone, Copy, Default)]
-struct PerRealm([u64; 2]);
+struct RealmBytes([u64; 2]);
 
-impl PerRealm {
+impl RealmBytes {
     fn add(&mut self, side: Side, bytes: u64) {
         self.0[side as usize] = self.0[side as usize].saturating_add(bytes);
     }
@@ -35,14 +35,11 @@ impl PerRealm {
 #[derive(Default)]
 pub(super) struct Fitting {
     /// The memory of each mod's halves as their author linked them, by [`ModId`].
-    linked_by_mod: Vec<PerRealm>,
+    linked_by_mod: Vec<RealmBytes>,
     /// All of those but any that is past its ceiling, and so could take nothing from the others.
-    linked: PerRealm,
+    linked: RealmBytes,
     /// What the memories take as they were fitted, once each guest has allocated.
-    started: PerRealm,
-    /// How many halves there are, and the size of all their files.
-    halves: PerRealm,
-    file_bytes: u64,
+    started: RealmBytes,
     /// The estimate of all that the session takes beside its pool.
     pub(super) host_bytes: u64,
     /// Whether a memory is reserved larger than it was linked.
@@ -86,19 +83,7 @@ impl Fitting {
         fit.has_spare_page =
             if is_large { !all_can_double } else { linked_bytes > 0 && grows_at_once(half) };
         fit.stack = stack;
-        fit.inlines = stack == StackFit::Whole && self.has_room_to_inline(catalog);
         fit
-    }
-
-    /// Inlined code is larger, so it is for a session whose halves take less than half of the memory
-    /// beside the pool. The pool then gives way to nothing.
-    fn has_room_to_inline(&self, catalog: &Catalog) -> bool {
-        let Limits { pool_bytes, memory_bytes_max, stack_bytes, arena_share_bytes, .. } =
-            catalog.limits;
-        let instance = 3 * (u64::from(stack_bytes) + u64::from(arena_share_bytes));
-        let instances = self.halves.with_seats(catalog.realms_max).saturating_mul(instance);
-        let twice_their_bytes = instances.saturating_add(12 * self.file_bytes);
-        self.file_bytes > 0 && twice_their_bytes <= memory_bytes_max.saturating_sub(pool_bytes)
     }
 
     /// The compiler for a half that has these limits, in a session that has those.
@@ -160,11 +145,11 @@ pub(super) fn limits_with(limits: &Limits, stack: StackFit) -> Limits {
     Limits { stack_bytes: limits.stack_bytes.min(bytes.max(least)), ..*limits }
 }
 
-/// The size of a half's file, and of its memory. A file that cannot be read is reported when it is compiled.
-fn read_sizes(content: &dyn Content, limits: &Limits, path: &str) -> Option<[u64; 2]> {
+/// A file that cannot be read is reported when it is compiled.
+fn read_linked_bytes(content: &dyn Content, limits: &Limits, path: &str) -> Option<u64> {
     let file = content.size(path).ok().filter(|&it| it <= limits.component_bytes_max.into())?;
     let read = &mut |at, into: &mut [u8]| content.read(path, at, into).is_ok();
-    Some([file, first_memory_bytes(file, read).unwrap_or(0)])
+    first_memory_bytes(file, read)
 }
 
 impl Draft {
@@ -174,7 +159,7 @@ impl Draft {
         index: usize,
     ) -> Outcome {
         let (limits, content, mut linked) =
-            (&self.catalog.limits, services.content, PerRealm::default());
+            (&self.catalog.limits, services.content, RealmBytes::default());
         for side in Side::BOTH {
             // A half that seems to have no memory is left as it is.
             if limits.cut_stack_bytes == 0
@@ -184,10 +169,8 @@ impl Draft {
                 continue;
             }
             let path = find_half(content, self.installed(ModId(index as u16)), side, &mut drop);
-            let sizes = path.ok().flatten().and_then(|path| read_sizes(content, limits, &path));
-            let Some([file_bytes, bytes]) = sizes else { continue };
-            self.fitting.halves.add(side, 1);
-            self.fitting.file_bytes += file_bytes;
+            let bytes = path.ok().flatten().and_then(|it| read_linked_bytes(content, limits, &it));
+            let Some(bytes) = bytes else { continue };
             linked.add(side, bytes);
             if bytes <= limits.half_memory_bytes_max {
                 self.fitting.linked.add(side, bytes);
@@ -250,7 +233,7 @@ impl Draft {
         const PER_TRIANGLE: u64 = 64;
 
         let (catalog, limits) = (&self.catalog, &self.catalog.limits);
-        let mut realms = PerRealm([PER_REALM; 2]);
+        let mut realms = RealmBytes([PER_REALM; 2]);
         for side in Side::BOTH {
             let (halves, ShareSize { own, max, at_max_at_once }) =
                 (catalog.halves(side), catalog.arena_share);

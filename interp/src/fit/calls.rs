@@ -45,8 +45,6 @@ pub(super) struct Calls {
     has_fixed_frames: bool,
     /// Whether a live function can grow a memory.
     pub(super) can_grow: bool,
-    /// Whether a global or an element is a `ref.func`.
-    pub(super) has_function_constants: bool,
 }
 
 impl Calls {
@@ -64,7 +62,6 @@ impl Calls {
             unread: Vec::new(),
             has_fixed_frames: true,
             can_grow: false,
-            has_function_constants: false,
         };
         let types = module.read::<u32>(SectionId::Function)?;
         for (function, ty) in calls.functions.iter_mut().zip(types) {
@@ -164,10 +161,7 @@ impl Calls {
 
     fn reach_constant(&mut self, constant: &ConstExpr<'_>) -> Result<(), LoadError> {
         match Operators::of_constant(constant).read()? {
-            Some(first) if first.code == op::REF_FUNC => {
-                self.has_function_constants = true;
-                self.reach(first.immediate, true)
-            }
+            Some(first) if first.code == op::REF_FUNC => self.reach(first.immediate, true),
             _ => Ok(()),
         }
     }

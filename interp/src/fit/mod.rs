@@ -2,7 +2,7 @@
 //!
 //! It runs after the author's own modules have been validated, and wasmi validates and compiles what
 //! it gives. So the sandbox never rests on it. It copies bytes where it can, and only appends to an
-//! index space, so that no index moves until the last step, [`inlining`].
+//! index space, so that no index moves.
 //!
 //! Only this module gives wasmi code to run. Code that lacks its [`charges`] would run almost for free.
 //!
@@ -16,7 +16,6 @@ mod data;
 mod exports;
 mod frame;
 mod imports;
-mod inlining;
 mod operators;
 #[cfg(feature = "probes")]
 pub(crate) mod probes;
@@ -57,9 +56,6 @@ pub struct Fit {
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
-    /// Whether short functions are copied into their callers. Code then runs faster for the same fuel,
-    /// and those calls no longer count towards [`Limits::call_depth_max`](crate::Limits::call_depth_max).
-    pub inlines: bool,
 }
 
 /// How much of a guest's [`Stack`] its memory holds. Code whose stack is cut is larger and slower.
@@ -114,9 +110,6 @@ pub(crate) struct Fitted {
     /// What it imports after the memories that it imported before.
     pub(crate) memories: Vec<OwnMemory>,
     pub(crate) stack: Option<Stack>,
-    /// The place that each function had before [`inlining`], if there was any.
-    #[cfg_attr(not(feature = "probes"), expect(dead_code))]
-    origins: Option<Vec<usize>>,
 }
 
 impl Fitted {
@@ -197,9 +190,7 @@ impl<'a> Pass<'a> {
         let has_allocator = stack_bytes.is_some() && calls.can_grow;
         let memories = imports::rewrite(&mut module, self.fit, self.floor, has_allocator)?;
         let stack = stack_bytes.map(|it| Stack { bytes: it - self.floor, linked_bytes: it });
-        let inlines = self.fit.inlines && !self.model.is_first() && !calls.has_function_constants;
-        let origins = inlines.then(|| inlining::rewrite(&mut module)).transpose()?;
         let code_bytes = size::of_code(&module, arity)?;
-        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack, origins })
+        Ok(Fitted { bytes: module.encode()?, code_bytes, memories, stack })
     }
 }

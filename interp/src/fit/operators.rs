@@ -157,13 +157,6 @@ impl<'a> Operators<'a> {
         self.rest.first().map(|&byte| byte.into())
     }
 
-    /// Gives how many there were.
-    pub(super) fn skip_nops(&mut self) -> u32 {
-        let count = self.rest.iter().take_while(|&&byte| byte == op::NOP as u8).count();
-        self.rest = &self.rest[count..];
-        count as u32
-    }
-
     /// An operator that the pass does not know is an error, so that none is copied unseen.
     #[inline]
     pub(crate) fn read(&mut self) -> Result<Option<Operator<'a>>, LoadError> {

@@ -58,10 +58,6 @@ impl<'a> Sections<'a> {
         SectionLimited::new(reader).map_err(LoadError::of_parser)
     }
 
-    pub(super) fn contents(&self, id: SectionId) -> &[u8] {
-        &self.contents[id as usize]
-    }
-
     /// How many entries the section has, and their bytes.
     pub(super) fn entries(&self, id: SectionId) -> Result<(u32, &[u8]), LoadError> {
         let contents = &self.contents[id as usize];

@@ -7,7 +7,7 @@ use wasmi::{
 };
 
 use super::state::{State, TaskId};
-use crate::fit::probes::{CHARGED, HERE, SERVED, SITES_PER_CALL, TABLE, TOP};
+use crate::fit::probes::{CHARGED, HERE, SERVED, TABLE, TOP};
 use crate::plan::Plan;
 use crate::probes::{Detail, Moment, Sight, Watcher};
 use crate::room::ensure_room;
@@ -37,8 +37,7 @@ pub(super) struct Probe {
 pub(super) fn install(plan: &Plan, store: &mut Store<State>) -> Result<(), Trap> {
     let Some(detail) = plan.limits.probes else { return Ok(()) };
     // A call that is as deep as can be, and a `realloc` on top of it, each have a site more than calls.
-    let stack_bytes =
-        (plan.limits.call_depth_max as usize + 1).saturating_mul(2 * 4 * SITES_PER_CALL);
+    let stack_bytes = (plan.limits.call_depth_max as usize + 1).saturating_mul(2 * 4);
     let count = plan.stacks_per_instance().max(1) as usize;
     let bytes = stack_bytes.saturating_mul(count).saturating_add(HEADER_BYTES);
     ensure_room(bytes)?;

@@ -304,37 +304,3 @@ fn components_of_one_compiler_share_the_stack_for_realloc() {
     });
     assert_eq!(heap.count_total, 0);
 }
-
-#[test]
-fn copies_of_copies_do_not_multiply_without_bound() {
-    let level = |it: u32| format!("(func $f{it} {})", format!("(call $f{})", it + 1).repeat(20));
-    let functions: String = (0..8).map(level).collect();
-    let text = format!(
-        r#"(component (core module $m {functions} (func $f8) (export "run" (func $f0)))
-        (core instance $i (instantiate $m)) (func (export "run") (canon lift (core func $i "run"))))"#
-    );
-    let [plain, inlined] = [false, true].map(|inlines| {
-        let component = compile(&text, &Limits::default(), |fit, _| fit.inlines = inlines);
-        component.unwrap().estimated_heap_bytes()
-    });
-    assert!(inlined > plain && inlined < plain + 10_000, "{plain} and {inlined}");
-}
-
-#[test]
-fn a_recursion_through_a_table_goes_as_deep_when_code_is_inlined() {
-    let text = r#"(component (core module $m (type $t (func (param i32) (result i32))) (table funcref (elem $down))
-        (func $mix (param i64) (result i64) (local i64 i64 i64)
-            (i64.add (local.tee 1 (local.get 0)) (i64.mul (local.tee 2 (local.get 0)) (local.tee 3 (local.get 1)))))
-        (func $down (export "run") (type $t) (local i64 i64 i64 i64 i64 i64 i64 i64)
-            (drop (call $mix (i64.extend_i32_u (local.get 0))))
-            (if (local.get 0) (then (drop (call_indirect (type $t) (i32.sub (local.get 0) (i32.const 1)) (i32.const 0)))))
-            (local.get 0)))
-        (core instance $i (instantiate $m))
-        (func (export "run") (param "depth" u32) (result u32) (canon lift (core func $i "run"))))"#;
-    let [plain, inlined] = [false, true].map(|inlines| {
-        let limits = limits(|it| (it.stack_bytes, it.call_depth_max) = (8 << 10, 256));
-        let mut guest = Guest::of(compile(text, &limits, |fit, _| fit.inlines = inlines).unwrap());
-        (1u32..).take_while(|&depth| guest.call::<u32>("run", &(depth,)).is_ok()).count()
-    });
-    assert!(plain > 10 && inlined >= plain, "{plain} and {inlined}");
-}

@@ -32,8 +32,7 @@ impl Watcher for Diary {
 
 fn start(file: &[u8], limits: &Limits, stack: StackFit) -> Option<(Guest, Diary, u64)> {
     let (mut fit, diary) = (Fit::default(), Diary::default());
-    // As in a session, which inlines only where it has room for whole stacks.
-    (fit.stack, fit.inlines) = (stack, stack == StackFit::Whole);
+    fit.stack = stack;
     let validated = Validated::new(file, limits).ok()?;
     let mut component = Compiler::new(limits).unwrap().compile(validated, &fit).unwrap();
     let (estimate, copy) = (component.estimated_heap_bytes(), diary.clone());

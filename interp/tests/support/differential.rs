@@ -203,7 +203,6 @@ fn run_fitted(component: &[u8], calls: &[usize], floor: u32) -> Vec<Outcome> {
         (Vec::from_iter(calls.iter().map(|index| find(&format!("call{index}")))), find("dump"));
     let mut fit = Fit::default();
     fit.exports = Some([&calls[..], &[dump]].concat());
-    fit.inlines = calls.len() % 2 == 0;
     fit.stack = StackFit::Cut { bytes: TOP - floor };
     let component = Compiler::new(&limits).unwrap().compile(validated, &fit).expect("it compiles");
     assert_eq!(component.stack().map(|stack| stack.bytes), Some(TOP - floor));

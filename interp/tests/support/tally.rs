@@ -1,6 +1,6 @@
 //! Runs a core module on the runtime, and with a counter on stock wasmi, to compare the two.
 
-use pipit_interp::{Compiler, Fit, Limits, Progress, Signature, Trap, Validated};
+use pipit_interp::{Component, Limits, LoadError, Progress, Signature, Trap};
 use wasm_encoder::{Encode, ExportKind, SectionId};
 use wasmi::{Config, Engine, Instance, Module, Store, TrapCode};
 
@@ -44,15 +44,10 @@ pub(crate) fn compare(module: &[u8], what: &str) -> Option<(u64, u64)> {
     Some((charged.fuel, run.fuel))
 }
 
-/// What the runtime charges for the module's code, or `None` if a limit stops it. Panics if inlining
-/// changes its result, its fuel or where it is paused.
+/// What the runtime charges for the module's code, or `None` if a limit stops it.
 pub(crate) fn charged(module: &[u8], limits: &Limits, slice: u64) -> Option<Tally> {
-    let [plain, inlined] = [false, true].map(|inlines| on_runtime(module, limits, slice, inlines));
-    let (mut tally, pauses) = plain?;
-    if let Some(inlined) = inlined {
-        assert_eq!((&inlined.0, inlined.1), (&tally, pauses), "when it is inlined");
-    }
-    tally.fuel -= on_runtime(LEAST, limits, u64::MAX, false)?.0.fuel - 1;
+    let mut tally = on_runtime(module, limits, slice)?;
+    tally.fuel -= on_runtime(LEAST, limits, u64::MAX)?.fuel - 1;
     Some(tally)
 }
 
@@ -64,12 +59,9 @@ pub(crate) fn lifted(module: &[u8]) -> Vec<u8> {
     component
 }
 
-fn on_runtime(module: &[u8], limits: &Limits, slice: u64, inlines: bool) -> Option<(Tally, u64)> {
-    let (component, mut fit) = (lifted(module), Fit::default());
-    fit.inlines = inlines;
-    let compile = |validated| Compiler::new(limits)?.compile(validated, &fit);
-    let component = match Validated::new(&component, limits).and_then(compile) {
-        Err(pipit_interp::LoadError::TooMany { .. }) => return None,
+fn on_runtime(module: &[u8], limits: &Limits, slice: u64) -> Option<Tally> {
+    let component = match Component::load(&lifted(module), limits) {
+        Err(LoadError::TooMany { .. }) => return None,
         loaded => loaded.unwrap(),
     };
     let mut linked = component.link::<()>(&[]).unwrap();
@@ -77,17 +69,17 @@ fn on_runtime(module: &[u8], limits: &Limits, slice: u64, inlines: bool) -> Opti
     let mut instance = linked.instantiate().unwrap();
     instance.run(u64::MAX).ok()?;
 
-    let (before, mut pauses) = (instance.fuel_spent(), 0);
+    let before = instance.fuel_spent();
     instance.call(run, &()).unwrap();
     let result = loop {
         match instance.run(instance.fuel_spent().saturating_add(slice.min(FUEL_MAX))) {
-            Ok(Progress::OutOfFuel) if instance.fuel_spent() - before < FUEL_MAX => pauses += 1,
+            Ok(Progress::OutOfFuel) if instance.fuel_spent() - before < FUEL_MAX => {}
             Ok(Progress::Returned) => break Some(instance.result().unwrap()),
             Err(Trap::Unreachable | Trap::Instruction(_)) => break None,
             _ => return None,
         }
     };
-    Some((Tally { result, fuel: instance.fuel_spent() - before }, pauses))
+    Some(Tally { result, fuel: instance.fuel_spent() - before })
 }
 
 /// The sum of the prices of the operators that the module runs, or `None` if its stack runs out.

@@ -43,7 +43,7 @@ fuzz_target!(|bytes: &[u8]| {
 
 fn load(bytes: &[u8], limits: &Limits) -> Result<Component, LoadError> {
     let mut fit = Fit::default();
-    (fit.has_spare_page, fit.inlines) = (true, true);
+    fit.has_spare_page = true;
     fit.stack = match bytes.len() % 3 {
         0 => StackFit::Whole,
         1 => StackFit::Reachable { margin_bytes: 1 << 10 },

@@ -18,7 +18,6 @@ use wasmparser::BinaryReader;
 pub(crate) use prices::engine_prices;
 #[cfg(feature = "probes")]
 pub(super) use prices::price;
-pub(super) use prices::{PER_NOP, for_locals, locals_for, write_fuel};
 
 use super::operators::op::{BR, EMPTY_BLOCK, END, IF, LOOP, NOP};
 use crate::LoadError;

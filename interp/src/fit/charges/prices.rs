@@ -1,7 +1,5 @@
 //! What each operator costs. wasmi adds what a bulk instruction moves, and a function's locals.
 
-use alloc::vec::Vec;
-
 use wasmi::OperatorCost;
 
 use crate::fit::operators::op::*;
@@ -9,32 +7,12 @@ use crate::fit::operators::op::*;
 /// What wasmi takes for a charge with no `nop` in it.
 pub(super) const EMPTY_CHARGE: u32 = 1;
 /// What each `nop` adds. A higher price would round charges up further, and a lower take more bytes.
-pub(in crate::fit) const PER_NOP: u32 = 4;
-/// wasmi charges 1 for so many of a function's locals.
-const LOCALS_PER_FUEL: u32 = 8;
-
-pub(in crate::fit) fn for_locals(count: u32) -> u32 {
-    count.div_ceil(LOCALS_PER_FUEL)
-}
-
-/// The most locals that cost no more than this.
-pub(in crate::fit) fn locals_for(fuel: u32) -> u32 {
-    fuel * LOCALS_PER_FUEL
-}
-
-/// Adds exactly so much to the charge that it is written in, with operators that compile to nothing.
-pub(in crate::fit) fn write_fuel(fuel: u32, out: &mut Vec<u8>) {
-    const FUNCREF: u8 = 0x70;
-    out.resize(out.len() + (fuel / PER_NOP) as usize, NOP as u8);
-    (0..fuel % PER_NOP).for_each(|_| out.extend_from_slice(&[REF_NULL as u8, FUNCREF, DROP as u8]));
-}
+pub(super) const PER_NOP: u32 = 4;
 
 /// Most operators cost 1. The others compile to nothing, or take as long as many.
 pub(crate) fn price(code: u16) -> u32 {
     match code {
         NOP | DROP | BLOCK | LOOP | ELSE | END | RETURN | UNREACHABLE => 0,
-        // The engine charges this one itself, so that a later stage can write any amount.
-        REF_NULL => 0,
         BR | BR_IF | BR_TABLE => 4,
         CALL | RETURN_CALL => 24,
         CALL_INDIRECT | RETURN_CALL_INDIRECT => 28,
@@ -56,7 +34,7 @@ pub(crate) fn engine_prices() -> OperatorCost {
     // wasmi has no table of zeros, and no way to walk its own.
     macro_rules! free {
         ($($operator:ident)*) => {
-            OperatorCost { nop: PER_NOP as u8, ref_null: 1, $($operator: 0,)* ..OperatorCost::default() }
+            OperatorCost { nop: PER_NOP as u8, $($operator: 0,)* ..OperatorCost::default() }
         };
     }
     free! {
@@ -82,7 +60,7 @@ pub(crate) fn engine_prices() -> OperatorCost {
         f32_reinterpret_i32 f64_reinterpret_i64 i32_extend8_s i32_extend16_s i64_extend8_s
         i64_extend16_s i64_extend32_s i32_trunc_sat_f32_s i32_trunc_sat_f32_u i32_trunc_sat_f64_s
         i32_trunc_sat_f64_u i64_trunc_sat_f32_s i64_trunc_sat_f32_u i64_trunc_sat_f64_s
-        i64_trunc_sat_f64_u ref_is_null ref_func typed_select return_call
+        i64_trunc_sat_f64_u ref_null ref_is_null ref_func typed_select return_call
         return_call_indirect memory_init data_drop memory_copy memory_fill table_init elem_drop
         table_copy table_fill table_get table_set table_grow table_size i64_add128 i64_sub128
         i64_mul_wide_s i64_mul_wide_u

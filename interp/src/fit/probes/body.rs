@@ -11,27 +11,18 @@ use crate::fit::operators::op::*;
 use crate::fit::operators::{Operator, Operators};
 use crate::{FuelModel, LoadError};
 
-/// The module's functions, as its author built them.
-#[derive(Clone, Copy)]
-pub(super) struct Originals<'a> {
-    /// How many it imports.
-    pub(super) imported: u32,
-    /// Gives the steps of the one at a place among its own.
-    pub(super) steps_at: &'a dyn Fn(usize) -> Result<Vec<Step>, LoadError>,
-}
-
-/// `place` is that of its original.
+/// `steps` are those of its original, whose module imports so many functions.
 pub(super) fn probe(
     fitted: &[u8],
-    place: usize,
-    originals: Originals<'_>,
+    steps: &[Step],
+    imported: u32,
     appended: Appended,
     model: FuelModel,
 ) -> Result<Vec<u8>, LoadError> {
     let (locals, operators) = Operators::of_body(fitted)?;
     let writer = Writer::new(locals, model);
-    let mut prober = Prober { operators, writer, originals, appended, untold: None };
-    prober.follow(place, false)?;
+    let mut prober = Prober { operators, writer, imported, appended, untold: None };
+    prober.follow(steps)?;
     Ok(prober.writer.finish())
 }
 
@@ -39,22 +30,18 @@ struct Prober<'a> {
     /// What is left of the fitted function.
     operators: Operators<'a>,
     writer: Writer,
-    originals: Originals<'a>,
+    imported: u32,
     appended: Appended,
     /// What to tell before anything more runs. It waits for the charge that may follow.
     untold: Option<u32>,
 }
 
 impl<'a> Prober<'a> {
-    /// Copies what a function has become. One that was inlined is a `loop` around a `block`.
-    fn follow(&mut self, place: usize, is_inlined: bool) -> Result<(), LoadError> {
-        let steps = (self.originals.steps_at)(place)?;
+    /// Copies what the function has become.
+    fn follow(&mut self, steps: &[Step]) -> Result<(), LoadError> {
         let first = steps.first().ok_or_else(astray)?;
         self.mark(first.site);
         self.begin_block(first, true);
-        if is_inlined {
-            self.copy_landmark()?;
-        }
         for [step, next] in steps.array_windows().filter(|[step, _]| is_landmark(step.code)) {
             self.take(step)?;
             if next.starts_block {
@@ -65,7 +52,7 @@ impl<'a> Prober<'a> {
             }
         }
         while self.copy_landmark()? != END {}
-        if is_inlined { self.copy_to_end() } else { Ok(()) }
+        Ok(())
     }
 
     /// Copies up to and with what the landmark `step` has become.
@@ -78,15 +65,13 @@ impl<'a> Prober<'a> {
             self.mark(step.site);
         }
         self.writer.copy(&operator)?;
-        let callee = step.callee.and_then(|index| index.checked_sub(self.originals.imported));
-        match (step.code, operator.code, callee) {
-            (original, fitted, _) if original == fitted => {}
-            (CALL, LOOP, Some(place)) => self.follow(place as usize, true)?,
-            (RETURN, BR, _) | (MEMORY_COPY | MEMORY_FILL, CALL, _) => {}
-            // The splitter's test of the length, or a copy of its helper.
-            (MEMORY_COPY | MEMORY_FILL, BLOCK | LOOP, _) => self.copy_to_end()?,
+        match (step.code, operator.code) {
+            (original, fitted) if original == fitted => {}
+            (MEMORY_COPY | MEMORY_FILL, CALL) => {}
+            // The splitter's test of the length.
+            (MEMORY_COPY | MEMORY_FILL, BLOCK) => self.copy_to_end()?,
             // A charge on the branch, as in `if nop* br end`.
-            (BR_IF, IF, _) => {
+            (BR_IF, IF) => {
                 self.untold = Some(CHARGED);
                 self.copy_landmark()?;
                 self.copy_to_end()?;
@@ -94,7 +79,7 @@ impl<'a> Prober<'a> {
             _ => return Err(astray()),
         }
         if is_call {
-            if callee.is_none() {
+            if step.callee.is_none_or(|index| index < self.imported) {
                 self.tell(SERVED);
             }
             self.leave(step.site);
@@ -196,6 +181,6 @@ impl<'a> Prober<'a> {
 }
 
 /// Only a stage that writes a shape which is not known here can bring this about.
-pub(super) fn astray() -> LoadError {
+fn astray() -> LoadError {
     LoadError::invalid("the probes cannot follow one of its functions")
 }

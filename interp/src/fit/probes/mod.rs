@@ -37,9 +37,6 @@ pub(crate) const SERVED: u32 = 1;
 /// the interpreter's stack is higher by as many, so it overflows at the same call as without probes.
 const OPERANDS: usize = 3;
 
-/// A call of the interpreter's can have so many of the guest's under way, since short ones are inlined.
-pub(crate) const SITES_PER_CALL: usize = 1 + super::inlining::LEVELS_MAX;
-
 /// The validator's limits, under which a module must stay with its probes too.
 const MEMORIES_OR_TABLES_MAX: u32 = 100;
 const BODY_BYTES_MAX: usize = 7_654_321;
@@ -73,19 +70,14 @@ impl Fitted {
         let appended = if is_shim(&module, &bodies)? { None } else { append(&mut module, detail)? };
         let imported = imports::count(&module, ExternalKind::Func)?;
         let site_of = |body: &[u8]| body.as_ptr().addr() - original.bytes.as_ptr().addr();
-        let steps_at = |place: usize| {
-            let body = bodies.get(place).ok_or_else(body::astray)?;
-            steps(body, (original.offset + site_of(body) as u64) as u32)
-        };
 
         let mut code = Entries::default();
         for (place, fitted) in module.bodies()?.into_iter().enumerate() {
-            let place = self.origins.as_ref().map_or(place, |origins| origins[place]);
             // The splitter's helpers have no original.
             let own = bodies.get(place).filter(|&&own| fitted != LEFT_OUT || own == LEFT_OUT);
-            let probed = own.and(appended).map(|appended| {
-                let originals = body::Originals { imported, steps_at: &steps_at };
-                body::probe(fitted, place, originals, appended, limits.fuel_model)
+            let probed = own.zip(appended).map(|(own, appended)| {
+                let steps = steps(own, (original.offset + site_of(own) as u64) as u32)?;
+                body::probe(fitted, &steps, imported, appended, limits.fuel_model)
             });
             code.add_body(&match probed.transpose()? {
                 Some(probed) if probed.len() <= BODY_BYTES_MAX => probed,
@@ -112,7 +104,7 @@ pub(crate) fn for_engine(limits: &Limits) -> Option<(usize, OperatorCost)> {
     let mut prices = limits.probes.map(|_| engine_prices())?;
     // That model would charge for the probes' operators too, so `nop`s stand for its prices instead.
     if limits.fuel_model.is_first() {
-        (prices.nop, prices.ref_null) = (1, 0);
+        prices.nop = 1;
     }
     Some((limits.stack_bytes as usize + OPERANDS * size_of::<u64>(), prices))
 }

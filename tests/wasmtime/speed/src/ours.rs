@@ -31,12 +31,6 @@ impl Stage {
         Self { content: Workshop::of(mods).content, limits, players: 0 }
     }
 
-    /// With the memory that its code needs to be inlined.
-    pub fn roomy(mut self) -> Self {
-        self.limits.memory_bytes_max = 2 * self.limits.pool_bytes;
-        self
-    }
-
     /// With too little for Rust's stack, which is then cut.
     pub fn cramped(mut self) -> Self {
         self.limits.half_memory_bytes_max = 1 << 20;

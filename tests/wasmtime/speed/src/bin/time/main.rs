@@ -17,16 +17,11 @@ const LOGIC: [&str; 4] = ["path finding", "flocking", "protobuf coding", "string
 struct Row {
     work: &'static str,
     seconds: Vec<f64>,
-    /// Those of Pipit with no room to inline, and with a stack that is cut.
-    tight_seconds: [f64; 2],
+    /// Pipit's time with a stack that is cut, over that with a whole one.
+    cut_ratio: f64,
 }
 
 impl Row {
-    fn new(work: &'static str, mut seconds: Vec<f64>) -> Self {
-        let tight_seconds = [seconds.remove(0), seconds.remove(0)];
-        Self { work, seconds, tight_seconds }
-    }
-
     fn times_as_fast_as_pulley(&self) -> f64 {
         self.seconds[1] / self.seconds[0]
     }
@@ -36,9 +31,8 @@ impl Row {
         let micros = [0, 1, 2, 3].map(|column| cell(self.seconds.get(column).map(|it| it * 1e6)));
         let ratio = cell(Some(self.times_as_fast_as_pulley()));
         let over_floor = cell(self.seconds.get(3).map(|floor| self.seconds[0] / floor));
-        let [plain, cut] = self.tight_seconds.map(|it| cell(Some(it / self.seconds[0])));
-        let (work, micros) = (self.work, micros.join(" | "));
-        println!("| {work} | {micros} | {ratio} | {over_floor} | {plain} | {cut} |");
+        let (work, micros, cut) = (self.work, micros.join(" | "), self.cut_ratio);
+        println!("| {work} | {micros} | {ratio} | {over_floor} | {cut:.2} |");
     }
 }
 
@@ -52,17 +46,18 @@ fn main() {
     rows.extend(compare(&["a signal heard by 8 mods"], &audience, 10, &peers));
     rows.extend(compare(&["a request and its answer"], &alone("asker"), 20, &peers));
     let logic = compare(&LOGIC, &alone("logic"), 1, &peers);
-    let seconds =
-        |row: &Row, column: usize| [&row.tight_seconds[..], &row.seconds].concat()[column];
-    let mean = |column| logic.iter().map(|row| seconds(row, column)).product::<f64>().powf(0.25);
-    rows.push(Row::new("game logic, geometric mean", (0..6).map(mean).collect()));
+    let mean = |of: &dyn Fn(&Row) -> f64| logic.iter().map(of).product::<f64>().powf(0.25);
+    rows.push(Row {
+        work: "game logic, geometric mean",
+        seconds: (0..4).map(|column| mean(&|row| row.seconds[column])).collect(),
+        cut_ratio: mean(&|row| row.cut_ratio),
+    });
     rows.push(loading(&alone("idle"), &peers));
 
     println!(
-        "| work, in µs | Pipit | Pulley | Cranelift | bare wasmi | Pulley ÷ Pipit | Pipit ÷ bare | \
-        not inlined ÷ Pipit | cut ÷ Pipit |"
+        "| work, in µs | Pipit | Pulley | Cranelift | bare wasmi | Pulley ÷ Pipit | Pipit ÷ bare | cut ÷ Pipit |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     rows.iter().chain(&logic).for_each(Row::print);
     if let Some(path) = env::args_os().nth(1) {
         fs::write(path, chart::draw(&rows)).unwrap();
@@ -83,27 +78,35 @@ fn main() {
 /// A cast that does several kinds of work takes them in turn, one each step.
 fn compare(works: &[&'static str], cast: &[Actor], batch: u32, peers: &[Backend]) -> Vec<Row> {
     let is_one_half = cast.len() == 1 && Stage::new(cast).players == 0;
-    let mut runtimes = Vec::from(stages(cast).map(|it| Box::new(it.start()) as Box<dyn Runtime>));
+    let mut runtimes: Vec<Box<dyn Runtime>> = vec![Box::new(Stage::new(cast).start())];
     runtimes.extend(peers.iter().map(|peer| Box::new(peer.start(cast)) as _));
     runtimes.extend(is_one_half.then(|| Box::new(Bare::start(&cast[0])) as _));
     let seconds = race::steps(&mut runtimes, batch, works.len());
 
+    // A race of its own, since each further contender leaves the others a colder cache.
+    let mut pair = whole_and_cut(cast).map(|it| Box::new(it.start()) as Box<dyn Runtime>);
+    let cut_ratios = race::steps(&mut pair, batch, works.len()).into_iter().map(|it| it[1] / it[0]);
+    runtimes.extend(pair);
+
     let ours = runtimes[0].said();
     assert!(ours.lines > 0, "{works:?} logged nothing to compare");
     runtimes.iter_mut().for_each(|it| assert_eq!(it.said(), ours, "{works:?}"));
-    works.iter().zip(seconds).map(|(work, seconds)| Row::new(work, seconds)).collect()
+    let rows = works.iter().zip(seconds).zip(cut_ratios);
+    rows.map(|((work, seconds), cut_ratio)| Row { work, seconds, cut_ratio }).collect()
 }
 
 fn loading(cast: &[Actor], peers: &[Backend]) -> Row {
-    let mut seconds = race::medians(15, 1, 3 + peers.len(), |contender| {
-        match stages(cast).into_iter().nth(contender) {
+    let mut seconds = race::medians(15, 1, 2 + peers.len(), |contender| {
+        match whole_and_cut(cast).into_iter().nth(contender) {
             Some(stage) => race::seconds(|| stage.start()).0,
-            None => race::seconds(|| peers[contender - 3].start(cast)).0,
+            None => race::seconds(|| peers[contender - 2].start(cast)).0,
         }
-    });
-    Row::new("from bytes to init done", seconds.remove(0))
+    })
+    .remove(0);
+    let cut_ratio = seconds.remove(1) / seconds[0];
+    Row { work: "from bytes to init done", seconds, cut_ratio }
 }
 
-fn stages(cast: &[Actor]) -> [Stage; 3] {
-    [Stage::new(cast), Stage::new(cast).cramped(), Stage::new(cast).roomy()]
+fn whole_and_cut(cast: &[Actor]) -> [Stage; 2] {
+    [Stage::new(cast), Stage::new(cast).cramped()]
 }
