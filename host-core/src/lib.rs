@@ -35,7 +35,7 @@
 //! | `contract` | A mod's imports and exports, in each revision, and linking them |
 //! | `world` | Entities, bodies, contacts and pressing |
 //! | `realm` | Halves, seats, signal buses, inboxes, requests, timers, and who has work |
-//! | `journal`, `options`, `net` | Recordings, what a port chooses, and datagrams and streams |
+//! | `journal`, `save`, `options`, `net` | Recordings, the frame of a save, what a port chooses, and datagrams and streams |
 //! | `catalog` | What was loaded, as data only |
 //! | `pack`, `content` | Reading packs, manifests, schemas and sounds |
 //! | `platform`, `event` | The traits that a port implements, and the one stream of events |
@@ -67,6 +67,11 @@ mod pack;
 pub mod platform;
 mod realm;
 mod run;
+#[cfg_attr(
+    not(feature = "save"),
+    allow(dead_code, unreachable_pub, reason = "it is checked, and never reached")
+)]
+mod save;
 mod session;
 mod world;
 
@@ -79,13 +84,20 @@ pub use content::document;
 pub use content::{Config, Diagnostic, Position};
 pub use event::{Backlog, Event, EventKind, Level, Queue, Realm, Value};
 pub use journal::{Recording, RecordingError};
+#[cfg(feature = "save")]
+pub use load::Resumer;
 #[doc(hidden)]
 pub use load::inspect;
 pub use load::{LoadError, Loader, ModInfo, Progress, ReplayError, Replayed};
 pub use options::Options;
 pub use pack::{Pack, PackError};
+#[doc(hidden)]
+pub use pipit_interp::{save as codec, saved};
 pub use realm::{HalfReport, HalfStatus};
 pub use run::Spent;
+pub use save::ResumeError;
+#[cfg(feature = "save")]
+pub use save::{OpenCall, Save, SaveError};
 pub use session::Session;
 
 const _: () = {

@@ -22,6 +22,10 @@ pub struct Options {
     /// Whether it hosts or joins. A joiner takes its mods, map and seed from its host.
     #[cfg(feature = "net")]
     pub role: Role,
+    /// Whether it can be [saved](crate::Session::save). The load then hashes the content, and the
+    /// session takes a little more memory. It plays the same.
+    #[cfg(feature = "save")]
+    pub is_savable: bool,
     #[cfg(feature = "probes")]
     #[doc(hidden)]
     pub probe: Option<alloc::sync::Arc<dyn crate::platform::probe::Probe>>,
@@ -49,8 +53,24 @@ impl Options {
             baseline,
             #[cfg(feature = "net")]
             role: Role::Alone,
+            #[cfg(feature = "save")]
+            is_savable: false,
             #[cfg(feature = "probes")]
             probe: None,
+        }
+    }
+
+    pub(crate) fn is_savable(&self) -> bool {
+        cfg_select! {
+            feature = "save" => self.is_savable,
+            _ => false,
+        }
+    }
+
+    pub(crate) fn make_savable(&mut self) {
+        #[cfg(feature = "save")]
+        {
+            self.is_savable = true;
         }
     }
 

@@ -56,6 +56,8 @@ mod plan;
 pub mod probes;
 pub mod room;
 mod run;
+#[doc(hidden)]
+pub mod save;
 mod shape;
 mod types;
 

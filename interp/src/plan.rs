@@ -3,6 +3,7 @@
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::ops::Index;
 
+use crate::fit::Exposed;
 use crate::types::{FuncType, Type};
 use crate::{Limits, Stack, Trap};
 
@@ -97,6 +98,8 @@ pub(crate) struct Compiled {
     /// By [`ModuleId`].
     pub(crate) modules: Vec<CoreModule>,
     pub(crate) gates: wasmi::Module,
+    /// If it was compiled to be saved.
+    pub(crate) exposed: Option<Box<Exposed>>,
 }
 
 pub(crate) struct CoreModule {

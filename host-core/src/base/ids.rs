@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::hook::Side;
+use super::save::{Known, saved};
 
 /// A mod's place in the load order, which is also its source id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,3 +98,7 @@ pub enum Object {
     /// A collider or a body.
     Entity(EntityId),
 }
+
+saved!(newtype Seat);
+saved!(newtype RealmId);
+saved!(struct HalfId { realm, index });

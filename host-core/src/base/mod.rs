@@ -12,6 +12,7 @@ mod mix;
 mod player;
 mod rate;
 mod refusal;
+pub(crate) mod save;
 mod sum;
 pub(crate) mod text;
 

@@ -1,5 +1,7 @@
 //! Limits how often something happens.
 
+use super::save::{Known, saved};
+
 /// A token bucket, kept as the moment at which it will be full again.
 #[derive(Default)]
 pub(crate) struct Rate {
@@ -18,6 +20,8 @@ impl Rate {
         has_token
     }
 }
+
+saved!(struct Rate { full_at });
 
 #[cfg(test)]
 mod tests {

@@ -10,6 +10,7 @@ use core::ops::RangeInclusive;
 use lexical_parse_float::FromLexical;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use xxhash_rust::xxh64::xxh64;
 
 use super::diagnostic::{Diagnostic, Position};
 use crate::base::math::Vec3;
@@ -119,6 +120,23 @@ impl<'a> TomlNode<'a> {
             *from = node.offset.max(*from);
             Some(*line)
         })
+    }
+
+    /// A hash of what it says, whatever its comments, its spacing and the order of its keys.
+    pub(crate) fn digest(self) -> u64 {
+        match self.value {
+            DeValue::Table(table) => table
+                .iter()
+                .map(|(key, value)| self.entry(key, value))
+                .fold(1, |sum: u64, it| sum.wrapping_add(xxh64(it.key.as_bytes(), it.digest()))),
+            DeValue::Array(items) => items
+                .iter()
+                .map(|it| Self { value: it.get_ref(), ..self })
+                .fold(2, |hash, it| xxh64(&it.digest().to_le_bytes(), hash)),
+            DeValue::String(text) => xxh64(text.trim().as_bytes(), 3),
+            DeValue::Boolean(flag) => xxh64(&[u8::from(*flag)], 4),
+            _ => xxh64(&self.number().unwrap_or(0.0).to_le_bytes(), 5),
+        }
     }
 
     pub fn is_table(self) -> bool {

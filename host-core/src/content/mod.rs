@@ -6,6 +6,7 @@ mod config;
 mod diagnostic;
 pub mod document;
 mod findings;
+pub(crate) mod gltf;
 mod manifest;
 mod map;
 mod names;

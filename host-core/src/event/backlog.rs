@@ -1,5 +1,7 @@
 //! The work that waits for a half.
 
+use crate::base::save::{Known, saved};
+
 /// How many entries wait in each queue of one half.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
@@ -15,3 +17,5 @@ pub struct Backlog {
     /// Input edges.
     pub inputs: u8,
 }
+
+saved!(struct Backlog { signals, requests, roster, world, inputs });

@@ -1,6 +1,7 @@
 //! Everything observable that a session does, as one stream.
 
 mod backlog;
+mod hasher;
 mod log;
 pub(crate) mod transcript;
 mod value;

@@ -2,12 +2,12 @@
 
 use core::fmt;
 
-use xxhash_rust::xxh64::Xxh64;
-
+use super::hasher::Hasher;
 use super::log::Log;
 use super::value::Value;
 use super::{Event, EventKind, Level, Realm};
 use crate::base::math::{Quat, Rgba, Vec3};
+use crate::base::save::{Known, saved};
 use crate::base::{EntityId, Object};
 
 /// Whom an event is about, and where it happens.
@@ -74,7 +74,9 @@ pub(crate) fn hash_of(event: &Event<'_>) -> Option<u64> {
 }
 
 #[derive(Default)]
-pub(crate) struct Transcript(Xxh64);
+pub(crate) struct Transcript(Hasher);
+
+saved!(newtype Transcript);
 
 impl Transcript {
     pub(crate) fn hash(&self) -> u64 {

@@ -22,6 +22,8 @@ pub(crate) enum Entry<'a> {
     /// The digest of one event of the transcript.
     Event([u8; 4]),
     End,
+    /// A piece of a save, without the physics and the game. A replay starts from the first whole one.
+    Saved(&'a [u8]),
 }
 
 /// A part of the session's `Options`.
@@ -51,6 +53,8 @@ pub(crate) enum Setting<'a> {
         protocol: u8,
         announcement: Option<&'a [u8]>,
     },
+    /// A flight recorder has made it, so it has none of the files.
+    LacksContent,
 }
 
 /// What the platform said of a path.

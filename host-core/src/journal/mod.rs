@@ -12,8 +12,11 @@ pub(crate) use playback::Playback;
 pub(crate) use record::{Pen, recording};
 pub(crate) use settings::{each_limit, set_limit};
 
+use alloc::vec::Vec;
+
 use entry::Setting;
 use pipit_interp::FuelModel;
+use pipit_interp::room::{NoRoom, reserved};
 
 use crate::base::Limits;
 use crate::base::cost::FUEL_MODEL;
@@ -147,6 +150,24 @@ impl<'a> Recording<'a> {
 
     pub(crate) fn options(&self) -> Options {
         settings::options(self.entries())
+    }
+
+    /// Whether it was made by a flight recorder, which leaves the files out.
+    pub(crate) fn lacks_content(&self) -> bool {
+        let mut settings = self.entries().take_while(|it| matches!(it, Entry::Setting(_)));
+        settings.any(|it| matches!(it, Entry::Setting(Setting::LacksContent)))
+    }
+
+    /// The save that it starts from, if any, and the entries after that.
+    pub(crate) fn start(&self) -> Result<Option<(Vec<u8>, Entries<'a>)>, NoRoom> {
+        let piece = |entry| if let Entry::Saved(bytes) = entry { Some(bytes) } else { None };
+        let mut rest = self.entries();
+        let first = rest.find(|it| matches!(it, Entry::Saved(_) | Entry::Command(_)));
+        let Some(first) = first.and_then(piece) else { return Ok(None) };
+        let pieces = core::iter::once(first).chain(rest.map_while(piece));
+        let mut save = reserved(pieces.clone().map(<[u8]>::len).sum())?;
+        pieces.for_each(|piece| save.extend_from_slice(piece));
+        Ok(Some((save, rest)))
     }
 
     pub(crate) fn entries(&self) -> Entries<'a> {

@@ -21,12 +21,20 @@ pub(crate) struct Playback<'a> {
     /// The first question that the recording had no answer for.
     pub(crate) unanswered: Cell<Option<&'static str>>,
     pub(crate) has_run_out: Cell<bool>,
+    /// While a save is restored, which nothing was recorded of.
+    pub(crate) is_resuming: Cell<bool>,
 }
 
 impl<'a> Playback<'a> {
     pub(crate) fn new(entries: Entries<'a>, files: &'a Files<'a>) -> Self {
-        let (query_fuel, unanswered, has_run_out) = Default::default();
-        Self { files, rest: Cell::new(entries), query_fuel, unanswered, has_run_out }
+        let (query_fuel, unanswered, has_run_out, is_resuming) = Default::default();
+        Self { files, rest: Cell::new(entries), query_fuel, unanswered, has_run_out, is_resuming }
+    }
+
+    /// Goes on from the end of the save that the recording starts from.
+    pub(crate) fn skip_to(&self, rest: Entries<'a>) {
+        self.rest.set(rest);
+        self.is_resuming.set(false);
     }
 
     fn next(&self) -> Option<Observation<'a>> {
@@ -56,6 +64,9 @@ impl Scenes for &Playback<'_> {
     fn forget_from(&mut self, _: SceneId) {}
 
     fn part(&self, scene: SceneId, from: PartId, path: &str) -> Option<Part> {
+        if self.is_resuming.get() {
+            return None;
+        }
         let asked = entry::part_question(scene, from, path);
         match self.next() {
             Some(Observation::Part { question, part }) if question == asked => part.map(Into::into),
@@ -122,6 +133,10 @@ impl Physics for &Playback<'_> {
 
     fn last_query_fuel(&self) -> u64 {
         self.query_fuel.get()
+    }
+
+    fn resume(&mut self, _: &[u8]) -> Result<bool, AssetError> {
+        Ok(true)
     }
 }
 

@@ -5,10 +5,11 @@ use core::ops::ControlFlow;
 
 use postcard::ser_flavors::Flavor;
 
-use super::entry::{self, Command, Entry, FileFact, Observation, thing_of};
+use super::entry::{self, Command, Entry, FileFact, Observation, Setting, thing_of};
 use super::{Recording, VERSION, settings};
 use crate::base::cost::FUEL_MODEL;
 use crate::base::math::{Pose, Shape, Vec3};
+use crate::base::save::HAS_SAVES;
 use crate::base::{EntityId, Object, PlayerId, Side};
 use crate::event::{Event, Log, transcript};
 use crate::net::IS_BUILT;
@@ -16,7 +17,7 @@ use crate::options::Options;
 use crate::platform::{
     Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, Datagram, Deed,
     EntryKind, Game, GameEvent, GameHalf, Guarded, HAS_GAME, Heap, Incoming, Journal, Part, PartId,
-    PeerId, Physics, Platform, Play, Ray, RayHit, Report, SceneId, Scenes, Services, SoundId,
+    PeerId, Physics, Platform, Play, Ray, RayHit, Report, Ring, SceneId, Scenes, Services, SoundId,
     SoundInfo, Transport, Ui,
 };
 
@@ -30,7 +31,9 @@ pub(crate) fn recording<C, T>(
 ) -> T {
     let mut services = platform.services();
     let Some(journal) = services.journal.take() else { return work(subject, &mut services) };
-    let pen = &Pen { journal: RefCell::new(journal), has_transport: services.transport.is_some() };
+    let (is_flight, has_transport) =
+        (HAS_SAVES && journal.ring().is_some(), services.transport.is_some());
+    let pen = &Pen { journal: RefCell::new(journal), has_transport, is_flight };
     note(subject, pen);
     work(subject, &mut Taps::new(pen, services).services())
 }
@@ -69,6 +72,7 @@ impl Platform for Taps<'_, '_> {
         let Self { content, log, physics, audio, ui, transport, game, heap } = self;
         let game = game.as_mut().filter(|_| HAS_GAME).map(|it| it as _);
         let transport = transport.as_mut().filter(|_| IS_BUILT).map(|it| it as _);
+        let content = if content.pen.is_flight { content.inner } else { content };
         Services { heap: *heap, transport, game, ..Services::new(content, log, physics, audio, ui) }
     }
 }
@@ -78,6 +82,8 @@ pub(crate) struct Pen<'a> {
     journal: RefCell<&'a mut dyn Journal>,
     /// Whether the call that is being recorded was lent one.
     pub(crate) has_transport: bool,
+    /// Whether the journal is a flight recorder.
+    pub(crate) is_flight: bool,
 }
 
 impl Pen<'_> {
@@ -86,6 +92,19 @@ impl Pen<'_> {
             self.journal.borrow_mut().write(bytes);
         }
         settings::each(options, |setting| self.write(&Entry::Setting(setting)));
+        if self.is_flight {
+            self.write(&Entry::Setting(Setting::LacksContent));
+        }
+    }
+
+    pub(crate) fn wants_save(&self) -> bool {
+        HAS_SAVES && self.journal.borrow_mut().ring().is_some_and(|ring| ring.wants_save())
+    }
+
+    pub(crate) fn save(&self, write: impl FnOnce(&mut dyn FnMut(&[u8]))) {
+        self.journal.borrow_mut().ring().into_iter().for_each(Ring::begin_save);
+        write(&mut |bytes| self.write(&Entry::Saved(bytes)));
+        self.journal.borrow_mut().ring().into_iter().for_each(Ring::end_save);
     }
 
     pub(crate) fn command(&self, command: Command<'_>) {

@@ -47,6 +47,8 @@ pub(crate) fn each(options: &Options, mut visit: impl FnMut(Setting<'_>)) {
         baseline,
         #[cfg(feature = "net")]
             role: _,
+        #[cfg(feature = "save")]
+            is_savable: _,
         #[cfg(feature = "probes")]
             probe: _,
     } = options;
@@ -94,6 +96,7 @@ pub(crate) fn options(entries: Entries<'_>) -> Options {
         let (Entry::Setting(setting), config) = (entry, &mut options.config) else { break };
         match setting {
             Setting::Limit(name, value) => set_limit(&mut options.limits, name, value),
+            Setting::LacksContent => {}
             Setting::Seed(seed) => options.seed = seed,
             Setting::Role { protocol, announcement } => {
                 options.set_role(role(protocol, announcement).unwrap_or_default())

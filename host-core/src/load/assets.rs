@@ -151,7 +151,11 @@ impl Draft {
         let loaded = match piece {
             AssetPiece::Admit => {
                 self.admit(services, index);
-                self.offer(services, index);
+                // Of a mod that is skipped, the map may still be in the session.
+                if self.admitted.last() == Some(&index) || self.map.as_ref() == Some(&id) {
+                    self.offer(services, index)?;
+                    self.identify(services, index)?;
+                }
                 return Ok(());
             }
             _ if self.skipped.contains(&id) => return Ok(()),

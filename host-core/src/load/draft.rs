@@ -19,6 +19,7 @@ use crate::options::Options;
 use crate::platform::Services;
 use crate::realm::HalfReport;
 use crate::run::State;
+use crate::save::ModPrint;
 
 /// What has been read so far.
 pub(super) struct Draft {
@@ -49,6 +50,10 @@ pub(super) struct Draft {
     pub(super) state: Option<Box<State>>,
     pub(super) sum: MemorySum,
     pub(super) remote: Remote,
+    /// In a session that can be saved, those of the mods so far.
+    pub(super) prints: Vec<ModPrint>,
+    /// A save will take the place of the server halves, so they are only measured.
+    pub(super) is_resuming: bool,
 }
 
 impl Draft {
@@ -75,6 +80,8 @@ impl Draft {
             state: None,
             sum: MemorySum::new(),
             remote: Remote::default(),
+            prints: Vec::new(),
+            is_resuming: false,
             options,
         }
     }

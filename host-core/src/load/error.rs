@@ -7,6 +7,7 @@ use pipit_interp::room::NoRoom;
 use crate::base::MemorySum;
 use crate::base::text::Escaped;
 use crate::content::Diagnostic;
+use crate::save::ResumeError;
 
 /// Why there is no session. A fault in one mod is not such a reason: the mod is logged and left out.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -45,6 +46,9 @@ pub enum LoadError {
     /// No load ends with this: every session can be recorded.
     #[error("a session that hosts or joins cannot be recorded")]
     Unrecordable,
+    /// The save does not resume.
+    #[error("{0}")]
+    Resume(#[from] ResumeError),
     /// The loader has given its session, or an error, already.
     #[error("this loader has finished")]
     Finished,

@@ -4,10 +4,12 @@ use alloc::{format, vec::Vec};
 use core::mem;
 
 use pipit_interp::Stack;
+use pipit_interp::room::NoRoom;
 
 use super::draft::Draft;
 use super::steps::Outcome;
 use super::{fitting, heap_used};
+use crate::base::save::HAS_SAVES;
 use crate::base::{Hook, ModId, Side, SumPart};
 use crate::catalog::{Catalog, HalfFacts, InputHook, Uses};
 use crate::content::{Diagnostic, HalfDeclaration, Installed, find_half};
@@ -16,7 +18,7 @@ use crate::event::Level;
 use crate::event::transcript::{Emitter, Origin};
 use crate::platform::Services;
 use crate::realm::HalfReport;
-use crate::run::{State, measure_client_realm};
+use crate::run::{Runner, State, measure_client_realm};
 
 impl Draft {
     pub(super) fn compile_server_half(
@@ -122,7 +124,8 @@ impl Draft {
         let half = ValidHalf::new(&bytes, &limits, installed, side, path, instances)?;
         let mut facts = self.facts_of(owner, &half.routed, half.uses);
         facts.hears_releases = half.revision.hears_releases();
-        let fit = self.fitting.fit(&self.catalog, &facts, side, stack);
+        let mut fit = self.fitting.fit(&self.catalog, &facts, side, stack);
+        fit.is_savable = self.options.is_savable();
         let compiled =
             half.compile(self.fitting.compiler(&limits, &self.catalog.limits), &limits, fit)?;
         #[cfg(feature = "probes")]
@@ -157,7 +160,7 @@ impl Draft {
         let (programs, reports) = (mem::take(&mut self.programs), mem::take(&mut self.reports));
         self.state =
             Some(State::new(catalog, programs, reports, mem::take(&mut self.transcript), pool)?);
-        Ok(())
+        Ok(self.keep_identity()?)
     }
 
     pub(super) fn boot_server_half(
@@ -165,6 +168,11 @@ impl Draft {
         services: &mut Services<'_>,
         index: usize,
     ) -> Outcome {
+        if HAS_SAVES && self.is_resuming {
+            return self.measure(services, SumPart::Server, |runner, used| {
+                runner.measure_server_half(index as u16, used)
+            });
+        }
         let guest_bytes = self.state().runner(services).boot_server_half(index as u16)?;
         // The pool has that already.
         self.sum.add(SumPart::Server, -(guest_bytes as i64));
@@ -176,11 +184,21 @@ impl Draft {
         services: &mut Services<'_>,
         index: usize,
     ) -> Outcome {
+        self.measure(services, SumPart::Clients, |runner, used| {
+            runner.measure_client_half(index as u16, used)
+        })
+    }
+
+    fn measure(
+        &mut self,
+        services: &mut Services<'_>,
+        part: SumPart,
+        trial: impl FnOnce(&mut Runner<'_>, &dyn Fn() -> i64) -> Result<i64, NoRoom>,
+    ) -> Outcome {
         let (heap, before) = (services.heap, heap_used(services.heap));
-        let bytes =
-            self.state().runner(services).measure_client_half(index as u16, &|| heap_used(heap))?;
+        let bytes = trial(&mut self.state().runner(services), &|| heap_used(heap))?;
         // What the trial leaves behind is in its measure already.
-        self.sum.add(SumPart::Clients, bytes - (heap_used(heap) - before));
+        self.sum.add(part, bytes - (heap_used(heap) - before));
         Ok(())
     }
 

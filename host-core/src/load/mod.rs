@@ -4,6 +4,7 @@ mod assets;
 mod configure;
 mod draft;
 mod error;
+mod fingerprint;
 mod fitting;
 mod float;
 mod halves;
@@ -13,6 +14,11 @@ mod mods;
 mod pool;
 mod remote;
 mod replay;
+#[cfg_attr(
+    not(feature = "save"),
+    allow(dead_code, unreachable_pub, reason = "it is checked, and never reached")
+)]
+mod resume;
 mod steps;
 
 use alloc::boxed::Box;
@@ -22,12 +28,16 @@ pub use error::LoadError;
 pub use menu::ModInfo;
 use pipit_interp::FuelModel;
 pub use replay::{ReplayError, Replayed};
+#[cfg(feature = "save")]
+pub use resume::Resumer;
 use steps::{Outcome, STEPS, Step};
 
+use crate::base::save::HAS_SAVES;
 use crate::base::{MemorySum, RealmId, SumPart};
 use crate::journal::{Pen, recording};
 use crate::options::Options;
 use crate::platform::{Heap, Platform, Services, ensure_room};
+use crate::run::State;
 use crate::session::Session;
 
 /// How far a [`Loader`] has come.
@@ -80,8 +90,20 @@ impl Loader {
             if loader.done == 0 {
                 pen.begin(&loader.draft.options);
             }
+            if pen.is_flight {
+                loader.draft.options.make_savable();
+            }
         };
-        recording(platform, self, begin, Self::load_piece)
+        let mut session = recording(platform, self, begin, Self::load_piece)?;
+        if let Some(session) = session.as_mut().filter(|_| HAS_SAVES && !self.draft.is_resuming) {
+            let begin = |state: &mut State, pen: &Pen<'_>| {
+                if pen.is_flight {
+                    state.record_save(pen);
+                }
+            };
+            recording(platform, &mut *session.state, begin, |_, _| {});
+        }
+        Ok(session)
     }
 
     /// Does every piece that is left.
@@ -126,7 +148,9 @@ impl Loader {
         let Some(mut state) = self.draft.state.take_if(|_| self.steps.is_empty()) else {
             return Ok(None);
         };
-        state.runner(services).start_realm(RealmId::SERVER);
+        if !self.draft.is_resuming {
+            state.runner(services).start_realm(RealmId::SERVER);
+        }
         let memory = services.heap.map(|_| self.draft.sum.clone());
         Ok(Some(Session { state, skipped: core::mem::take(&mut self.draft.skipped), memory }))
     }

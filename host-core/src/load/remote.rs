@@ -3,19 +3,16 @@
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
 use pipit_interp::room::NoRoom;
-use xxhash_rust::xxh64::Xxh64;
 
 use super::draft::Draft;
 use super::error::LoadError;
+use super::fingerprint::fingerprint;
 use super::steps::Outcome;
 use crate::base::text::Listed;
 use crate::base::{Limits, Side};
-use crate::content::{Diagnostic, Installed, find_half};
-use crate::net::{Announcement, Fingerprint, IS_BUILT, Offer, Role, Sizes};
-use crate::platform::{Content, Services, ensure_room};
-
-/// A file that is not lent is hashed in pieces of this size.
-const PIECE_BYTES: usize = 4 << 10;
+use crate::content::{Diagnostic, Installed};
+use crate::net::{Announcement, IS_BUILT, Offer, Role, Sizes};
+use crate::platform::{Services, ensure_room};
 
 #[derive(Default)]
 pub(super) struct Remote {
@@ -61,8 +58,9 @@ impl Draft {
             }
         };
         let (version, hosts) = (installed.manifest.version.to_string(), &offer.version);
-        let parts: Vec<_> =
-            fingerprint(services, &installed).differences(&offer.fingerprint).collect();
+        let parts: Vec<_> = fingerprint(services, &installed, &self.options.limits)?
+            .differences(&offer.fingerprint)
+            .collect();
         let difference = if version != *hosts {
             Some(format!("`{id}` is {version} here and {hosts} on the host"))
         } else {
@@ -117,24 +115,22 @@ impl Draft {
     }
 
     /// A host notes a mod for its announcement, once it knows whether the mod is in.
-    pub(super) fn offer(&mut self, services: &Services<'_>, index: usize) {
+    pub(super) fn offer(&mut self, services: &Services<'_>, index: usize) -> Result<(), NoRoom> {
         let installed = &self.mods[index];
         let is_skipped = self.admitted.last() != Some(&index);
-        if !IS_BUILT
-            || !matches!(self.options.role(), Role::Host)
-            || is_skipped && self.map.as_ref() != Some(&installed.id)
-        {
-            return;
+        if !IS_BUILT || !matches!(self.options.role(), Role::Host) {
+            return Ok(());
         }
         let disabled = self.options.config.disabled_hooks.iter().filter(|it| it.0 == installed.id);
         self.remote.offers.push(Offer {
             id: installed.id.clone(),
             version: installed.manifest.version.to_string(),
-            fingerprint: fingerprint(services, installed),
+            fingerprint: fingerprint(services, installed, &self.options.limits)?,
             is_skipped,
             has_server_half: installed.manifest.halves[Side::Server as usize].is_some(),
             disabled_hooks: disabled.flat_map(|it| it.1.clone()).collect(),
         });
+        Ok(())
     }
 
     /// Takes the memory for every connection that the session can have.
@@ -163,51 +159,4 @@ impl Draft {
         }
         Ok(self.state().open_to_host(&raisers)?)
     }
-}
-
-fn fingerprint(services: &Services<'_>, installed: &Installed) -> Fingerprint {
-    let content = services.content;
-    let Installed { id, folder, manifest, protocol, map, .. } = installed;
-    let inside = |file: &str| format!("{folder}/{file}");
-    let mut models = manifest.scenes();
-    models.extend(map.as_ref().map(|map| map.gltf.as_str()));
-
-    // Two compilers can write one schema as different bytes, so it is hashed as it was understood.
-    let mut declared = Xxh64::default();
-    for signal in &protocol.signals {
-        declared.update(signal.name.as_bytes());
-        declared.update(&[0, signal.audience as u8, signal.keeps_newest.into()]);
-    }
-    for request in &protocol.requests {
-        declared.update(request.as_bytes());
-        declared.update(&[1]);
-    }
-    let client_half = find_half(content, installed, Side::Client, &mut drop).ok().flatten();
-    Fingerprint {
-        manifest: hash_files(content, [inside("mod.toml")]),
-        protocol: Some(declared.digest()),
-        client_half: (!services.supplies(id, Side::Client))
-            .then(|| client_half.and_then(|path| hash_files(content, [path])).unwrap_or(0)),
-        map: hash_files(content, [inside("map.toml")]),
-        models: hash_files(content, models.into_iter().map(inside)),
-    }
-}
-
-/// `None` if any cannot be read.
-fn hash_files(content: &dyn Content, paths: impl IntoIterator<Item = String>) -> Option<u64> {
-    let (mut hash, mut buffer) = (Xxh64::default(), [0; PIECE_BYTES]);
-    for path in paths {
-        let size = content.size(&path).ok()?;
-        hash.update(&size.to_le_bytes());
-        if let Some(file) = content.lend(&path) {
-            hash.update(file);
-            continue;
-        }
-        for offset in (0..size).step_by(PIECE_BYTES) {
-            let piece = &mut buffer[..(size - offset).min(PIECE_BYTES as u64) as usize];
-            content.read(&path, offset, piece).ok()?;
-            hash.update(piece);
-        }
-    }
-    Some(hash.digest())
 }

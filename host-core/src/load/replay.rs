@@ -4,6 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::Loader;
 use super::error::LoadError;
+use crate::base::save::HAS_SAVES;
 use crate::base::text::Escaped;
 use crate::base::{Control, Limits, PlayerId};
 use crate::event::{Event, Log, transcript};
@@ -13,10 +14,13 @@ use crate::journal::{
 use crate::net::IS_BUILT;
 use crate::options::Options;
 use crate::platform::{Content, Heap, Platform, Services};
+use crate::save::Save;
 use crate::session::Session;
 
 /// A recorded budget can be endless, and a changed mod can spin. This is about a minute.
 const RUN_FUEL_MAX: u64 = 1 << 37;
+/// A session takes more on a 64-bit desktop than on the device that recorded it.
+const SUM_BYTES_MAX: u64 = Limits::DESKTOP.memory_bytes_max;
 
 /// A replay in which every event was the recorded one.
 #[non_exhaustive]
@@ -35,6 +39,14 @@ pub enum ReplayError {
     /// The recording stops before its session has loaded.
     #[error("the recording ends while its session is loading, so there is nothing to replay")]
     NothingPlayed,
+    /// A flight recorder has made it, and no content is given.
+    #[error(
+        "the recording holds only the last stretch of play, and none of the mods; give it their content"
+    )]
+    NeedsContent,
+    /// It starts from a save, and this build lacks the feature `save`.
+    #[error("the recording starts from a save, which this build cannot resume")]
+    NeedsSaves,
     /// The first difference.
     #[error("the replay differs at tick {tick}: {difference}")]
     #[non_exhaustive]
@@ -92,10 +104,22 @@ impl Recording<'_> {
         if commands.peek().is_none() && !self.is_whole() {
             return Err(ReplayError::NothingPlayed);
         }
+        if content.is_none() && self.lacks_content() {
+            return Err(ReplayError::NeedsContent);
+        }
+        let start = self.start().map_err(LoadError::from)?;
         let files = &Files::new(self.entries());
         let playback = &Playback::new(self.entries(), files);
         let (rest, is_whole) = (self.entries(), self.is_whole());
-        let judge = Judge { log, playback, rest, is_whole, recorded_tick: 0, verdict: None };
+        let judge = Judge {
+            log,
+            playback,
+            rest,
+            is_whole,
+            recorded_tick: 0,
+            verdict: None,
+            is_listening: start.is_none(),
+        };
         let stand_in = &mut StandIn {
             content: content.unwrap_or(files),
             judge,
@@ -104,11 +128,16 @@ impl Recording<'_> {
             is_unplugged: false,
         };
 
-        let mut loader = Loader::charging(options, self.fuel_model());
-        // A session takes more on a 64-bit desktop than on the device that recorded it.
-        loader.sum_bytes_max = Limits::DESKTOP.memory_bytes_max;
-        let mut session = loader.finish(stand_in)?;
-        stand_in.judge.check(0)?;
+        let mut session = match start {
+            None => {
+                let mut loader = Loader::charging(options, self.fuel_model());
+                loader.sum_bytes_max = SUM_BYTES_MAX;
+                loader.finish(stand_in)?
+            }
+            Some(_) if !HAS_SAVES => return Err(ReplayError::NeedsSaves),
+            Some((save, rest)) => resume(&save, options, rest, stand_in)?,
+        };
+        stand_in.judge.check(session.now())?;
         for command in commands {
             perform(command, &mut session, stand_in);
             stand_in.is_unplugged = matches!(command, Command::Unplugged);
@@ -122,6 +151,27 @@ impl Recording<'_> {
             }),
         }
     }
+}
+
+/// `rest` is what follows the save. What came before it is no part of the stretch that is judged.
+fn resume<'a>(
+    save: &[u8],
+    options: Options,
+    rest: Entries<'a>,
+    stand_in: &mut StandIn<'a>,
+) -> Result<Session, LoadError> {
+    let (mut resumer, playback) = (Save::open(save)?.resume(options), stand_in.judge.playback);
+    resumer.loader.sum_bytes_max = SUM_BYTES_MAX;
+    let session = loop {
+        playback.is_resuming.set(resumer.has_loaded());
+        if let Some(session) = resumer.step(stand_in)? {
+            break session;
+        }
+    };
+    playback.skip_to(rest);
+    let judge = &mut stand_in.judge;
+    (judge.rest, judge.recorded_tick, judge.is_listening) = (rest, session.now(), true);
+    Ok(session)
 }
 
 fn perform(command: Command<'_>, session: &mut Session, stand_in: &mut dyn Platform) {
@@ -189,6 +239,8 @@ struct Judge<'a> {
     /// That of the last event that was taken from `rest`.
     recorded_tick: u64,
     verdict: Option<ReplayError>,
+    /// False until a recording that starts from a save has resumed.
+    is_listening: bool,
 }
 
 impl Judge<'_> {
@@ -218,7 +270,10 @@ impl Log for Judge<'_> {
             return;
         }
         self.log.event(event);
-        let Some(replayed) = transcript::hash_of(event).map(digest) else { return };
+        let Some(replayed) = transcript::hash_of(event).filter(|_| self.is_listening).map(digest)
+        else {
+            return;
+        };
         let instead = match self.next_recorded() {
             Some(recorded) if recorded == replayed => return,
             None if !self.is_whole => return,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::asset_error::AssetError;
 use crate::base::{LeaveReason, PlayerId, Refusal, Side};
 use crate::event::Level;
 
@@ -36,6 +37,17 @@ pub trait Game {
 
     /// Runs one hook of one of those halves. It cannot be paused, so long work is spread over ticks.
     fn hear(&mut self, half: &mut GameHalf<'_>, event: GameEvent<'_>);
+
+    /// Writes the state of all those halves, for a save. It may write in any number of pieces.
+    fn save(&self, _out: &mut dyn FnMut(&[u8])) {}
+
+    /// Takes that back. The halves go on from there, with their subscriptions and open requests, and
+    /// hear no second [`Init`](GameEvent::Init).
+    ///
+    /// The bytes are untrusted. An error refuses the save.
+    fn resume(&mut self, _saved: &[u8]) -> Result<(), AssetError> {
+        Ok(())
+    }
 }
 
 /// Why a [`Game`]'s half is called. Names are full ones, such as `studio:bank/request/balance`.

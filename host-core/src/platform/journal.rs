@@ -1,5 +1,7 @@
 //! Where a recording goes.
 
+use super::flight::Ring;
+
 /// Stores the bytes of a [`Recording`](crate::Recording), in order.
 ///
 /// Offer it through [`Services::with_journal`](super::Services::with_journal) from a loader's first
@@ -26,6 +28,12 @@ pub trait Journal {
     /// The session is about to act on an input. What is stored by now is enough to replay a crash
     /// in it.
     fn flush(&mut self) {}
+
+    /// If it is a flight recorder, its books.
+    #[doc(hidden)]
+    fn ring(&mut self) -> Option<&mut Ring> {
+        None
+    }
 }
 
 impl Journal for alloc::vec::Vec<u8> {

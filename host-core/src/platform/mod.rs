@@ -7,6 +7,11 @@ mod asset_error;
 mod audio;
 mod contact_room;
 mod content;
+#[cfg_attr(
+    not(feature = "save"),
+    allow(dead_code, unreachable_pub, reason = "it is checked, and never reached")
+)]
+mod flight;
 mod game;
 mod guarded;
 mod heap;
@@ -26,6 +31,10 @@ pub use asset_error::AssetError;
 pub use audio::{Audio, Play, SoundFormat, SoundId, SoundInfo};
 pub use contact_room::{ContactRoom, Owners};
 pub use content::{Content, ContentError, EntryKind, read_file};
+#[cfg(feature = "save")]
+pub use flight::FlightRecorder;
+#[doc(hidden)]
+pub use flight::Ring;
 pub(crate) use game::Deed;
 pub use game::{Game, GameEvent, GameHalf};
 pub(crate) use guarded::Guarded;

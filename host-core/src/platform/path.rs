@@ -4,6 +4,11 @@
 
 use alloc::string::String;
 
+use percent_encoding::percent_decode_str;
+
+/// `workshop/<author>/<mod>`. For a mod in an addon, that is a folder of the addon.
+const MOD_FOLDER_SEGMENTS: usize = 3;
+
 /// Why a path is not followed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PathError {
@@ -50,6 +55,26 @@ pub fn check(path: &str) -> Result<(), PathError> {
     } else {
         Ok(())
     }
+}
+
+/// The path that `uri` means in the file at `from`, or what is wrong with it.
+pub fn of_uri(from: &str, uri: &str) -> Result<String, &'static str> {
+    const DROPPED_ON_WINDOWS: &str = "has a name ending in a dot or space";
+    // Decoded before it is checked, so that no escape can hide a separator or a dot.
+    let uri = percent_decode_str(uri).decode_utf8().map_err(|_| "has a path that is not UTF-8")?;
+    // Windows would find such a file, and a pack would not.
+    if uri.split('/').any(|name| name.ends_with(['.', ' ']) && !matches!(name, "." | "..")) {
+        return Err(DROPPED_ON_WINDOWS);
+    }
+    let folder = from.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let followed = follow(folder, MOD_FOLDER_SEGMENTS, &uri);
+    followed.and_then(|it| check(&it).map(|()| it)).map_err(|cause| match cause {
+        PathError::Outside => {
+            "is outside the mod's folder; give it a relative path that stays inside"
+        }
+        PathError::Foreign => "has a backslash or a control character in its path",
+        PathError::Blank => DROPPED_ON_WINDOWS,
+    })
 }
 
 #[cfg(test)]

@@ -119,6 +119,18 @@ pub trait Physics: Scenes {
     fn last_query_fuel(&self) -> u64 {
         UNPRICED_QUERY_FUEL
     }
+
+    /// Writes what the core could not tell it again, for a save: how bodies move, what touches, and
+    /// whatever sets the price of a query. It may write in any number of pieces.
+    fn save(&self, _out: &mut dyn FnMut(&[u8])) {}
+
+    /// Takes that back, once the core has added every collider and body again. Gives `false` if the
+    /// bytes are none, or another engine's: it then reports afresh each pair that touches.
+    ///
+    /// The bytes are untrusted. An error refuses the save.
+    fn resume(&mut self, _saved: &[u8]) -> Result<bool, AssetError> {
+        Ok(false)
+    }
 }
 
 /// What [`Physics::last_query_fuel`] gives if a port leaves it out: about the most that the reference

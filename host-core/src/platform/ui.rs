@@ -5,6 +5,8 @@ use super::content::Content;
 use super::physics::Model;
 use super::scenes::{PartId, SceneId};
 use crate::base::math::{Rgba, Transform, Vec3};
+use crate::base::save::{Known, saved};
+use crate::base::text::is_unsafe;
 use crate::base::{EntityId, Limits, PlayerId};
 
 /// Shows the session to its local players. The core calls only when something has changed.
@@ -146,6 +148,11 @@ impl Label {
         &self.text
     }
 }
+
+saved!(struct Label { text, offset, max_distance, fade, through_walls } if |it, _| {
+    let is_finite = it.offset.is_finite() && it.max_distance.is_finite() && it.fade.is_finite();
+    is_finite && !it.text.contains(is_unsafe)
+});
 
 impl Default for Label {
     fn default() -> Self {

@@ -9,6 +9,7 @@ use pipit_interp::room::{NoRoom, filled};
 use pipit_interp::{Lower, Shape, Sink, Trap, Typed};
 
 use crate::base::Limits;
+use crate::base::save::{Got, Known, Put, Reader, Writer, saved, sound};
 use crate::catalog::ShareSize;
 
 const BLOCK_BYTES: usize = Limits::ARENA_BLOCK_BYTES;
@@ -20,7 +21,11 @@ pub(crate) struct Payload {
     len: u32,
 }
 
+saved!(struct Payload { first, len });
+
 impl Payload {
+    pub(super) const EMPTY: Self = Self { first: 0, len: 0 };
+
     fn blocks(self) -> u32 {
         self.len.div_ceil(BLOCK_BYTES as u32)
     }
@@ -29,7 +34,7 @@ impl Payload {
 pub(crate) struct Arena {
     bytes: Vec<u8>,
     /// For each block: the next one, and how many hold the payload that starts there. The last block
-    /// of a payload has its share in place of a next.
+    /// of a payload has its share and [`LAST`] in place of a next.
     links: Vec<[u32; 2]>,
     /// By share: the blocks that it has now.
     used: Vec<u32>,
@@ -45,6 +50,7 @@ pub(crate) struct Arena {
 
 const NEXT: usize = 0;
 const HOLDERS: usize = 1;
+const LAST: u32 = 1 << 31;
 
 impl Arena {
     pub(crate) fn new(shares: u32, size: ShareSize) -> Result<Self, NoRoom> {
@@ -73,7 +79,7 @@ impl Arena {
         if bytes.is_empty() {
             return Some(Payload { first: 0, len });
         }
-        let mut payload = Payload { first: share?, len };
+        let mut payload = Payload { first: share? | LAST, len };
         self.set_used(share?, self.used[share? as usize] + payload.blocks())?;
         for chunk in bytes.chunks(BLOCK_BYTES).rev() {
             let block = if self.freed > 0 { self.first_freed } else { self.untouched };
@@ -83,9 +89,10 @@ impl Arena {
                 self.untouched += 1;
             }
             self.bytes[block as usize * BLOCK_BYTES..][..chunk.len()].copy_from_slice(chunk);
-            self.links[block as usize] = [payload.first, 1];
+            self.links[block as usize] = [payload.first, 0];
             payload.first = block;
         }
+        self.hold(payload);
         Some(payload)
     }
 
@@ -120,7 +127,8 @@ impl Arena {
         *holders -= 1;
         if *holders == 0 {
             let last = (0..last).fold(payload.first, |block, _| self.links[block as usize][NEXT]);
-            let share = core::mem::replace(&mut self.links[last as usize][NEXT], self.first_freed);
+            let share =
+                core::mem::replace(&mut self.links[last as usize][NEXT], self.first_freed) ^ LAST;
             (self.first_freed, self.freed) = (payload.first, self.freed + payload.blocks());
             self.set_used(share, self.used[share as usize] - payload.blocks());
         }
@@ -137,6 +145,85 @@ impl Arena {
 
     pub(crate) fn get(&self, payload: Payload) -> Stored<'_> {
         Stored { arena: self, payload }
+    }
+}
+
+/// A payload is saved with its blocks' numbers, which is how its holders name it.
+impl Put for Arena {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.each((0..self.untouched).filter(|&it| self.is_first(it)), |to, first| {
+            let last = self.chain(first).last().unwrap_or(first);
+            to.put(self.links[last as usize][NEXT] ^ LAST);
+            to.each(self.chain(first), |to, block| {
+                to.put(block);
+                to.raw(&self.bytes[block as usize * BLOCK_BYTES..][..BLOCK_BYTES]);
+            });
+        });
+    }
+}
+
+impl Arena {
+    /// Fills a new one. It holds each payload itself, until [`end_restoring`](Self::end_restoring).
+    pub(super) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        let mut is_taken = filled(false, self.links.len())?;
+        while let Some(share) =
+            from.get_if(|it: &Option<u32>| it.is_none_or(|it| (it as usize) < self.used.len()))?
+        {
+            let mut previous = None;
+            while let Some(block) = from.get::<Option<u32>>()? {
+                sound(
+                    is_taken
+                        .get_mut(block as usize)
+                        .is_some_and(|it| !core::mem::replace(it, true)),
+                )?;
+                sound(self.set_used(share, self.used[share as usize] + 1).is_some())?;
+                self.bytes[block as usize * BLOCK_BYTES..][..BLOCK_BYTES]
+                    .copy_from_slice(from.raw(BLOCK_BYTES)?);
+                self.links[block as usize] = [share | LAST, previous.is_none().into()];
+                previous
+                    .replace(block)
+                    .into_iter()
+                    .for_each(|it| self.links[it as usize][NEXT] = block);
+                self.untouched = self.untouched.max(block + 1);
+            }
+        }
+        for block in (0..self.untouched).filter(|&it| !is_taken[it as usize]) {
+            self.links[block as usize][NEXT] = core::mem::replace(&mut self.first_freed, block);
+            self.freed += 1;
+        }
+        Ok(())
+    }
+
+    /// Holds a payload that a save names, if there is one such and it is no longer than it may be.
+    pub(super) fn adopt(&mut self, payload: Payload, bytes_max: u32) -> Got {
+        let Payload { first, len } = payload;
+        let is_here = || {
+            first < self.untouched
+                && self.is_first(first)
+                && self.chain(first).count() as u32 == payload.blocks()
+        };
+        sound(len == 0 || len <= bytes_max && is_here()).map(|()| self.hold(payload))
+    }
+
+    pub(super) fn end_restoring(&mut self) {
+        for first in 0..self.untouched {
+            if self.is_first(first) {
+                self.release(Payload {
+                    first,
+                    len: (self.chain(first).count() * BLOCK_BYTES) as u32,
+                });
+            }
+        }
+    }
+
+    fn is_first(&self, block: u32) -> bool {
+        self.links[block as usize][HOLDERS] > 0
+    }
+
+    fn chain(&self, first: u32) -> impl Iterator<Item = u32> {
+        core::iter::successors(Some(first), |&it| {
+            Some(self.links[it as usize][NEXT]).filter(|&next| next < LAST)
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use pipit_interp::room::{NoRoom, boxed, filled};
 
 use super::arena::{Arena, Payload, Stored};
 use super::context::Context;
+use crate::base::save::{Known, saved};
 use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Stamp};
 
 /// One raise, as an inbox holds it.
@@ -106,6 +107,9 @@ impl SignalBus {
         }
     }
 }
+
+saved!(struct Raise { stamp, signal, source, home, payload } if |it, known| (it.signal as usize) < known.signals);
+saved!(struct Held { raise, to, number });
 
 #[cfg(test)]
 mod tests {

@@ -13,6 +13,7 @@ mod output;
 mod realms;
 mod report;
 mod requests;
+mod save;
 mod scheduler;
 mod seats;
 mod signals;

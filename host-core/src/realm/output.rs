@@ -6,6 +6,7 @@ use pipit_interp::room::{NoRoom, boxed};
 
 use super::context::Context;
 use super::realms::Realms;
+use crate::base::save::{Got, Known, Put, Reader, Writer, saved};
 use crate::base::text::{Lossy, append, is_unsafe};
 use crate::base::{HalfId, Limits, Seat, cost};
 use crate::catalog::Catalog;
@@ -38,7 +39,20 @@ struct StreamBuffers {
     panic: PanicText,
 }
 
+saved!(enum Stream { 0 Stdout, 1 Stderr });
+saved!(struct StreamBuffers { line, stream, panic });
+
+impl Put for Streams {
+    fn put(&self, to: &mut Writer<'_>) {
+        self.0.iter().for_each(|buffers| to.put(&**buffers));
+    }
+}
+
 impl Streams {
+    pub(super) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        self.0.iter_mut().try_for_each(|buffers| from.get().map(|it| **buffers = it))
+    }
+
     pub(super) fn new(has_streams: bool) -> Result<Self, NoRoom> {
         has_streams.then(boxed).transpose().map(Self)
     }

@@ -7,6 +7,7 @@ use alloc::collections::VecDeque;
 
 use pipit_interp::room::{NoRoom, reserved};
 
+use crate::base::save::{Known, saved};
 use crate::base::{HalfId, RealmId};
 
 /// A share is never cut smaller than this, since each turn has a cost of its own.
@@ -21,6 +22,8 @@ pub(crate) struct Account {
     debt: u64,
     has_overdrawn: bool,
 }
+
+saved!(struct Account { debt, has_overdrawn; is_scheduled: false });
 
 impl Account {
     /// Gives how much of a share goes to the debt.
@@ -148,13 +151,20 @@ impl Scheduler {
         self.punctual.is_empty() && self.suspect.is_empty() && self.overdue.is_empty()
     }
 
+    pub(super) fn queues(&self) -> [&VecDeque<HalfId>; 3] {
+        [&self.punctual, &self.suspect, &self.overdue]
+    }
+
+    pub(super) fn queues_mut(&mut self) -> [&mut VecDeque<HalfId>; 3] {
+        [&mut self.punctual, &mut self.suspect, &mut self.overdue]
+    }
+
     pub(crate) fn count(&self, half: HalfId) -> usize {
-        let all = self.punctual.iter().chain(&self.suspect).chain(&self.overdue);
-        all.filter(|&&queued| queued == half).count()
+        self.queues().into_iter().flatten().filter(|&&queued| queued == half).count()
     }
 
     pub(crate) fn forget(&mut self, realm: RealmId) {
-        for queue in [&mut self.punctual, &mut self.suspect, &mut self.overdue] {
+        for queue in self.queues_mut() {
             queue.retain(|half| half.realm != realm);
         }
     }

@@ -7,6 +7,7 @@ use pipit_interp::room::{NoRoom, ensure_room, reserved};
 
 use super::arena::Arena;
 use super::realms::RealmState;
+use crate::base::save::{Bits, Flaw, Get, Got, Known, Put, Reader, Writer, sound};
 use crate::base::text::{is_unsafe, is_visible};
 use crate::base::{Aim, Controls, EntityId, JoinError, LeaveReason, Limits, PlayerId, Seat};
 use crate::catalog::ShareSize;
@@ -25,7 +26,7 @@ pub(crate) struct Player {
     pub(crate) member: Member,
     pub(crate) name: PlayerName,
     /// Their client halves run on another machine.
-    is_remote: bool,
+    pub(super) is_remote: bool,
     /// The server halves have been told of them, or are being.
     pub(crate) has_arrived: bool,
     pub(crate) leaving: Option<LeaveReason>,
@@ -97,8 +98,7 @@ impl Seats {
     }
 
     pub(crate) fn vacancy(&self, name: &str) -> Result<Vacancy, JoinError> {
-        let is_legible = name.contains(is_visible) && !name.contains(is_unsafe);
-        let name = name.try_into().ok().filter(|_| is_legible).ok_or(JoinError::Name)?;
+        let name = name.try_into().ok().filter(|_| is_legible(name)).ok_or(JoinError::Name)?;
         let free = self.seats.iter().position(Option::is_none).ok_or(self.full())?;
         Ok(Vacancy(Seat(free as u16), name))
     }
@@ -158,6 +158,11 @@ impl Seats {
         found.ok().map(|index| self.roster[index])
     }
 
+    /// For a seat that a save has named.
+    pub(super) fn get(&self, seat: Seat) -> Option<&Player> {
+        self.seats.get(usize::from(seat.0))?.as_deref()
+    }
+
     pub(crate) fn local(&self, player: PlayerId) -> Option<Seat> {
         self.of(player).filter(|&seat| !self[seat].is_remote)
     }
@@ -178,6 +183,82 @@ impl Seats {
     /// In the order of the seats.
     pub(crate) fn players_mut(&mut self) -> impl Iterator<Item = &mut Player> {
         self.seats.iter_mut().flatten().map(|player| &mut **player)
+    }
+}
+
+fn is_legible(name: &str) -> bool {
+    name.contains(is_visible) && !name.contains(is_unsafe)
+}
+
+impl Put for Member {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.put((self.id, self.user.map(|it| it.map(Bits))));
+    }
+}
+
+impl Get<Known> for Member {
+    fn get(from: &mut Reader<'_>) -> Got<Self> {
+        let (id, user): (_, Option<[Bits; 2]>) = from.get()?;
+        Ok(Self { id, user: user.map(|it| it.map(|it| it.0)) })
+    }
+}
+
+/// Who has which seat. Their realms follow, one by one.
+impl Put for Seats {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.each(&self.roster, |to, &seat| {
+            let Player {
+                member,
+                name,
+                is_remote,
+                has_arrived,
+                leaving,
+                realm: _,
+                controls_down,
+                aim,
+                recorded_aim: _,
+                hint,
+                last_press,
+            } = &self[seat];
+            to.put((seat, member, name, is_remote));
+            to.put((has_arrived, leaving, controls_down, aim, hint));
+            to.put(last_press);
+        });
+        to.put(self.last_id);
+    }
+}
+
+impl Seats {
+    /// Seats everyone with a realm that has no halves yet. Those of other machines are about to leave.
+    pub(super) fn restore(&mut self, limits: &Limits, from: &mut Reader<'_>) -> Got {
+        let mut remote = 0;
+        while let Some((seat, member, name, is_remote)) =
+            from.get::<Option<(Seat, Member, PlayerName, bool)>>()?
+        {
+            sound(member.id > self.last_id && is_legible(&name))?;
+            let place = self.seats.get_mut(usize::from(seat.0)).filter(|it| it.is_none());
+            // A host has a spare for each, whose arena a later one will need.
+            let realm = match self.spares.pop_if(|_| is_remote) {
+                Some(spare) => spare.realm,
+                None => RealmState::elsewhere(Arena::new(
+                    0,
+                    ShareSize::whole(limits.arena_share_bytes),
+                )?),
+            };
+            ensure_room(size_of::<Player>())?;
+            let mut it = Player { member, is_remote, ..Player::new(name, None, realm) };
+            (it.has_arrived, it.leaving, it.controls_down, it.aim, it.hint) = from.get()?;
+            (it.last_press, it.recorded_aim) = (from.get()?, it.aim);
+            sound(it.last_press <= Some(from.known.now))?;
+            it.leaving = it.leaving.or(is_remote.then_some(LeaveReason::Timeout));
+            remote += usize::from(is_remote);
+            *place.ok_or(Flaw::Unsound)? = Some(Box::new(it));
+            self.enrol(seat, member.id);
+        }
+        ensure_room(remote * size_of::<usize>())?;
+        self.spares.reserve(remote);
+        self.last_id = from.get_if(|it| *it >= self.last_id)?;
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use super::context::Context;
 use super::half::Half;
 use super::realms::Realms;
 use super::starting::Start;
+use crate::base::save::{Known, saved};
 use crate::base::{HalfId, Limits, ModId, PlayerId, RealmId, Refusal, cost, refusal, refuse};
 use crate::catalog::{Catalog, Declared, ShareSize, SignalFacts};
 use crate::content::Audience;
@@ -19,6 +20,8 @@ pub(super) struct RaiseCount {
     own: u32,
     crossing: u32,
 }
+
+saved!(struct RaiseCount { tick, own, crossing } if |it, _| it.own.max(it.crossing) <= Limits::RAISES_PER_TICK_MAX);
 
 impl RaiseCount {
     fn at(&mut self, now: u64, crosses: bool) -> &mut u32 {

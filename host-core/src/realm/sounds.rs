@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::realms::Realms;
+use crate::base::save::{Flaw, Got, Known, Put, Reader, Writer, saved};
 use crate::base::{Bus, Limits, ModId, Rate, RealmId, Refusal, refuse};
 use crate::event::{EventKind, Level};
 use crate::platform::{Audio, Play};
@@ -13,6 +14,8 @@ pub(crate) struct SoundQuota {
     /// When each of its sounds ends.
     ends: heapless::Vec<u64, { Limits::SOUNDS_PER_HALF_MAX }>,
 }
+
+saved!(struct SoundQuota { rate, ends });
 
 impl SoundQuota {
     pub(crate) fn take(&mut self, now: u64, tick_rate: u32, ticks: u64) -> Result<(), Refusal> {
@@ -55,6 +58,25 @@ pub(crate) struct Voices([[Voice; Limits::SOUNDS_PER_BUS_MAX]; Bus::ALL.len()]);
 impl Default for Voices {
     fn default() -> Self {
         Self([[Voice { source: ModId(0), ends: 0, falls_silent: 0 }; _]; _])
+    }
+}
+
+saved!(struct Voice { source, ends, falls_silent });
+
+/// Who had a voice that was never used does not matter.
+impl Put for Voices {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.list((0usize..).zip(self.0.as_flattened()).filter(|it| it.1.falls_silent > 0));
+    }
+}
+
+impl Voices {
+    pub(crate) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        let voices = self.0.as_flattened_mut();
+        while let Some((index, voice)) = from.get::<Option<(usize, Voice)>>()? {
+            *voices.get_mut(index).ok_or(Flaw::Unsound)? = voice;
+        }
+        Ok(())
     }
 }
 

@@ -15,7 +15,8 @@ impl Half {
         let Some(call) = self.call.as_mut().filter(|call| call.hook == Hook::Init) else {
             return Ok(());
         };
-        call.ticks_waited += ticks.end.saturating_sub(ticks.start.max(call.waited_until));
+        let waited = ticks.end.saturating_sub(ticks.start.max(call.waited_until));
+        call.ticks_waited = call.ticks_waited.saturating_add(waited);
         call.waited_until = call.waited_until.max(ticks.end);
         let is_too_long = call.ticks_waited > limits.ticks_in(Limits::INIT_WAIT_SECONDS);
         if is_too_long { Err(Fault::InitWait) } else { Ok(()) }

@@ -209,9 +209,9 @@ impl Runner<'_> {
         world.entities.set_audience(peers.audience);
     }
 
-    /// Tells the peers of a leaver. A remote one loses their connection and their queued requests.
+    /// Tells the peers of a leaver. A remote one loses their connection.
     pub(super) fn forward_departure(&mut self, seat: Seat, reason: LeaveReason) {
-        let Host { cx, realms, world, network, .. } = &mut self.host;
+        let Host { realms, world, network, .. } = &mut self.host;
         let Some(Hosting { peers, .. }) = network.hosting() else { return };
         let Player { member: Member { id: player, .. }, has_arrived, .. } = realms.seats[seat];
         let leaver = peers.of(player);
@@ -221,9 +221,6 @@ impl Runner<'_> {
             peers.tell(peers.audience, &Message::Left { player: player.0, reason });
         }
         world.entities.set_audience(peers.audience);
-        for server in realms.halves_of(RealmId::SERVER) {
-            realms.forget_requests(cx, server, |asker| asker.member.id == player);
-        }
     }
 
     pub(super) fn send_to_peers(&mut self, transport: &mut dyn Transport) {

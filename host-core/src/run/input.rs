@@ -156,6 +156,9 @@ impl State {
                 pen.command(Command::Leave { player, reason: reason as u8 });
             }
         }
+        if pen.wants_save() && self.open_halves().next().is_none() {
+            self.record_save(pen);
+        }
         self.record(pen, Command::Tick);
     }
 }

@@ -21,7 +21,7 @@ pub(crate) struct Lifecycle {
     /// Halves that wait to be booted again.
     pub(super) restarts: VecDeque<HalfId>,
     /// Server halves that have failed, each with the index from which its entities have yet to go.
-    sweeps: VecDeque<(HalfId, u32)>,
+    pub(super) sweeps: VecDeque<(HalfId, u32)>,
     /// Whether a failed half may still be booted again before the next tick.
     pub(super) may_restart: bool,
     /// The session cannot go on.
@@ -179,16 +179,21 @@ impl Runner<'_> {
         report.status =
             report.status.max(if is_final { HalfStatus::Out } else { HalfStatus::Restarted });
 
+        self.host.realms[id].has_failed = true;
+        self.take_down(id, is_final);
+        self.note_outcome(id);
+    }
+
+    /// Unloads a half. Unless that is final, it waits to be booted again.
+    pub(super) fn take_down(&mut self, id: HalfId, is_final: bool) {
         self.unload(id);
         self.host.realms.note_backlog(&mut self.host.cx, id);
-        let half = &mut self.host.realms[id];
-        (half.has_failed, half.phase) = (true, if is_final { Phase::Out } else { Phase::Down });
+        self.host.realms[id].phase = if is_final { Phase::Out } else { Phase::Down };
         self.lifecycle.restarts.retain(|&waiting| waiting != id);
         self.lifecycle.restarts.extend((!is_final).then_some(id));
         if id.realm == RealmId::SERVER {
             self.note_server_failure(id, is_final);
         }
-        self.note_outcome(id);
     }
 
     /// Its entities go, and its next instance is told afresh of touches and players.

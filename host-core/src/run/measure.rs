@@ -19,6 +19,25 @@ impl Runner<'_> {
         Ok(self.host.realms[id].guest.as_ref().map_or(0, |guest| self.memory.counted_twice(guest)))
     }
 
+    /// Instantiates a server half that a save will take the place of, to learn what it takes.
+    pub(crate) fn measure_server_half(
+        &mut self,
+        index: u16,
+        used: &dyn Fn() -> i64,
+    ) -> Result<i64, NoRoom> {
+        let before = used();
+        if self.host.cx.catalog[RealmId::SERVER.half(index)].is_games {
+            return Ok(0);
+        }
+        match self.new_guest(Side::Server, index) {
+            Err(Trap::Heap(no_room)) | Ok((_, Some(Trap::Heap(no_room)))) => Err(no_room),
+            guest => {
+                Ok(guest
+                    .map_or(0, |(it, _)| used() - before - self.memory.counted_twice(&it) as i64))
+            }
+        }
+    }
+
     /// Instantiates a client half for nobody, to learn what it takes in every seat together.
     pub(crate) fn measure_client_half(
         &mut self,

@@ -13,6 +13,7 @@ mod measure;
 mod pool;
 mod remote;
 mod roster;
+mod save;
 mod state;
 mod turns;
 

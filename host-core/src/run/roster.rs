@@ -88,6 +88,11 @@ impl Runner<'_> {
         self.forward_departure(seat, reason);
         let realm = RealmId::from(seat);
         self.host.realms.halves_of(realm).for_each(|half| self.unload(half));
+        for server in self.host.realms.halves_of(RealmId::SERVER) {
+            self.host
+                .realms
+                .forget_requests(&mut self.host.cx, server, |it| it.half.realm == realm);
+        }
         self.host.realms.close_bus(realm);
         self.host.realms.scheduler.forget(realm);
         self.lifecycle.restarts.retain(|half| half.realm != realm);

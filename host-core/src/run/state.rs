@@ -14,6 +14,7 @@ use crate::event::transcript::{Emitter, Transcript};
 use crate::net::Network;
 use crate::platform::{Game, Services, Transport};
 use crate::realm::{Context, HalfReport, Realms, Voices};
+use crate::save::Identity;
 use crate::world::World;
 
 /// Every part of a session that has loaded.
@@ -27,8 +28,10 @@ pub(crate) struct State {
     pub(crate) memory: GuestMemory,
     pub(crate) transcript: Transcript,
     pub(crate) tick: u64,
-    voices: Voices,
-    channels: Channels,
+    /// If it can be saved.
+    pub(crate) identity: Option<Box<Identity>>,
+    pub(super) voices: Voices,
+    pub(super) channels: Channels,
     line_buffer: Vec<u8>,
     payload_buffer: Vec<u8>,
 }
@@ -69,6 +72,7 @@ impl State {
             },
             voices: Voices::default(),
             tick: 0,
+            identity: None,
             catalog,
             programs,
             transcript,

@@ -16,6 +16,13 @@ impl Session {
         self.state.world.entities.ids()
     }
 
+    /// This machine's players, whether or not they have arrived, but none who is leaving.
+    pub fn local_players(&self) -> impl Iterator<Item = (PlayerId, &str)> {
+        let realms = &self.state.realms;
+        let players = realms.local().filter_map(|realm| Some(&realms.seats[realm.seat()?]));
+        players.filter(|it| it.leaving.is_none()).map(|it| (it.member.id, &*it.name))
+    }
+
     /// The ids of its mods, in load order.
     pub fn mod_ids(&self) -> impl Iterator<Item = &str> {
         self.state.catalog.mods.iter().map(|it| it.id.as_str())

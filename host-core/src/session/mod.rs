@@ -5,6 +5,8 @@ mod input;
 mod players;
 #[cfg(feature = "net")]
 mod remote;
+#[cfg(feature = "save")]
+mod save;
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 

@@ -7,9 +7,10 @@ use pipit_interp::room::{NoRoom, reserved};
 use super::entities::{Aspect, EntityKind};
 use super::{Stage, World};
 use crate::base::math::Vec3;
+use crate::base::save::{Flaw, Got, Put, Reader, Writer, sound};
 use crate::base::{EntityId, Limits, PlayerId, Refusal, refuse};
 use crate::event::{EventKind, Level};
-use crate::platform::{Change, Physics};
+use crate::platform::{Change, Physics, body};
 
 /// A player, as far as the world knows them.
 struct Avatar {
@@ -24,7 +25,8 @@ pub(super) struct Bodies {
     avatars: Vec<Avatar>,
     /// The bodies that the host has made, each with the player that it was for.
     made_by_host: Vec<(EntityId, PlayerId)>,
-    arrivals: usize,
+    /// The spawn point that the next arrival takes.
+    next_point: usize,
 }
 
 impl Bodies {
@@ -33,7 +35,7 @@ impl Bodies {
         Ok(Self {
             avatars,
             made_by_host: reserved(limits.host_bodies_max() as usize)?,
-            arrivals: 0,
+            next_point: 0,
         })
     }
 
@@ -59,8 +61,8 @@ impl World {
             return;
         }
         let (points, bodies) = (&stage.cx.catalog.spawn_points, &mut self.bodies);
-        let at = points[bodies.arrivals % points.len()];
-        bodies.arrivals += 1;
+        let at = points[bodies.next_point];
+        bodies.next_point = (bodies.next_point + 1) % points.len();
         if bodies.made_by_host.len() < bodies.made_by_host.capacity()
             && let Ok(body) = self.make(stage, None, EntityKind::Body(None), at)
         {
@@ -157,5 +159,45 @@ impl World {
         self.contacts.is_stale = true;
         stage.ui.draw(&Change::Possessed { player, body });
         stage.cx.emit_about(Level::Debug, None, EventKind::Possessed { player, body });
+    }
+}
+
+impl Put for Bodies {
+    fn put(&self, to: &mut Writer<'_>) {
+        self.avatars.iter().for_each(|it| to.put(it.velocity));
+        to.list(&self.made_by_host);
+        to.put(self.next_point);
+    }
+}
+
+impl World {
+    /// Every player has been added, and the entities are sound.
+    pub(super) fn restore_bodies(&mut self, spawn_points: usize, from: &mut Reader<'_>) -> Got {
+        let bodies = &mut self.bodies;
+        for avatar in &mut bodies.avatars {
+            avatar.velocity = from.get_if(|it: &Vec3| it.length() < 2.0 * body::WALK_SPEED)?;
+        }
+        from.fill(&mut bodies.made_by_host)?;
+        bodies.next_point = from.get_if(|&it| it < spawn_points)?;
+        for id in self.entities.ids() {
+            let entity = &self.entities[id];
+            // Only that list keeps the host's bodies within what the physics can take.
+            sound(entity.maker.is_some() || bodies.made_by_host.iter().any(|it| it.0 == id))?;
+            if let EntityKind::Body(Some(player)) = entity.kind {
+                let position = bodies.position(player).ok_or(Flaw::Unsound)?;
+                sound(bodies.avatars[position].body.replace(id).is_none())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the platform again who walks in which body.
+    pub(super) fn show_bodies(&self, stage: &mut Stage<'_, '_>) {
+        for &Avatar { player, body, velocity } in
+            self.bodies.avatars.iter().filter(|it| it.body.is_some())
+        {
+            body.into_iter().for_each(|body| stage.physics.steer(body, velocity));
+            stage.ui.draw(&Change::Possessed { player, body });
+        }
     }
 }

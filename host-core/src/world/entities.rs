@@ -3,11 +3,13 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Index, IndexMut};
 
-use pipit_interp::room::{NoRoom, reserved};
+use pipit_interp::room::{NoRoom, filled, reserved};
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, grown};
 use crate::base::math::{Rgba, Transform};
-use crate::base::{EntityId, ModId, Object, PlayerId};
+use crate::base::save::{Got, Known, Put, Reader, Reserved, Writer, saved, sound};
+use crate::base::{EntityId, Limits, ModId, Object, PlayerId};
+use crate::catalog::Catalog;
 use crate::platform::{Label, Node, PartId};
 use crate::realm::Toucher;
 
@@ -44,6 +46,10 @@ pub(super) enum EntityKind {
 }
 
 impl Entity {
+    pub(super) fn is_part(&self) -> bool {
+        matches!(self.kind, EntityKind::Part { .. })
+    }
+
     pub(super) fn new(
         kind: EntityKind,
         maker: Option<ModId>,
@@ -85,6 +91,8 @@ pub(crate) struct Entities {
     pub(super) capacity: u32,
     /// On a host.
     pub(super) ledger: Option<Box<Ledger>>,
+    /// By index, on a host and in a session that can be saved. Another engine knows a part only by name.
+    part_names: Vec<heapless::String<{ Limits::NAME_BYTES_MAX }>>,
 }
 
 impl Entities {
@@ -94,7 +102,27 @@ impl Entities {
             free: reserved(capacity as usize)?,
             capacity,
             ledger: None,
+            part_names: Vec::new(),
         })
+    }
+
+    pub(crate) fn keep_part_names(&mut self, catalog: &Catalog) -> Result<(), NoRoom> {
+        if self.part_names.capacity() == 0
+            && catalog.archetypes.iter().any(|it| it.facts.scene.is_some())
+        {
+            self.part_names = reserved(self.capacity as usize)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn name_part(&mut self, id: EntityId, name: &str) {
+        if self.part_names.capacity() > 0 {
+            *grown(&mut self.part_names, id.index) = name.try_into().unwrap_or_default();
+        }
+    }
+
+    pub(super) fn part_name(&self, id: EntityId) -> &str {
+        self.part_names.get(id.index as usize).map_or("", |name| name)
     }
 
     pub(super) fn insert(&mut self, entity: Entity) -> Option<EntityId> {
@@ -148,7 +176,7 @@ impl Entities {
             self.free.push(id.index);
         }
         if let Some(ledger) = self.ledger() {
-            ledger.note_removal(id.index, matches!(entity.kind, EntityKind::Part { .. }));
+            ledger.note_removal(id.index, entity.is_part());
         }
         Some(entity)
     }
@@ -202,6 +230,41 @@ impl Entities {
         core::iter::successors(Some(id), |&id| {
             if let EntityKind::Part { parent, .. } = self[id].kind { Some(parent) } else { None }
         })
+    }
+}
+
+saved!(newtype PartId);
+saved!(enum EntityKind { 0 Instance(archetype), 1 Body(player), 2 Part { root, parent, part } });
+saved!(struct Entity { kind, maker, transform, color, is_painted, label, label_writer, next_part; ids: [None; 2] });
+saved!(struct Slot { generation, entity });
+
+impl Put for Entities {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.list(&self.slots);
+        to.list(&self.free);
+        self.ids().filter(|&id| self[id].is_part()).for_each(|id| to.put(self.part_name(id)));
+    }
+}
+
+impl Entities {
+    /// What the entities refer to is for the caller to check.
+    pub(super) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        from.fill(&mut self.slots)?;
+        let mut is_free = filled(false, self.slots.len())?;
+        while let Some(index) = from.get::<Option<u32>>()? {
+            let is_new =
+                is_free.get_mut(index as usize).is_some_and(|it| !core::mem::replace(it, true));
+            sound(is_new && self.at(index).is_none())?;
+            self.free.add(index)?;
+        }
+        for index in 0..self.span() {
+            let Some(id) = self.at(index) else { continue };
+            self.note(id, Aspect::Existence);
+            if self[id].is_part() {
+                self.name_part(id, from.text()?);
+            }
+        }
+        Ok(())
     }
 }
 

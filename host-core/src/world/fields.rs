@@ -1,6 +1,7 @@
 //! The names and the numbers of components and their fields.
 
 use super::World;
+use crate::base::save::{Known, saved};
 use crate::base::{Limits, ModId, Refusal, cost, refusal, refuse};
 use crate::realm::Context;
 
@@ -92,6 +93,9 @@ pub(crate) struct UnknownField {
     component: RowKind,
     path: heapless::String<{ Limits::ID_BYTES_MAX }>,
 }
+
+saved!(enum RowKind { 0 Transform, 1 Material, 2 Label });
+saved!(struct UnknownField { component, path });
 
 impl World {
     /// Any path resolves. One that no row has takes a place in the mod's table, and fails at its use.

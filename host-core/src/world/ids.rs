@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use pipit_interp::room::{NoRoom, reserved};
 
 use super::World;
+use crate::base::save::{Flaw, Got, Known, Put, Reader, Reserved, Writer, saved, sound};
 use crate::base::{EntityId, Limits, ModId, Refusal, cost, refusal, refuse};
 use crate::catalog::Catalog;
 use crate::realm::Context;
@@ -195,5 +196,37 @@ impl World {
         found.clear();
         found.extend(family.by_ref().take(Limits::RESULTS_MAX).map(|(_, entity)| entity));
         family.next().is_some()
+    }
+}
+
+saved!(struct IdRecord { text, entity });
+saved!(struct Former { record, role, is_awaited });
+
+impl Put for Ids {
+    fn put(&self, to: &mut Writer<'_>) {
+        for IdTable { former, records, order, .. } in &self.tables {
+            to.list(order.iter().map(|&record| &records[record as usize]));
+            to.list(former);
+        }
+    }
+}
+
+impl World {
+    /// Gives the entities, which are sound by now, their ids again.
+    pub(super) fn restore_ids(&mut self, catalog: &Catalog, from: &mut Reader<'_>) -> Got {
+        for holder in (0..catalog.mods.len() as u16).map(ModId) {
+            while let Some(record) = from.get::<Option<IdRecord>>()? {
+                let role =
+                    self.naming_role(catalog, holder, record.entity).or(Err(Flaw::Unsound))?;
+                let IdTable { records, order, .. } = &mut self.ids.tables[usize::from(holder.0)];
+                let (number, slot) =
+                    (records.len() as u32, &mut self.entities[record.entity].ids[role]);
+                let previous = records.last().map_or("", |it| &it.text);
+                sound(previous < &*record.text && slot.replace((holder, number)).is_none())?;
+                records.add(record).and(order.add(number))?;
+            }
+            from.fill(&mut self.ids.tables[usize::from(holder.0)].former)?;
+        }
+        Ok(())
     }
 }

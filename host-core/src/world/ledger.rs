@@ -8,7 +8,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 use pipit_interp::room::{NoRoom, filled, reserved};
 
 use super::entities::Aspect;
-use crate::base::{Limits, ModId};
+use crate::base::ModId;
 use crate::net::PeerSet;
 
 impl Aspect {
@@ -41,13 +41,9 @@ impl Debts {
     }
 }
 
-type PartName = heapless::String<{ Limits::NAME_BYTES_MAX }>;
-
 pub(super) struct Ledger {
     /// By index, as far as any has been used.
     pub(super) records: Vec<Debts>,
-    /// The same, if any archetype has a scene.
-    pub(super) part_names: Vec<PartName>,
     /// The indices with anything owed, oldest first.
     pub(super) owing: Vec<u32>,
     /// The indices that may be in the next send's motions.
@@ -58,10 +54,9 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn new(capacity: usize, mods: usize, has_parts: bool) -> Result<Self, NoRoom> {
+    pub(super) fn new(capacity: usize, mods: usize) -> Result<Self, NoRoom> {
         Ok(Self {
             records: reserved(capacity)?,
-            part_names: reserved(if has_parts { capacity } else { 0 })?,
             owing: reserved(capacity)?,
             moving: reserved(capacity)?.into(),
             audience: PeerSet::default(),
@@ -93,10 +88,6 @@ impl Ledger {
         } else {
             self.owe(index, aspect, self.audience);
         }
-    }
-
-    pub(super) fn name_part(&mut self, index: u32, name: &str) {
-        *grown(&mut self.part_names, index) = name.try_into().unwrap_or_default();
     }
 
     /// A part goes with its instance, and a peer that never heard of an entity need not hear of its end.
@@ -132,7 +123,7 @@ impl Ledger {
 }
 
 /// The item at `index`, in a table that has the capacity for it.
-fn grown<T: Default + Clone>(table: &mut Vec<T>, index: u32) -> &mut T {
+pub(super) fn grown<T: Default + Clone>(table: &mut Vec<T>, index: u32) -> &mut T {
     if table.len() <= index as usize {
         table.resize(index as usize + 1, T::default());
     }

@@ -11,6 +11,7 @@ mod reach;
 mod replica;
 mod replicate;
 mod rows;
+mod save;
 mod spawning;
 mod step;
 

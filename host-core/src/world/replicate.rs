@@ -16,9 +16,8 @@ use crate::net::{PeerSet, Peers};
 impl Entities {
     /// Has every change to a world that is still empty recorded for peers.
     pub(crate) fn keep_ledger(&mut self, catalog: &Catalog) -> Result<(), NoRoom> {
-        let has_parts = catalog.archetypes.iter().any(|it| it.facts.scene.is_some());
-        self.ledger =
-            Some(Ledger::new(self.capacity as usize, catalog.mods.len(), has_parts)?.into());
+        self.keep_part_names(catalog)?;
+        self.ledger = Some(Ledger::new(self.capacity as usize, catalog.mods.len())?.into());
         Ok(())
     }
 
@@ -133,7 +132,7 @@ impl Teller<'_> {
         for aspect in Aspect::ALL {
             let owed = &mut self.ledger.records[id.index as usize].owed[aspect as usize];
             let told = pay(owed, self.clear);
-            if let Some(news) = describe(self.entities, self.ledger, id, aspect, self.tick) {
+            if let Some(news) = describe(self.entities, id, aspect, self.tick) {
                 tell(self.peers, &mut self.clear, told, id.index, news);
             }
         }
@@ -157,7 +156,6 @@ fn tell(peers: &mut Peers, clear: &mut PeerSet, told: PeerSet, index: u32, news:
 /// How one aspect of an entity stands, if it has that aspect.
 fn describe<'a>(
     entities: &'a Entities,
-    ledger: &'a Ledger,
     id: EntityId,
     aspect: Aspect,
     tick: u64,
@@ -169,10 +167,9 @@ fn describe<'a>(
             let form = match entity.kind {
                 EntityKind::Instance(archetype) => Form::Instance(archetype),
                 EntityKind::Body(_) => Form::Body,
-                EntityKind::Part { parent, .. } => Form::Part {
-                    parent: parent.index,
-                    name: ledger.part_names.get(id.index as usize)?,
-                },
+                EntityKind::Part { parent, .. } => {
+                    Form::Part { parent: parent.index, name: entities.part_name(id) }
+                }
             };
             Some(News::Spawned { generation: id.generation, form, tick, place })
         }

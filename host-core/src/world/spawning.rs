@@ -14,7 +14,7 @@ use crate::platform::{Change, Collider, Look};
 /// The host's own archetype: a player's body.
 const CHARACTER: &str = "character";
 /// How many named nodes deep a part can lie.
-const PART_DEPTH_MAX: usize = 32;
+pub(super) const PART_DEPTH_MAX: usize = 32;
 /// Removing an id shifts all that follow it, so a despawn removes any more than this in one sweep.
 const IDS_REMOVED_SINGLY_MAX: usize = 16;
 
@@ -82,20 +82,7 @@ impl World {
         fresh.is_painted = archetype.is_none_or(|it| it.facts.scene.is_none());
         let entity = self.insert(fresh)?;
 
-        match archetype.map(|it| &it.facts.collider) {
-            None => stage.physics.add_body(entity, pose_of(&transform).position),
-            Some(Some(collider)) => {
-                let owner = owner_number(stage.cx.catalog, maker).unwrap_or(0);
-                let collider = Collider { owner, ..*collider };
-                stage.physics.add_collider(entity, &collider, pose_of(&transform))
-            }
-            Some(None) => {}
-        }
-        stage.ui.draw(&Change::Spawned {
-            entity,
-            look: archetype.map_or(Look::Body, |it| it.facts.look),
-            transform,
-        });
+        self.introduce(stage, entity);
         stage.cx.work += cost::EVENT
             + if self.is_physical(stage.cx.catalog, entity) { cost::COLLIDER } else { 0 };
         let archetype = archetype.map_or(CHARACTER, |it| &it.name);
@@ -105,6 +92,23 @@ impl World {
             EventKind::Spawned { entity, archetype, position: at.position },
         );
         Ok(entity)
+    }
+
+    /// Tells the platform of an instance or a body.
+    pub(super) fn introduce(&self, stage: &mut Stage<'_, '_>, entity: EntityId) {
+        let (catalog, Entity { maker, transform, .. }) = (stage.cx.catalog, &self.entities[entity]);
+        let facts = self.archetype_of(entity).map(|it| &catalog.archetypes[it as usize].facts);
+        match facts.map(|it| it.collider) {
+            None => stage.physics.add_body(entity, pose_of(transform).position),
+            Some(Some(collider)) => {
+                let collider =
+                    Collider { owner: owner_number(catalog, *maker).unwrap_or(0), ..collider };
+                stage.physics.add_collider(entity, &collider, pose_of(transform))
+            }
+            Some(None) => {}
+        }
+        let look = facts.map_or(Look::Body, |it| it.look);
+        stage.ui.draw(&Change::Spawned { entity, look, transform: *transform });
     }
 
     fn insert(&mut self, entity: Entity) -> Result<EntityId, Refusal> {
@@ -176,9 +180,7 @@ impl World {
                     };
                     let id = self.insert(fresh)?;
                     self.entities[root].next_part = Some(id);
-                    if let Some(ledger) = self.entities.ledger() {
-                        ledger.name_part(id.index, name);
-                    }
+                    self.entities.name_part(id, name);
                     id
                 }
             };

@@ -14,10 +14,10 @@ use crate::room::{push_within_room, reserve_within_room};
 const HEADER_BYTES_MAX: usize = 32;
 
 #[derive(Clone, Copy)]
-struct Segment<'a> {
+pub(super) struct Segment<'a> {
     /// Its memory and its address there, unless it is passive.
-    place: Option<(u32, u32)>,
-    bytes: &'a [u8],
+    pub(super) place: Option<(u32, u32)>,
+    pub(super) bytes: &'a [u8],
 }
 
 /// The lowest address of an active segment. `None` if there is none, and 0 if one is computed.
@@ -58,7 +58,7 @@ pub(super) fn rewrite(module: &mut Sections<'_>, floor: u32) -> Result<(), LoadE
 }
 
 /// `None` if the address of one is not a plain number.
-fn read<'a>(module: &'a Sections<'_>) -> Result<Option<Vec<Segment<'a>>>, LoadError> {
+pub(super) fn read<'a>(module: &'a Sections<'_>) -> Result<Option<Vec<Segment<'a>>>, LoadError> {
     let mut segments = Vec::new();
     for data in module.read::<Data<'_>>(SectionId::Data)? {
         let data = data.map_err(LoadError::of_parser)?;

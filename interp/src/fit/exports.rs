@@ -31,14 +31,7 @@ pub(super) fn rewrite(
     has_stack: bool,
 ) -> Result<(), LoadError> {
     let mut exports = Entries::default();
-    let mut add = |name: &str, kind: ExternalKind, index: u32| {
-        let entry = exports.add();
-        reserve_within_room(entry, ENTRY_BYTES_MAX)?;
-        name.encode(entry);
-        entry.push(kind as u8);
-        index.encode(entry);
-        Ok::<_, LoadError>(())
-    };
+    let mut add = |name: &str, kind, index| add(&mut exports, name, kind, index);
     let originals = module.read::<Export<'_>>(SectionId::Export)?;
     let count = originals.count();
     for (export, place) in originals.into_iter().zip(0..) {
@@ -56,4 +49,18 @@ pub(super) fn rewrite(
         add(STACK_POINTER, ExternalKind::Global, 0)?;
     }
     module.replace(SectionId::Export, &exports)
+}
+
+pub(super) fn add(
+    exports: &mut Entries,
+    name: &str,
+    kind: ExternalKind,
+    index: u32,
+) -> Result<(), LoadError> {
+    let entry = exports.add();
+    reserve_within_room(entry, ENTRY_BYTES_MAX)?;
+    name.encode(entry);
+    entry.push(kind as u8);
+    index.encode(entry);
+    Ok(())
 }

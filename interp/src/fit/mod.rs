@@ -14,6 +14,7 @@ mod charges;
 mod code;
 mod data;
 mod exports;
+mod expose;
 mod frame;
 mod imports;
 mod operators;
@@ -31,6 +32,7 @@ use alloc::vec::Vec;
 use calls::Calls;
 pub(crate) use charges::engine_prices;
 pub(crate) use exports::{STACK_POINTER, export_name};
+pub(crate) use expose::{Exposed, Patch, exposed_name};
 pub(crate) use operators::{Operators, op};
 pub(crate) use sections::Sections;
 use uses::Use;
@@ -56,6 +58,9 @@ pub struct Fit {
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
+    /// Whether its instances can be saved, with the feature `save`.
+    #[doc(hidden)]
+    pub is_savable: bool,
 }
 
 /// How much of a guest's [`Stack`] its memory holds. Code whose stack is cut is larger and slower.

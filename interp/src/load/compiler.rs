@@ -7,7 +7,7 @@ use wasmi::{CompilationMode, Config, CustomFuelCosts, Engine, Module};
 use super::outline::ModuleOutline;
 use super::stacks::Stacks;
 use super::{Component, Validated, forecast, gates};
-use crate::fit::{Fit, Fitted, Pass, compile_own};
+use crate::fit::{Exposed, Fit, Fitted, Pass, compile_own};
 use crate::plan::{Compiled, CoreModule};
 use crate::room::{ensure_room, reserved};
 use crate::{BYTES_PER_FUEL, Export, Limits, LoadError};
@@ -43,9 +43,17 @@ impl Compiler {
         let mut compiled = reserved(modules.len())?;
         let sections: Vec<_> = modules.iter().map(|outline| &outline.sections).collect();
         let pass = Pass::new(&plan, &sections, fit)?;
+        let is_savable = cfg!(feature = "save") && fit.is_savable;
+        let mut exposed = is_savable.then(|| reserved(modules.len())).transpose()?;
         for (index, outline) in modules.iter().enumerate() {
-            compiled.push(self.compile_module(outline, pass.module(index, outline.arity)?)?);
+            let mut fitted = pass.module(index, outline.arity)?;
+            let fitted_bytes = fitted.bytes.len();
+            if let Some(exposed) = &mut exposed {
+                exposed.push(fitted.expose(&outline.sections)?);
+            }
+            compiled.push(self.compile_module(outline, fitted, fitted_bytes)?);
         }
+        let exposed = exposed.map(|each| Exposed::of_component(&plan, &compiled, each).into());
         plan.lifted.iter_mut().for_each(|lifted| lifted.options.floor = pass.floor);
         plan.intrinsics.iter_mut().for_each(|intrinsic| intrinsic.options.floor = pass.floor);
         if let Some(wanted) = &fit.exports {
@@ -54,7 +62,7 @@ impl Compiler {
         ensure_room(forecast::for_gates(plan.intrinsics.len()))?;
         let gates = compile_own(&self.engine, &gates::encode(&plan.intrinsics), &self.limits)?;
         self.stacks.add(plan.limits.instances_max.saturating_mul(plan.stacks_per_instance()))?;
-        plan.compiled = Some(Compiled { modules: compiled, gates });
+        plan.compiled = Some(Compiled { modules: compiled, gates, exposed });
         Ok(Component { plan })
     }
 
@@ -62,8 +70,8 @@ impl Compiler {
         &self,
         outline: &ModuleOutline<'_>,
         fitted: Fitted,
+        fitted_bytes: usize,
     ) -> Result<CoreModule, LoadError> {
-        let fitted_bytes = fitted.bytes.len();
         #[cfg(feature = "probes")]
         let fitted = fitted.probed(&outline.original(), &self.limits)?;
         ensure_room(outline.code.to_compile(fitted.code_bytes))?;

@@ -2,13 +2,15 @@
 
 use alloc::vec::Vec;
 
+use super::save::Known;
 use super::state::{SubtaskId, TaskId};
 use super::streams::EndId;
-use crate::Trap;
 use crate::error::require;
 use crate::limits::HANDLES_PER_STREAM;
 use crate::plan::{ComponentId, Plan, ResourceId};
 use crate::room::{NoRoom, reserved};
+use crate::save::{Bits, Got, Put, Reader, Writer, sound};
+use crate::{Trap, saved};
 
 /// Room for borrowed arguments, for each subtask that can be outstanding and for one plain call.
 const LOANS_PER_CALL: u32 = 2;
@@ -217,5 +219,56 @@ impl Handles {
     fn entry(&mut self, component: ComponentId, index: u32) -> Result<&mut Entry, Trap> {
         let entries = &mut self.tables[component.0 as usize].entries;
         entries.get_mut((index as usize).wrapping_sub(1)).ok_or(UNKNOWN)
+    }
+}
+
+saved!(enum Entry { 0 Free { next }, 1 Resource { ty, rep as Bits, borrower, loans }, 2 Subtask(id), 3 Stream(id), 4 Set });
+saved!(struct Loan { to, component, index });
+
+impl Put for Handles {
+    fn put(&self, to: &mut Writer<'_>) {
+        for table in &self.tables {
+            to.list(&table.entries);
+            to.put(table.free);
+        }
+        to.list(&self.loans);
+    }
+}
+
+impl Handles {
+    /// What the entries refer to is for the caller to check, in [`each`](Self::each).
+    pub(super) fn restore(&mut self, from: &mut Reader<'_, Known>) -> Got {
+        for table in &mut self.tables {
+            from.fill(&mut table.entries)?;
+            table.free = from.get()?;
+            let free = table.entries.iter().filter(|it| matches!(it, Entry::Free { .. })).count();
+            table.len = (table.entries.len() - free) as u32;
+            // A chain that ends after just so many steps has been through each of them once.
+            let end = (0..free).try_fold(table.free, |index, _| {
+                match table.entries.get(index.checked_sub(1)? as usize)? {
+                    Entry::Free { next } => Some(*next),
+                    _ => None,
+                }
+            });
+            sound(end == Some(0))?;
+        }
+        from.fill(&mut self.loans)?;
+        let mut counted = 0;
+        for (component, index, entry) in self.each() {
+            if let Entry::Resource { loans: loans @ 1.., .. } = entry {
+                let own =
+                    self.loans.iter().filter(|it| (it.component, it.index) == (component, index));
+                sound(own.count() == loans.into())?;
+                counted += usize::from(loans);
+            }
+        }
+        sound(counted == self.loans.len())
+    }
+
+    /// Each entry, after its table and its handle.
+    pub(super) fn each(&self) -> impl Iterator<Item = (ComponentId, u32, Entry)> {
+        (0..).zip(&self.tables).flat_map(|(component, table)| {
+            (1..).zip(&table.entries).map(move |(index, &it)| (ComponentId(component), index, it))
+        })
     }
 }

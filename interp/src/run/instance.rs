@@ -55,8 +55,8 @@ pub(super) struct Returned {
 /// After a [`Trap`], every method that runs or writes to the guest gives that trap again. Reading
 /// a value changes nothing, so a host that meets a trap there must stop the instance itself.
 pub struct Instance {
-    plan: Arc<Plan>,
-    store: Store<State>,
+    pub(super) plan: Arc<Plan>,
+    pub(super) store: Store<State>,
     trap: Option<Trap>,
 }
 

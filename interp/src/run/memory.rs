@@ -17,7 +17,7 @@ const TABLE_ELEMENT_BYTES: u64 = 8;
 /// A vector that holds anything has room for this many.
 const TABLE_ELEMENTS_MIN: u64 = 4;
 /// The most memories, and the most tables, in one instance.
-const REGIONS_MAX: usize = 256;
+pub(super) const REGIONS_MAX: usize = 256;
 /// No guest relies on reaching a maximum past this.
 const OPEN_BYTES_MIN: u64 = 3 << 30;
 
@@ -118,6 +118,8 @@ pub(super) struct MemoryMeter {
     /// The last growth, since wasmi asks before it knows that it has the fuel.
     undo: Option<(usize, Region)>,
     pub(super) refusal: Option<Trap>,
+    /// While an instance is resumed: the place that each region had, in the order that they were made.
+    pub(super) former: Option<Box<[Place]>>,
 }
 
 impl MemoryMeter {
@@ -139,12 +141,26 @@ impl MemoryMeter {
             setup_bytes: None,
             undo: None,
             refusal: None,
+            former: None,
         }
     }
 
     /// What the allocator has given for the regions that have a place in the pool.
     pub(super) fn placed_bytes(&self) -> u64 {
         self.regions.iter().map(Region::placed).sum()
+    }
+
+    /// Each region's place in the pool, or an empty one.
+    pub(super) fn places(&self) -> impl Iterator<Item = Place> {
+        self.regions.iter().map(Region::vacates)
+    }
+
+    /// How far a memory of this maximum and size can grow before it has to move.
+    pub(super) fn capacity_of(&self, maximum: Option<u64>, bytes: u64) -> u64 {
+        let maximum = maximum.map(|it| it.try_into().unwrap_or(usize::MAX));
+        let kind = Kind { is_table: false, maximum };
+        let sized = self.regions.iter().filter(|it| !it.kind.is_table && it.bytes == bytes);
+        sized.min_by_key(|it| (it.kind != kind, it.capacity)).map_or(bytes, |it| it.capacity)
     }
 
     pub(super) fn size(&self) -> u64 {
@@ -171,7 +187,7 @@ impl MemoryMeter {
             }
             let placed = self.placed_bytes() - before.placed() + after.allocated();
             after.place = loop {
-                match self.place(&before, &after) {
+                match self.place(index, &before, &after) {
                     Err(Trap::MemoryPool { .. })
                         if self.pledge.take_if(|it| it.1 > placed).is_some() => {}
                     place => break place?,
@@ -210,7 +226,7 @@ impl MemoryMeter {
     }
 
     /// Decides whether a region may be allocated anew, and where.
-    fn place(&self, before: &Region, after: &Region) -> Result<Option<Place>, Trap> {
+    fn place(&self, index: usize, before: &Region, after: &Region) -> Result<Option<Place>, Trap> {
         let refusal = Trap::MemoryPool { bytes: after.capacity };
         // In a plain heap, a vector that moves holds its old bytes until the new ones are in place.
         if self.reserved + after.capacity > self.reserved_max {
@@ -222,15 +238,18 @@ impl MemoryMeter {
         // Room that doubling leaves past the ceiling needs a place, but it can never be used.
         let usable =
             (self.placed_bytes() - before.placed() + after.allocated()).min(self.bytes_max);
-        if share.is_some_and(|share| usable > share.bytes_max()) {
+        // So the guests of a save may not fit in the order that they are resumed. The block bounds those.
+        let former = self.former.as_ref().filter(|_| cfg!(feature = "save"));
+        if former.is_none() && share.is_some_and(|share| usable > share.bytes_max()) {
             return Err(refusal);
         }
         if let Some(rest) = self.setup_bytes {
             let from_heap = if share.is_some_and(Share::has_block) { 0 } else { after.capacity };
             ensure_room(rest.saturating_add(from_heap.try_into().unwrap_or(usize::MAX)))?;
         }
+        let (former, leaves) = (former.and_then(|places| places.get(index)), &before.vacates());
         let find =
-            |share: &Share| share.find(after.allocated(), self.expected_bytes, &before.vacates());
+            |share: &Share| share.find(after.allocated(), self.expected_bytes, former, leaves);
         share.map(|share| find(share)?.ok_or(refusal)).transpose()
     }
 

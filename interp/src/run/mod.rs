@@ -13,6 +13,7 @@ mod overflow;
 mod pool;
 #[cfg(feature = "probes")]
 mod probe;
+mod save;
 mod setup;
 mod slab;
 mod state;

@@ -106,10 +106,12 @@ impl Share {
 
     /// Finds a place for the next allocation of `bytes`, which may overlap the one that it `leaves`.
     /// It is as large as `wished_bytes` if it can be, so that a pool with no gaps can still be filled.
+    /// A memory that is resumed has its `former` place again, if this pool has that.
     pub(super) fn find(
         &self,
         bytes: u64,
         wished_bytes: u64,
+        former: Option<&Place>,
         leaves: &Place,
     ) -> Result<Option<Place>, NoRoom> {
         let map = &mut *self.pool.0.lock();
@@ -118,7 +120,10 @@ impl Share {
             map.taken.reserve(1);
         }
         let find = |bytes: u64| map.find(bytes.next_multiple_of(POOL_PAGE_BYTES as u64), leaves);
-        let place = find(bytes.max(wished_bytes)).or_else(|| find(bytes));
+        let former =
+            former.filter(|it| it.end.saturating_sub(it.start) >= bytes && map.is_free(it, leaves));
+        let place =
+            former.cloned().or_else(|| find(bytes.max(wished_bytes))).or_else(|| find(bytes));
         if let (Some(place), Some(block)) = (&place, &mut map.block) {
             block.place_next(place.start as usize, bytes as usize);
         }
@@ -153,6 +158,13 @@ impl Drop for Share {
 }
 
 impl Map {
+    fn is_free(&self, place: &Place, leaves: &Place) -> bool {
+        let is_apart = |it: &Place| it == leaves || it.end <= place.start || it.start >= place.end;
+        (place.start | place.end).is_multiple_of(POOL_PAGE_BYTES as u64)
+            && place.end <= self.block_bytes
+            && self.taken.iter().all(|it| is_apart(&it.place))
+    }
+
     /// The place that is nearest to an end of the block. That keeps one wide gap in the middle, and
     /// refuses less than first or best fit does.
     fn find(&self, bytes: u64, leaves: &Place) -> Option<Place> {

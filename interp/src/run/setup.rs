@@ -12,7 +12,7 @@ use super::state::{State, Status};
 use crate::error::require;
 use crate::fit::export_name;
 use crate::load::{GATE_ARGS, for_intrinsics, is_gated};
-use crate::plan::{Builtin, CoreRef, Intrinsic, IntrinsicId, Plan, Step};
+use crate::plan::{Builtin, CoreRef, Intrinsic, IntrinsicId, OwnMemory, Plan, Step};
 use crate::room::ensure_room;
 use crate::{Trap, fuel};
 
@@ -22,6 +22,7 @@ const STOP: TrapCode = TrapCode::UnreachableCodeReached;
 
 const MISSING: Trap = Trap::Instruction("a core module lacks an export that its type promised");
 
+type Resumed<'a> = core::slice::Iter<'a, OwnMemory>;
 type Stopped<T> = Result<T, wasmi::Error>;
 
 pub(super) fn make_intrinsics(
@@ -136,7 +137,8 @@ fn serve<T>(
 }
 
 impl Machine<'_> {
-    pub(super) fn set_up(&mut self, step: &Step) -> Result<(), Trap> {
+    /// `resumed` gives each memory the size that it had in a save, in the order that they are made.
+    pub(super) fn set_up(&mut self, step: &Step, resumed: &mut Resumed<'_>) -> Result<(), Trap> {
         match step {
             Step::Instantiate { module, imports } => {
                 let module = &self.plan.compiled()?.modules[module.0 as usize];
@@ -144,8 +146,8 @@ impl Machine<'_> {
                 let (reserved, own_bytes) = (meter.reserved, module.setup_bytes);
                 ensure_room(own_bytes)?;
                 meter.setup_bytes = Some(own_bytes);
-                let imports =
-                    imports.iter().map(|it| self.core_item(it)).collect::<Result<Vec<_>, _>>()?;
+                let imports = imports.iter().map(|it| self.core_item(it, resumed));
+                let imports = imports.collect::<Result<Vec<_>, _>>()?;
                 #[cfg(feature = "probes")]
                 let imports = super::probe::add_import(self.store.data(), &module.module, imports);
                 let instance = wasmi::Instance::new(&mut *self.store, &module.module, &imports);
@@ -159,12 +161,12 @@ impl Machine<'_> {
                 super::probe::connect(self.store, instance)?;
             }
             Step::BindFunc(func) => {
-                let func = self.core_item(func)?.into_func().ok_or(MISSING)?;
+                let func = self.core_item(func, resumed)?.into_func().ok_or(MISSING)?;
                 let ty = func.ty(&*self.store);
                 self.state().funcs.push((func, ty));
             }
             Step::BindMemory(memory) => {
-                let memory = self.core_item(memory)?.into_memory().ok_or(MISSING)?;
+                let memory = self.core_item(memory, resumed)?.into_memory().ok_or(MISSING)?;
                 self.state().memories.push(memory);
             }
             Step::Start(func) => {
@@ -174,7 +176,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn core_item(&mut self, item: &CoreRef) -> Result<Extern, Trap> {
+    fn core_item(&mut self, item: &CoreRef, resumed: &mut Resumed<'_>) -> Result<Extern, Trap> {
         let state = self.store.data();
         match item {
             CoreRef::Intrinsic(id) => Ok(state.intrinsics[id.0 as usize].into()),
@@ -183,7 +185,8 @@ impl Machine<'_> {
                 .ok_or(MISSING),
             CoreRef::NewMemory(module, index) => {
                 let memories = &self.plan.compiled()?.modules[module.0 as usize].memories;
-                create_memory(self.store, &memories[*index as usize]).map(Extern::Memory)
+                create_memory(self.store, resumed.next().unwrap_or(&memories[*index as usize]))
+                    .map(Extern::Memory)
             }
         }
     }

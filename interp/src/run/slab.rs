@@ -6,6 +6,7 @@ use core::ops::{Index, IndexMut};
 
 use crate::Trap;
 use crate::room::{NoRoom, reserved};
+use crate::save::{Get, Got, Put, Reader, Writer};
 
 /// The index of a live item. The runtime forgets each one when it removes the item.
 pub(crate) struct Key<T>(u16, PhantomData<T>);
@@ -62,6 +63,18 @@ impl<T> Slab<T> {
         while self.items.pop_if(|item| item.is_none()).is_some() {}
     }
 
+    /// For a key that a save has named.
+    pub(super) fn get(&self, key: Key<T>) -> Option<&T> {
+        self.items.get(usize::from(key.0))?.as_ref()
+    }
+
+    pub(super) fn restore<K>(&mut self, from: &mut Reader<'_, K>) -> Got
+    where
+        T: Get<K>,
+    {
+        from.fill(&mut self.items)
+    }
+
     pub(super) fn clear(&mut self) {
         self.items.clear();
     }
@@ -94,5 +107,23 @@ impl<T> IndexMut<Key<T>> for Slab<T> {
     #[inline]
     fn index_mut(&mut self, key: Key<T>) -> &mut T {
         self.items[usize::from(key.0)].as_mut().expect("a key outlived its item")
+    }
+}
+
+impl<T: Put> Put for Slab<T> {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.list(&self.items);
+    }
+}
+
+impl<T> Put for Key<T> {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.put(self.0);
+    }
+}
+
+impl<K, T> Get<K> for Key<T> {
+    fn get(from: &mut Reader<'_, K>) -> Got<Self> {
+        Ok(Self(from.get()?, PhantomData))
     }
 }

@@ -114,7 +114,7 @@ impl State {
     }
 
     pub(super) fn next_serial(&mut self) -> u64 {
-        self.serial += 1;
+        self.serial = self.serial.wrapping_add(1);
         self.serial
     }
 }

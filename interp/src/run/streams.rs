@@ -1,11 +1,12 @@
 //! Streams with no payload and with both ends in one component, by which one task wakes another.
 
 use super::handles::Entry;
+use super::save::Known;
 use super::slab::Key;
 use super::state::State;
-use crate::Trap;
 use crate::error::require;
 use crate::plan::{ComponentId, StreamEnd, StreamVerb};
+use crate::{Trap, saved};
 
 /// What a read or a write gives if it has to wait.
 const BLOCKED: u32 = 0xffff_ffff;
@@ -21,9 +22,9 @@ pub(super) type EndId = Key<End>;
 pub(super) struct End {
     which: StreamEnd,
     pub(super) component: ComponentId,
-    handle: u32,
+    pub(super) handle: u32,
     /// `None` once the other end is dropped.
-    peer: Option<EndId>,
+    pub(super) peer: Option<EndId>,
     /// The waitable set that it has joined, or 0.
     pub(super) set: u32,
     /// How many more elements its open read or write takes.
@@ -142,3 +143,10 @@ impl State {
         BLOCKED
     }
 }
+
+saved!(enum StreamEnd { 2 Reader, 3 Writer });
+saved!(enum Phase { 0 Idle, 1 Open, 2 Over(result), 3 Closed });
+saved!(struct End { which, component, handle, peer, set, wanted, phase } if |it, _| {
+    let moved = if let Phase::Over(result) = it.phase { result >> 4 } else { 0 };
+    it.wanted <= COUNT_MAX - moved
+});

@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
                 return Ok(Some(Progress::OutOfFuel));
             }
             state.next_step += 1;
-            return self.set_up(step).map(|()| None);
+            return self.set_up(step, &mut [].iter()).map(|()| None);
         }
         let Some(root) = state.root else { return Ok(Some(Progress::Finished)) };
         if state.fuel.spent >= until {

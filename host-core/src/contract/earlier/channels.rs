@@ -9,6 +9,7 @@ use pipit_interp::room::{NoRoom, filled, reserved};
 use pipit_interp::{Lower, Sink, Trap};
 use xxhash_rust::xxh64::xxh64;
 
+use crate::base::save::{Bits, Got, Put, Reader, Reserved, Writer};
 use crate::base::text::{Lossy, append};
 use crate::base::{HalfId, Limits, ModId, PlayerId, Refusal, Side, Stamp, cost, refuse};
 use crate::catalog::{Catalog, Declared, NameKind, RequestFacts, SignalFacts};
@@ -72,10 +73,28 @@ impl Channels {
         })
     }
 
+    pub(crate) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        for hashes in self.subscriptions.iter_mut().flatten() {
+            while let Some(Bits(hash)) = from.get()? {
+                hashes.add(hash)?;
+            }
+        }
+        Ok(())
+    }
+
     fn subscriptions_of(&mut self, server: HalfId) -> &mut Vec<u64> {
         self.subscriptions[usize::from(server.index)]
             .as_mut()
             .expect("only its halves use channels")
+    }
+}
+
+impl Put for Channels {
+    fn put(&self, to: &mut Writer<'_>) {
+        self.subscriptions
+            .iter()
+            .flatten()
+            .for_each(|hashes| to.list(hashes.iter().copied().map(Bits)));
     }
 }
 

@@ -303,5 +303,6 @@ fn pop<T, const N: usize>(queue: &mut Optional<T, N>) -> Option<T> {
     queue.as_mut()?.pop_front()
 }
 
+mod save;
 #[cfg(test)]
 mod tests;

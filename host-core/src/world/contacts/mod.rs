@@ -193,5 +193,6 @@ impl Tracked {
     }
 }
 
+mod save;
 #[cfg(test)]
 mod tests;

@@ -1,18 +1,14 @@
 //! Fetches a file's buffers: from its binary chunk, from base64, or from files beside it.
 
-use alloc::{borrow::Cow, string::String, vec, vec::Vec};
+use alloc::{borrow::Cow, vec, vec::Vec};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use percent_encoding::percent_decode_str;
-use pipit_core::platform::path::{self, PathError};
-use pipit_core::platform::{Content, ensure_room, read_file};
+use pipit_core::platform::{Content, ensure_room, path, read_file};
 
 use super::document::{Buffer, Document, Uri};
 use super::error::{Error, look_up};
 
-/// `workshop/<author>/<mod>`. For a mod in an addon, that is a folder of the addon.
-const MOD_FOLDER_SEGMENTS: usize = 3;
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
@@ -59,7 +55,7 @@ impl<'a> Buffers<'a> {
             Some(Uri(uri)) => {
                 // It is decoded, joined to a folder, and quoted if it cannot be read.
                 ensure_room(uri.len().saturating_mul(8))?;
-                self.read(&resolve(self.path, uri).map_err(faulty)?)?
+                self.read(&path::of_uri(self.path, uri).map_err(faulty)?)?
             }
         };
         self.fetched[index as usize] = Some(bytes);
@@ -82,24 +78,4 @@ impl<'a> Buffers<'a> {
         self.bytes_left = left.ok_or(Error::BuffersTooLarge(self.bytes_max))? as u32;
         Ok(())
     }
-}
-
-/// The path that `uri` means in the file at `from`, or what is wrong with it.
-fn resolve(from: &str, uri: &str) -> Result<String, &'static str> {
-    const DROPPED_ON_WINDOWS: &str = "has a name ending in a dot or space";
-    // Decoded before it is checked, so that no escape can hide a separator or a dot.
-    let uri = percent_decode_str(uri).decode_utf8().map_err(|_| "has a path that is not UTF-8")?;
-    // Windows would find such a file, and a pack would not.
-    if uri.split('/').any(|name| name.ends_with(['.', ' ']) && !matches!(name, "." | "..")) {
-        return Err(DROPPED_ON_WINDOWS);
-    }
-    let folder = from.rsplit_once('/').map_or("", |(folder, _)| folder);
-    let followed = path::follow(folder, MOD_FOLDER_SEGMENTS, &uri);
-    followed.and_then(|it| path::check(&it).map(|()| it)).map_err(|cause| match cause {
-        PathError::Outside => {
-            "is outside the mod's folder; give it a relative path that stays inside"
-        }
-        PathError::Foreign => "has a backslash or a control character in its path",
-        PathError::Blank => DROPPED_ON_WINDOWS,
-    })
 }

@@ -2,11 +2,13 @@
 
 use alloc::vec::Vec;
 
+use pipit_core::codec::{Got, Put, Writer};
 use pipit_core::math::Pose;
 use pipit_core::platform::{Report, body};
 
 use super::character::Character;
 use super::contacts::Contacts;
+use super::save::Reader;
 use super::space::{Bounds, Vector, narrow};
 use super::stage::{Slot, Stage};
 use super::work::{MOVE_MAX, Work};
@@ -85,7 +87,19 @@ impl Bodies {
         }
     }
 
+    pub(super) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        self.all.iter_mut().try_for_each(|it| from.get().map(|character| it.1 = character))?;
+        from.get().map(|next| self.next = next)
+    }
+
     fn place_of(&self, slot: Slot) -> Result<usize, usize> {
         self.all.binary_search_by_key(&slot, |(slot, _)| *slot)
+    }
+}
+
+impl Put for Bodies {
+    fn put(&self, to: &mut Writer<'_>) {
+        self.all.iter().for_each(|it| to.put(&it.1));
+        to.put(self.next);
     }
 }

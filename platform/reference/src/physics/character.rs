@@ -6,10 +6,12 @@
 //! which keeps it from climbing them.
 
 use pipit_core::platform::{Capacity, body};
+use pipit_core::saved;
 
 use super::broad_phase::Roles;
 use super::clearance::{self, Clearance, FLOOR_NORMAL_Y_MIN};
 use super::raycast;
+use super::save::{Known, Within};
 use super::space::{Hit, Ray, Vector, level};
 use super::stage::{MAP, Stage};
 use super::work::Work;
@@ -60,6 +62,15 @@ pub(super) struct Character {
     upset: Upset,
     asleep: bool,
 }
+
+saved!(enum Footing { 0 Standing, 1 Falling { metres_per_second } } if |it, _| match it {
+    Footing::Standing => true,
+    Footing::Falling { metres_per_second } => metres_per_second.abs() <= METRES_PER_SECOND_MAX,
+});
+saved!(enum Upset { 0 None, 1 Jostled, 2 Placed });
+saved!(struct Character { centre as Within, velocity as Within, footing, upset, asleep } if |it, _| {
+    it.velocity.length() <= 2.0 * METRES_PER_SECOND_MAX
+});
 
 impl Character {
     pub(super) fn new(centre: Vector) -> Self {

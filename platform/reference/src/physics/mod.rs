@@ -10,6 +10,7 @@ mod gap;
 mod mesh;
 mod pairs;
 mod raycast;
+mod save;
 mod search;
 mod space;
 mod stage;

@@ -48,6 +48,11 @@ impl Pairs {
         4 + self.sorted.len() as u32 / 64
     }
 
+    /// Each once.
+    pub(super) fn all(&self) -> impl Iterator<Item = &(Slot, Slot)> {
+        self.sorted.iter().filter(|(a, b)| a < b)
+    }
+
     pub(super) fn contains(&self, a: Slot, b: Slot) -> bool {
         self.sorted.binary_search(&(a, b)).is_ok()
     }

@@ -176,6 +176,14 @@ impl PackedBounds {
         Self { min: min.as_vec3().map(f32::next_down), max: max.as_vec3().map(f32::next_up) }
     }
 
+    pub(super) fn corners(&self) -> [[f32; 3]; 2] {
+        [self.min.into(), self.max.into()]
+    }
+
+    pub(super) fn of_corners([min, max]: [[f32; 3]; 2]) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+
     pub(super) fn unpack(&self) -> Bounds {
         Bounds { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
     }

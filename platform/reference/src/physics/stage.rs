@@ -2,12 +2,14 @@
 
 use alloc::{vec, vec::Vec};
 
+use pipit_core::codec::{Got, Put, Writer, sound};
 use pipit_core::math::{Pose, Shape};
 use pipit_core::platform::{EntityId, Model, Object, body};
 
 use super::broad_phase::{BroadPhase, Roles};
 use super::convex::Convex;
 use super::mesh::Mesh;
+use super::save::{Reader, Within};
 use super::search::{Hierarchy, Search};
 use super::space::{Bounds, Frame, Ray};
 use super::work::Work;
@@ -108,6 +110,11 @@ impl Stage {
         self.broad_phase.roles(slot)
     }
 
+    /// For a slot that a save has named.
+    pub(super) fn has(&self, slot: Slot) -> bool {
+        slot < self.slot_count() && self.roles(slot).has(Roles::PRESENT)
+    }
+
     /// A box that holds the entity, and a little more.
     pub(super) fn loose_bounds(&self, slot: Slot) -> Bounds {
         self.broad_phase.bounds(slot)
@@ -145,5 +152,27 @@ impl Stage {
         work: &'a Work,
     ) -> Search<'a, impl Hierarchy, impl Fn(&Bounds) -> f64> {
         Search::new(self.broad_phase.with_role(role), work, |node| ray.distance_to(node))
+    }
+}
+
+impl Put for Stage {
+    fn put(&self, to: &mut Writer<'_>) {
+        self.broad_phase.save(to, &|to, slot| to.put(Within(self.pose(slot))));
+    }
+}
+
+impl Stage {
+    pub(super) fn restore(&mut self, from: &mut Reader<'_>) -> Got {
+        /// More than the slack and the rounding of any box.
+        const LOOSENESS_METRES_MAX: f64 = 2.0;
+        let Self { entities, broad_phase, .. } = self;
+        broad_phase.restore(from, &mut |from, slot| {
+            from.get().map(|Within(it)| entities[slot as usize].pose = it)
+        })?;
+        sound((0..self.slot_count()).filter(|&slot| self.has(slot)).all(|slot| {
+            let (tight, loose) = (self.form(slot).bounds(), self.loose_bounds(slot));
+            let margin = LOOSENESS_METRES_MAX + (tight.max - tight.min).max_element();
+            loose.grown(margin).contains(&tight) && tight.grown(margin).contains(&loose)
+        }))
     }
 }

@@ -47,9 +47,9 @@ const RECORD_BYTES_MAX: usize = 256;
 /// ```
 pub struct World {
     capacity: Capacity,
-    stage: Stage,
-    bodies: Bodies,
-    contacts: Contacts,
+    pub(super) stage: Stage,
+    pub(super) bodies: Bodies,
+    pub(super) contacts: Contacts,
     /// By scene id.
     parts: Vec<Parts>,
     last_query_fuel: u64,
@@ -207,6 +207,16 @@ impl Physics for World {
 
     fn last_query_fuel(&self) -> u64 {
         self.last_query_fuel
+    }
+
+    fn save(&self, out: &mut dyn FnMut(&[u8])) {
+        if cfg!(feature = "save") {
+            super::save::write(self, out);
+        }
+    }
+
+    fn resume(&mut self, saved: &[u8]) -> Result<bool, AssetError> {
+        if cfg!(feature = "save") { super::save::restore(self, saved) } else { Ok(false) }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The broad phase: a balanced tree of the entities' bounding boxes, in memory taken once.
 
+mod save;
+
 use alloc::{vec, vec::Vec};
 
 use super::search::Hierarchy;

@@ -6,6 +6,8 @@
 //!
 //! Each owner whose entities wait has an equal share of a step's work, so a crowd delays only its own.
 
+mod save;
+
 use alloc::{collections::VecDeque, vec, vec::Vec};
 
 use pipit_core::platform::{Capacity, Report};
