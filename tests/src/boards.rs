@@ -6,7 +6,7 @@
 //! of the other suites that fits.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -21,11 +21,20 @@ pub struct Boards {
 }
 
 impl Boards {
+    /// Plays a pack and a scenario on a board.
+    pub const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../platform/bare-metal/run");
+
     /// `None` if they have not been built.
     pub fn find() -> Option<Self> {
         let release = env::var_os("FIRMWARE").and(env::var_os("PIPIT_RELEASE"));
         assert!(release.is_some() || env::var("CI").as_deref() != Ok("true"), "CI runs the boards");
         Some(Self { release: release?.into() })
+    }
+
+    /// The names of those whose firmware is there.
+    pub fn built(&self) -> Vec<String> {
+        let names = env::var("PIPIT_BOARDS").unwrap_or("cortex-m cortex-a".into());
+        names.split(' ').map(String::from).collect()
     }
 
     /// Whether the pack loads inside the profile's memory, which only a build that counts its heap knows.
@@ -72,11 +81,9 @@ impl Boards {
         let words = format!("run --content pack --scenario scenario --profile {profile}");
         run(self.release.as_ref(), &words);
 
-        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../platform/bare-metal/run");
-        let built = env::var("PIPIT_BOARDS").unwrap_or("cortex-m cortex-a".into());
-        for board in boards.iter().filter(|&board| built.split(' ').any(|it| it == *board)) {
+        for board in self.built().iter().filter(|board| boards.contains(&board.as_str())) {
             let said =
-                run(script.as_ref(), &format!("{board} pack scenario {profile}{options}+record"));
+                run(Self::SCRIPT.as_ref(), &format!("{board} pack scenario {profile}{options}+record"));
             assert!(said.contains("heap:") && said.contains("stack:"), "{said}");
             let recording = fs::read(folder.path().join("board.recording")).unwrap();
             let replayed = Recording::open(&recording).unwrap().replay(

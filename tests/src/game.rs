@@ -2,7 +2,7 @@
 
 use pipit_core::{
     Config, HalfReport, LeaveReason, Level, Limits, LoadError, Loader, Options, Pack, PlayerId,
-    Session, Side,
+    Save, Session, Side,
 };
 use pipit_reference::{Driver, Failure, MemoryContent, Reference, Scenario};
 
@@ -44,6 +44,18 @@ impl Workshop {
     pub fn load(self) -> Result<Game, LoadError> {
         let mut platform = Reference::new(self.content, Record::default(), &self.options.limits);
         Ok(Game { session: Loader::new(self.options).finish(&mut platform)?, platform })
+    }
+
+    /// Lets its session be saved.
+    pub fn savable(mut self) -> Self {
+        self.options.is_savable = true;
+        self
+    }
+
+    /// Resumes a save on a new platform.
+    pub fn resume(self, save: &[u8]) -> Result<Game, LoadError> {
+        let mut platform = Reference::new(self.content, Record::default(), &self.options.limits);
+        Ok(Game { session: Save::open(save)?.resume(self.options).finish(&mut platform)?, platform })
     }
 
     /// Loads the session, and spends one step's fuel on `init` at tick 0.
@@ -134,6 +146,14 @@ impl Game {
             );
         }
         self
+    }
+
+    /// The bytes of a save.
+    #[track_caller]
+    pub fn save(&mut self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.session.save(&mut self.platform, &mut |piece| bytes.extend(piece)).expect("it saves");
+        bytes
     }
 
     /// Every event so far.

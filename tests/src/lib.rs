@@ -22,6 +22,7 @@ mod party;
 mod random;
 mod raw;
 mod record;
+mod tamper;
 
 pub use boards::Boards;
 pub use game::{Game, Workshop};
@@ -32,6 +33,7 @@ pub use party::{Guest, Party};
 pub use random::random_mods;
 pub use raw::{RUNAWAYS, Runaway, raw_server, raw_server_with_realloc};
 pub use record::{Line, Record, Tape, assert_has, assert_lacks};
+pub use tamper::Tamperer;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/porting.md")]

@@ -153,7 +153,8 @@ impl<'a> Recording<'a> {
     }
 
     /// Whether it was made by a flight recorder, which leaves the files out.
-    pub(crate) fn lacks_content(&self) -> bool {
+    #[doc(hidden)]
+    pub fn lacks_content(&self) -> bool {
         let mut settings = self.entries().take_while(|it| matches!(it, Entry::Setting(_)));
         settings.any(|it| matches!(it, Entry::Setting(Setting::LacksContent)))
     }

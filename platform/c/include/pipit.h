@@ -17,8 +17,8 @@
 //
 // Text and lifetimes
 //   Text is UTF-8 and ends in a NUL. Pipit copies the structs and text that it is given, so only a
-//   `user` pointer, a pack and a host's block must outlive a call. What a callback is given lasts
-//   until it returns.
+//   `user` pointer, a pack, a save, a flight buffer and a host's block must outlive a call. What a
+//   callback is given lasts until it returns.
 //
 // Callbacks
 //   They run inside a call on a PipitHost, on the thread that made it. They must return: no
@@ -29,9 +29,9 @@
 //   Any thread may call, one at a time for each host. A second gets PIPIT_STATUS_BUSY. Hosts from
 //   pipit_create share one heap, so a call that loads or joins must not overlap a call on another
 //   of them. A host from pipit_create_in has its own, and can load while others play.
-//   A PipitHalf, PipitReport, PipitFound, PipitFiles, PipitListing or PipitVoices belongs to its
-//   callback's thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does nothing,
-//   so gather what job threads find, and report it from the callback.
+//   A PipitHalf, PipitReport, PipitFound, PipitFiles, PipitListing, PipitSink or PipitVoices belongs
+//   to its callback's thread. A call on one that overlaps another gets PIPIT_STATUS_BUSY and does
+//   nothing, so gather what job threads find, and report it from the callback.
 //
 // Space
 //   Right-handed, with +Y up. An unturned thing faces -Z. Lengths are metres.
@@ -375,6 +375,9 @@ typedef struct PipitListing PipitListing;
 // side reports contacts. A report can call the screen and the log before it returns.
 typedef struct PipitReport PipitReport;
 
+// Takes the engine's part of a save, through pipit_sink_write.
+typedef struct PipitSink PipitSink;
+
 // Takes what a mixer is playing, through pipit_voices_add.
 typedef struct PipitVoices PipitVoices;
 
@@ -652,6 +655,12 @@ typedef struct PipitMesh {
     bool is_map;
 } PipitMesh;
 
+// Some bytes, at any alignment. `data` may be null if there are none.
+typedef struct PipitBytes {
+    const void *data;
+    size_t bytes;
+} PipitBytes;
+
 // The collision world. It holds mechanism only: Pipit decides who may move what, pairs contacts up
 // and checks reach. Every number that it is given is finite, every coordinate and size is within
 // 1000 km, and every entity is live. Only `open` and the loading callbacks should allocate.
@@ -715,6 +724,13 @@ typedef struct PipitPhysics {
     const char *(*load_mesh)(void *user, const struct PipitMesh *mesh);
     // `step` calls pipit_report_near, and Pipit works out what has touched and parted.
     bool reports_near;
+    // May be null. Writes what Pipit could not tell it again, for a save: how bodies move, and what
+    // touches.
+    void (*save)(void *user, const struct PipitSink *sink);
+    // May be null. Takes that back, once every collider and body has been added again. The bytes are
+    // untrusted, and may be none, or another engine's. Unless it sets `knows_contacts`, it must report
+    // afresh each pair that touches. An error refuses the save.
+    const char *(*resume)(void *user, struct PipitBytes saved, bool *knows_contacts);
 } PipitPhysics;
 
 // A sound file whose headers Pipit has checked.
@@ -847,7 +863,7 @@ typedef struct PipitUi {
                      const struct PipitLabel *label);
 } PipitUi;
 
-// Takes a recording of the session, which `pipit replay` plays again.
+// Takes a recording of the session, which `pipit replay` plays again, or a save.
 typedef struct PipitJournal {
     size_t size;
     void *user;
@@ -856,12 +872,6 @@ typedef struct PipitJournal {
     // May be null. What has been written by now is enough to replay a crash in the current call.
     void (*flush)(void *user);
 } PipitJournal;
-
-// Some bytes, at any alignment. `data` may be null if there are none.
-typedef struct PipitBytes {
-    const void *data;
-    size_t bytes;
-} PipitBytes;
 
 // One call of one of the game's halves. What its kind does not name is zero.
 typedef struct PipitHook {
@@ -892,6 +902,11 @@ typedef struct PipitGame {
     bool (*supplies)(void *user, const char *mod_id, bool is_client);
     // Runs one hook. A half acts only from here, so a game that has news raises it in a tick.
     void (*hear)(void *user, const struct PipitHalf *half, const struct PipitHook *hook);
+    // May be null. Writes the state of all its halves, for a save.
+    void (*save)(void *user, const struct PipitSink *sink);
+    // May be null. Takes that back. The halves go on from there, and get no second
+    // PIPIT_HOOK_KIND_INIT. The bytes are untrusted, and an error refuses the save.
+    const char *(*resume)(void *user, struct PipitBytes saved);
 } PipitGame;
 
 // An account's UUID, in the order in which it is written.
@@ -936,6 +951,10 @@ typedef struct PipitPlatform {
     size_t more_pack_count;
     const struct PipitGame *game;
     const struct PipitTransport *transport;
+    // In place of a `journal`: holds the last stretch of play, for pipit_write_flight. It is Pipit's
+    // until the session ends, and should be at least four times as long as a save.
+    void *flight_buffer;
+    size_t flight_buffer_bytes;
 } PipitPlatform;
 
 // What a session is loaded from, besides its content and the `config/server.toml` in that.
@@ -962,6 +981,11 @@ typedef struct PipitOptions {
     const char *const *remote_players;
     // A PipitRole. Any but PIPIT_ROLE_ALONE needs the platform's `transport`.
     uint32_t role;
+    // May be empty. What pipit_save wrote, to go on from. It is read in place until the load is
+    // finished. The limits, mods, map and gamemode must be those that it was saved with.
+    struct PipitBytes resume;
+    // Whether pipit_save can be called. A session that is resumed always can.
+    bool is_savable;
 } PipitOptions;
 
 // How far a load has come.
@@ -1097,6 +1121,14 @@ typedef struct PipitConnection {
     // Why it has parted, or empty.
     char parting[128];
 } PipitConnection;
+
+// A call of a hook that no save can hold: fuel has paused it, or it sleeps.
+typedef struct PipitOpenCall {
+    size_t size;
+    // The player whose client half it is in, or 0 for a server half.
+    PipitPlayer player;
+    char mod_id[131];
+} PipitOpenCall;
 
 // One check of the kit.
 typedef struct PipitOutcome {
@@ -1279,6 +1311,23 @@ PipitStatus pipit_replay(struct PipitHost *host,
                          const struct PipitLog *log,
                          uint64_t *transcript);
 
+// Writes the whole session to `to`, in pieces, for `options.resume`. It allocates nothing, and changes
+// nothing. A session without `is_savable`, a joiner, and one with a mod that changes its tables give
+// PIPIT_STATUS_REFUSED, and write nothing.
+PipitStatus pipit_save(struct PipitHost *host,
+                       const struct PipitJournal *to);
+
+// Gives one of the calls that are open now, or PIPIT_STATUS_NOT_FOUND past the last. With none, a save
+// goes on exactly as this session does. A half that is saved with one restarts on resuming.
+PipitStatus pipit_open_call(struct PipitHost *host,
+                            uint32_t index,
+                            struct PipitOpenCall *call);
+
+// Writes what the platform's `flight_buffer` holds to `to`, as a recording for `pipit replay`. If it
+// holds no stretch that replays, this gives PIPIT_STATUS_NOT_FOUND and writes nothing.
+PipitStatus pipit_write_flight(struct PipitHost *host,
+                               const struct PipitJournal *to);
+
 // Does the steps of the options' scenario that are due. Call it before each pipit_step, for as long as
 // it sets `goes_on`. A step that fails, or a half that fails unexpected, gives PIPIT_STATUS_REFUSED.
 PipitStatus pipit_scenario_advance(struct PipitHost *host,
@@ -1360,6 +1409,9 @@ PipitStatus pipit_half_log(const struct PipitHalf *half, uint32_t level, const c
 
 // Counts the game's own work in this hook against the half's share of the step.
 PipitStatus pipit_half_charge(const struct PipitHalf *half, uint64_t fuel);
+
+// Appends to the engine's part of a save, from inside a `save` callback.
+PipitStatus pipit_sink_write(const struct PipitSink *sink, struct PipitBytes bytes);
 
 // Says where a body's centre now is, from inside `step`.
 PipitStatus pipit_report_moved(const struct PipitReport *report,

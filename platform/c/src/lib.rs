@@ -41,6 +41,8 @@ mod reports;
 mod menu;
 mod remote;
 mod replay;
+
+mod save;
 mod scenario;
 
 mod kit;

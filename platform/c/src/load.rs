@@ -45,6 +45,11 @@ pub(crate) struct PipitOptions {
     remote_players: *const *const c_char,
     /// A PipitRole. Any but PIPIT_ROLE_ALONE needs the platform's `transport`.
     role: u32,
+    /// May be empty. What pipit_save wrote, to go on from. It is read in place until the load is
+    /// finished. The limits, mods, map and gamemode must be those that it was saved with.
+    resume: PipitBytes,
+    /// Whether pipit_save can be called. A session that is resumed always can.
+    is_savable: bool,
 }
 
 /// How far a load has come.
@@ -92,6 +97,10 @@ impl PipitOptions {
             }
         }
         options.seed = self.seed;
+        cfg_select! {
+            feature = "save" => options.is_savable = self.is_savable,
+            _ => (!self.is_savable).then_some(()).ok_or(Error::Lacks("save"))?,
+        };
         Ok(())
     }
 
@@ -135,8 +144,10 @@ pub(crate) unsafe extern "C" fn pipit_load_begin(
             Options::read(port.services().content, limits).map_err(LoadError::from)?;
         // SAFETY: the header's terms.
         let script = unsafe { chosen.apply(&mut options).and_then(|()| chosen.script(role)) }?;
+        // SAFETY: the header's terms.
+        let save = unsafe { chosen.resume.read("resume") }?;
         ensure_room(LOADER_BYTES)?;
-        *stage = Stage::Loading(TrialLoader::new(options, role)?, port, Box::new(script));
+        *stage = Stage::Loading(TrialLoader::new(options, role, save)?, port, Box::new(script));
         Ok(())
     })
 }
@@ -176,7 +187,10 @@ pub(crate) unsafe extern "C" fn pipit_load_step(
             },
         });
         *stage = match next {
-            ControlFlow::Break(session) => Stage::Playing(session, port, script),
+            ControlFlow::Break(session) => {
+                script.adopt_players(&session);
+                Stage::Playing(session, port, script)
+            }
             ControlFlow::Continue(loader) => Stage::Loading(loader, port, script),
         };
         complaint

@@ -13,7 +13,7 @@ use crate::status::{Error, Result};
 const TRIAL_BLOCKS_MAX: usize = 64;
 
 pub(crate) struct TrialLoader {
-    loader: Loader,
+    loader: Pieces,
     /// What the steps so far have taken and kept.
     held_bytes: i64,
     /// A joiner's options, until its host has said what to load.
@@ -21,25 +21,63 @@ pub(crate) struct TrialLoader {
     greeting: Option<alloc::boxed::Box<(pipit_core::net::Greeting, Options)>>,
 }
 
+/// A loader, or a resumer.
+#[allow(clippy::large_enum_variant, reason = "a host has one")]
+enum Pieces {
+    New(Loader),
+    /// Its save lasts as long as the header asks, which is as long as this does.
+    #[cfg(feature = "save")]
+    Saved(pipit_core::Resumer<'static>),
+}
+
+/// Both have the same methods.
+macro_rules! either {
+    ($pieces:expr, $it:ident => $call:expr) => {
+        match $pieces {
+            Pieces::New($it) => $call,
+            #[cfg(feature = "save")]
+            Pieces::Saved($it) => $call,
+        }
+    };
+}
+
+impl Pieces {
+    fn new(options: Options, save: &'static [u8]) -> Result<Self> {
+        if save.is_empty() {
+            return Ok(Self::New(Loader::new(options)));
+        }
+        cfg_select! {
+            feature = "save" => Ok(Self::Saved(pipit_core::Save::open(save).map_err(pipit_core::LoadError::from)?.resume(options))),
+            _ => Err(Error::Lacks("save")),
+        }
+    }
+
+    fn progress(&self) -> Progress {
+        either!(self, it => it.progress())
+    }
+}
+
 impl TrialLoader {
     #[cfg(feature = "net")]
-    pub(crate) fn new(mut options: Options, role: PipitRole) -> Result<Self> {
+    pub(crate) fn new(mut options: Options, role: PipitRole, save: &'static [u8]) -> Result<Self> {
         use pipit_core::net::{Greeting, Role};
         options.role = if role == PipitRole::Host { Role::Host } else { Role::Alone };
         let mut greeting = None;
-        if role == PipitRole::Joiner {
+        if role == PipitRole::Joiner && !save.is_empty() {
+            return Err(Error::Conflict("a joiner has no session of its own to resume"));
+        } else if role == PipitRole::Joiner {
             let unused = Options::new(options.limits);
             greeting = Some(
                 (Greeting::new(&options.limits), core::mem::replace(&mut options, unused)).into(),
             );
         }
-        Ok(Self { loader: Loader::new(options), held_bytes: 0, greeting })
+        Ok(Self { loader: Pieces::new(options, save)?, held_bytes: 0, greeting })
     }
 
     #[cfg(not(feature = "net"))]
-    pub(crate) fn new(options: Options, role: PipitRole) -> Result<Self> {
-        let new = || Self { loader: Loader::new(options), held_bytes: 0 };
-        (role == PipitRole::Alone).then(new).ok_or(Error::Lacks("net"))
+    pub(crate) fn new(options: Options, role: PipitRole, save: &'static [u8]) -> Result<Self> {
+        (role == PipitRole::Alone).then_some(()).ok_or(Error::Lacks("net"))?;
+        Ok(Self { loader: Pieces::new(options, save)?, held_bytes: 0 })
     }
 
     /// A greeting counts its steps as ticks.
@@ -51,7 +89,7 @@ impl TrialLoader {
     }
 
     pub(crate) fn cancel(self, port: &mut dyn Platform) {
-        self.loader.cancel(port);
+        either!(self.loader, it => it.cancel(port));
     }
 
     /// Does one piece. After an error the platform has forgotten what it loaded.
@@ -65,14 +103,14 @@ impl TrialLoader {
             match greeting.0.step(transport)? {
                 Some(announcement) => {
                     greeting.1.role = pipit_core::net::Role::Joiner(announcement);
-                    self.loader = Loader::new(greeting.1);
+                    self.loader = Pieces::New(Loader::new(greeting.1));
                 }
                 None => self.greeting = Some(greeting),
             }
             return Ok((self.loader.progress(), ControlFlow::Continue(self)));
         }
         let before = CurrentHeap.used_bytes();
-        let session = self.loader.step(port)?;
+        let session = either!(&mut self.loader, it => it.step(port))?;
         self.held_bytes += CurrentHeap.used_bytes() as i64 - before as i64;
         if let Some(shortage) = session.as_ref().and_then(|it| self.shortage_in_play(it)) {
             self.cancel(port);

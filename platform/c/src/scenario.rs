@@ -48,6 +48,10 @@ impl Script {
         }
     }
 
+    pub(crate) fn adopt_players(&mut self, session: &Session) {
+        self.driver.iter_mut().for_each(|driver| driver.adopt_players(session));
+    }
+
     fn advance(&mut self, session: &mut Session, port: &mut dyn Platform) -> Result<bool> {
         let driver =
             self.driver.as_mut().ok_or(Error::State("the session was loaded with no scenario"))?;
@@ -68,6 +72,8 @@ impl Script {
     ) -> T {
         call(port)
     }
+
+    pub(crate) fn adopt_players(&mut self, _: &Session) {}
 
     fn advance(&mut self, _: &mut Session, _: &mut dyn Platform) -> Result<bool> {
         Err(Error::Lacks("scenarios"))

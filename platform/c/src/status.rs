@@ -75,11 +75,11 @@ pub(crate) enum Error {
     OutOfRange(&'static str, u64),
     #[error("the `size` of `{0}` is {1}; set it to the struct's sizeof")]
     Size(&'static str, usize),
-    #[cfg(not(all(feature = "net", feature = "scenarios")))]
+    #[cfg(not(all(feature = "net", feature = "save", feature = "scenarios")))]
     #[error("the library was built without the feature `{0}`")]
     Lacks(&'static str),
-    #[error("`physics.load_mesh` stands in for `load_map` and `load_scene`; leave those null")]
-    TwoLoaders,
+    #[error("{0}")]
+    Conflict(&'static str),
     #[error("`physics.load_mesh` is set, and the library was built without `reference-physics`")]
     NoGltf,
     #[error("`{0}` sets a field that this version of Pipit does not know")]
@@ -107,6 +107,9 @@ pub(crate) enum Error {
     Recording(#[from] RecordingError),
     #[error(transparent)]
     Replay(#[from] ReplayError),
+    #[cfg(feature = "save")]
+    #[error(transparent)]
+    Save(#[from] pipit_core::SaveError),
     #[cfg(feature = "net")]
     #[error("the host was not reached: {0}")]
     Parted(#[from] pipit_core::net::Parting),
@@ -139,12 +142,12 @@ impl Error {
             | Self::NotTime(_)
             | Self::OutOfRange(..)
             | Self::Size(..)
-            | Self::TwoLoaders
+            | Self::Conflict(_)
             | Self::Load(LoadError::Limits(_)) => PipitStatus::InvalidArgument,
             Self::UnknownField(_) | Self::NoGltf => PipitStatus::Unsupported,
             #[cfg(not(feature = "reference-physics"))]
             Self::NoPhysics => PipitStatus::Unsupported,
-            #[cfg(not(all(feature = "net", feature = "scenarios")))]
+            #[cfg(not(all(feature = "net", feature = "save", feature = "scenarios")))]
             Self::Lacks(_) => PipitStatus::Unsupported,
             Self::State(_) => PipitStatus::WrongState,
             Self::Heap(_)
@@ -160,6 +163,8 @@ impl Error {
             }
             Self::Replay(ReplayError::Load(LoadError::Heap(_))) => PipitStatus::OutOfMemory,
             Self::Recording(_) | Self::Replay(_) | Self::Refused => PipitStatus::Refused,
+            #[cfg(feature = "save")]
+            Self::Save(_) => PipitStatus::Refused,
             #[cfg(feature = "net")]
             Self::Parted(_) => PipitStatus::Refused,
             #[cfg(feature = "scenarios")]

@@ -107,6 +107,8 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
         last_query_fuel: Some(last_query_fuel),
         load_mesh: None,
         reports_near: false,
+        save: None,
+        resume: None,
     };
     // SAFETY: both may be all zeros, and all that they point to outlives the call.
     let status = unsafe {

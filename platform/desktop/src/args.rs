@@ -9,6 +9,7 @@ use pipit_core::Level;
 
 use crate::net::{DEFAULT_ADDRESS, HostArgs, JoinArgs, NetworkArgs, address};
 use crate::profile::Profile;
+use crate::save::SaveArgs;
 
 /// The widths and heights that a window can start with.
 const WINDOW_PIXELS: RangeInclusive<i32> = 200..=8192;
@@ -55,7 +56,7 @@ Exit status:
     ///
     /// This machine needs the host's mods at the same versions, and runs only their client halves.
     /// A host off loopback needs its join token in PIPIT_TOKEN.
-    #[command(mut_args = hiding(&["map", "gamemode", "seed", "players"]))]
+    #[command(mut_args = hiding(&["map", "gamemode", "seed", "players", "save", "resume"]))]
     Join(Box<JoinArgs>),
 
     /// Walk the map in a window, alone or with others
@@ -82,8 +83,9 @@ Every key and button also goes to the mods' input hooks.")]
 
     /// Play a recording again, and name the first event that differs
     ///
-    /// A recording holds its mods, inputs, budgets and physics, so it needs no other file. The exit
-    /// status is 1 if an event differs. One that a crash has cut short replays up to its end.
+    /// A recording holds its mods, inputs, budgets and physics, so it needs no other file, unless a
+    /// flight recorder made it. The exit status is 1 if an event differs. One that a crash has cut
+    /// short replays up to its end.
     Replay(crate::replay::ReplayArgs),
 }
 
@@ -155,6 +157,8 @@ pub(crate) struct RunArgs {
     /// Write a recording of the session, for `pipit replay`
     #[arg(long, value_name = "FILE")]
     pub(crate) record: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) saves: SaveArgs,
 }
 
 #[derive(Parser)]
@@ -198,8 +202,10 @@ pub(crate) struct PlayArgs {
     pub(crate) host: Option<SocketAddr>,
 
     /// Join a host, as `pipit join` does
-    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    #[arg(long, value_name = "ADDRESS", value_parser = address, conflicts_with_all = ["save", "resume"])]
     pub(crate) join: Option<SocketAddr>,
+    #[command(flatten)]
+    pub(crate) saves: SaveArgs,
 
     /// The size that the window starts with
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = window_size)]

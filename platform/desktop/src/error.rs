@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use pipit_core::{Diagnostic, JoinError, LoadError};
+use pipit_core::{Diagnostic, JoinError, LoadError, SaveError};
 use pipit_reference::Failure;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +13,8 @@ pub(crate) enum Error {
     File(#[from] Diagnostic),
     #[error("{0}")]
     Refused(#[from] LoadError),
+    #[error("the session cannot be saved: {0}")]
+    Unsavable(#[from] SaveError),
     #[error("--players: {0}")]
     Players(#[from] JoinError),
     #[error("{0}{last_lines}", last_lines = last_lines(.0))]

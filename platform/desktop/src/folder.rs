@@ -6,10 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
+use pipit_core::Diagnostic;
 use pipit_core::platform::{Content, ContentError, EntryKind};
 
 /// In an install of Ironlark this is the content root, and `config/` is beside it.
 pub(crate) const ASSETS: &str = "assets";
+/// The most of a pack, a recording or a save.
+const BINARY_BYTES_MAX: u64 = u32::MAX as u64;
+/// Enough to tell what kind of file it is.
+const START_BYTES: u64 = 64;
 
 pub(crate) type SharedContent = Arc<dyn Content + Send + Sync>;
 
@@ -79,15 +84,34 @@ impl Content for Folder {
 /// Reads a file that the user named, which may be a pipe, up to a limit.
 pub(crate) fn read_named(path: &Path, bytes_max: u32) -> Result<Vec<u8>, ContentError> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(u64::from(bytes_max) + 1).read_to_end(&mut bytes))
-        .map_err(content_error)?;
-    if bytes.len() > bytes_max as usize {
-        return Err(ContentError::Unreadable(format!(
-            "it is longer than the limit of {bytes_max} bytes"
-        )));
-    }
-    Ok(bytes)
+    let read = File::open(path).and_then(|file| read_rest(file, &mut bytes, bytes_max.into()));
+    read.map(|()| bytes).map_err(content_error)
+}
+
+/// The same for a binary format. Of a file that does not start with `magic` it gives only the start,
+/// which is enough for the format's reader to refuse it.
+pub(crate) fn read_kind(path: &Path, magic: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    let read = || {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        (&file).take(START_BYTES).read_to_end(&mut bytes)?;
+        if bytes.starts_with(magic) {
+            if file.metadata()?.len() > BINARY_BYTES_MAX {
+                return Err(too_long(BINARY_BYTES_MAX));
+            }
+            read_rest(file, &mut bytes, BINARY_BYTES_MAX)?;
+        }
+        Ok(bytes)
+    };
+    read().map_err(|cause| Diagnostic::new(&path.to_string_lossy(), content_error(cause)))
+}
+
+fn read_rest(file: File, bytes: &mut Vec<u8>, bytes_max: u64) -> io::Result<()> {
+    file.take(bytes_max + 1 - bytes.len() as u64).read_to_end(bytes)?;
+    if bytes.len() as u64 > bytes_max { Err(too_long(bytes_max)) } else { Ok(()) }
+}
+
+fn too_long(bytes_max: u64) -> io::Error {
+    io::Error::other(format!("it is longer than the limit of {bytes_max} bytes"))
 }
 
 fn content_error(error: io::Error) -> ContentError {

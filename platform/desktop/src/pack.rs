@@ -15,8 +15,7 @@ pub(crate) fn pack(args: &PackArgs) -> Result<(), Error> {
     let bytes = Pack::build(&content)?;
     let name = args.output.to_string_lossy();
     let files = Pack::open(&bytes).map_err(|cause| Diagnostic::new(&name, cause))?.files().count();
-    outfile::require_kind(&args.output, &Pack::MAGIC)
-        .and_then(|()| outfile::replace(&args.output, &bytes))
-        .map_err(|cause| outfile::unwritable(&args.output, cause))?;
+    outfile::check(&args.output, Pack::MAGIC)
+        .and_then(|()| outfile::replace(&args.output, &bytes))?;
     Ok(writeln!(io::stdout(), "packed {files} files, {} bytes", bytes.len())?)
 }

@@ -1,33 +1,31 @@
 //! `--record`: a session's journal in a file.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use pipit_core::platform::Journal;
 use pipit_core::{Diagnostic, Recording};
 
-use crate::outfile;
+use crate::outfile::{self, Draft};
 
 /// Tells how a recording went, since its journal belongs to the platform.
 pub(crate) struct Receipt {
-    path: PathBuf,
+    pub(crate) draft: Draft,
     errors: Receiver<io::Error>,
 }
 
 pub(crate) fn start(path: &Path) -> Result<(Box<dyn Journal + Send>, Receipt), Diagnostic> {
-    let mut file = outfile::create(path, Recording::MAGIC)?;
-    // The core writes the magic number itself.
-    file.rewind().map_err(|cause| outfile::unwritable(path, cause))?;
+    let (file, draft) = outfile::create(path, Recording::MAGIC)?;
     let (sender, errors) = mpsc::channel();
     let journal = FileJournal { out: Some(BufWriter::new(file)), errors: sender };
-    Ok((Box::new(journal), Receipt { path: path.into(), errors }))
+    Ok((Box::new(journal), Receipt { draft, errors }))
 }
 
 impl Receipt {
     pub(crate) fn check(self) -> Result<(), Diagnostic> {
-        self.errors.try_recv().map_or(Ok(()), |cause| Err(outfile::unwritable(&self.path, cause)))
+        self.errors.try_recv().map_or(Ok(()), |cause| Err(self.draft.unwritable(cause)))
     }
 }
 

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use pipit_core::platform::Content;
-use pipit_core::{Diagnostic, Limits, Recording};
+use pipit_core::{Diagnostic, Limits, Recording, ReplayError};
 
 use crate::args::host_level;
 use crate::error::Error;
-use crate::folder::read_named;
+use crate::folder::read_kind;
 use crate::heap::ThreadHeap;
 use crate::lens::Lens;
 use crate::output::Printer;
@@ -43,10 +43,10 @@ pub(crate) struct ReplayArgs {
 pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
     let mut printer = Printer::new(args.json, host_level().map_err(Error::Usage)?);
     let name = args.file.to_string_lossy();
-    let bytes = read_named(&args.file, u32::MAX).map_err(|cause| Diagnostic::new(&name, cause))?;
+    let bytes = read_kind(&args.file, &Recording::MAGIC)?;
     let recording = Recording::open(&bytes).map_err(|cause| Diagnostic::new(&name, cause))?;
     for (is_sound, warning) in [
-        (recording.is_whole(), "it is cut short, and replays up to its end"),
+        (recording.is_whole() || recording.lacks_content(), "it is cut short, and replays up to its end"),
         (recording.has_same_fuel_model(), "it has another fuel model, so timing may differ"),
     ] {
         if !is_sound {
@@ -77,7 +77,11 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
         writeln!(out, "every event is as recorded")?;
         write_last_line(out, *ticks, transcript)
     })?;
-    printer.trace.take().map_or(Ok(()), Trace::finish)?;
-    end.map_err(|cause| Diagnostic::new(&name, cause))?;
+    let has_started = matches!(end, Ok(_) | Err(ReplayError::Differs { .. }));
+    printer.trace.take().filter(|_| has_started).map_or(Ok(()), Trace::finish)?;
+    end.map_err(|cause| {
+        let advice = if cause == ReplayError::NeedsContent { " with `--content`" } else { "" };
+        Diagnostic::new(&name, format_args!("{cause}{advice}"))
+    })?;
     findings.map(drop)
 }

@@ -1,11 +1,11 @@
 //! `pipit run`: loads a session, plays it, and sums it up.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use pipit_core::platform::Platform;
-use pipit_core::{Loader, Session};
+use pipit_core::{JoinError, Session};
 use pipit_reference::{Driver, Reference};
 
 use crate::args::{RunArgs, host_level};
@@ -19,8 +19,7 @@ use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 use crate::summary::{Summary, transcript};
 use crate::trace::Trace;
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use crate::{interrupt, save};
 
 /// The players that this machine adds, besides its scenario's.
 pub(crate) enum OwnPlayers<'a> {
@@ -43,6 +42,20 @@ pub(crate) fn idle_name(number: u32) -> String {
     format!("player{number}")
 }
 
+/// Joins the players of `--players` whom the session lacks.
+pub(crate) fn join_idle(
+    session: &mut Session,
+    platform: &mut dyn Platform,
+    count: u32,
+) -> Result<(), JoinError> {
+    for name in (1..=count).map(idle_name) {
+        if session.local_players().all(|it| it.1 != name) {
+            session.join(platform, &name, None)?;
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn run(args: &RunArgs) -> Result<(), Error> {
     play(args, Setup::to_play(args, false)?, &mut Nobody, OwnPlayers::Idle(args.players), |_| {})
 }
@@ -60,17 +73,16 @@ pub(crate) fn play(
     printer.trace = Trace::create(args.trace.as_deref(), &setup.options.limits)?;
     let unprobed = measure_unprobed(&mut setup);
     let mut platform = setup.platform(printer);
-    let Setup { options, scenario, .. } = setup;
+    let scenario = setup.scenario.take();
     let last_tick = args.ticks.or(scenario.as_ref().map(|_| 0));
-    let receipt;
+    let mut receipt;
     (platform.journal, receipt) = args.record.as_deref().map(record::start).transpose()?.unzip();
     let mut driver = Driver::new(scenario.unwrap_or_default());
     share(&mut driver);
-    // Without a handler Ctrl-C still ends the process, only with no summary.
-    let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
+    interrupt::catch();
 
     let peak = Peak::from_now();
-    let loaded = Loader::new(options).finish(&mut driver.watching(&mut platform));
+    let loaded = setup.load(&mut driver.watching(&mut platform));
     let session = loaded.inspect_err(|_| platform.log().flush())?;
     let (loading_peak_bytes, loaded_bytes) = (peak.take(), peak.take());
     let Unprobed { sum, loading_peak_bytes, loaded_bytes: unprobed_bytes } = unprobed
@@ -79,8 +91,15 @@ pub(crate) fn play(
             loading_peak_bytes,
             loaded_bytes,
         });
+    driver.adopt_players(&session);
     let mut run = Run { others, platform, session, driver, tick_allocations: 0 };
-    let played = run.play(players, last_tick);
+    let started = run.start(args, players, receipt.as_mut());
+    // A start that is refused leaves an earlier trace as it was.
+    run.platform.log().trace.take_if(|_| started.is_err());
+    let played = started.and_then(|()| match (run.play(last_tick), &args.saves.save) {
+        (played @ (Ok(()) | Err(Error::Interrupted)), Some(path)) => run.save(path).and(played),
+        (played, _) => played,
+    });
 
     let Run { mut platform, session, tick_allocations, .. } = run;
     let mut halves = session.reports().to_vec();
@@ -119,20 +138,39 @@ pub(crate) fn play(
 }
 
 impl Run<'_> {
-    /// With no last tick it keeps real time.
-    fn play(&mut self, players: OwnPlayers<'_>, last_tick: Option<u64>) -> Result<(), Error> {
+    /// Does the last things that can be refused, and only then gives up the files of an earlier run.
+    fn start(
+        &mut self,
+        args: &RunArgs,
+        players: OwnPlayers<'_>,
+        receipt: Option<&mut Receipt>,
+    ) -> Result<(), Error> {
         match players {
-            OwnPlayers::Idle(count) => (1..=count).try_for_each(|number| {
-                let platform = &mut self.driver.watching(&mut self.platform);
-                self.session.join(platform, &idle_name(number), None).map(drop)
-            })?,
+            OwnPlayers::Idle(count) => {
+                join_idle(&mut self.session, &mut self.driver.watching(&mut self.platform), count)?
+            }
             OwnPlayers::Entering(name) => self
                 .session
                 .enter(&mut self.driver.watching(&mut self.platform), name)
                 .map_err(|cause| Error::Usage(format!("--name: {cause}")))?,
         }
+        if args.saves.save.is_some() {
+            save::check(&self.session, &mut self.platform)?;
+        }
+        receipt.map_or(Ok(()), |it| it.draft.keep())?;
+        self.platform.log().trace.as_mut().map_or(Ok(()), Trace::keep)?;
+        // A resumed session has had this run, and another would give its halves more fuel.
+        if args.saves.resume.is_none() {
+            self.counting(|session, platform| {
+                _ = session.run(platform, session.limits().step_fuel)
+            });
+        }
+        Ok(())
+    }
+
+    /// With no last tick it keeps real time.
+    fn play(&mut self, last_tick: Option<u64>) -> Result<(), Error> {
         let limits = *self.session.limits();
-        self.counting(|session, platform| _ = session.run(platform, limits.step_fuel));
 
         let (period, mut due) = (Duration::from_secs(1) / limits.tick_rate, Instant::now());
         loop {
@@ -142,7 +180,7 @@ impl Run<'_> {
             }
             let is_scripted = !self.others.before_step(&self.session, &self.driver)?
                 || self.driver.advance(&mut self.session, &mut self.platform)?;
-            let is_interrupted = IS_INTERRUPTED.load(Ordering::Relaxed);
+            let is_interrupted = interrupt::has_come();
             let is_done = !is_scripted && last_tick.is_some_and(|last| self.session.now() >= last);
             if is_scripted && is_interrupted {
                 return Err(Error::Interrupted);
@@ -154,8 +192,7 @@ impl Run<'_> {
                 let fault = self.session.parting().filter(|reason| !reason.is_orderly());
                 return fault.map_or(Ok(()), |reason| Err(reason.into()));
             }
-            self.session.restart_failed(&mut self.driver.watching(&mut self.platform));
-            self.counting(|session, platform| _ = session.step(platform, limits.step_fuel));
+            self.step();
 
             if last_tick.is_none() || self.others.keep_real_time() {
                 self.platform.log().flush();
@@ -164,6 +201,20 @@ impl Run<'_> {
                 thread::sleep(due.saturating_duration_since(Instant::now()));
             }
         }
+    }
+
+    fn step(&mut self) {
+        self.session.restart_failed(&mut self.driver.watching(&mut self.platform));
+        self.counting(|session, platform| _ = session.step(platform, session.limits().step_fuel));
+    }
+
+    fn save(&mut self, path: &Path) -> Result<(), Error> {
+        let mut waits = save::waiting(&self.session);
+        while waits(&self.session) {
+            self.step();
+        }
+        self.platform.log().flush();
+        save::write(path, &self.session, &mut self.platform)
     }
 
     /// Counts the allocations in a step, other than those that grew a guest's memory.

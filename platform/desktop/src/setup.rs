@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
-use pipit_core::platform::{Content, ContentError, Log};
-use pipit_core::{Config, Diagnostic, Options, Pack};
+use pipit_core::platform::{Content, ContentError, Log, Platform};
+use pipit_core::{Config, Diagnostic, Loader, Options, Pack, Save, Session};
 use pipit_reference::{Failure, Reference, Scenario};
 
 use crate::args::RunArgs;
 use crate::author::console::note;
 use crate::error::Error;
-use crate::folder::{ASSETS, Folder, SharedContent, read_named};
+use crate::folder::{ASSETS, Folder, SharedContent, read_kind, read_named};
 use crate::heap::ThreadHeap;
 use crate::lens::Lens;
 use crate::payloads::Payloads;
 use crate::post::{self, Post};
+use crate::save::SaveFile;
 use crate::schemas::WithSchemas;
-use crate::{demo, stand_ins};
+use crate::{demo, outfile, stand_ins};
 
 #[derive(Clone)]
 pub(crate) struct Setup {
@@ -27,18 +28,35 @@ pub(crate) struct Setup {
     pub(crate) options: Options,
     pub(crate) scenario: Option<Scenario>,
     pub(crate) lens: Lens,
+    /// What the session goes on from, if it is no new one.
+    pub(crate) resumed: Option<SaveFile>,
     /// Has the halves that send the scenario's messages.
     post: Option<Post>,
 }
 
 impl Setup {
     pub(crate) fn of(content: WithSchemas, options: Options, scenario: Option<Scenario>) -> Self {
-        Self { root: None, content, options, scenario, lens: Lens::default(), post: None }
+        Self {
+            root: None,
+            content,
+            options,
+            scenario,
+            lens: Lens::default(),
+            resumed: None,
+            post: None,
+        }
     }
 
     /// With all that the command adds for a session. A joiner can have whatever its host might.
     pub(crate) fn to_play(args: &RunArgs, is_joining: bool) -> Result<Self, Error> {
         let mut setup = Self::new(args)?;
+        if let Some(path) = &args.saves.save {
+            outfile::check(path, Save::MAGIC)?;
+        }
+        setup.resumed = args.saves.resume.as_deref().map(SaveFile::open).transpose()?;
+        setup.options.is_savable = args.saves.save.is_some() || setup.resumed.is_some();
+        // The demo's own scenario is for a session that starts afresh.
+        setup.scenario.take_if(|_| setup.resumed.is_some() && args.scenario.is_none());
         if is_joining {
             stand_ins::supply_all(&mut setup.content);
             setup.content.cover_with(Post::files());
@@ -51,11 +69,14 @@ impl Setup {
     /// Adds the stand-ins that are needed, and the scenario's own mod. Gives a sentence for each stand-in.
     pub(crate) fn complete(&mut self) -> Result<Vec<String>, Failure> {
         let notes = stand_ins::supply(&mut self.content, &self.options);
-        let Some(scenario) = self.scenario.take() else { return Ok(notes) };
         let make =
             || Arc::new(self.post.insert(Post::new(Payloads::of(&self.content))).clone()) as _;
-        let scenario = scenario.with_courier(make)?;
-        if self.scenario.insert(scenario).sends_messages() {
+        self.scenario = self.scenario.take().map(|it| it.with_courier(make)).transpose()?;
+        let mut saved_mods = self.resumed.iter().flat_map(|file| file.save.mod_ids());
+        if saved_mods.any(|id| id == post::MOD_ID)
+            || self.scenario.as_ref().is_some_and(Scenario::sends_messages)
+        {
+            self.post.get_or_insert_with(|| Post::new(Payloads::default()));
             self.content.cover_with(Post::files());
             self.options.baseline.push(post::MOD_ID.into());
         }
@@ -68,6 +89,18 @@ impl Setup {
         platform.heap = self.options.probe.is_none().then_some(&ThreadHeap);
         platform.game = self.post.clone().map(|post| Box::new(post) as _);
         platform
+    }
+
+    /// A new session, or the saved one.
+    pub(crate) fn load(&self, platform: &mut dyn Platform) -> Result<Session, Error> {
+        let options = self.options.clone();
+        match &self.resumed {
+            None => Ok(Loader::new(options).finish(platform)?),
+            Some(file) => {
+                let resumed = file.save.resume(options).finish(platform);
+                resumed.map_err(|error| file.explain(error, &self.options.limits))
+            }
+        }
     }
 
     /// What the files and the flags give.
@@ -140,7 +173,7 @@ pub(crate) fn open_content(root: &Path) -> Result<SharedContent, Diagnostic> {
     if root.join("workshop").is_dir() {
         return Ok(Arc::new(Folder(root.into())));
     } else if root.is_file() {
-        let bytes = read_named(root, u32::MAX).map_err(|cause| Diagnostic::new(&name, cause))?;
+        let bytes = read_kind(root, &Pack::MAGIC)?;
         // A command opens one pack, and uses it until it exits.
         let pack = Pack::open(bytes.leak()).map_err(|cause| Diagnostic::new(&name, cause))?;
         return Ok(Arc::new(pack));

@@ -22,7 +22,8 @@ pub fn shut<T>(work: impl FnOnce() -> T) -> T {
     with_room(0, work)
 }
 
-fn with_room<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+/// An allocation past this much more aborts.
+pub fn with_room<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     HEAP.set_limit(HEAP.allocated() + bytes).unwrap();
     let outcome = work();
     HEAP.set_limit(usize::MAX).unwrap();

@@ -3,6 +3,7 @@
 mod config;
 mod determinism;
 mod failures;
+mod flight;
 mod game;
 mod hooks;
 mod layout;
@@ -18,6 +19,7 @@ mod queues;
 mod realms;
 mod requests;
 mod sandbox;
+mod saves;
 mod shares;
 mod signals;
 mod sizes;

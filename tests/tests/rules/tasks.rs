@@ -8,7 +8,7 @@ use crate::support::*;
 const TASKS: &str = "test:tasks";
 
 /// The server half takes 5 ticks over each request.
-fn playing() -> (Game, PlayerId) {
+fn workshop() -> Workshop {
     let it = Mod::new(TASKS)
         .request("Ask")
         .server(&format!("request: {}", pause(5)))
@@ -18,9 +18,11 @@ fn playing() -> (Game, PlayerId) {
             [include_str!("../../../mods/workshop/test/tasks/mod.toml"), "[declares.server]"]
                 .concat(),
         );
-    let mut game = Workshop::of([it])
-        .limits(|it| (it.step_fuel, it.call_fuel_max) = (2_000_000, 20_000_000))
-        .start();
+    Workshop::of([it]).savable().limits(|it| (it.step_fuel, it.call_fuel_max) = (2_000_000, 20_000_000))
+}
+
+fn playing() -> (Game, PlayerId) {
+    let mut game = workshop().start();
     let ada = game.join("ada");
     game.steps(1);
     (game, ada)
@@ -59,4 +61,12 @@ fn tasks_that_never_rest_while_nothing_else_waits_pass_the_budget_of_a_call() {
     game.tap(ada, "key:r");
     assert!(game.session.run(&mut game.platform, 100_000_000).is_idle);
     assert_lines(&complaints(&mut game), &["*failed in background and will restart: *20000000*"]);
+}
+
+#[test]
+fn tasks_that_wait_go_on_from_a_save() {
+    let (mut game, ada) = playing();
+    game.tap(ada, "key:s").steps(1).tap(ada, "key:a").run();
+    let mut resumed = crate::saves::assert_goes_on(workshop(), game, |it| _ = it.steps(9).tap(ada, "key:s").steps(1));
+    assert_lines(&resumed.said(TASKS), &["answered: true*", "sent", "heard"]);
 }

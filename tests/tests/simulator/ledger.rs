@@ -22,6 +22,7 @@ pub(crate) const WORTH_SEEING: &[&str] = &[
     "a refusal",
     "a shed",
     "a touch that ended",
+    "a resume",
 ];
 
 /// How the puppet's own faults read. A half that fails in any other way has met a fault of the host's.

@@ -5,14 +5,16 @@
 mod content;
 mod ledger;
 
+use std::mem::take;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
 use ledger::Ledger;
 use pipit_core::math::Vec3;
-use pipit_core::{Aim, LeaveReason, Loader, PlayerId, Session};
+use pipit_core::{Aim, HalfReport, LeaveReason, Loader, PlayerId, Save, Session};
 use pipit_reference::{MemoryContent, Reference};
+use pipit_tests::Workshop;
 
 const QUICK_SEEDS: Range<u64> = 0..24;
 const STEPS: u32 = 300;
@@ -25,8 +27,11 @@ struct Simulation {
     fuel: u64,
 }
 
+/// What two plays of a seed must agree on: the transcript, all the fuel, and each half's counters.
+type Outcome = (u64, u64, Vec<HalfReport>);
+
 #[test]
-fn random_sessions_keep_every_invariant() {
+fn random_sessions_keep_every_invariant_and_go_the_same_way_if_saved_at_every_step() {
     let seeds = std::env::var("SIMULATOR_SEEDS").map_or(QUICK_SEEDS, |range| {
         let (start, end) =
             range.split_once("..").expect("SIMULATOR_SEEDS is a range such as 100..5000");
@@ -34,8 +39,13 @@ fn random_sessions_keep_every_invariant() {
     });
     let mut seen = ledger::Coverage::default();
     for seed in seeds.clone() {
-        match catch_unwind(AssertUnwindSafe(|| simulate(seed))) {
-            Ok((_, coverage)) => seen.extend(coverage),
+        let both = || {
+            let [(plain, _), (resumed, coverage)] = [false, true].map(|resumes| simulate(seed, resumes));
+            assert_eq!(plain, resumed);
+            coverage
+        };
+        match catch_unwind(AssertUnwindSafe(both)) {
+            Ok(coverage) => seen.extend(coverage),
             Err(panic) => {
                 println!("to repeat this failure: SIMULATOR_SEEDS={seed}..{}", seed + 1);
                 resume_unwind(panic)
@@ -52,27 +62,51 @@ fn random_sessions_keep_every_invariant() {
 
 #[test]
 fn a_seed_always_gives_the_same_transcript_and_another_seed_another() {
-    let hash = |seed| simulate(seed).0;
+    let hash = |seed| simulate(seed, false).0.0;
     assert_eq!(hash(3), hash(3));
     assert_ne!(hash(3), hash(4));
 }
 
-fn simulate(seed: u64) -> (u64, ledger::Coverage) {
+fn simulate(seed: u64, resumes: bool) -> (Outcome, ledger::Coverage) {
     let mut rng = Rng::with_seed(seed);
     let mut workshop = content::workshop(&mut rng);
-    workshop.options.seed = seed;
+    (workshop.options.seed, workshop.options.is_savable) = (seed, resumes);
     let mut platform =
-        Reference::new(workshop.content, Ledger::default(), &workshop.options.limits);
-    let session = Loader::new(workshop.options).finish(&mut platform).unwrap();
+        Reference::new(workshop.content.clone(), Ledger::default(), &workshop.options.limits);
+    let session = Loader::new(workshop.options.clone()).finish(&mut platform).unwrap();
     let mut simulation = Simulation { rng, session, platform, players: Vec::new(), fuel: 0 };
     for _ in 0..STEPS {
         simulation.come_and_go();
         simulation.step();
+        if resumes && simulation.session.open_calls().next().is_none() {
+            simulation = simulation.resumed(&workshop);
+        }
     }
-    (simulation.session.transcript(), simulation.platform.log().coverage.clone())
+    let Simulation { session, mut platform, fuel, .. } = simulation;
+    ((session.transcript(), fuel, session.reports().to_vec()), platform.log().coverage.clone())
 }
 
 impl Simulation {
+    /// Only one resume, past the middle, loads afresh, since compiling at every step would take minutes.
+    fn resumed(mut self, Workshop { content, options }: &Workshop) -> Self {
+        let mut bytes = Vec::with_capacity(1 << 20);
+        let saving = allocation_counter::measure(|| {
+            self.session.save(&mut self.platform, &mut |piece| bytes.extend(piece)).unwrap()
+        });
+        assert_eq!(saving.count_total, 0, "a save allocated");
+        let save = Save::open(&bytes).unwrap();
+        if self.session.now() > u64::from(STEPS / 2) && self.platform.log().coverage.insert("a resume") {
+            self.platform = Reference::new(content.clone(), take(self.platform.log()), &options.limits);
+            self.session = save.resume(options.clone()).finish(&mut self.platform).unwrap();
+        } else {
+            let outcome;
+            (self.session, outcome) = save.resume_over(self.session, &mut self.platform);
+            outcome.unwrap();
+        }
+        assert_eq!(self.session.audit(), Ok(()));
+        self
+    }
+
     fn come_and_go(&mut self) {
         if self.rng.u32(..12) == 0 {
             let name = format!("p{}", self.session.now());

@@ -3,9 +3,10 @@
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 
-use pipit_core::platform::{Game, GameEvent, GameHalf};
+use pipit_core::platform::{AssetError, Game, GameEvent, GameHalf};
 use pipit_core::{LeaveReason, PlayerId, Refusal, Side};
 
+use super::journal::PipitSink;
 use super::log::LEVELS;
 use crate::abi::{self, Growable, Lent, Text, call};
 use crate::bytes::PipitBytes;
@@ -70,6 +71,11 @@ pub(crate) struct PipitGame {
     /// Runs one hook. A half acts only from here, so a game that has news raises it in a tick.
     pub(super) hear:
         Option<extern "C" fn(user: *mut c_void, half: &PipitHalf<'_, '_>, hook: &PipitHook)>,
+    /// May be null. Writes the state of all its halves, for a save.
+    save: Option<extern "C" fn(user: *mut c_void, sink: &PipitSink<'_>)>,
+    /// May be null. Takes that back. The halves go on from there, and get no second
+    /// PIPIT_HOOK_KIND_INIT. The bytes are untrusted, and an error refuses the save.
+    resume: Option<extern "C" fn(user: *mut c_void, saved: PipitBytes) -> *const c_char>,
 }
 
 // SAFETY: it starts with its size, and zero is null.
@@ -137,6 +143,14 @@ impl Game for PipitGame {
         let half = PipitHalf(Lent::new(half));
         call!(self, hear(&half, &hook));
         half.0.finish();
+    }
+
+    fn save(&self, out: &mut dyn FnMut(&[u8])) {
+        PipitSink::lend(out, |sink| call!(self, save(sink)));
+    }
+
+    fn resume(&mut self, saved: &[u8]) -> Result<(), AssetError> {
+        abi::verdict(call!(self, resume(saved.into())))
     }
 }
 

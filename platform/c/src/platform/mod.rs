@@ -23,7 +23,8 @@ use audio::PipitAudio;
 pub(crate) use audio::PipitPlay;
 use content::PipitContent;
 use game::PipitGame;
-use journal::PipitJournal;
+pub(crate) use journal::PipitJournal;
+use journal::Recorder;
 pub(crate) use log::{Logger, PipitLog};
 use physics::{EnginePhysics, PipitPhysics};
 pub use transport::PIPIT_DATAGRAM_BYTES_MAX;
@@ -55,6 +56,10 @@ pub(crate) struct PipitPlatform {
     pub(crate) more_pack_count: usize,
     pub(crate) game: *const PipitGame,
     pub(crate) transport: *const PipitTransport,
+    /// In place of a `journal`: holds the last stretch of play, for pipit_write_flight. It is Pipit's
+    /// until the session ends, and should be at least four times as long as a save.
+    pub(crate) flight_buffer: *mut c_void,
+    pub(crate) flight_buffer_bytes: usize,
 }
 
 // SAFETY: it starts with its size, and zero is null.
@@ -67,7 +72,7 @@ pub(crate) struct Port {
     physics: World,
     audio: PipitAudio,
     ui: PipitUi,
-    journal: PipitJournal,
+    pub(crate) recorder: Recorder,
     game: PipitGame,
     transport: PipitTransport,
 }
@@ -94,10 +99,11 @@ impl Port {
             if !platform.content.is_null() {
                 require!(content: list, file_size, read);
             }
-            let journal = abi::read_or_zero(platform.journal, "journal")?;
-            if !platform.journal.is_null() {
-                require!(journal: write);
-            }
+            let recorder = Recorder::new(
+                platform.journal,
+                platform.flight_buffer,
+                platform.flight_buffer_bytes,
+            )?;
             let game = abi::read_or_zero(platform.game, "game")?;
             if !platform.game.is_null() {
                 require!(game: supplies, hear);
@@ -109,7 +115,7 @@ impl Port {
             let (content, log) = (platform.layers(content)?, Logger::new(log)?);
             ensure_room(size_of::<Self>())?;
             let physics = World::new(platform.physics)?;
-            Ok(Box::new(Self { content, log, physics, audio, ui, journal, game, transport }))
+            Ok(Box::new(Self { content, log, physics, audio, ui, recorder, game, transport }))
         }
     }
 
@@ -186,7 +192,7 @@ impl Platform for Port {
         };
         let mut services =
             Services::new(&self.content, &mut self.log, physics, &mut self.audio, &mut self.ui);
-        services.journal = self.journal.write.map(|_| &mut self.journal as _);
+        services.journal = self.recorder.as_journal();
         services.transport = self.transport.send.map(|_| &mut self.transport as _);
         services.with_game(&mut self.game).with_heap(&CurrentHeap)
     }

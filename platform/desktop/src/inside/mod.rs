@@ -15,7 +15,7 @@ mod tree;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{env, fs, mem};
+use std::{env, mem};
 
 pub(crate) use backtrace::Backtrace;
 pub(crate) use follower::Tripwire;
@@ -87,7 +87,7 @@ impl Inside {
         coverage: Option<&Path>,
     ) -> Result<Self, Diagnostic> {
         for (path, opening) in [(flamegraph, flamegraph::OPENING), (coverage, coverage::OPENING)] {
-            path.map(|path| outfile::create(path, opening)).transpose()?;
+            path.map(|path| outfile::check(path, opening)).transpose()?;
         }
         let root_of = |place: &Path| {
             let place = Path::new(".").join(place).canonicalize().ok()?;
@@ -122,18 +122,18 @@ impl Inside {
     pub(crate) fn finish(&self) -> Result<Findings, Diagnostic> {
         let mut halves = lock(&self.halves.seen).clone();
         halves.sort_by_key(|half| (half.mod_id.clone(), half.side as u8));
-        let write = |path: &Path, bytes: &[u8]| {
-            fs::write(path, bytes).map_err(|cause| outfile::unwritable(path, cause))
-        };
         let mut findings = Findings::default();
         if let Some(path) = &self.flamegraph {
             let profile = profile::Profile::of(&halves);
-            write(path, &flamegraph::draw(&profile).map_err(|it| outfile::unwritable(path, it))?)?;
+            outfile::replace(
+                path,
+                &flamegraph::draw(&profile).map_err(|it| outfile::unwritable(path, it))?,
+            )?;
             findings.fuel_profile = Some(profile.dearest());
         }
         if let Some(path) = &self.coverage {
             let lines = coverage::Lines::of(&halves);
-            write(path, lines.to_string().as_bytes())?;
+            outfile::replace(path, lines.to_string().as_bytes())?;
             findings.coverage = Some(lines.by_file());
         }
         Ok(findings)

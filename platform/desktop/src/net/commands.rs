@@ -33,12 +33,14 @@ pub(crate) fn host(args: &HostArgs) -> Result<(), Error> {
 }
 
 pub(crate) fn join(args: &JoinArgs) -> Result<(), Error> {
-    let RunArgs { map, gamemode, seed, players, .. } = &args.run;
+    let RunArgs { map, gamemode, seed, players, saves, .. } = &args.run;
     let flags = [
         ("--map", map.is_some()),
         ("--gamemode", gamemode.is_some()),
         ("--seed", *seed != 0),
         ("--players", *players != 0),
+        ("--save", saves.save.is_some()),
+        ("--resume", saves.resume.is_some()),
     ];
     if let Some((flag, _)) = flags.iter().find(|flag| flag.1) {
         return Err(Error::Usage(format!("{flag} is for the host to choose")));

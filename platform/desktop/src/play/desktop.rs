@@ -9,7 +9,6 @@ use pipit_reference::World;
 
 use super::screen::Screen;
 use super::sound::Speakers;
-use crate::heap::ThreadHeap;
 use crate::net::Link;
 use crate::output::Printer;
 use crate::schemas::WithSchemas;
@@ -31,8 +30,8 @@ pub(super) struct Desktop {
 impl Platform for Desktop {
     fn services(&mut self) -> Services<'_> {
         let Self { content, log, physics, speakers, screen, link } = self;
-        let services =
-            Services::new(content, log, physics, speakers, screen).with_heap(&ThreadHeap);
+        // A device lends its heap too. Here the sum would take in meshes and sounds that are no device's.
+        let services = Services::new(content, log, physics, speakers, screen);
         match link {
             Some(link) => services.with_transport(link.as_mut()),
             None => services,

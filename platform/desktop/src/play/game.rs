@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{mem, panic};
 
 use pipit_core::net::{Announcement, Parting, Role};
-use pipit_core::{Escaped, Loader, Session};
+use pipit_core::{Control, Escaped, Loader, Progress, Resumer, Session};
 
 use super::desktop::{Desktop, Terminal};
 use super::input::{Input, Player};
@@ -17,7 +17,8 @@ use crate::args::{PlayArgs, host_level};
 use crate::author::console::note;
 use crate::error::Error;
 use crate::net::{Token, UdpHost, UdpJoiner, guest_name};
-use crate::run::idle_name;
+use crate::run::join_idle;
+use crate::save;
 
 /// How long a frame goes on loading or stepping before it is drawn.
 const WORK_PER_FRAME: Duration = Duration::from_millis(50);
@@ -39,6 +40,7 @@ pub(super) struct Game {
 enum Phase {
     Connecting(JoinHandle<Result<(UdpJoiner, Announcement), Error>>),
     Loading(Box<Loader>),
+    Resuming(Box<Resumer<'static>>),
     Playing(Box<Session>),
     /// There is no session until a file changes, for this reason.
     Stopped(String),
@@ -71,12 +73,11 @@ impl Game {
 
     /// What to show while no session plays.
     pub(super) fn notice(&self) -> Option<String> {
+        let loading = |it: Progress| Some(format!("loading… {} of {}", it.done, it.total));
         match &self.phase {
             Phase::Connecting(_) => Some("joining…".into()),
-            Phase::Loading(loader) => {
-                let progress = loader.progress();
-                Some(format!("loading… {} of {}", progress.done, progress.total))
-            }
+            Phase::Loading(loader) => loading(loader.progress()),
+            Phase::Resuming(resumer) => loading(resumer.progress()),
             Phase::Playing(_) => None,
             Phase::Stopped(reason) => Some(reason.clone()),
         }
@@ -101,10 +102,23 @@ impl Game {
         })
     }
 
+    /// Writes the session to the file of `--save`, if one plays.
+    pub(super) fn save(&mut self) -> Result<(), Error> {
+        let (Some(path), Phase::Playing(session)) = (&self.args.saves.save, &mut self.phase) else {
+            return Ok(());
+        };
+        let mut waits = save::waiting(session);
+        while waits(session) {
+            session.step(&mut self.desktop, session.limits().step_fuel);
+        }
+        save::write(path, session, &mut self.desktop)
+    }
+
     /// Ends the session, which tells the other machines and clears the platform.
     pub(super) fn stop(&mut self, reason: String) {
         match mem::replace(&mut self.phase, Phase::Stopped(reason)) {
             Phase::Loading(loader) => loader.cancel(&mut self.desktop),
+            Phase::Resuming(resumer) => resumer.cancel(&mut self.desktop),
             Phase::Playing(session) => session.end(&mut self.desktop),
             Phase::Connecting(_) | Phase::Stopped(_) => {}
         }
@@ -156,7 +170,10 @@ impl Game {
         let mut options = self.source.options();
         options.role = role;
         self.desktop.log.printer.lens = self.source.lens();
-        self.phase = Phase::Loading(Loader::new(options).into());
+        self.phase = match self.source.resumed() {
+            Some(file) => Phase::Resuming(file.save.resume(options).into()),
+            None => Phase::Loading(Loader::new(options).into()),
+        };
     }
 
     fn work(&mut self, elapsed: Duration) -> Result<(), Error> {
@@ -164,9 +181,9 @@ impl Game {
         match &mut self.phase {
             Phase::Connecting(thread) if thread.is_finished() => self.finish_connecting()?,
             Phase::Connecting(_) | Phase::Stopped(_) => {}
-            Phase::Loading(loader) => {
+            Phase::Loading(_) | Phase::Resuming(_) => {
                 while Instant::now() < until {
-                    if let Some(session) = loader.step(desktop)? {
+                    if let Some(session) = self.load_piece()? {
                         return self.seat_players(session);
                     }
                 }
@@ -201,6 +218,16 @@ impl Game {
         Ok(())
     }
 
+    fn load_piece(&mut self) -> Result<Option<Session>, Error> {
+        match (&mut self.phase, self.source.resumed()) {
+            (Phase::Loading(loader), _) => Ok(loader.step(&mut self.desktop)?),
+            (Phase::Resuming(resumer), Some(file)) => resumer
+                .step(&mut self.desktop)
+                .map_err(|error| file.explain(error, &self.args.profile.limits)),
+            _ => Ok(None),
+        }
+    }
+
     fn finish_connecting(&mut self) -> Result<(), Error> {
         if let Phase::Connecting(thread) = mem::replace(&mut self.phase, Phase::Stopped("".into()))
         {
@@ -214,15 +241,26 @@ impl Game {
 
     fn seat_players(&mut self, mut session: Session) -> Result<(), Error> {
         let (desktop, name) = (&mut self.desktop, self.args.name.clone());
-        let seated = match self.args.join {
-            Some(_) => session.enter(desktop, &name.unwrap_or_else(guest_name)).map(|()| None),
-            None => session.join(desktop, name.as_deref().unwrap_or("player"), None).map(Some),
+        let is_own = |saved: &str| name.as_ref().is_none_or(|name| name == saved);
+        let saved = session.local_players().find(|it| is_own(it.1)).map(|it| it.0);
+        let seated = match (self.args.join, saved) {
+            (Some(_), _) => session.enter(desktop, &name.unwrap_or_else(guest_name)).map(|()| None),
+            (None, None) => {
+                session.join(desktop, name.as_deref().unwrap_or("player"), None).map(Some)
+            }
+            (None, Some(player)) => {
+                // No key that was down then will be heard to come up.
+                Control::all()
+                    .for_each(|control| session.set_control(desktop, player, control, false));
+                Ok(Some(player))
+            }
         };
-        let idle = (1..=self.args.players)
-            .try_for_each(|number| session.join(desktop, &idle_name(number), None).map(drop));
+        let idle = join_idle(&mut session, desktop, self.args.players);
+        let savable =
+            self.args.saves.save.as_ref().map_or(Ok(()), |_| save::check(&session, desktop));
         self.phase = Phase::Playing(session.into());
         self.player.id = seated.map_err(|it| Error::Usage(format!("--name: {}", Escaped(it))))?;
         desktop.speakers.listener = self.player.id;
-        Ok(idle?)
+        idle.map_err(Error::from).and(savable)
     }
 }

@@ -5,7 +5,7 @@ use std::thread;
 
 use clap::Parser;
 use pipit_core::platform::Content;
-use pipit_core::{Diagnostic, Limits, Options};
+use pipit_core::{Diagnostic, Options};
 
 use super::warn;
 use crate::args::{PlayArgs, RunArgs};
@@ -13,6 +13,7 @@ use crate::author::files::{self, Files};
 use crate::error::Error;
 use crate::folder::Folder;
 use crate::lens::Lens;
+use crate::save::SaveFile;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 
@@ -37,6 +38,7 @@ impl Source {
             gamemode: args.gamemode.clone(),
             profile: args.profile.clone(),
             seed: args.seed,
+            saves: args.saves.clone(),
             ..RunArgs::parse_from(["run"])
         };
         let setup = Setup::to_play(&args, is_joining)?;
@@ -52,6 +54,8 @@ impl Source {
 
     /// Reads the configuration and compiles the schemas again.
     pub(super) fn refresh(&mut self) -> Result<(), Error> {
+        // Only the first session goes on from the save, which changed mods would not fit.
+        (self.args.saves.resume, self.setup.resumed) = (None, None);
         if self.changes.is_some() {
             self.setup = Setup::to_play(&self.args, self.is_joining)?;
         }
@@ -67,10 +71,11 @@ impl Source {
     }
 
     pub(super) fn options(&self) -> Options {
-        let mut options = self.setup.options.clone();
-        // The sum takes in this port's meshes and decoded sounds, which are no device's.
-        options.limits.memory_bytes_max = Limits::DESKTOP.memory_bytes_max;
-        options
+        self.setup.options.clone()
+    }
+
+    pub(super) fn resumed(&self) -> Option<&SaveFile> {
+        self.setup.resumed.as_ref()
     }
 }
 

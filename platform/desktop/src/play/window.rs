@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -16,13 +15,12 @@ use super::input::{self, Input, Pads};
 use super::picture::{Hud, Painter};
 use crate::contain::{contain, stop_containing};
 use crate::error::Error;
+use crate::interrupt;
 
 /// For a display that does not pace frames itself.
 const FRAME_MIN: Duration = Duration::from_millis(4);
 const RADIANS_PER_COUNT: f32 = 0.002;
 const HELP: &str = "click to look  ·  WASD to walk  ·  Esc frees the mouse  ·  Ctrl+Q quits";
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The first error, which outlives the window.
 type Failure = Rc<Cell<Option<Error>>>;
@@ -54,8 +52,7 @@ pub(super) fn open((width, height): (i32, i32), game: Game) -> Result<(), Error>
         icon: None,
         ..Conf::default()
     };
-    // Without a handler Ctrl-C still ends the process, only with no word to other machines.
-    let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
+    interrupt::catch();
 
     let failure = Failure::default();
     let shared = failure.clone();
@@ -97,6 +94,9 @@ impl Window {
 
     /// On some systems the event loop never returns, so the session ends here.
     fn close(&mut self) {
+        if let Err(error) = self.game.save() {
+            self.failure.set(Some(error));
+        }
         self.game.stop(String::new());
         window::order_quit();
     }
@@ -115,7 +115,7 @@ impl EventHandler for Window {
         if let Err(error) = self.game.advance(elapsed) {
             self.failure.set(Some(error));
             self.close();
-        } else if IS_INTERRUPTED.load(Ordering::Relaxed) {
+        } else if interrupt::has_come() {
             self.close();
         }
     }

@@ -3,14 +3,14 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pipit_core::Diagnostic;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::json::{AsText, json_line};
-use crate::outfile;
+use crate::outfile::{self, Draft};
 
 /// With a first entry here, every other one can start with a comma.
 const OPENING: &str = r#"[{"ph":"M","name":"process_labels","pid":1,"args":{"labels":"pipit"}}
@@ -40,15 +40,16 @@ pub(super) enum Phase {
 pub(super) struct TraceFile {
     /// The time of the next entry.
     pub(super) micros: u64,
-    path: PathBuf,
+    pub(super) draft: Draft,
     /// Or the first write that failed.
     out: io::Result<BufWriter<File>>,
 }
 
 impl TraceFile {
     pub(super) fn create(path: &Path) -> Result<Self, Diagnostic> {
-        let out = Ok(BufWriter::new(outfile::create(path, OPENING)?));
-        Ok(Self { micros: 0, path: path.into(), out })
+        let (mut file, draft) = outfile::create(path, OPENING)?;
+        file.write_all(OPENING.as_bytes()).map_err(|cause| draft.unwritable(cause))?;
+        Ok(Self { micros: 0, draft, out: Ok(BufWriter::new(file)) })
     }
 
     pub(super) fn name(&mut self, row: Row, group: impl Display, name: &str) {
@@ -75,8 +76,8 @@ impl TraceFile {
         }
     }
 
-    pub(super) fn finish(self) -> Result<(), Diagnostic> {
+    pub(super) fn finish(mut self) -> Result<(), Diagnostic> {
         let closed = self.out.and_then(|mut out| out.write_all(b"]\n").and_then(|()| out.flush()));
-        closed.map_err(|cause| outfile::unwritable(&self.path, cause))
+        closed.map_err(|cause| self.draft.unwritable(cause)).and_then(|()| self.draft.keep())
     }
 }

@@ -51,6 +51,11 @@ impl Trace {
         }))
     }
 
+    /// Gives up an earlier trace now, so that a crash leaves this one.
+    pub(crate) fn keep(&mut self) -> Result<(), Diagnostic> {
+        self.file.draft.keep()
+    }
+
     pub(crate) fn finish(mut self) -> Result<(), Diagnostic> {
         for track in self.realms.values_mut().flat_map(BTreeMap::values_mut) {
             track.end_call(&mut self.file, "unfinished");

@@ -6,7 +6,7 @@ use std::{env, fs};
 use pipit_core::Limits;
 use pipit_tests::{Boards, GROWING_TICKS, Grower, Mod, random_mods};
 
-use crate::support::{Desk, REPOSITORY, skip};
+use crate::support::{Desk, Outcome, REPOSITORY, skip};
 
 const NO_BOARDS: &str =
     "the boards, since PIPIT_RELEASE and FIRMWARE are not set; see docs/porting.md";
@@ -98,5 +98,29 @@ fn growing_mods_on_a_heap_of_their_sum_and_a_twentieth() {
                 transcript.unwrap(),
             );
         }
+    }
+}
+
+#[test]
+fn a_save_goes_from_a_board_to_the_desktop_and_back() {
+    let Some(boards) = Boards::find() else { return skip(NO_BOARDS) };
+    let desk = Desk::with_demo();
+    let first = "{ join = 'ada' }, { join = 'bo' }, { wait = 9 }, { player = 'ada', place = [2, 0, 2] },
+        { player = 'ada', use = [2, 1.3, 0.4] }, { player = 'bo', place = [0, 3, -5] }, { wait = 9 }";
+    let second = "{ wait = 50 }, { player = 'bo', press = 'key:f' }, { expect-log = 'banked' }";
+    for (name, steps) in [("first", first), ("second", second), ("both", &format!("{first}, {second}"))] {
+        desk.write(name, format!("steps = [{steps}]"));
+    }
+    desk.pipit("pack --output pack").exits(0);
+    let here = |words: &str| desk.pipit(&format!("run --content pack --profile micro {words}")).exits(0).transcript();
+    let whole = here("--scenario both");
+    for board in boards.built() {
+        let there = |words| Outcome::of(&mut desk.command(Boards::SCRIPT, &format!("{board} {words}"))).exits(0).transcript();
+        there("pack first micro+save");
+        assert_eq!(here("--scenario second --resume board.save"), whole);
+        let theirs = desk.read("board.save");
+        here("--scenario first --save board.save");
+        assert!(desk.read("board.save") == theirs, "each machine writes the same bytes");
+        assert_eq!(there("pack second micro+resume"), whole);
     }
 }

@@ -22,6 +22,7 @@ mod packs;
 #[cfg(all(feature = "play", target_os = "linux"))]
 mod play;
 mod recordings;
+mod saves;
 mod schemas;
 mod steps;
 mod support;

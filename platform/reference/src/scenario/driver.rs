@@ -5,7 +5,7 @@ use alloc::string::String;
 use pipit_core::Session;
 use pipit_core::platform::Platform;
 
-use super::players::{ScriptedPlayers, Turn};
+use super::players::{Actor, ScriptedPlayers, Turn};
 use super::watch::{Watch, Watched};
 use super::{Expectation, Failure, Scenario, StepKind};
 
@@ -45,6 +45,14 @@ impl Driver {
             acting: 0,
             #[cfg(feature = "net")]
             shared: None,
+        }
+    }
+
+    /// Has the steps speak for the players of a resumed session. A `join` step for one of them passes.
+    #[doc(hidden)]
+    pub fn adopt_players(&mut self, session: &Session) {
+        for (id, name) in session.local_players() {
+            self.players.actors.push_mut(Actor::new(name, id)).is_adopted = true;
         }
     }
 

@@ -30,6 +30,8 @@ pub(super) struct Actor {
     pub(super) id: PlayerId,
     gaze: Option<Gaze>,
     walk: Option<Walk>,
+    /// Came with a save, and no `join` step has been for them yet.
+    pub(super) is_adopted: bool,
 }
 
 /// What came of trying a step.
@@ -45,7 +47,7 @@ pub(super) enum Turn {
 
 impl Actor {
     pub(super) fn new(name: &str, id: PlayerId) -> Self {
-        Self { name: name.into(), id, gaze: None, walk: None }
+        Self { name: name.into(), id, gaze: None, walk: None, is_adopted: false }
     }
 
     fn steer(&mut self, session: &mut Session, platform: &mut dyn Platform) {
@@ -76,8 +78,8 @@ impl ScriptedPlayers {
 
     /// A gaze stays on its point as the body moves.
     pub(super) fn hold_gazes(&self, session: &mut Session) {
-        for actor in &self.actors {
-            session.set_aim(actor.id, actor.gaze.and_then(|gaze| gaze.aim(session, actor.id)));
+        for (player, gaze) in self.actors.iter().filter_map(|it| Some((it.id, it.gaze?))) {
+            session.set_aim(player, gaze.aim(session, player));
         }
     }
 
@@ -91,7 +93,12 @@ impl ScriptedPlayers {
         let name = step.player.as_deref().unwrap_or_default();
         let actor = self.actors.iter().position(|actor| actor.name == name);
         let player = match (actor, &step.kind) {
-            (Some(_), StepKind::Join { .. }) => return Err(format!("{name} has joined already")),
+            (Some(actor), StepKind::Join { .. }) => {
+                let was_adopted = core::mem::take(&mut self.actors[actor].is_adopted);
+                return was_adopted
+                    .then_some(Turn::Passed)
+                    .ok_or_else(|| format!("{name} has joined already"));
+            }
             (Some(actor), _) => self.actors[actor].id,
             (None, StepKind::Join { .. }) => PlayerId(0),
             (None, _) if step.player.is_some() => {

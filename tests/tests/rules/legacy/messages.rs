@@ -196,3 +196,12 @@ fn a_joiner_needs_no_server_half_to_call_and_to_hear() {
     assert_eq!(said, ["call echo #16384 -> ok #16384", "message #256 #16384"]);
     assert_eq!(party.guests[0].outcome, None);
 }
+
+#[test]
+fn channels_and_their_subscribers_go_on_from_a_save() {
+    let workshop = unhurried([old("update: emit bell ding"), other("init: subscribe bell\nsignal: trace")]).savable();
+    let mut game = workshop.clone().start();
+    game.steps(2);
+    let mut resumed = crate::saves::assert_goes_on(workshop, game, |it| _ = it.steps(1));
+    assert_eq!(resumed.said(OTHER), [format!("signal bell {OLD} ding")]);
+}

@@ -15,6 +15,7 @@ use pipit_core::platform::{
 };
 
 use super::content::PipitFiles;
+use super::journal::PipitSink;
 use crate::abi::{self, Lent, Text, call, require};
 use crate::status::{Error, Result};
 use answers::{Found, PipitFound, PipitReport};
@@ -39,7 +40,9 @@ impl EnginePhysics {
         if physics.load_mesh.is_none() {
             require!(physics: load_map, load_scene);
         } else if physics.load_map.is_some() || physics.load_scene.is_some() {
-            return Err(Error::TwoLoaders);
+            return Err(Error::Conflict(
+                "`physics.load_mesh` stands in for `load_map` and `load_scene`; leave those null",
+            ));
         } else if !cfg!(feature = "reference-physics") {
             return Err(Error::NoGltf);
         }
@@ -136,6 +139,16 @@ impl Physics for EnginePhysics {
 
     fn last_query_fuel(&self) -> u64 {
         call!(self.table, last_query_fuel()).unwrap_or(UNPRICED_QUERY_FUEL)
+    }
+
+    fn save(&self, out: &mut dyn FnMut(&[u8])) {
+        PipitSink::lend(out, |sink| call!(self.table, save(sink)));
+    }
+
+    fn resume(&mut self, saved: &[u8]) -> Result<bool, AssetError> {
+        let mut knows_contacts = false;
+        abi::verdict(call!(self.table, resume(saved.into(), &mut knows_contacts)))?;
+        Ok(knows_contacts && self.pairs.is_none())
     }
 }
 

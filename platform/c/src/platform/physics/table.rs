@@ -4,10 +4,12 @@ use core::ffi::{c_char, c_void};
 
 use super::answers::{PipitFound, PipitReport};
 use crate::abi::Growable;
+use crate::bytes::PipitBytes;
 use crate::math::{
     PipitEntity, PipitModel, PipitObject, PipitPose, PipitRgba, PipitTransform, PipitVec3,
 };
 use crate::platform::content::PipitFiles;
+use crate::platform::journal::PipitSink;
 
 /// The most that a session will ask of its physics.
 #[repr(C)]
@@ -190,6 +192,19 @@ pub(crate) struct PipitPhysics {
         Option<extern "C" fn(user: *mut c_void, mesh: &PipitMesh) -> *const c_char>,
     /// `step` calls pipit_report_near, and Pipit works out what has touched and parted.
     pub(crate) reports_near: bool,
+    /// May be null. Writes what Pipit could not tell it again, for a save: how bodies move, and what
+    /// touches.
+    pub(crate) save: Option<extern "C" fn(user: *mut c_void, sink: &PipitSink<'_>)>,
+    /// May be null. Takes that back, once every collider and body has been added again. The bytes are
+    /// untrusted, and may be none, or another engine's. Unless it sets `knows_contacts`, it must report
+    /// afresh each pair that touches. An error refuses the save.
+    pub(crate) resume: Option<
+        extern "C" fn(
+            user: *mut c_void,
+            saved: PipitBytes,
+            knows_contacts: &mut bool,
+        ) -> *const c_char,
+    >,
 }
 
 // SAFETY: it starts with its size, and zero is null.

@@ -13,8 +13,7 @@ use xxhash_rust::xxh64::xxh64;
 
 use crate::author::sources::{LEDGER, READ};
 use crate::folder::Folder;
-use crate::outfile::replace;
-use crate::outfile::unwritable;
+use crate::outfile::{replace, unwritable};
 
 /// `sources` are the ledger's lines for what the build has read.
 pub(super) fn stage(
@@ -56,14 +55,14 @@ pub(super) fn stage(
     }
 
     let path = folder.join(LEDGER);
-    let write_ledger = |entries: &[String]| {
-        replace(&path, (entries.join("\n") + "\n").as_bytes()).map_err(|it| unwritable(&path, it))
-    };
+    let write_ledger = |entries: &[String]| replace(&path, (entries.join("\n") + "\n").as_bytes());
     write_ledger(&entries)?;
     files.iter().try_for_each(|(name, bytes)| {
         let path = folder.join(name);
-        let written = if unchanged.contains(&name) { touch(&path) } else { replace(&path, bytes) };
-        written.map_err(|cause| unwritable(&path, cause))
+        match unchanged.contains(&name) {
+            true => touch(&path).map_err(|cause| unwritable(&path, cause)),
+            false => replace(&path, bytes),
+        }
     })?;
     // Only now are the staged files those of these sources.
     entries.extend(sources);

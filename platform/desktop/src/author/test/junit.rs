@@ -3,29 +3,29 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anstream::adapter::strip_str;
 use pipit_core::{Diagnostic, Escaped};
 
 use super::outcome::Outcome;
-use crate::outfile;
+use crate::outfile::{self, Draft};
 
 const OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"pipit\" ";
 
-pub(super) struct Junit {
-    path: PathBuf,
-    file: File,
-}
+pub(super) struct Junit(File, Draft);
 
 impl Junit {
     pub(super) fn create(path: &Path) -> Result<Self, Diagnostic> {
-        Ok(Self { path: path.into(), file: outfile::create(path, OPENING)? })
+        let (mut file, mut draft) = outfile::create(path, OPENING)?;
+        file.write_all(OPENING.as_bytes()).map_err(|cause| draft.unwritable(cause))?;
+        // An old report must not stand for a run that is cut short.
+        draft.keep().map(|()| Self(file, draft))
     }
 
     pub(super) fn finish(self, outcomes: &[Outcome]) -> Result<(), Diagnostic> {
-        write_suites(&mut BufWriter::new(self.file), outcomes)
-            .map_err(|cause| outfile::unwritable(&self.path, cause))
+        write_suites(&mut BufWriter::new(self.0), outcomes)
+            .map_err(|cause| self.1.unwritable(cause))
     }
 }
 

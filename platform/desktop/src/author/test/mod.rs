@@ -12,6 +12,7 @@ mod warning;
 mod watch;
 
 use std::collections::HashSet;
+use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -94,6 +95,9 @@ pub(crate) struct TestArgs {
     #[arg(long)]
     strict: bool,
 
+    /// Save and resume the session every N ticks, unless a call is open. The transcript stays the same
+    #[arg(long, value_name = "N", conflicts_with_all = ["loss", "delay", "jitter", "duplicate"])]
+    resume_every: Option<NonZeroU64>,
     /// Keep going: when a file changes, build the mods whose sources changed, and test again
     #[arg(long, conflicts_with_all = ["junit", "trace", "flamegraph", "coverage"])]
     watch: bool,
@@ -134,6 +138,7 @@ impl TestArgs {
             self.content.iter().map(|it| format!("--content {}", quoted(&it.to_string_lossy()))),
         );
         words.extend(self.network.flags().chain(self.strict.then(|| "--strict".into())));
+        words.extend(self.resume_every.map(|ticks| format!("--resume-every {ticks}")));
         words.join(" ")
     }
 }

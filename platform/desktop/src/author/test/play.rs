@@ -1,6 +1,7 @@
 //! Plays one scenario, in a session of its own.
 
 use std::cell::RefCell;
+use std::num::NonZeroU64;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -8,7 +9,7 @@ use std::time::Instant;
 use pipit_core::inspect::Inspection;
 use pipit_core::net::Role;
 use pipit_core::platform::read_file;
-use pipit_core::{Diagnostic, Level, LoadError, Loader, Options, Session};
+use pipit_core::{Diagnostic, Level, LoadError, Options, Save, Session};
 use pipit_reference::{Concern, Driver, Reference, Scenario};
 
 use super::TestArgs;
@@ -25,6 +26,7 @@ use crate::heap::Peak;
 use crate::inside::{Backtrace, Inside, Tripwire, Viewer};
 use crate::net::{Nobody, Others, Simulated};
 use crate::payloads::Payloads;
+use crate::save;
 use crate::schemas::WithSchemas;
 use crate::setup::Setup;
 use crate::summary::transcript;
@@ -58,6 +60,8 @@ struct Play {
     platform: Reference<WithSchemas, Shared>,
     driver: Driver,
     others: Box<dyn Others>,
+    /// How often it is saved and resumed, and what it is then loaded from.
+    resuming: Option<(NonZeroU64, Setup)>,
 }
 
 impl Bench<'_> {
@@ -172,14 +176,18 @@ impl Bench<'_> {
             setup.options.role = Role::Host;
             driver.delegate_players(scenario.players());
         }
+        // Probes would see each resumed guest as a new one.
+        let resume_every = self.args.resume_every.filter(|_| setup.options.probe.is_none());
+        setup.options.is_savable = resume_every.is_some();
         let mut platform = setup.platform(log.clone());
         // An earlier test's peak would hide this load's own from its sum.
         Peak::from_now();
-        let loaded = Loader::new(setup.options).finish(&mut driver.watching(&mut platform));
+        let loaded = setup.load(&mut driver.watching(&mut platform));
+        let resuming = resume_every.map(|ticks| (ticks, setup));
         // No step has run, so none is to blame. A refusal may only follow from a mod that was skipped.
         let failure = driver.verify().map_err(|failure| Problem::error(failure.message));
-        match (failure, loaded.map_err(|it: LoadError| Problem::from(Error::from(it)))) {
-            (Ok(()), Ok(session)) => Ok(Play { session, platform, driver, others }),
+        match (failure, loaded.map_err(Problem::from)) {
+            (Ok(()), Ok(session)) => Ok(Play { session, platform, driver, others, resuming }),
             (failure, loaded) => Err(failure.err().into_iter().chain(loaded.err()).collect()),
         }
     }
@@ -190,6 +198,7 @@ impl Play {
         self.run();
         while self.advance()? {
             self.step(log);
+            self.resume_if_due(log)?;
         }
         for _ in 0..SETTLING_ROUND_TRIPS * self.session.patience_ticks() {
             self.step(log);
@@ -208,16 +217,33 @@ impl Play {
     }
 
     fn step(&mut self, log: &Shared) {
-        let Self { session, platform, driver, others } = self;
+        let Self { session, platform, driver, others, .. } = self;
         let fuel = session.limits().step_fuel;
         others.lend(&mut driver.watching(platform), &mut |it| _ = session.step(it, fuel));
         let sessions = Vec::from_iter([&*session].into_iter().chain(others.sessions()));
         log.0.borrow_mut().health.look(&sessions);
     }
 
+    /// Goes on with a new session on a new platform, which have nothing but a save to go by.
+    fn resume_if_due(&mut self, log: &Shared) -> Result<(), Error> {
+        let Self { session, platform, resuming, .. } = self;
+        let is_due = |ticks| session.now() % ticks == 0 && session.open_calls().next().is_none();
+        let Some((_, setup)) = resuming.as_ref().filter(|it| is_due(it.0)) else { return Ok(()) };
+        let bytes = save::to_bytes(session, platform)?;
+        // What a load has to say has been heard once.
+        *platform = setup.platform(Shared(Rc::default()));
+        Peak::from_now();
+        *session = Save::open(&bytes)
+            .map_err(LoadError::from)?
+            .resume(setup.options.clone())
+            .finish(platform)?;
+        *platform.log() = log.clone();
+        Ok(())
+    }
+
     /// Gives whether every half is idle.
     fn run(&mut self) -> bool {
-        let (Self { session, platform, driver, others }, mut is_idle) = (self, true);
+        let (Self { session, platform, driver, others, .. }, mut is_idle) = (self, true);
         let fuel = session.limits().step_fuel;
         others.lend(&mut driver.watching(platform), &mut |it| {
             is_idle = session.run(it, fuel).is_idle
