@@ -5,7 +5,7 @@ use alloc::{string::String, vec, vec::Vec};
 use crate::base::Limits;
 use crate::content::{Config, Diagnostic};
 use crate::net::Role;
-use crate::platform::{Content, ContentError, read_file};
+use crate::platform::Content;
 
 /// What a session is loaded from, besides its content.
 #[derive(Debug, Clone)]
@@ -35,12 +35,7 @@ impl Options {
     /// The options of `pipit run`: the content's `config/server.toml` if it has one, Ironlark's own
     /// baseline, and seed 0.
     pub fn read(content: &dyn Content, limits: Limits) -> Result<Self, Diagnostic> {
-        let config = match read_file(content, Config::PATH, limits.text_file_bytes_max) {
-            Ok(bytes) => Config::parse(Config::PATH, &bytes)?,
-            Err(ContentError::Missing) => Config::default(),
-            Err(cause) => return Err(Diagnostic::unread(Config::PATH, cause)),
-        };
-        Ok(Self { config, ..Self::new(limits) })
+        Ok(Self { config: Config::read(content, &limits)?, ..Self::new(limits) })
     }
 
     /// The same with no configuration, whatever the content holds: every installed mod is enabled.

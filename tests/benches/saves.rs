@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use pipit_core::platform::{Content, Log};
-use pipit_core::{Event, Limits, Loader, Options, Pack, Save, Side};
+use pipit_core::{Event, Limits, Loader, Options, Save, Side};
 use pipit_reference::Reference;
 use pipit_tests::{Mod, RUNAWAYS, Workshop, raw_server};
 
@@ -26,18 +26,28 @@ fn measure(content: impl Content, limits: Limits) -> (usize, [f64; 3]) {
         let mut session = Loader::new(savable.clone()).finish(platform).unwrap();
         ["ada", "bo"].into_iter().for_each(|name| _ = session.join(platform, name, None).unwrap());
         (0..60).for_each(|_| _ = session.step(platform, limits.step_fuel));
-        assert!(session.open_calls().count() == 0 && session.reports().iter().all(|it| it.failures == 0));
+        assert!(
+            session.open_calls().count() == 0
+                && session.reports().iter().all(|it| it.failures == 0)
+        );
         bytes.clear();
-        let save = timed(|| session.save(platform, &mut |piece| bytes.extend_from_slice(piece)).unwrap());
+        let save =
+            timed(|| session.save(platform, &mut |piece| bytes.extend_from_slice(piece)).unwrap());
         session.end(platform);
         // A resumed session has its players' halves, so the fresh one is given them too.
         let load = timed(|| {
             let mut session = Loader::new(plain.clone()).finish(platform).unwrap();
-            ["ada", "bo"].into_iter().for_each(|name| _ = session.join(platform, name, None).unwrap());
+            ["ada", "bo"]
+                .into_iter()
+                .for_each(|name| _ = session.join(platform, name, None).unwrap());
             session
         });
         Loader::new(plain.clone()).cancel(platform);
-        [save, load, timed(|| Save::open(&bytes).unwrap().resume(plain.clone()).finish(platform).unwrap())]
+        [
+            save,
+            load,
+            timed(|| Save::open(&bytes).unwrap().resume(plain.clone()).finish(platform).unwrap()),
+        ]
     });
     (bytes.len(), [0, 1, 2].map(|index| median(rounds.map(|round| round[index]))))
 }
@@ -57,21 +67,34 @@ fn median(mut samples: [f64; ROUNDS]) -> f64 {
 /// The microseconds of a step that spends its whole budget on arithmetic.
 fn full_step(mut limits: Limits) -> f64 {
     let content = Workshop::of([RUNAWAYS[0].as_mod("test:runaway")]).content;
-    (limits.call_fuel_max, limits.half_memory_bytes_max, limits.pool_bytes) = (u64::MAX, 8 << 20, 8 << 20);
+    (limits.call_fuel_max, limits.half_memory_bytes_max, limits.pool_bytes) =
+        (u64::MAX, 8 << 20, 8 << 20);
     let platform = &mut Reference::new(content, Quiet, &limits);
     let mut session = Loader::new(Options::new(limits)).finish(platform).unwrap();
-    median([(); ROUNDS].map(|()| timed(|| assert!(!session.step(platform, limits.step_fuel).is_idle))))
+    median(
+        [(); ROUNDS].map(|()| timed(|| assert!(!session.step(platform, limits.step_fuel).is_idle))),
+    )
 }
 
 fn main() {
-    let demo = || Pack::open(include_bytes!("../samples/v1.pack")).unwrap();
-    let mods = |count| Workshop::of((0..count).map(|it| Mod::new(&format!("test:m{it}")).server("tick: random"))).content;
+    let demo = || Workshop::of(pipit_tests::demo()).content;
+    let mods = |count| {
+        Workshop::of((0..count).map(|it| Mod::new(&format!("test:m{it}")).server("tick: random")))
+            .content
+    };
     let crates = |count| {
-        let it = Mod::new("test:a").archetype("crate", r#"shape = { kind = "box", size = [1, 1, 1] }"#);
-        Workshop::of([it.half(Side::Server, raw_server(&format!("(call $scatter (i32.const {count}))"), ""))]).content
+        let it =
+            Mod::new("test:a").archetype("crate", r#"shape = { kind = "box", size = [1, 1, 1] }"#);
+        Workshop::of([
+            it.half(Side::Server, raw_server(&format!("(call $scatter (i32.const {count}))"), ""))
+        ])
+        .content
     };
     let desktop = Limits::DESKTOP;
-    println!("{:<20}{:>9}{:>10}{:>9}{:>12}{:>9}", "session", "bytes", "save, us", "/ step", "resume, us", "/ load");
+    println!(
+        "{:<20}{:>9}{:>10}{:>9}{:>12}{:>9}",
+        "session", "bytes", "save, us", "/ step", "resume, us", "/ load"
+    );
     for (name, limits, (bytes, [save, load, resume])) in [
         ("the demo, micro", Limits::MICRO, measure(demo(), Limits::MICRO)),
         ("the demo, handheld", Limits::HANDHELD, measure(demo(), Limits::HANDHELD)),
@@ -81,6 +104,10 @@ fn main() {
         ("200 entities", desktop, measure(crates(200), desktop)),
         ("2000 entities", desktop, measure(crates(2000), desktop)),
     ] {
-        println!("{name:<20}{bytes:>9}{save:>10.0}{:>9.2}{resume:>12.0}{:>9.2}", save / full_step(limits), resume / load);
+        println!(
+            "{name:<20}{bytes:>9}{save:>10.0}{:>9.2}{resume:>12.0}{:>9.2}",
+            save / full_step(limits),
+            resume / load
+        );
     }
 }

@@ -82,8 +82,10 @@ impl Boards {
         run(self.release.as_ref(), &words);
 
         for board in self.built().iter().filter(|board| boards.contains(&board.as_str())) {
-            let said =
-                run(Self::SCRIPT.as_ref(), &format!("{board} pack scenario {profile}{options}+record"));
+            let said = run(
+                Self::SCRIPT.as_ref(),
+                &format!("{board} pack scenario {profile}{options}+record"),
+            );
             assert!(said.contains("heap:") && said.contains("stack:"), "{said}");
             let recording = fs::read(folder.path().join("board.recording")).unwrap();
             let replayed = Recording::open(&recording).unwrap().replay(

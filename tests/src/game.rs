@@ -55,7 +55,10 @@ impl Workshop {
     /// Resumes a save on a new platform.
     pub fn resume(self, save: &[u8]) -> Result<Game, LoadError> {
         let mut platform = Reference::new(self.content, Record::default(), &self.options.limits);
-        Ok(Game { session: Save::open(save)?.resume(self.options).finish(&mut platform)?, platform })
+        Ok(Game {
+            session: Save::open(save)?.resume(self.options).finish(&mut platform)?,
+            platform,
+        })
     }
 
     /// Loads the session, and spends one step's fuel on `init` at tick 0.

@@ -12,6 +12,7 @@ mod boards;
 #[expect(dead_code, reason = "a session can only give its count as fuel")]
 #[path = "../../interp/tests/support/counter.rs"]
 mod counter;
+mod demo;
 #[path = "../../interp/tests/support/editable.rs"]
 mod editable;
 mod game;
@@ -25,6 +26,7 @@ mod record;
 mod tamper;
 
 pub use boards::Boards;
+pub use demo::demo;
 pub use game::{Game, Workshop};
 pub use growing::{GROWING_TICKS, Grower};
 pub use metering::Metered;

@@ -46,7 +46,8 @@ impl Write for Formatting {
 
 /// Mods that leave something in every queue and table that a save holds.
 fn busy() -> Workshop {
-    let server = "init: -subscribe local; -spawn pad 0 0 0; -set-id pad; -keep pad; -spawn zone 1 0.5 1
+    let server =
+        "init: -subscribe local; -spawn pad 0 0 0; -set-id pad; -keep pad; -spawn zone 1 0.5 1
         join: -raise-to $player wide hello; -play tick; -spawn character 0 1 2; -control $player
         tick: -raise local #3; -raise latest #2; -raise wide #5
         tick@6: -spawn zone 0 0.5 0; -despawn; -take pad; -set label text=text:hello
@@ -65,7 +66,10 @@ fn busy() -> Workshop {
         .signal("Near", "CLIENT_MODS")
         .request("Ask")
         .sound("tick", 0.2)
-        .archetype("zone", r#"shape = { kind = "sphere", radius = 3 }; contact = true; solid = false"#)
+        .archetype(
+            "zone",
+            r#"shape = { kind = "sphere", radius = 3 }; contact = true; solid = false"#,
+        )
         .archetype("pad", r#"shape = { kind = "box", size = [3, 0.2, 3] }; interact = true"#)
         .server(server)
         .client(client)
@@ -80,15 +84,14 @@ impl Default for Tamperer {
     fn default() -> Self {
         let Workshop { content, options } = busy();
         let mut platform = Reference::new(content, Formatting, &options.limits);
-        let (mut session, mut saves) = (Loader::new(options).finish(&mut platform).unwrap(), Vec::new());
+        let (mut session, mut saves) =
+            (Loader::new(options).finish(&mut platform).unwrap(), Vec::new());
         for step in 0..16 {
             // Every other tick has too little fuel, which leaves the queues full.
             play(&mut session, &mut platform, [4_000_000, 1 << step, 4_000_000, 0][step % 4]);
-            eprintln!("{step} {}", session.open_calls().count()); // TEMP
             let save = saves.push_mut(Vec::new());
             session.save(&mut platform, &mut |bytes| save.extend(bytes)).unwrap();
         }
-        std::fs::write("/work/main/tests/samples/saved.pack", pipit_core::Pack::build(&platform.content).unwrap()).unwrap(); std::fs::write("/work/main/tests/samples/v1.save", &saves[7]).unwrap(); // TEMP
         Self { saves, session: Some(session), platform }
     }
 }
@@ -144,13 +147,17 @@ fn edited(save: &[u8], edits: &[[u8; 4]]) -> Vec<u8> {
             4 => body[at] ^= 1 << (value % 8),
             5 => body.insert(at, value),
             6 => _ = body.remove(at),
-            _ => _ = body.splice(at..=at, EXTREMES[usize::from(value) % EXTREMES.len()].iter().copied()),
+            _ => {
+                _ = body
+                    .splice(at..=at, EXTREMES[usize::from(value) % EXTREMES.len()].iter().copied())
+            }
         }
         if at < session_bytes {
             session_bytes = session_bytes + body.len() - length;
         }
     }
-    let mut bytes = [&save[..HEADER_BYTES], &body, &(session_bytes as u64).to_le_bytes(), &[0; 8]].concat();
+    let mut bytes =
+        [&save[..HEADER_BYTES], &body, &(session_bytes as u64).to_le_bytes(), &[0; 8]].concat();
     bytes.extend(xxh64(&bytes, 0).to_le_bytes());
     [&bytes, &trailer[24..]].concat()
 }

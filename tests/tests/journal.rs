@@ -3,9 +3,12 @@
 use fastrand::Rng;
 use pipit_core::math::Vec3;
 use pipit_core::platform::Log;
-use pipit_core::{Aim, Event, LeaveReason, Limits, Loader, Recording, ReplayError, Side};
+use pipit_core::{
+    Aim, Event, LeaveReason, Limits, Loader, Recording, RecordingError, ReplayError, Side,
+};
 use pipit_reference::Reference;
 use pipit_tests::{GROWING_TICKS, Grower, Mod, Record, Tape, Workshop, random_mods, raw_server};
+use xxhash_rust::xxh64::xxh64;
 
 struct Quiet;
 
@@ -113,10 +116,37 @@ fn a_recording_that_is_cut_anywhere_replays_up_to_there() {
 }
 
 #[test]
-fn a_damaged_recording_is_refused_differs_or_replays_but_never_panics() {
-    let ((whole, _), rng, mut noticed) = (short_recording(), &mut Rng::with_seed(2), 0);
-    for _ in 0..300 {
+fn damage_anywhere_is_called_so_and_what_comes_before_it_opens() {
+    let ((whole, _), rng) = (short_recording(), &mut Rng::with_seed(2));
+    for at in (16..whole.len()).step_by(7) {
         let mut bytes = whole.clone();
+        bytes[at] ^= 1 << rng.u32(..8);
+        let Err(RecordingError::Damaged(from)) = Recording::open(&bytes) else { panic!("at {at}") };
+        assert!(from <= at && Recording::open(&bytes[..from]).is_ok());
+    }
+}
+
+/// Each check is the tag 7 and 32 bits of the hash of what lies between it and the last.
+fn without_checks(recording: &[u8]) -> Vec<u8> {
+    let (mut bare, mut rest) = (recording[..16].to_vec(), &recording[16..]);
+    let is_check = |rest: &[u8], at: usize| {
+        rest[at] == 7 && rest[at + 1..].starts_with(&(xxh64(&rest[..at], 0) as u32).to_le_bytes())
+    };
+    while let Some(at) = (0..rest.len()).find(|&at| is_check(rest, at)) {
+        bare.extend(&rest[..at]);
+        rest = &rest[at + 5..];
+    }
+    assert!(bare.len() > 1000 && replay(&bare).is_ok());
+    bare
+}
+
+/// Anyone can mend a check, or leave it out as version 1 does.
+#[test]
+fn an_altered_recording_is_refused_differs_or_replays_but_never_panics() {
+    let (whole, rng, mut noticed) =
+        (&without_checks(&short_recording().0), &mut Rng::with_seed(2), 0);
+    for _ in 0..300 {
+        let mut bytes = whole.to_vec();
         // The settings come first, and the play last.
         let at = if rng.bool() { rng.usize(..600) } else { whole.len() - rng.usize(1..900) };
         bytes[at] ^= 1 << rng.u32(..8);

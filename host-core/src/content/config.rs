@@ -7,7 +7,7 @@ use super::document::Parsed;
 use super::{document, names};
 use crate::base::Limits;
 use crate::content::document::TomlNode;
-use crate::platform::ContentError;
+use crate::platform::{Content, ContentError, read_file};
 
 /// The gains that the file can set. A mod plays on the first four, which are in `Bus`'s order.
 const GAIN_KEYS: [&str; 5] = ["effects", "environment", "music", "interface", "voice"];
@@ -76,6 +76,15 @@ impl Default for Config {
 impl Config {
     /// Where the file is in a content root, and so in a pack.
     pub const PATH: &str = "config/server.toml";
+
+    /// The content's own, or the default if it has none.
+    pub(crate) fn read(content: &dyn Content, limits: &Limits) -> Result<Self, Diagnostic> {
+        match read_file(content, Self::PATH, limits.text_file_bytes_max) {
+            Ok(bytes) => Self::parse(Self::PATH, &bytes),
+            Err(ContentError::Missing) => Ok(Self::default()),
+            Err(cause) => Err(Diagnostic::unread(Self::PATH, cause)),
+        }
+    }
 
     /// Reads the bytes of a `server.toml` from elsewhere than the content, whose own is for
     /// [`Options::read`](crate::Options::read). `path` is only for errors.

@@ -26,6 +26,6 @@ pub use names::{check_mod_id, mod_id};
 pub(crate) use order::enable;
 pub(crate) use protocol::Audience;
 pub(crate) use scan::{BUILD_COMMAND, Installed, Layout, entries, find_half};
-pub use scan::{folder_of, half_file, list_mods};
+pub use scan::{folder_of, half_file, is_build_folder, list_mods};
 pub use sound::WavHeader;
 pub(crate) use sound::find_sound;

@@ -193,6 +193,11 @@ impl Installed {
         inputs.chain(lists).chain([protocol.signals.len(), protocol.requests.len()]).sum()
     }
 
+    /// Its scenes and its map, from its folder.
+    pub(crate) fn models(&self) -> impl Iterator<Item = &str> {
+        self.manifest.scenes().into_iter().chain(self.map.as_ref().map(|map| map.gltf.as_str()))
+    }
+
     pub(crate) fn read(
         content: &dyn Content,
         id: &str,
@@ -259,6 +264,12 @@ impl Installed {
         }
         Ok(Self { id: id.into(), folder, layout: Layout::Workshop, manifest, protocol, map })
     }
+}
+
+/// Whether the folder `name` inside `folder` is cargo's, and not one that an author has called so.
+pub fn is_build_folder(content: &dyn Content, folder: &str, name: &str) -> bool {
+    let has = |file| content.size(&format!("{folder}/{file}")).is_ok();
+    name == "target" && ["Cargo.toml", "mod.toml", "target/CACHEDIR.TAG"].into_iter().any(has)
 }
 
 /// The name of a half's file, for the mod in this folder.

@@ -81,6 +81,25 @@ impl SoundFile<'_> {
     fn u32(&self, offset: u64) -> Result<u32, String> {
         self.at(offset).map(u32::from_le_bytes)
     }
+
+    /// Where the sound starts. Some taggers put ID3v2 in front of any kind of file.
+    fn past_leading_tag(&self) -> Result<u64, String> {
+        const HAS_FOOTER: u8 = 0x10;
+        if !self.at::<4>(0)?.starts_with(b"ID3") {
+            return Ok(0);
+        }
+        let [flags, length @ ..] = self.at::<5>(5)?;
+        let length = length.into_iter().fold(0, |high, low| high << 7 | u64::from(low));
+        Ok(length + if flags & HAS_FOOTER == 0 { 10 } else { 20 })
+    }
+
+    /// Tells the tags of a sound that is truly empty from samples.
+    fn has_wav_chunk_at(&self, offset: u64) -> bool {
+        let is_name =
+            |name: [u8; 4]| name.iter().all(|it| it.is_ascii_alphanumeric() || *it == b' ');
+        self.at(offset).is_ok_and(is_name)
+            && self.u32(offset + 4).is_ok_and(|length| offset + 8 + u64::from(length) <= self.bytes)
+    }
 }
 
 /// What the header of a WAV file says.
@@ -112,10 +131,11 @@ fn wav(file: &SoundFile<'_>) -> Result<WavHeader, String> {
     const FLOAT: u16 = 3;
     const EXTENSIBLE: u16 = 0xfffe;
 
-    if file.at(0)? != *b"RIFF" || file.at(8)? != *b"WAVE" {
+    let start = file.past_leading_tag()?;
+    if file.at(start)? != *b"RIFF" || file.at(start + 8)? != *b"WAVE" {
         return Err("it is not a WAV file; export it as one".into());
     }
-    let (mut chunk, mut format) = (12, None);
+    let (mut chunk, mut format) = (start + 12, None);
     for _ in 0..WAV_CHUNKS_MAX {
         let (body, length) = (chunk + 8, u64::from(file.u32(chunk + 4)?));
         match (&file.at(chunk)?, format) {
@@ -132,7 +152,8 @@ fn wav(file: &SoundFile<'_>) -> Result<WavHeader, String> {
                     ));
                 }
                 // A program that streamed the file out never came back to write the length.
-                let length = length.min(file.bytes - body);
+                let is_unwritten = length == 0 && !file.has_wav_chunk_at(body);
+                let length = if is_unwritten { u64::MAX } else { length }.min(file.bytes - body);
                 let frames = length / (u64::from(channels.max(1)) * u64::from(bits / 8));
                 let info =
                     SoundInfo::new(SoundFormat::Wav, file.u32(format + 4)?, channels, frames);
@@ -145,38 +166,53 @@ fn wav(file: &SoundFile<'_>) -> Result<WavHeader, String> {
     Err("its samples cannot be found; export it again".into())
 }
 
-/// The length of a Vorbis stream is the position that its last page ends at.
+/// Each page gives the position that it ends at. A stream that was cut from another does not start at 0.
 fn vorbis(file: &SoundFile<'_>) -> Result<SoundInfo, String> {
     const PAGE_HEADER_BYTES: u64 = 27;
-    const NO_POSITION: u64 = u64::MAX;
-
-    let not_vorbis = || "it is not Ogg Vorbis; export it as that, or as WAV".into();
-    let identification = PAGE_HEADER_BYTES + u64::from(file.at::<1>(26)?[0]);
-    if file.at(0)? != *b"OggS" || file.at(identification)? != *b"\x01vorbis" {
-        return Err(not_vorbis());
+    const IS_LAST_PAGE: u8 = 4;
+    let mut page = file.past_leading_tag()?;
+    let identification = page + PAGE_HEADER_BYTES + u64::from(file.at::<1>(page + 26)?[0]);
+    if file.at(page)? != *b"OggS" || file.at(identification)? != *b"\x01vorbis" {
+        return Err("it is not Ogg Vorbis; export it as that, or as WAV".into());
     }
-    let (stream, mut page, mut frames) = (file.u32(14)?, 0, 0);
+    // A recording of version 1 lacks this byte, so the largest that the format allows stands in.
+    let block_bits = file.at(identification + 28).map_or(13, |[sizes]| sizes >> 4);
+    let packet_frames_max = 1 << block_bits >> 1;
+    let (stream, mut previous, mut start, mut end) = (file.u32(page + 14)?, page, None, i64::MIN);
     while page < file.bytes {
-        if file.at(page)? != *b"OggS" {
-            return Err(not_vorbis());
-        } else if file.u32(page + 14)? != stream {
+        match file.at(page) {
+            Ok([b'O', b'g', b'g', b'S']) => {}
+            // What follows the last page is a tag.
+            Ok([b'T', b'A', b'G', _]) => break,
+            _ if file.at::<1>(previous + 5)?[0] & IS_LAST_PAGE != 0 => break,
+            other => {
+                return other.and(Err(format!("it is damaged at byte {page}; export it again")));
+            }
+        }
+        if file.u32(page + 14)? != stream {
             return Err("it holds more than one stream; export one sound".into());
         }
-        frames = match u64::from_le_bytes(file.at(page + 6)?) {
-            NO_POSITION => frames,
-            position => position.max(frames),
-        };
         let mut segments = vec![0; file.at::<1>(page + 26)?[0].into()];
         file.fill(page + PAGE_HEADER_BYTES, &mut segments)?;
+        // Headers are at 0, and a page on which no packet ends is at -1.
+        if let position @ (..-1 | 1..) = i64::from_le_bytes(file.at(page + 6)?) {
+            let packets = segments.iter().filter(|&&length| length < u8::MAX).count() as i64;
+            let frames_max = packets * packet_frames_max;
+            let starts_at_0 = (0..=frames_max).contains(&position);
+            start.get_or_insert(if starts_at_0 { 0 } else { position.saturating_sub(frames_max) });
+            end = end.max(position);
+        }
+        previous = page;
         page +=
             PAGE_HEADER_BYTES + segments.iter().map(|&length| 1 + u64::from(length)).sum::<u64>();
     }
     file.fill(page, &mut [])?;
-    let channels = file.at::<1>(identification + 11)?[0].into();
-    Ok(SoundInfo {
-        format: SoundFormat::Vorbis,
-        sample_rate: file.u32(identification + 12)?,
+    let (channels, sample_rate) =
+        (file.at::<1>(identification + 11)?[0].into(), file.u32(identification + 12)?);
+    Ok(SoundInfo::new(
+        SoundFormat::Vorbis,
+        sample_rate,
         channels,
-        frames,
-    })
+        start.map_or(0, |it| end.abs_diff(it)),
+    ))
 }

@@ -21,9 +21,14 @@ pub(crate) enum Entry<'a> {
     Observation(Observation<'a>),
     /// The digest of one event of the transcript.
     Event([u8; 4]),
+    /// Ends a recording of version 1.
     End,
     /// A piece of a save, without the physics and the game. A replay starts from the first whole one.
     Saved(&'a [u8]),
+    /// The digest of the bytes since the last of these, or since the header.
+    Check([u8; 4]),
+    /// Is written as [`RECORDING_END`](crate::platform::RECORDING_END).
+    Last([u8; 8]),
 }
 
 /// A part of the session's `Options`.

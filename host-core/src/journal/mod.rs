@@ -17,12 +17,15 @@ use alloc::vec::Vec;
 use entry::Setting;
 use pipit_interp::FuelModel;
 use pipit_interp::room::{NoRoom, reserved};
+use xxhash_rust::xxh64::xxh64;
 
 use crate::base::Limits;
 use crate::base::cost::FUEL_MODEL;
 use crate::options::Options;
+use crate::platform::RECORDING_END;
 
-const VERSION: u32 = 1;
+/// Version 1 has no checks.
+const VERSION: u32 = 2;
 /// The magic number, the version and the fuel model.
 const HEADER_BYTES: usize = 16;
 /// Settings and files are kept in memory for a replay, unlike the other entries.
@@ -55,10 +58,10 @@ pub enum RecordingError {
     NotARecording,
     /// A later release wrote it.
     #[error(
-        "it is a recording of version {0}, and this release reads version {VERSION}; update Pipit"
+        "it is a recording of version {0}, and this release reads up to version {VERSION}; update Pipit"
     )]
     Version(u32),
-    /// There is no entry at this offset.
+    /// From this offset on, it is not as it was written.
     #[error(
         "the recording is damaged at byte {0}; what comes before that replays if you cut it there"
     )]
@@ -84,27 +87,47 @@ impl<'a> Recording<'a> {
             .filter(|(header, _)| header.starts_with(&Self::MAGIC))
             .ok_or(RecordingError::NotARecording)?;
         let word = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
-        if word(2) != VERSION {
+        if !(1..=VERSION).contains(&word(2)) {
             return Err(RecordingError::Version(word(2)));
         }
 
         let written =
             body.iter().rposition(|byte| !matches!(byte, 0 | 0xff)).map_or(0, |at| at + 1);
         let (mut length, mut kept, mut is_whole) = (0, 0, false);
+        // Up to here it is known to be sound.
+        let (mut checked, mut foreign_protocol) = (0, None);
         while !is_whole {
             let (entry, rest) = match postcard::take_from_bytes(&body[length..written]) {
                 Ok(taken) => taken,
                 Err(postcard::Error::DeserializeUnexpectedEnd) => break,
-                Err(_) => return Err(RecordingError::Damaged(HEADER_BYTES + length)),
+                Err(_) => return Err(RecordingError::Damaged(HEADER_BYTES + checked)),
             };
-            if let Entry::Setting(Setting::Role { protocol, announcement }) = entry {
-                settings::role(protocol, announcement).ok_or(RecordingError::Protocol(protocol))?;
+            match entry {
+                Entry::Setting(Setting::Role { protocol, announcement }) => {
+                    foreign_protocol =
+                        settings::role(protocol, announcement).is_none().then_some(protocol)
+                }
+                Entry::Check(sum) if sum != digest(xxh64(&body[checked..length], 0)) => {
+                    return Err(RecordingError::Damaged(HEADER_BYTES + checked));
+                }
+                _ => {}
             }
             kept += usize::from(matches!(entry, Entry::Setting(_) | Entry::File(..)));
-            (length, is_whole) = (written - rest.len(), matches!(entry, Entry::End));
+            (length, is_whole) =
+                (written - rest.len(), matches!(entry, Entry::End | Entry::Last(_)));
+            if matches!(entry, Entry::Check(_)) || word(2) == 1 {
+                checked = length;
+            }
         }
-        if is_whole && length < written {
-            return Err(RecordingError::Damaged(HEADER_BYTES + length));
+        let is_sound = match word(2) {
+            1 => !is_whole || length == written,
+            _ if is_whole => body[checked..written] == *RECORDING_END,
+            _ => !body[..written].ends_with(RECORDING_END),
+        };
+        if !is_sound {
+            return Err(RecordingError::Damaged(HEADER_BYTES + checked));
+        } else if let Some(protocol) = foreign_protocol {
+            return Err(RecordingError::Protocol(protocol));
         } else if kept > KEPT_ENTRIES_MAX {
             return Err(RecordingError::TooMuchContent);
         }
@@ -153,8 +176,7 @@ impl<'a> Recording<'a> {
     }
 
     /// Whether it was made by a flight recorder, which leaves the files out.
-    #[doc(hidden)]
-    pub fn lacks_content(&self) -> bool {
+    pub(crate) fn lacks_content(&self) -> bool {
         let mut settings = self.entries().take_while(|it| matches!(it, Entry::Setting(_)));
         settings.any(|it| matches!(it, Entry::Setting(Setting::LacksContent)))
     }

@@ -4,6 +4,7 @@ use core::cell::RefCell;
 use core::ops::ControlFlow;
 
 use postcard::ser_flavors::Flavor;
+use xxhash_rust::xxh64::Xxh64;
 
 use super::entry::{self, Command, Entry, FileFact, Observation, Setting, thing_of};
 use super::{Recording, VERSION, settings};
@@ -17,8 +18,8 @@ use crate::options::Options;
 use crate::platform::{
     Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, Datagram, Deed,
     EntryKind, Game, GameEvent, GameHalf, Guarded, HAS_GAME, Heap, Incoming, Journal, Part, PartId,
-    PeerId, Physics, Platform, Play, Ray, RayHit, Report, Ring, SceneId, Scenes, Services, SoundId,
-    SoundInfo, Transport, Ui,
+    PeerId, Physics, Platform, Play, RECORDING_END, Ray, RayHit, Report, Ring, SceneId, Scenes,
+    Services, SoundId, SoundInfo, Transport, Ui,
 };
 
 /// Does `work` on the platform's services. If there is a journal, `note` first says what for.
@@ -33,9 +34,16 @@ pub(crate) fn recording<C, T>(
     let Some(journal) = services.journal.take() else { return work(subject, &mut services) };
     let (is_flight, has_transport) =
         (HAS_SAVES && journal.ring().is_some(), services.transport.is_some());
-    let pen = &Pen { journal: RefCell::new(journal), has_transport, is_flight };
+    let pen = &Pen {
+        journal: RefCell::new(journal),
+        unchecked: RefCell::new(None),
+        has_transport,
+        is_flight,
+    };
     note(subject, pen);
-    work(subject, &mut Taps::new(pen, services).services())
+    let outcome = work(subject, &mut Taps::new(pen, services).services());
+    pen.check();
+    outcome
 }
 
 struct Taps<'a, 'j> {
@@ -80,6 +88,8 @@ impl Platform for Taps<'_, '_> {
 /// Writes entries. Several taps share it, since the physics reports while the core logs.
 pub(crate) struct Pen<'a> {
     journal: RefCell<&'a mut dyn Journal>,
+    /// The hash of what has been written since the last check, if anything has.
+    unchecked: RefCell<Option<Xxh64>>,
     /// Whether the call that is being recorded was lent one.
     pub(crate) has_transport: bool,
     /// Whether the journal is a flight recorder.
@@ -102,6 +112,8 @@ impl Pen<'_> {
     }
 
     pub(crate) fn save(&self, write: impl FnOnce(&mut dyn FnMut(&[u8]))) {
+        // A flight recorder may start its recording here.
+        self.check();
         self.journal.borrow_mut().ring().into_iter().for_each(Ring::begin_save);
         write(&mut |bytes| self.write(&Entry::Saved(bytes)));
         self.journal.borrow_mut().ring().into_iter().for_each(Ring::end_save);
@@ -111,8 +123,18 @@ impl Pen<'_> {
         self.write(&Entry::Command(command));
     }
 
+    /// A flight recorder ends what it writes out by itself.
     pub(crate) fn end(&self) {
-        self.write(&Entry::End);
+        if !self.is_flight {
+            self.journal.borrow_mut().write(RECORDING_END);
+        }
+    }
+
+    fn check(&self) {
+        if let Some(hash) = self.unchecked.take() {
+            self.write(&Entry::Check(entry::digest(hash.digest())));
+            self.unchecked.take();
+        }
     }
 
     fn observe(&self, observation: Observation<'_>) {
@@ -133,6 +155,7 @@ impl Flavor for &Pen<'_> {
     }
 
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.unchecked.borrow_mut().get_or_insert_default().update(bytes);
         self.journal.borrow_mut().write(bytes);
         Ok(())
     }

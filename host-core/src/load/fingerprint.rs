@@ -21,10 +21,8 @@ pub(super) fn fingerprint(
     limits: &Limits,
 ) -> Result<Fingerprint, NoRoom> {
     let content = services.content;
-    let Installed { folder, manifest, protocol, map, .. } = installed;
+    let Installed { folder, protocol, .. } = installed;
     let inside = |file: &str| format!("{folder}/{file}");
-    let mut models = manifest.scenes();
-    models.extend(map.as_ref().map(|map| map.gltf.as_str()));
     // Two compilers can write one schema as different bytes, so it is hashed as it was understood.
     let mut declared = Xxh64::default();
     for signal in &protocol.signals {
@@ -40,7 +38,7 @@ pub(super) fn fingerprint(
         protocol: Some(declared.digest()),
         client_half: hash_half(services, installed, Side::Client, limits)?,
         map: hash_toml(content, &inside("map.toml"), limits)?,
-        models: hash_models(content, &mut models.into_iter().map(inside), limits)?,
+        models: hash_models(content, &mut installed.models().map(inside), limits)?,
     })
 }
 
@@ -81,7 +79,10 @@ fn hash_models(
         let buffers = gltf::buffer_files(&path, json)?;
         drop(file);
         for path in buffers {
-            hash.update(&read(content, &path, limits.scene_bytes_max)?.unwrap_or_default());
+            let Some(buffer) = read(content, &path, limits.scene_bytes_max)? else {
+                return Ok(None);
+            };
+            hash.update(&buffer);
         }
     }
     Ok(Some(hash.digest()))

@@ -4,14 +4,21 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use crate::base::math::Vec3;
 use crate::base::{Limits, Side};
 use crate::content::document::{self, Parsed};
-use crate::content::{Diagnostic, Findings, Geometry, Installed, Layout, find_half, find_sound};
+use crate::content::{
+    Diagnostic, Findings, Geometry, Installed, Layout, MapFile, SpawnPoint, find_half, find_sound,
+};
 use crate::contract::{ValidHalf, advise_on_half, advise_on_layout, read_half};
 use crate::journal::{each_limit, set_limit};
-use crate::platform::{AssetError, Capacity, Content, Platform, SceneId, Services, SoundInfo};
+use crate::platform::{
+    AssetError, Capacity, Content, Physics, Platform, Ray, SceneId, Services, SoundInfo, body,
+};
 
-pub use crate::content::{WavHeader, check_mod_id, folder_of, half_file, list_mods, mod_id};
+pub use crate::content::{
+    WavHeader, check_mod_id, folder_of, half_file, is_build_folder, list_mods, mod_id,
+};
 
 /// Inspection of one mod stops at the fault after these.
 const FAULTS_MAX: usize = 100;
@@ -38,7 +45,7 @@ impl Inspection {
     pub fn deepen(&mut self, platform: &mut dyn Platform) {
         let Self { installed: Some(installed), findings, advice, limits } = self else { return };
         let services = &mut platform.services();
-        let outcome = assets(services, installed, limits, findings).and_then(|()| {
+        let outcome = assets(services, installed, limits, findings, advice).and_then(|()| {
             Side::BOTH.into_iter().try_for_each(|side| {
                 let outcome = linking(services.content, installed, side, limits, findings, advice);
                 findings.past(outcome).map(drop)
@@ -53,7 +60,7 @@ impl Inspection {
         &self.findings.found
     }
 
-    /// What to change in a mod of the earlier contract, to move it to the current one.
+    /// What loads and had better change: a map with no ground, or a mod of the earlier contract.
     pub fn advice(&self) -> &[Diagnostic] {
         &self.advice
     }
@@ -128,6 +135,7 @@ fn assets(
     Installed { folder, manifest, map, .. }: &Installed,
     limits: &Limits,
     findings: &mut Findings,
+    advice: &mut Vec<Diagnostic>,
 ) -> Parsed<()> {
     let Services { content, physics, .. } = services;
     for name in &manifest.sounds {
@@ -137,8 +145,11 @@ fn assets(
         outcome.map_err(|cause| Diagnostic::new(path, cause))
     };
     at(folder, physics.open(&Capacity::of(limits, 0)))?;
-    if let Some(path) = map.as_ref().map(|map| format!("{folder}/{}", map.gltf)) {
-        findings.past(at(&path, physics.load_map(Some(&path), *content)))?;
+    if let Some(map) = map {
+        let path = format!("{folder}/{}", map.gltf);
+        if findings.past(at(&path, physics.load_map(Some(&path), *content)))?.is_some() {
+            advice.extend(advise_on_ground(*physics, map, &path));
+        }
     }
     let mut next = SceneId(0);
     for path in manifest.scenes().into_iter().map(|file| format!("{folder}/{file}")) {
@@ -146,6 +157,20 @@ fn assets(
         next.0 += u32::from(loaded.is_some());
     }
     Ok(())
+}
+
+/// Names the first spawn point that has nothing beneath it.
+fn advise_on_ground(physics: &mut dyn Physics, map: &MapFile, path: &str) -> Option<Diagnostic> {
+    let fallback = map.spawn_points.is_empty().then_some(&SpawnPoint::FALLBACK);
+    let mut points = map.spawn_points.iter().chain(fallback).map(|point| point.position);
+    // A body that starts in the ground is lifted out of it.
+    let down =
+        |point| Ray::new(point + Vec3::UP * body::HEIGHT, Vec3::UP * -1.0, Capacity::EXTENT_MAX);
+    let Vec3 { x, y, z } = points.find(|&point| physics.raycast(&down(point)).is_none())?;
+    let cause = format_args!(
+        "a player who starts at [{x}, {y}, {z}] has nothing to stand on; only nodes whose names start with `col_` collide"
+    );
+    Some(Diagnostic::new(path, cause))
 }
 
 fn linking(

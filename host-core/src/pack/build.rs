@@ -7,9 +7,10 @@ use xxhash_rust::xxh64::xxh64;
 use super::{ENTRY_BYTES, HEADER_BYTES, Pack, VERSION};
 use crate::base::{Limits, Side};
 use crate::content::{
-    Config, Diagnostic, Installed, Layout, entries, find_half, half_file, list_mods,
+    Config, Diagnostic, Installed, Layout, entries, find_half, gltf, half_file, is_build_folder,
+    list_mods,
 };
-use crate::platform::{Content, ContentError, EntryKind};
+use crate::platform::{Content, ContentError, EntryKind, read_file};
 
 /// Files and folders that are looked at, in all.
 const ENTRIES_MAX: usize = 1 << 16;
@@ -26,14 +27,16 @@ impl Pack<'_> {
     /// The pack of a content root: every mod without its sources and build folders, and
     /// `config/server.toml`. The same files always give the same bytes.
     ///
-    /// A mod with a faulty manifest or schema, or a half that is not built, is an error.
+    /// A faulty configuration, manifest or schema is an error, and so is a half that is not built.
     pub fn build(content: &dyn Content) -> Result<Vec<u8>, Diagnostic> {
+        Config::read(content, &Limits::DESKTOP)?;
         let (mut sources, mut entries_left) = (Sources::new(), ENTRIES_MAX);
         let mut optional = Vec::from([String::from(Config::PATH)]);
         for id in list_mods(content, &Limits::DESKTOP)? {
             let installed = Installed::read(content, &id?, &Limits::DESKTOP)?;
             let folder = &installed.folder;
             gather(content, folder, DEPTH_MAX, &mut entries_left, &mut sources)?;
+            optional.extend(model_files(content, &installed)?);
             // It may have been compiled on the way, and then it is in no listing.
             optional.push(format!("{folder}/protocol.pb"));
             if let Layout::Addon(file) = &installed.layout {
@@ -52,6 +55,28 @@ impl Pack<'_> {
     }
 }
 
+/// Those that a mod names, which go in even from a folder that stays out.
+fn model_files(content: &dyn Content, installed: &Installed) -> Result<Vec<String>, Diagnostic> {
+    let mut files = Vec::new();
+    for file in installed.models() {
+        let path = format!("{}/{file}", installed.folder);
+        if let Ok(model) = read_file(content, &path, Limits::DESKTOP.scene_bytes_max) {
+            let buffers = gltf::buffer_files(&path, gltf::split(&model).0);
+            files.extend(buffers.map_err(|cause| Diagnostic::unread(&path, cause))?);
+        }
+        files.push(path);
+    }
+    Ok(files)
+}
+
+/// An earlier output, which would make each pack longer than the last.
+fn is_pack(content: &dyn Content, path: &str) -> bool {
+    let mut start = [0; Pack::MAGIC.len()];
+    content.size(path).is_ok_and(|bytes| bytes >= start.len() as u64)
+        && content.read(path, 0, &mut start).is_ok()
+        && start == Pack::MAGIC
+}
+
 fn gather(
     content: &dyn Content,
     folder: &str,
@@ -66,7 +91,9 @@ fn gather(
             entries_left.checked_sub(1).ok_or_else(|| past(ENTRIES_MAX, "files and folders"))?;
         let path = format!("{folder}/{name}");
         match (kind, name.as_str()) {
-            (EntryKind::Folder, "target") | (EntryKind::File, "Cargo.toml" | "Cargo.lock") => {}
+            (EntryKind::Folder, _) if is_build_folder(content, folder, &name) => {}
+            (EntryKind::File, "Cargo.toml" | "Cargo.lock") => {}
+            (EntryKind::File, _) if is_pack(content, &path) => {}
             (EntryKind::File, _) if LEFT_OUT.iter().any(|end| name.ends_with(end)) => {}
             (EntryKind::File, _) => drop(sources.insert(path.clone(), path)),
             (EntryKind::Folder, _) if depth_left == 0 => {

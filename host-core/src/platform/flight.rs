@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::journal::Journal;
+use super::journal::{Journal, RECORDING_END};
 
 /// A [`Journal`] of a fixed size, which holds the last stretch of play for a crash report.
 ///
@@ -60,6 +60,7 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> FlightRecorder<B> {
             front,
             &first[..count.min(first.len())],
             &wrapped[..count.saturating_sub(first.len())],
+            RECORDING_END,
         ];
         pieces.into_iter().filter(|it| !it.is_empty()).for_each(out);
         true

@@ -41,3 +41,6 @@ impl Journal for alloc::vec::Vec<u8> {
         self.extend_from_slice(bytes);
     }
 }
+
+/// The last entry of a whole recording. It is long enough to tell one that is damaged from one that is cut.
+pub(crate) const RECORDING_END: &[u8] = b"\x08PLAY-END";

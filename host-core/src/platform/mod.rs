@@ -172,3 +172,5 @@ impl Platform for Services<'_> {
         }
     }
 }
+
+pub(crate) use journal::RECORDING_END;

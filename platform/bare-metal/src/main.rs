@@ -57,8 +57,7 @@ fn main() -> ! {
         exit(2)
     };
     HEAP.claim(regions::heap_for(&argument.limits, argument.heap_bytes_max));
-    let outcome =
-        play(argument).inspect_err(|error| defmt::error!("{}", Display2Format(error)));
+    let outcome = play(argument).inspect_err(|error| defmt::error!("{}", Display2Format(error)));
     defmt::println!("stack: {=usize} bytes at most", regions::stack_high_water());
     exit(outcome.is_err().into())
 }
@@ -71,7 +70,13 @@ fn argument() -> Option<Argument> {
         "handheld" => Limits::HANDHELD,
         _ => return None,
     };
-    let mut argument = Argument { limits, heap_bytes_max: usize::MAX, is_recorded: false, saves: false, resumes: false };
+    let mut argument = Argument {
+        limits,
+        heap_bytes_max: usize::MAX,
+        is_recorded: false,
+        saves: false,
+        resumes: false,
+    };
     for word in words {
         match word {
             "record" => argument.is_recorded = true,
@@ -83,7 +88,9 @@ fn argument() -> Option<Argument> {
     Some(argument)
 }
 
-fn play(Argument { limits, is_recorded, saves, resumes, .. }: Argument) -> Result<(), Box<dyn Error>> {
+fn play(
+    Argument { limits, is_recorded, saves, resumes, .. }: Argument,
+) -> Result<(), Box<dyn Error>> {
     let pack = Pack::open(regions::pack())?;
     let mut options = Options::read(&pack, limits)?;
     options.is_savable = saves;
@@ -95,7 +102,9 @@ fn play(Argument { limits, is_recorded, saves, resumes, .. }: Argument) -> Resul
     let mut driver = Driver::new(Scenario::parse("scenario", regions::scenario())?);
 
     let mut session = match resumes {
-        true => Save::open(&journal::read(SAVE)?)?.resume(options).finish(&mut driver.watching(platform))?,
+        true => Save::open(&journal::read(SAVE)?)?
+            .resume(options)
+            .finish(&mut driver.watching(platform))?,
         false => Loader::new(options).finish(&mut driver.watching(platform))?,
     };
     let loading_peak = HEAP.take_peak();

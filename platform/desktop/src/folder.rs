@@ -9,12 +9,12 @@ use std::time::UNIX_EPOCH;
 use pipit_core::Diagnostic;
 use pipit_core::platform::{Content, ContentError, EntryKind};
 
+use crate::near_miss;
+
 /// In an install of Ironlark this is the content root, and `config/` is beside it.
 pub(crate) const ASSETS: &str = "assets";
-/// The most of a pack, a recording or a save.
-const BINARY_BYTES_MAX: u64 = u32::MAX as u64;
-/// Enough to tell what kind of file it is.
-const START_BYTES: u64 = 64;
+/// Git LFS keeps each of its pointers below this.
+const POINTER_BYTES_MAX: u64 = 1024;
 
 pub(crate) type SharedContent = Arc<dyn Content + Send + Sync>;
 
@@ -22,13 +22,15 @@ pub(crate) struct Folder(pub(crate) PathBuf);
 
 impl Folder {
     pub(crate) fn locate(&self, path: &str) -> PathBuf {
+        self.root_of(path).join(path)
+    }
+
+    fn root_of(&self, path: &str) -> PathBuf {
         let is_elsewhere =
             path.split('/').next() == Some("config") && !self.0.join("config").exists();
         let real = is_elsewhere.then(|| self.0.join(".").canonicalize().ok()).flatten();
-        match real.as_deref().filter(|it| it.ends_with(ASSETS)).and_then(Path::parent) {
-            Some(install) => install.join(path),
-            None => self.0.join(path),
-        }
+        let install = real.as_deref().filter(|it| it.ends_with(ASSETS)).and_then(Path::parent);
+        install.unwrap_or(&self.0).into()
     }
 
     /// Only a regular file will do, since opening a pipe or reading a device can take for ever.
@@ -40,6 +42,11 @@ impl Folder {
             Err(ContentError::Unreadable("it is not a regular file".into()))
         }
     }
+
+    fn refuse_near_miss(&self, path: &str) -> Result<(), ContentError> {
+        near_miss::find(&self.root_of(path), path)
+            .map_or(Ok(()), |it| Err(ContentError::Unreadable(it)))
+    }
 }
 
 impl Content for Folder {
@@ -48,17 +55,27 @@ impl Content for Folder {
         folder: &str,
         visit: &mut dyn FnMut(&str, EntryKind),
     ) -> Result<(), ContentError> {
+        self.refuse_near_miss(folder)?;
         for entry in fs::read_dir(self.locate(folder)).map_err(content_error)? {
-            let entry = entry.map_err(content_error)?;
-            // Unlike the entry's own type, this follows a link, and authors link their mods in.
-            let kind = if entry.path().is_dir() { EntryKind::Folder } else { EntryKind::File };
-            visit(&entry.file_name().to_string_lossy(), kind);
+            let path = entry.map_err(content_error)?.path();
+            // Unlike the entry's own type, this follows a link, and authors link their mods in. One that
+            // leads nowhere is taken for what its name suggests, so that it is opened and named.
+            let is_folder = path.metadata().map_or(path.extension().is_none(), |it| it.is_dir());
+            let kind = if is_folder { EntryKind::Folder } else { EntryKind::File };
+            visit(&path.file_name().unwrap_or_default().to_string_lossy(), kind);
         }
         Ok(())
     }
 
     fn size(&self, path: &str) -> Result<u64, ContentError> {
-        Ok(self.file(path)?.len())
+        self.refuse_near_miss(path)?;
+        let bytes = self.file(path)?.len();
+        if bytes < POINTER_BYTES_MAX {
+            File::open(self.locate(path))
+                .and_then(|file| read_start(&file))
+                .map_err(content_error)?;
+        }
+        Ok(bytes)
     }
 
     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
@@ -83,35 +100,54 @@ impl Content for Folder {
 
 /// Reads a file that the user named, which may be a pipe, up to a limit.
 pub(crate) fn read_named(path: &Path, bytes_max: u32) -> Result<Vec<u8>, ContentError> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| read_rest(file, &mut bytes, bytes_max.into()));
-    read.map(|()| bytes).map_err(content_error)
+    read_if_it_starts(path, b"", bytes_max)
 }
 
 /// The same for a binary format. Of a file that does not start with `magic` it gives only the start,
 /// which is enough for the format's reader to refuse it.
 pub(crate) fn read_kind(path: &Path, magic: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    read_if_it_starts(path, magic, u32::MAX)
+        .map_err(|cause| Diagnostic::new(&path.to_string_lossy(), cause))
+}
+
+/// Why there is nothing at a path that the user named.
+pub(crate) fn absence(path: &Path) -> ContentError {
+    let slip = || near_miss::find(path.parent()?, path.file_name()?.to_str()?);
+    slip().map_or(ContentError::Missing, ContentError::Unreadable)
+}
+
+fn read_if_it_starts(path: &Path, magic: &[u8], bytes_max: u32) -> Result<Vec<u8>, ContentError> {
     let read = || {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        (&file).take(START_BYTES).read_to_end(&mut bytes)?;
-        if bytes.starts_with(magic) {
-            if file.metadata()?.len() > BINARY_BYTES_MAX {
-                return Err(too_long(BINARY_BYTES_MAX));
-            }
-            read_rest(file, &mut bytes, BINARY_BYTES_MAX)?;
+        let (file, bytes_max) = (File::open(path)?, u64::from(bytes_max));
+        let mut bytes = read_start(&file)?;
+        // A pipe has no length, and is read until it has passed the limit.
+        let length =
+            if bytes.starts_with(magic) { file.metadata()?.len() } else { return Ok(bytes) };
+        if length <= bytes_max {
+            file.take(bytes_max).read_to_end(&mut bytes)?;
+        }
+        if length.max(bytes.len() as u64) > bytes_max {
+            return Err(io::Error::other(format!(
+                "it is longer than the limit of {bytes_max} bytes"
+            )));
         }
         Ok(bytes)
     };
-    read().map_err(|cause| Diagnostic::new(&path.to_string_lossy(), content_error(cause)))
+    read()
+        .map_err(content_error)
+        .map_err(|it| if it == ContentError::Missing { absence(path) } else { it })
 }
 
-fn read_rest(file: File, bytes: &mut Vec<u8>, bytes_max: u64) -> io::Result<()> {
-    file.take(bytes_max + 1 - bytes.len() as u64).read_to_end(bytes)?;
-    if bytes.len() as u64 > bytes_max { Err(too_long(bytes_max)) } else { Ok(()) }
-}
-
-fn too_long(bytes_max: u64) -> io::Error {
-    io::Error::other(format!("it is longer than the limit of {bytes_max} bytes"))
+/// Enough to tell what kind of file it is. Git leaves a pointer in place of a large file that it has not fetched.
+fn read_start(file: &File) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    file.take(64).read_to_end(&mut start)?;
+    if start.starts_with(b"version https://git-lfs") {
+        return Err(io::Error::other(
+            "it is a Git LFS pointer, and not the file; run `git lfs pull`",
+        ));
+    }
+    Ok(start)
 }
 
 fn content_error(error: io::Error) -> ContentError {

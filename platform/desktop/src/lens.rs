@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use pipit_core::platform::{Content, Log};
-use pipit_core::{Event, Level, Loader, MemorySum};
+use pipit_core::platform::Content;
+use pipit_core::{Level, Loader, MemorySum};
 
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::{self, Peak};
 use crate::inside::{Backtrace, Findings, Inside, Tripwire, Viewer, are_backtraces_wanted};
+use crate::output::Unheard;
 use crate::payloads::Payloads;
 use crate::setup::Setup;
 
@@ -95,12 +96,6 @@ impl Lens {
 ///
 /// If that load fails they are taken out, and the real one then fails in the same way.
 pub(crate) fn measure_unprobed(setup: &mut Setup) -> Option<Unprobed> {
-    struct Unheard;
-
-    impl Log for Unheard {
-        fn event(&mut self, _: &Event<'_>) {}
-    }
-
     let probe = setup.options.probe.take()?;
     let mut platform = setup.platform(Unheard);
     let (plain, peak) = (setup.options.clone(), Peak::from_now());

@@ -11,6 +11,7 @@ mod inside;
 mod interrupt;
 mod json;
 mod lens;
+mod near_miss;
 mod net;
 mod outfile;
 mod output;

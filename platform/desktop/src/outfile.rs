@@ -69,7 +69,7 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Diagnostic {
     Diagnostic::new(&path.to_string_lossy(), format_args!("it cannot be written: {cause}"))
 }
 
-/// A pipe or a device, which holds nothing to lose.
+/// A pipe or a device, which holds nothing to lose, and must not be replaced by a file.
 fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
 }

@@ -122,3 +122,10 @@ impl Log for Printer {
         }
     }
 }
+
+/// The log of a load that is only a trial.
+pub(crate) struct Unheard;
+
+impl Log for Unheard {
+    fn event(&mut self, _: &Event<'_>) {}
+}

@@ -46,7 +46,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
     let bytes = read_kind(&args.file, &Recording::MAGIC)?;
     let recording = Recording::open(&bytes).map_err(|cause| Diagnostic::new(&name, cause))?;
     for (is_sound, warning) in [
-        (recording.is_whole() || recording.lacks_content(), "it is cut short, and replays up to its end"),
+        (recording.is_whole(), "it is cut short, and replays up to its end"),
         (recording.has_same_fuel_model(), "it has another fuel model, so timing may differ"),
     ] {
         if !is_sound {
@@ -65,7 +65,8 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
     let outcome = recording.replay_probed(viewer, content, &mut printer, Some(&ThreadHeap));
     let backtraces = printer.lens.last_backtraces();
     let end = outcome.map(|it| (it.session.now(), transcript(&it.session)));
-    let findings = printer.lens.finish();
+    let has_started = matches!(end, Ok(_) | Err(ReplayError::Differs { .. }));
+    let findings = if has_started { printer.lens.finish() } else { Ok(Default::default()) };
     let summary = serde_json::json!({
         "transcript": end.as_ref().ok().map(|(_, transcript)| transcript),
         "ticks": end.as_ref().ok().map(|(ticks, _)| ticks),
@@ -77,7 +78,6 @@ pub(crate) fn replay(args: &ReplayArgs) -> Result<(), Error> {
         writeln!(out, "every event is as recorded")?;
         write_last_line(out, *ticks, transcript)
     })?;
-    let has_started = matches!(end, Ok(_) | Err(ReplayError::Differs { .. }));
     printer.trace.take().filter(|_| has_started).map_or(Ok(()), Trace::finish)?;
     end.map_err(|cause| {
         let advice = if cause == ReplayError::NeedsContent { " with `--content`" } else { "" };

@@ -94,8 +94,9 @@ pub(crate) fn play(
     driver.adopt_players(&session);
     let mut run = Run { others, platform, session, driver, tick_allocations: 0 };
     let started = run.start(args, players, receipt.as_mut());
-    // A start that is refused leaves an earlier trace as it was.
-    run.platform.log().trace.take_if(|_| started.is_err());
+    // A start that is refused leaves an earlier trace and profile as they were.
+    let has_started = started.is_ok();
+    run.platform.log().trace.take_if(|_| !has_started);
     let played = started.and_then(|()| match (run.play(last_tick), &args.saves.save) {
         (played @ (Ok(()) | Err(Error::Interrupted)), Some(path)) => run.save(path).and(played),
         (played, _) => played,
@@ -123,7 +124,7 @@ pub(crate) fn play(
         session.take().into_iter().for_each(|it| it.end(platform))
     });
     others.close();
-    let findings = platform.log().lens.finish();
+    let findings = if has_started { platform.log().lens.finish() } else { Ok(Default::default()) };
     summary.print(platform.log(), &backtraces, findings.as_ref().ok())?;
     platform.log().trace.take().map_or(Ok(()), Trace::finish)?;
     let (skipped, failed) = (skipped.len(), halves.iter().filter(|half| half.failures > 0).count());

@@ -11,14 +11,14 @@ use pipit_reference::{Failure, Reference, Scenario};
 use crate::args::RunArgs;
 use crate::author::console::note;
 use crate::error::Error;
-use crate::folder::{ASSETS, Folder, SharedContent, read_kind, read_named};
+use crate::folder::{ASSETS, Folder, SharedContent, absence, read_kind, read_named};
 use crate::heap::ThreadHeap;
 use crate::lens::Lens;
 use crate::payloads::Payloads;
 use crate::post::{self, Post};
 use crate::save::SaveFile;
 use crate::schemas::WithSchemas;
-use crate::{demo, outfile, stand_ins};
+use crate::{demo, near_miss, outfile, stand_ins};
 
 #[derive(Clone)]
 pub(crate) struct Setup {
@@ -127,6 +127,7 @@ impl Setup {
             (Some(named), _) => named,
             (None, Some(root)) => open_content(root)?,
             (None, None) => {
+                refuse_near_workshop(Path::new(""))?;
                 scenario = Some(scenario.map_or_else(demo::scenario, Ok)?);
                 Arc::new(demo::content())
             }
@@ -178,12 +179,21 @@ pub(crate) fn open_content(root: &Path) -> Result<SharedContent, Diagnostic> {
         let pack = Pack::open(bytes.leak()).map_err(|cause| Diagnostic::new(&name, cause))?;
         return Ok(Arc::new(pack));
     }
+    refuse_near_workshop(root)?;
     let cause = match above_workshop(&root.canonicalize().unwrap_or_default()) {
-        _ if !root.is_dir() => "there is no such folder or pack".into(),
+        _ if !root.is_dir() => match absence(root) {
+            ContentError::Missing => "there is no such folder or pack".into(),
+            slip => slip.to_string(),
+        },
         Some(above) => format!("it holds no `workshop/`; did you mean `{}`?", above.display()),
         None => "it holds no `workshop/`; mods go in `workshop/<author>/<mod>/`".into(),
     };
     Err(Diagnostic::new(&name, cause))
+}
+
+fn refuse_near_workshop(root: &Path) -> Result<(), Diagnostic> {
+    let slip = near_miss::find(root, "workshop");
+    slip.map_or(Ok(()), |slip| Err(Diagnostic::new(&root.join("workshop").to_string_lossy(), slip)))
 }
 
 /// The content root of an install of Ironlark, or else the folder itself.

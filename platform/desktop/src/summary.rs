@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use indicatif::BinaryBytes;
 use pipit_core::{HalfReport, MemorySum, Session};
 use serde::Serialize;
 
@@ -65,7 +66,7 @@ impl Summary<'_> {
                 &it.status.name(),
                 &it.calls,
                 &it.fuel,
-                &it.memory_bytes,
+                &BinaryBytes(it.memory_bytes).to_string(),
                 &it.failures,
                 &it.refusals,
                 &it.sheds,
@@ -74,10 +75,10 @@ impl Summary<'_> {
         }
         writeln!(
             out,
-            "memory: sum {} bytes, peak {} bytes ({} while loading), tick_allocations {}",
-            self.sum(),
-            self.peak_bytes,
-            self.loading_peak_bytes,
+            "memory: sum {}, peak {} ({} while loading), tick_allocations {}",
+            BinaryBytes(self.sum()),
+            BinaryBytes(self.peak_bytes),
+            BinaryBytes(self.loading_peak_bytes),
             self.tick_allocations
         )?;
         write_last_line(out, self.ticks, &self.transcript)

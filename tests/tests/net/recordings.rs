@@ -64,5 +64,7 @@ fn a_recording_of_another_protocol_says_so() {
     // The entry of a setting, that of the role, the version, and no announcement.
     let role = bytes.windows(4).position(|it| it == [0, 11, 2, 0]).unwrap();
     bytes[role + 2] = 9;
+    // It is cut before the check that would call this damage.
+    bytes.truncate(role + 5);
     assert_eq!(Recording::open(&bytes).err(), Some(RecordingError::Protocol(9)));
 }

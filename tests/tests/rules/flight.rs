@@ -45,7 +45,8 @@ impl Flight {
     #[track_caller]
     fn assert_replays(&mut self) -> u64 {
         let (bytes, mut log) = (self.written().unwrap(), Record::default());
-        let replayed = Recording::open(&bytes).unwrap().replay(Some(&self.platform.content), &mut log, None);
+        let replayed =
+            Recording::open(&bytes).unwrap().replay(Some(&self.platform.content), &mut log, None);
         assert_eq!(replayed.unwrap().session.transcript(), self.session.transcript());
         let lines = Vec::from_iter(log.0.into_iter().filter(|line| line.tick > 0));
         assert!(self.platform.log().0.ends_with(&lines));
@@ -59,7 +60,7 @@ fn it_replays_up_to_a_failure_after_going_round_many_times() {
     flight.assert_replays();
     for tick in 1..=3000 {
         flight.step();
-        assert!(flight.written().is_some_and(|bytes| bytes.len() <= 48 << 10), "tick {tick}");
+        assert!(flight.written().is_some_and(|bytes| bytes.len() < 49 << 10), "tick {tick}");
         if tick % 600 == 0 {
             assert!((100..1000).contains(&flight.assert_replays()), "tick {tick}");
         }
@@ -85,9 +86,11 @@ fn it_changes_nothing_and_one_that_is_too_small_writes_nothing() {
 fn the_recording_of_a_resumed_session_starts_from_its_save_and_needs_no_other_file() {
     let (workshop, tape) = (workshop("").savable(), Tape::default());
     let bytes = workshop.clone().start().steps(20).save();
-    let platform = &mut Reference::new(workshop.content, Record::default(), &workshop.options.limits);
+    let platform =
+        &mut Reference::new(workshop.content, Record::default(), &workshop.options.limits);
     platform.journal = Some(Box::new(tape.clone()));
-    let mut session = Save::open(&bytes).unwrap().resume(workshop.options).finish(platform).unwrap();
+    let mut session =
+        Save::open(&bytes).unwrap().resume(workshop.options).finish(platform).unwrap();
     (0..20).for_each(|_| _ = session.step(platform, 1 << 30));
     session.end(platform);
     let (bytes, mut log) = (tape.0.lock().unwrap(), Record::default());

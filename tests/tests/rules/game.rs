@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use pipit_core::platform::{Game, GameEvent, GameHalf};
-use pipit_core::{HalfStatus, Level, Limits, Loader, Recording, Side};
+use pipit_core::platform::{AssetError, Game, GameEvent, GameHalf};
+use pipit_core::{HalfStatus, Level, Limits, Loader, Recording, Save, Side};
 use pipit_reference::{Conditions, Reference};
 use pipit_tests::{Mod, Party, Record, Tape, Workshop, assert_has};
 
@@ -59,6 +59,15 @@ impl Game for Studio {
         };
         half.log(Level::Info, &line);
     }
+
+    fn save(&self, out: &mut dyn FnMut(&[u8])) {
+        self.owed.iter().for_each(|ticket| out(&ticket.to_le_bytes()));
+    }
+
+    fn resume(&mut self, saved: &[u8]) -> Result<(), AssetError> {
+        self.owed = saved.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect();
+        Ok(())
+    }
 }
 
 /// Its manifest and schema, and no code.
@@ -71,8 +80,12 @@ fn user(client: &str) -> Mod {
     Mod::new(USER).needs(STUDIO, "*").signal("Cheer", "SERVER_MODS").request("Ask").client(client)
 }
 
+fn workshop(mods: impl IntoIterator<Item = Mod>) -> Workshop {
+    Workshop::of(mods).savable().limits(|it| *it = Limits::HANDHELD)
+}
+
 fn start(mods: impl IntoIterator<Item = Mod>, studio: Studio, tape: &Tape) -> pipit_tests::Game {
-    let Workshop { content, options } = Workshop::of(mods).limits(|it| *it = Limits::HANDHELD);
+    let Workshop { content, options } = workshop(mods);
     let mut platform = Reference::new(content, Record::default(), &options.limits);
     platform.game = Some(Box::new(studio));
     platform.journal = Some(Box::new(tape.clone()));
@@ -170,4 +183,25 @@ fn it_works_across_machines_with_a_component_standing_in_for_its_client_half() {
 fn without_the_game_its_half_is_one_that_is_not_built() {
     let game = Workshop::of([studio()]).start();
     assert_eq!(game.report(STUDIO, Side::Server).status, HalfStatus::NotLoaded);
+}
+
+#[test]
+fn a_hook_that_waits_for_the_game_is_saved_and_gets_its_answer_from_the_resumed_one() {
+    let mods = [
+        studio(),
+        user("input@0: request test:studio/request/item later").input("ask", &["key:f"]),
+    ];
+    let mut game = start(mods.clone(), Studio::default(), &Tape::default());
+    let ada = game.join("ada");
+    game.tap(ada, "key:f").run();
+    assert_eq!((game.session.open_calls().count(), game.said(USER).len()), (0, 0));
+
+    let Workshop { content, options } = workshop(mods);
+    let mut platform = Reference::new(content, Record::default(), &options.limits);
+    platform.game = Some(Box::new(Studio::default()));
+    let session = Save::open(&game.save()).unwrap().resume(options).finish(&mut platform).unwrap();
+    let mut resumed = pipit_tests::Game { session, platform };
+    assert_has(&resumed.steps(2).said(USER), &["later", "ok at last"]);
+    assert_eq!(resumed.said(STUDIO), [""; 0], "it hears no second `Init`");
+    assert_eq!(resumed.session.transcript(), game.steps(2).session.transcript());
 }

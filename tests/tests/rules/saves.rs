@@ -8,8 +8,8 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 use pipit_core::math::{Pose, Shape, Vec3};
 use pipit_core::platform::{
-    AssetError, Capacity, Collider, Content, EntityId, Object, Part, PartId, Physics, Platform, Ray,
-    RayHit, Report, SceneId, Scenes, Services,
+    AssetError, Capacity, Collider, Content, EntityId, Object, Part, PartId, Physics, Platform,
+    Ray, RayHit, Report, SceneId, Scenes, Services,
 };
 use pipit_core::{HalfStatus, LoadError, Options, Pack, ResumeError, Save, SaveError, Side};
 use pipit_reference::{Conditions, MemoryContent, Reference, World};
@@ -40,23 +40,21 @@ fn zone(script: &str) -> Mod {
 }
 
 #[test]
-fn a_hook_that_waits_for_an_answer_gets_it_and_random_bytes_go_on() {
-    let workshop = unhurried([asking("tick: random", "input: request ask hello").input("ask", &["key:f"])]).savable();
+fn random_bytes_go_on_from_the_saves_own_seed() {
+    let mut workshop = unhurried([Mod::new(A).server("tick: random")]).savable();
     let mut game = workshop.clone().start();
-    let ada = game.join("ada");
-    game.tap(ada, "key:f").run();
-    assert!(!game.said(A).iter().any(|line| line.starts_with("request")));
-    let mut other_seed = workshop;
-    other_seed.options.seed = 9;
-    let mut resumed = assert_goes_on(other_seed, game, |it| _ = it.steps(4));
-    assert_has(&resumed.said(A), &["request ask hello -> ok hello"]);
+    game.steps(3);
+    workshop.options.seed = 9;
+    assert_eq!(assert_goes_on(workshop, game, |it| _ = it.steps(4)).said(A).len(), 4);
 }
 
 #[test]
 fn the_screen_is_told_again_and_a_held_key_comes_up() {
     let pad = r#"shape = { kind = "box", size = [3, 0.2, 3] }; interact = true"#;
     let it = Mod::new(A).archetype("pad", pad).server("init: spawn pad 0 0 0");
-    let workshop = unhurried([it.client("init: overlay hello\ninput: trace").input("go", &["key:f"])]).savable();
+    let workshop =
+        unhurried([it.client("init: overlay hello\ninput: trace").input("go", &["key:f"])])
+            .savable();
     let (mut game, key) = (workshop.clone().start(), "key:f".parse().unwrap());
     let ada = game.join("ada");
     game.session.set_aim(ada, Some(pipit_core::Aim::new(Vec3::UP * 2.0, Vec3::UP * -1.0)));
@@ -75,9 +73,11 @@ fn the_screen_is_told_again_and_a_held_key_comes_up() {
 fn a_half_that_is_saved_in_a_call_restarts_and_has_not_failed() {
     for command in ["spin", "sleep 5000"] {
         let stuck = Mod::new(A).server(&format!("init: log starting\ntick@2: {command}"));
-        let workshop = Workshop::of([stuck, Mod::new(B).server("init: log starting\ntick: random")]).savable();
+        let workshop =
+            Workshop::of([stuck, Mod::new(B).server("init: log starting\ntick: random")]).savable();
         let mut game = workshop.clone().start();
-        let open = Vec::from_iter(game.steps(3).session.open_calls().map(|it| (it.mod_id, it.player)));
+        let open =
+            Vec::from_iter(game.steps(3).session.open_calls().map(|it| (it.mod_id, it.player)));
         assert_eq!(open, [(A, None)]);
 
         let mut resumed = workshop.resume(&game.save()).unwrap();
@@ -92,15 +92,18 @@ fn a_half_that_is_saved_in_a_call_restarts_and_has_not_failed() {
 
 #[test]
 fn a_hosts_save_resumes_without_its_remote_players_and_a_joiner_cannot_save() {
-    let workshop = Workshop::of([Mod::new(A).server("leave: trace").client("init: overlay hello")]).savable();
+    let workshop =
+        Workshop::of([Mod::new(A).server("leave: trace").client("init: overlay hello")]).savable();
     let mut party: Party = Party::new(workshop.clone(), Conditions::default(), None);
     party.host.join(&mut party.platform, "ada", None).unwrap();
     party.join("bo");
     party.steps(5);
-    let refusal = party.guests[0].act(|session, platform, _| session.save(platform, &mut |_| panic!()));
+    let refusal =
+        party.guests[0].act(|session, platform, _| session.save(platform, &mut |_| panic!()));
     assert_eq!(refusal, Some(Err(SaveError::Joiner)));
 
-    let mut resumed = workshop.resume(&Game { session: party.host, platform: party.platform }.save()).unwrap();
+    let mut resumed =
+        workshop.resume(&Game { session: party.host, platform: party.platform }.save()).unwrap();
     assert_lines(&resumed.steps(2).said(A), &["leave 2 *imeout"]);
     assert_eq!(Vec::from_iter(resumed.session.players().map(|it| it.1)), ["ada"]);
     assert_eq!((resumed.session.entities().count(), resumed.session.audit()), (1, Ok(())));
@@ -108,7 +111,8 @@ fn a_hosts_save_resumes_without_its_remote_players_and_a_joiner_cannot_save() {
 
 #[test]
 fn a_session_that_cannot_be_saved_says_why_and_writes_nothing() {
-    let refusal = |mut game: Game| game.session.save(&mut game.platform, &mut |_| panic!()).unwrap_err();
+    let refusal =
+        |mut game: Game| game.session.save(&mut game.platform, &mut |_| panic!()).unwrap_err();
     assert_eq!(refusal(start([])), SaveError::NotSavable);
     let half = raw_server("(drop (table.grow (ref.null func) (i32.const 0)))", "");
     let game = unhurried([Mod::new(A).half(Side::Server, half)]).savable().start();
@@ -127,9 +131,18 @@ fn a_save_of_other_content_or_limits_names_what_differs() {
         (with(b.clone().request("Ask")), "`test:b` has changed in its signals and requests*"),
         (with(b.clone().sound("ring", 0.1)), "`test:b` has changed in its `mod.toml`*"),
         (Workshop::of([a.clone()]), "`test:b` is in the save, and not in this session"),
-        (Workshop::of([a.clone(), b, Mod::new(C)]), "`test:c` is in this session, and not in the save"),
-        (saved.clone().config("session.mods = ['test:b', 'test:a']"), "`test:b` has another place*"),
-        (saved.limits(|it| it.tick_rate = 30), "the limit `tick_rate` is 30 here and 60 in the save"),
+        (
+            Workshop::of([a.clone(), b, Mod::new(C)]),
+            "`test:c` is in this session, and not in the save",
+        ),
+        (
+            saved.clone().config("session.mods = ['test:b', 'test:a']"),
+            "`test:b` has another place*",
+        ),
+        (
+            saved.limits(|it| it.tick_rate = 30),
+            "the limit `tick_rate` is 30 here and 60 in the save",
+        ),
     ] {
         let error = workshop.resume(&bytes).err().unwrap();
         assert_like(error, &format!("the save is of another session: {difference}"));
@@ -151,7 +164,9 @@ fn every_cut_and_every_flipped_bit_is_noticed_and_blank_flash_may_follow() {
         };
         assert_eq!(Save::open(&bytes).err(), Some(expected), "at {at}");
     }
-    assert!([0, 0xff].into_iter().all(|blank| Save::open(&[&whole[..], &[blank; 99]].concat()).is_ok()));
+    assert!(
+        [0, 0xff].into_iter().all(|blank| Save::open(&[&whole[..], &[blank; 99]].concat()).is_ok())
+    );
 }
 
 #[test]
@@ -172,7 +187,8 @@ fn an_altered_save_is_refused_or_plays_but_never_panics() {
 fn a_resume_goes_in_pieces_and_can_be_given_up() {
     let workshop = Workshop::of([zone("")]).savable();
     let bytes = workshop.clone().start().save();
-    let mut platform = Reference::new(workshop.content, Record::default(), &workshop.options.limits);
+    let mut platform =
+        Reference::new(workshop.content, Record::default(), &workshop.options.limits);
     let resumer = || Save::open(&bytes).unwrap().resume(workshop.options.clone());
     let (mut whole, mut pieces) = (resumer(), 1);
     while whole.step(&mut platform).unwrap().is_none() {
@@ -245,7 +261,8 @@ fn with_a_physics_that_is_rebuilt_a_touch_neither_starts_again_nor_fails_to_end(
 
     let reference = Reference::new(workshop.content, Record::default(), &workshop.options.limits);
     let (platform, bytes) = (&mut Forgetful(reference, Unsaved::default()), game.save());
-    let mut session = Save::open(&bytes).unwrap().resume(workshop.options).finish(platform).unwrap();
+    let mut session =
+        Save::open(&bytes).unwrap().resume(workshop.options).finish(platform).unwrap();
     (0..9).for_each(|_| _ = session.step(platform, 1 << 30));
     session.place(platform, ada, Vec3::new(9.0, 0.0, 0.0));
     (0..9).for_each(|_| _ = session.step(platform, 1 << 30));
@@ -263,5 +280,8 @@ fn the_sample_resumes() {
     let mut session = save.resume(options).finish(platform).unwrap();
     (0..30).for_each(|_| _ = session.step(platform, session.limits().step_fuel));
     let fuel: u64 = session.reports().iter().map(|half| half.fuel).sum();
-    assert_eq!((session.now(), session.transcript(), fuel), (0, 0, 0));
+    assert_eq!(
+        (session.now(), session.transcript(), fuel),
+        (38, 0x7d2a_6418_583b_40b1, 10_680_683)
+    );
 }

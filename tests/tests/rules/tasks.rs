@@ -7,22 +7,24 @@ use crate::support::*;
 
 const TASKS: &str = "test:tasks";
 
-/// The server half takes 5 ticks over each request.
-fn workshop() -> Workshop {
+fn workshop(server: &str) -> Workshop {
     let it = Mod::new(TASKS)
         .request("Ask")
-        .server(&format!("request: {}", pause(5)))
+        .server(server)
         .half(Side::Client, include_bytes!("../../guests/tasks_client.wasm"))
         .file(
             "mod.toml",
             [include_str!("../../../mods/workshop/test/tasks/mod.toml"), "[declares.server]"]
                 .concat(),
         );
-    Workshop::of([it]).savable().limits(|it| (it.step_fuel, it.call_fuel_max) = (2_000_000, 20_000_000))
+    Workshop::of([it])
+        .savable()
+        .limits(|it| (it.step_fuel, it.call_fuel_max) = (2_000_000, 20_000_000))
 }
 
+/// The server half takes 5 ticks over each request.
 fn playing() -> (Game, PlayerId) {
-    let mut game = workshop().start();
+    let mut game = workshop(&format!("request: {}", pause(5))).start();
     let ada = game.join("ada");
     game.steps(1);
     (game, ada)
@@ -63,10 +65,25 @@ fn tasks_that_never_rest_while_nothing_else_waits_pass_the_budget_of_a_call() {
     assert_lines(&complaints(&mut game), &["*failed in background and will restart: *20000000*"]);
 }
 
+/// Runs until a client half has made a request and waits, and no further.
+fn run_until_asked(game: &mut Game) {
+    for _ in 0..100_000 {
+        game.session.run(&mut game.platform, 1);
+        let has_asked = game.lines().iter().any(|line| line.text.contains("/request/ask"));
+        if has_asked && game.session.open_calls().count() == 0 {
+            return;
+        }
+    }
+    panic!("no half waits");
+}
+
 #[test]
 fn tasks_that_wait_go_on_from_a_save() {
-    let (mut game, ada) = playing();
-    game.tap(ada, "key:s").steps(1).tap(ada, "key:a").run();
-    let mut resumed = crate::saves::assert_goes_on(workshop(), game, |it| _ = it.steps(9).tap(ada, "key:s").steps(1));
+    let mut game = workshop("").start();
+    let ada = game.join("ada");
+    run_until_asked(game.tap(ada, "key:s").steps(1).tap(ada, "key:a"));
+    let mut resumed = crate::saves::assert_goes_on(workshop(""), game, |it| {
+        _ = it.steps(9).tap(ada, "key:s").steps(1)
+    });
     assert_lines(&resumed.said(TASKS), &["answered: true*", "sent", "heard"]);
 }

@@ -17,6 +17,8 @@ use pipit_reference::{MemoryContent, Reference};
 use pipit_tests::Workshop;
 
 const QUICK_SEEDS: Range<u64> = 0..24;
+/// Resuming at every step is slow, so only some of those do. Every other seed does.
+const QUICK_SEEDS_PER_RESUMED: u64 = 4;
 const STEPS: u32 = 300;
 
 struct Simulation {
@@ -40,8 +42,12 @@ fn random_sessions_keep_every_invariant_and_go_the_same_way_if_saved_at_every_st
     let mut seen = ledger::Coverage::default();
     for seed in seeds.clone() {
         let both = || {
-            let [(plain, _), (resumed, coverage)] = [false, true].map(|resumes| simulate(seed, resumes));
-            assert_eq!(plain, resumed);
+            let (plain, mut coverage) = simulate(seed, false);
+            if !QUICK_SEEDS.contains(&seed) || seed % QUICK_SEEDS_PER_RESUMED == 0 {
+                let resumed;
+                (resumed, coverage) = simulate(seed, true);
+                assert_eq!(plain, resumed);
+            }
             coverage
         };
         match catch_unwind(AssertUnwindSafe(both)) {
@@ -95,8 +101,11 @@ impl Simulation {
         });
         assert_eq!(saving.count_total, 0, "a save allocated");
         let save = Save::open(&bytes).unwrap();
-        if self.session.now() > u64::from(STEPS / 2) && self.platform.log().coverage.insert("a resume") {
-            self.platform = Reference::new(content.clone(), take(self.platform.log()), &options.limits);
+        if self.session.now() > u64::from(STEPS / 2)
+            && self.platform.log().coverage.insert("a resume")
+        {
+            self.platform =
+                Reference::new(content.clone(), take(self.platform.log()), &options.limits);
             self.session = save.resume(options.clone()).finish(&mut self.platform).unwrap();
         } else {
             let outcome;

@@ -32,14 +32,20 @@ fn map(toml: &str) -> Mod {
     with_model(Mod::new("test:a"), "yard.gltf", nodes).file("map.toml", toml)
 }
 
-/// The first and last pages of an Ogg Vorbis file.
-fn ogg(sample_rate: u32, channels: u8, frames: u64) -> Vec<u8> {
-    let page = |position: u64, packet: &[u8]| {
+fn ogg(sample_rate: u32, channels: u8, frames: i64) -> Vec<u8> {
+    cut_ogg(sample_rate, channels, 0, frames)
+}
+
+/// The header of an Ogg Vorbis file, its first packet of 4 frames, and its last page.
+fn cut_ogg(sample_rate: u32, channels: u8, start: i64, frames: i64) -> Vec<u8> {
+    let page = |position: i64, packet: &[u8]| {
         [b"OggS\0\0", &position.to_le_bytes()[..], &[0; 12], &[1, packet.len() as u8], packet]
             .concat()
     };
-    let header = [b"\x01vorbis\0\0\0\0", &[channels][..], &sample_rate.to_le_bytes(), &[0; 14]];
-    [page(0, &header.concat()), page(frames, &[0])].concat()
+    let header = [b"\x01vorbis\0\0\0\0", &[channels][..], &sample_rate.to_le_bytes(), &[0x33; 14]];
+    let mut last = page(start + frames, &[0]);
+    last[5] = 4;
+    [page(0, &header.concat()), page(start + 4, &[0]), last].concat()
 }
 
 #[test]
@@ -125,6 +131,7 @@ fn a_sound_file_is_admitted_at_each_limit_and_takes_its_mod_out_past_it() {
         file.resize(bytes, 0);
         file
     };
+    let tag = [&b"ID3\x03\0\0\0\0\x01\x02"[..], &[0; 130]].concat();
     let files = [
         ("x.wav", wav(48_000, 2, 15 * 48_000), ""),
         ("x.wav", wav(48_000, 2, 15 * 48_000 + 1), "it lasts 15001 ms, and a sound may last 15 s"),
@@ -136,6 +143,15 @@ fn a_sound_file_is_admitted_at_each_limit_and_takes_its_mod_out_past_it() {
         ("x.wav", ogg(8000, 1, 8), "not a WAV file"),
         ("x.ogg", ogg(48_000, 2, 15 * 48_000), ""),
         ("x.ogg", ogg(48_000, 2, 15 * 48_000 + 1), "a sound may last 15 s"),
+        ("x.ogg", cut_ogg(8000, 1, -70_000, 15 * 8000), ""),
+        ("x.ogg", cut_ogg(8000, 1, -70_000, 16 * 8000), "it lasts 16000 ms"),
+        ("x.ogg", cut_ogg(8000, 1, 1 << 40, 16 * 8000), "it lasts 16000 ms"),
+        ("x.ogg", [&ogg(8000, 1, 8)[..], b"APETAGEX"].concat(), ""),
+        ("x.ogg", [&tag[..], &ogg(8000, 1, 16 * 8000), b"TAG"].concat(), "it lasts 16000 ms"),
+        ("x.ogg", [&ogg(8000, 1, 8)[..58], b"junk"].concat(), "it is damaged at byte 58"),
+        ("x.wav", [&tag[..], &wav(8000, 1, 16 * 8000)].concat(), "it lasts 16000 ms"),
+        ("x.wav", [wav(8000, 1, 0), vec![128; 16 * 8000]].concat(), "it lasts 16000 ms"),
+        ("x.wav", [&wav(8000, 1, 0)[..], b"LIST\0\0\x02\0", &[0; 2 << 16]].concat(), ""),
         ("x.ogg", ogg(48_001, 1, 8), "48001 Hz"),
         ("x.ogg", ogg(8000, 3, 8), "3 channels"),
         ("x.ogg", wav(8000, 1, 8), "not Ogg Vorbis"),

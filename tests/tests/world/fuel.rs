@@ -1,10 +1,9 @@
 //! What real mods are charged, against what they do.
 
 use pipit_core::{Limits, Side};
-use pipit_tests::{Metered, Mod, Workshop, assert_has, raw_server};
+use pipit_tests::{Metered, Mod, Workshop, assert_has, demo, raw_server};
 
 use crate::cast::with_model;
-use crate::demo::demo;
 
 #[test]
 fn the_demo_pays_for_what_it_runs() {

@@ -7,7 +7,6 @@ mod colliders;
 mod contact_room;
 mod contacts;
 mod content;
-mod demo;
 mod engine;
 mod entities;
 mod fuel;

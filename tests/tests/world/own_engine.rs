@@ -4,10 +4,9 @@ use std::mem::take;
 
 use pipit_core::{Aim, LeaveReason, Loader};
 use pipit_reference::{Driver, Scenario};
-use pipit_tests::{Mod, Workshop, assert_has};
+use pipit_tests::{Mod, Workshop, assert_has, demo};
 
 use crate::cast::{CUBE, assert_lines, cast, centre, east_from, props, solo, v};
-use crate::demo::demo;
 use crate::engine::{Engine, Rig};
 
 fn rails(script: &str) -> Rig {

@@ -2,10 +2,9 @@
 
 use pipit_core::{Level, PlayerId};
 use pipit_reference::{Failure, Scenario};
-use pipit_tests::{Game, Mod, Workshop, assert_has};
+use pipit_tests::{Game, Mod, Workshop, assert_has, demo};
 
 use crate::cast::{STANDING, assert_lines, assert_near, cast, centre, props, v};
-use crate::demo::demo;
 
 const ADA: &str = r#"{ join = "ada" },"#;
 

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use pipit_core::Diagnostic;
+use pipit_core::inspect::is_build_folder;
 use pipit_core::platform::{Content, ContentError, EntryKind};
 
 /// Files and folders that are looked at. A link that leads in a circle ends here at the latest.
@@ -25,7 +26,8 @@ pub(crate) fn under(content: &dyn Content, folder: &str) -> Result<Files, Diagno
                 _ if entries > ENTRIES_MAX || name.starts_with('.') => {}
                 EntryKind::File => _ = files.insert(path.clone(), content.modified(&path)),
                 // A pack names a folder once for each file in it.
-                EntryKind::Folder if name == "target" || open.last() == Some(&path) => {}
+                EntryKind::Folder if open.last() == Some(&path) => {}
+                EntryKind::Folder if is_build_folder(content, &inner, name) => {}
                 EntryKind::Folder => open.push(path),
             }
         });

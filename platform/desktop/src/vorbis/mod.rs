@@ -45,6 +45,10 @@ fn samples(file: &[u8], channels: u16, count: usize) -> Result<Vec<i16>, Box<dyn
             let frames = (0..planes[0].len()).flat_map(|at| planes.iter().map(move |it| it[at]));
             samples.extend(frames.take(count - samples.len()));
         }
+        // A tag may follow.
+        if packet.last_in_stream() {
+            break;
+        }
     }
     Ok(samples)
 }

@@ -108,14 +108,22 @@ fn a_save_goes_from_a_board_to_the_desktop_and_back() {
     let first = "{ join = 'ada' }, { join = 'bo' }, { wait = 9 }, { player = 'ada', place = [2, 0, 2] },
         { player = 'ada', use = [2, 1.3, 0.4] }, { player = 'bo', place = [0, 3, -5] }, { wait = 9 }";
     let second = "{ wait = 50 }, { player = 'bo', press = 'key:f' }, { expect-log = 'banked' }";
-    for (name, steps) in [("first", first), ("second", second), ("both", &format!("{first}, {second}"))] {
+    for (name, steps) in
+        [("first", first), ("second", second), ("both", &format!("{first}, {second}"))]
+    {
         desk.write(name, format!("steps = [{steps}]"));
     }
     desk.pipit("pack --output pack").exits(0);
-    let here = |words: &str| desk.pipit(&format!("run --content pack --profile micro {words}")).exits(0).transcript();
+    let here = |words: &str| {
+        desk.pipit(&format!("run --content pack --profile micro {words}")).exits(0).transcript()
+    };
     let whole = here("--scenario both");
     for board in boards.built() {
-        let there = |words| Outcome::of(&mut desk.command(Boards::SCRIPT, &format!("{board} {words}"))).exits(0).transcript();
+        let there = |words| {
+            Outcome::of(&mut desk.command(Boards::SCRIPT, &format!("{board} {words}")))
+                .exits(0)
+                .transcript()
+        };
         there("pack first micro+save");
         assert_eq!(here("--scenario second --resume board.save"), whole);
         let theirs = desk.read("board.save");

@@ -206,3 +206,11 @@ fn it_says_how_to_move_a_mod_from_the_earlier_contract() {
         pipit_tests::assert_has(&messages, &[change]);
     }
 }
+
+#[test]
+fn a_spawn_point_with_nothing_beneath_it_is_a_warning() {
+    let (desk, map) = (Desk::with_demo(), "workshop/pipit/yard/map.toml");
+    assert!(!desk.pipit("check").exits(0).stdout.contains("stand on"));
+    desk.write(map, "[map]\ngltf = 'yard.glb'\nspawn_points = [{ position = [900, 1, 0] }]");
+    desk.pipit("check").exits(0).says(&["[900, 1, 0] has nothing to stand on", "`col_`"]);
+}

@@ -13,6 +13,7 @@ mod health;
 mod inside;
 mod ironlark;
 mod matrix;
+mod near_misses;
 mod net;
 mod new;
 #[cfg(target_os = "linux")]

@@ -110,7 +110,8 @@ fn a_pack_is_written_through_a_link_and_never_over_a_socket() {
     desk.pipit("pack --output link").exits(0);
     assert!(desk.path("link").is_symlink() && Pack::open(&desk.read("p")).is_ok());
     let _socket = UnixListener::bind(desk.path("socket")).unwrap();
-    desk.pipit("pack --output socket").exits(1).says(&["not a regular file"]);
+    desk.pipit("pack --output socket").exits(1).says(&["cannot be written"]);
+    assert!(!desk.path("socket").is_file());
 }
 
 #[test]
@@ -136,3 +137,36 @@ const SAMPLE_PATHS: [&str; 9] = [
     "workshop/pipit/yard/mod.toml",
     "workshop/pipit/yard/yard.glb",
 ];
+
+#[test]
+fn a_scene_goes_in_from_any_folder_and_an_earlier_pack_does_not() {
+    for place in ["models/target", "target", ".hidden"] {
+        let (desk, door) = (Desk::with_demo(), "workshop/pipit/door");
+        let manifest = String::from_utf8(desk.read(&format!("{door}/mod.toml"))).unwrap();
+        desk.write(
+            &format!("{door}/mod.toml"),
+            manifest.replace("door.glb", &format!("{place}/door.glb")),
+        );
+        desk.write(&format!("{door}/{place}/door.glb"), desk.read(&format!("{door}/door.glb")));
+        let [first, second] = [(); 2].map(|()| {
+            desk.pipit(&format!("pack --output {door}/p")).exits(0);
+            desk.read(&format!("{door}/p"))
+        });
+        assert!(first == second);
+        desk.pipit(&format!("run --content {door}/p --ticks 1 --strict")).exits(0);
+    }
+}
+
+#[test]
+fn nothing_broken_is_packed_but_a_game_may_have_its_own_models() {
+    const SCENE: &str = "workshop/pipit/door/door.glb";
+    for (path, kept) in [(DOOR, 1000), (SCENE, 100), ("config/server.toml", 4)] {
+        let desk = Desk::with_demo();
+        desk.write("config/server.toml", "[session]");
+        desk.write(path, &desk.read(path)[..kept]).pipit("pack --output p").exits(1).says(&[path]);
+        assert!(!desk.path("p").exists());
+    }
+    let desk = Desk::with_demo();
+    fs::remove_file(desk.path(SCENE)).unwrap();
+    desk.pipit("pack --output p").exits(0).says(&["warning", SCENE]);
+}

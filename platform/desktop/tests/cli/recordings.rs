@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use pipit_tests::Mod;
 
-use crate::support::{Desk, PIPIT, REPOSITORY};
+use crate::support::{Desk, PIPIT, REPOSITORY, files_under};
 
 fn counter(third: &str) -> Mod {
     Mod::new("test:a").server(&format!("tick: random\ntick@3: {third}"))
@@ -60,6 +60,7 @@ fn another_fuel_model_is_a_warning_and_another_file_an_error() {
     for (bytes, cause) in [
         (with(8, 9), "version 9"),
         (with(16, 99), "damaged at byte 16"),
+        (with(whole.len() / 2, !whole[whole.len() / 2]), "damaged at byte"),
         (whole[..1000].to_vec(), "while its session is loading"),
         (b"steps = []".to_vec(), "not a recording"),
     ] {
@@ -67,6 +68,20 @@ fn another_fuel_model_is_a_warning_and_another_file_an_error() {
     }
     desk.pipit("run --record r").exits(1).says(&["it holds something else"]);
     assert_eq!(desk.read("r"), b"steps = []");
+}
+
+#[test]
+fn a_start_that_is_refused_leaves_every_earlier_file() {
+    let (desk, files) = (Desk::with([counter("log third")]), "--record r --trace t --flamegraph f");
+    desk.pipit(&format!("run --ticks 5 {files}")).exits(0);
+    let all = || {
+        Vec::from_iter(files_under(&desk.path("")).iter().map(|it| desk.read(it.to_str().unwrap())))
+    };
+    let before = all();
+    for slip in ["--gamemode test:b", "--players 999"] {
+        desk.pipit(&format!("run --ticks 1 {slip} {files}")).exits(1);
+        assert!(all() == before, "{slip}");
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -86,8 +101,9 @@ fn each_sample_replays_whole_with_the_fuel_of_its_model() {
         // One mod that is paused in every tick, so that each event's tick depends on the prices.
         ("fuel-1", 40, 0x77d1_b38a_a990_ea77, 80_025_920),
         ("fuel-2", 40, 0xbcd1_5156_acdb_c8e2, 80_285_299),
-        ("host", 43, 0xc3c3_40af_30ba_8c03, 0),
-        ("joiner", 41, 0x27bc_7fb3_5bcf_0eec, 0),
+        // These two are of version 2.
+        ("host", 60, 0x2ad9_f694_3517_ff69, 0),
+        ("joiner", 41, 0xd260_7332_baac_3572, 0),
     ] {
         let path = Path::new(REPOSITORY).join(format!("tests/samples/{name}.recording"));
         let bytes = fs::read(&path).unwrap();

@@ -8,7 +8,10 @@ use pipit_tests::{Mod, Record, Workshop};
 use crate::support::{Desk, files_under};
 
 fn dice() -> Mod {
-    Mod::new("test:a").server("tick: random\nleave: trace").client("tick: random\ninput: trace").input("go", &["key:f"])
+    Mod::new("test:a")
+        .server("tick: random\nleave: trace")
+        .client("tick: random\ninput: trace")
+        .input("go", &["key:f"])
 }
 
 #[test]
@@ -17,10 +20,17 @@ fn a_resumed_run_has_its_players_and_the_transcript_of_one_that_never_stopped() 
     let whole = desk.pipit("run --players 2 --seed 4 --ticks 30").exits(0).transcript();
     desk.pipit("run --players 2 --seed 4 --ticks 10 --save s").exits(0);
     desk.pipit("run --resume s --ticks 20 --save s --players 2").exits(0);
-    let resumed = desk.pipit("run --resume s --ticks 30 --record r").exits(0).says(&["client:player2"]);
+    let resumed =
+        desk.pipit("run --resume s --ticks 30 --record r").exits(0).says(&["client:player2"]);
     assert_eq!(resumed.transcript(), whole);
-    assert_eq!(Desk::empty().write("r", desk.read("r")).pipit("replay r").exits(0).transcript(), whole);
-    assert_eq!(desk.pipit("host --listen 127.0.0.1:0 --resume s --ticks 30").exits(0).transcript(), whole);
+    assert_eq!(
+        Desk::empty().write("r", desk.read("r")).pipit("replay r").exits(0).transcript(),
+        whole
+    );
+    assert_eq!(
+        desk.pipit("host --listen 127.0.0.1:0 --resume s --ticks 30").exits(0).transcript(),
+        whole
+    );
 
     desk.write("more.toml", "steps = [{ join = 'player1' }, { player = 'player2', press = 'key:f' }, { expect-log = 'input' }]");
     desk.pipit("run --resume s --scenario more.toml").exits(0);
@@ -39,7 +49,10 @@ fn a_run_plays_on_for_an_open_call_and_then_names_its_half() {
     let brief = sleeper(1000).pipit("run --ticks 5 --save s").exits(0).says(&["62 ticks"]);
     assert_eq!(brief.stderr, "");
     let desk = sleeper(60_000);
-    desk.pipit("run --ticks 5 --save s").exits(0).says(&["605 ticks"]).says(&["warning: test:a", "server half restarts"]);
+    desk.pipit("run --ticks 5 --save s")
+        .exits(0)
+        .says(&["605 ticks"])
+        .says(&["warning: test:a", "server half restarts"]);
     desk.pipit("run --resume s --ticks 610 --strict").exits(0).says(&["test:a restarts"]);
 }
 
@@ -48,7 +61,8 @@ fn what_is_refused_names_the_cause_and_leaves_the_old_save() {
     let desk = Desk::with([dice()]);
     desk.pipit("run --ticks 3 --profile handheld --save s").exits(0);
     let whole = desk.read("s");
-    desk.write("cut", &whole[..99]).write("fails.toml", "steps = [{ expect-log = 'never', within = 1 }]");
+    desk.write("cut", &whole[..99])
+        .write("fails.toml", "steps = [{ expect-log = 'never', within = 1 }]");
     let files = files_under(&desk.path(""));
     for (words, status, cause) in [
         ("run --resume s --save s", 1, "resume it with `--profile handheld`"),
@@ -64,7 +78,11 @@ fn what_is_refused_names_the_cause_and_leaves_the_old_save() {
     }
     assert!(desk.read("s") == whole && files_under(&desk.path("")) == files);
     let changed = Desk::with([dice().version("0.2.0")]);
-    changed.write("s", whole).pipit("run --resume s --profile handheld").exits(1).says(&["`test:a` is 0.2.0"]);
+    changed
+        .write("s", whole)
+        .pipit("run --resume s --profile handheld")
+        .exits(1)
+        .says(&["`test:a` is 0.2.0"]);
 }
 
 #[cfg(target_os = "linux")]
@@ -78,7 +96,9 @@ fn either_signal_saves_before_players_leave_and_ends_the_trace() {
         let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         assert!(lines.any(|line| line.contains("client:player1")));
-        assert!(desk.command("kill", &format!("-{signal} {}", child.id())).status().unwrap().success());
+        assert!(
+            desk.command("kill", &format!("-{signal} {}", child.id())).status().unwrap().success()
+        );
         let last = lines.last().unwrap();
         assert!(child.wait().unwrap().success());
         assert!(serde_json::from_slice::<serde_json::Value>(&desk.read("t")).is_ok());
@@ -92,7 +112,11 @@ fn a_test_that_keeps_resuming_has_the_same_outcome() {
     let desk = Desk::with_demo();
     desk.write("scenarios/demo.toml", desk.read("scenario.toml"));
     let [plain, resumed] = ["", "--resume-every 25"].map(|flag| {
-        let mut outcome = desk.pipit(&format!("test demo --json --profile micro {flag}")).exits(0).json_lines().remove(0);
+        let mut outcome = desk
+            .pipit(&format!("test demo --json --profile micro {flag}"))
+            .exits(0)
+            .json_lines()
+            .remove(0);
         assert!(outcome["command"].take().as_str().unwrap().ends_with(flag));
         outcome
     });
@@ -119,6 +143,7 @@ fn a_flight_recording_replays_with_its_content_to_the_line_that_failed() {
     assert_eq!(replay.stderr, "");
     let lines = replay.json_lines();
     assert!(lines.iter().all(|line| line["tick"] != 1000));
-    assert!(lines.iter().any(|line| line["tick"] == 2000 && line["backtrace"].to_string().contains("panic")));
+    assert!(lines.iter().any(|line| line["tick"] == 2000
+        && line["backtrace"]["frames"].as_array().is_some_and(|it| it.len() > 2)));
     assert_eq!(replay.summary()["transcript"], format!("{:016x}", session.transcript()));
 }

@@ -1,6 +1,8 @@
-//! Reads positions and indices out of buffers, once their ranges have been checked.
+//! Reads positions, indices and matrices out of buffers, once their ranges have been checked.
 
 use alloc::format;
+
+use glamx::DMat4;
 
 use super::buffers::Buffers;
 use super::document::{Document, Element};
@@ -48,6 +50,21 @@ impl Elements {
             _ => return Err(Error::Accessor { index, fault: "holds indices of the wrong type" }),
         };
         Self::locate(document, index, element_bytes, buffers)
+    }
+
+    pub(super) fn first_matrix(
+        document: &Document,
+        index: u32,
+        buffers: &mut Buffers,
+    ) -> Result<DMat4, Error> {
+        let accessor = look_up(&document.accessors, "accessor", index)?;
+        if (&accessor.element, accessor.component_type) != (&Element::Mat4, FLOAT) {
+            return Err(Error::Accessor { index, fault: "holds matrices of the wrong type" });
+        }
+        let (floats, _) = Self::locate(document, index, 64, buffers)?.bytes(buffers, 0).as_chunks();
+        Ok(DMat4::from_cols_array(&core::array::from_fn(|at| {
+            f32::from_le_bytes(floats[at]).into()
+        })))
     }
 
     /// `None` past the last one.

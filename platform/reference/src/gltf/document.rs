@@ -43,6 +43,7 @@ pub(super) struct Document<'a> {
     pub(super) scenes: Vec<Scene>,
     pub(super) nodes: Vec<Node>,
     pub(super) meshes: Vec<Mesh>,
+    pub(super) skins: Vec<Skin>,
     pub(super) materials: Vec<Material>,
     pub(super) accessors: Vec<Accessor>,
     pub(super) buffer_views: Vec<BufferView>,
@@ -62,10 +63,18 @@ pub(super) struct Node {
     pub(super) name: Box<str>,
     pub(super) children: Box<[u32]>,
     pub(super) mesh: Option<u32>,
+    pub(super) skin: Option<u32>,
     pub(super) matrix: Option<Box<[f32; 16]>>,
     pub(super) translation: [f32; 3],
     pub(super) rotation: Option<[f32; 4]>,
     pub(super) scale: Option<[f32; 3]>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub(super) joints: Box<[u32]>,
+    pub(super) inverse_bind_matrices: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -119,6 +128,7 @@ pub(super) struct Accessor {
 pub(super) enum Element {
     Scalar,
     Vec3,
+    Mat4,
     #[serde(other)]
     Other,
 }

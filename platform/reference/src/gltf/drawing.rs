@@ -15,6 +15,7 @@ use super::error::{Error, look_up};
 use super::geometry::{COLLISION_PREFIX, Instance, Surface};
 use super::nodes::{self, Visit};
 use super::parts::material_color;
+use super::skins::Skins;
 use super::{Corners, Limits, Purpose};
 
 /// What is seen of a glTF file: its triangles and base colours, with no textures, skins or animations.
@@ -90,7 +91,14 @@ impl Drawing {
         let document = &Document::parse(container.json, limits.file_bytes)?;
         let mut buffers =
             Buffers::new(document, container.binary, content, path, limits.file_bytes);
-        let (mut parts, instances) = arrange(document, &nodes::flatten(document)?, purpose);
+        let visits = &nodes::flatten(document)?;
+        let ((mut parts, mut instances), skins) =
+            (arrange(document, visits, purpose), Skins::new(document, visits)?);
+        for (_, Instance { node, to_scene, .. }) in &mut instances {
+            if let Some(pose) = skins.pose(document, *node, &mut buffers)? {
+                *to_scene *= skins.frame(*node).inverse() * pose;
+            }
+        }
 
         // As for collision, each mesh is read once, and all are counted before any is copied.
         let mut meshes: Vec<Option<(Vec<Patch>, u64)>> = Vec::new();

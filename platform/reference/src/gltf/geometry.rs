@@ -10,6 +10,7 @@ use super::buffers::Buffers;
 use super::document::{Document, Mesh, Primitive};
 use super::error::{Error, look_up};
 use super::nodes::{Visit, lineage};
+use super::skins::Skins;
 use super::{Corners, Purpose};
 
 pub(super) const COLLISION_PREFIX: &str = "col_";
@@ -61,7 +62,10 @@ pub(super) fn collect(
     }
     let mut triangles = Vec::new();
     triangles.try_reserve_exact(count as usize)?;
-    for instance in instances(document, visits, purpose)? {
+    let skins = Skins::new(document, visits)?;
+    for mut instance in instances(document, visits, purpose)? {
+        instance.to_scene =
+            skins.pose(document, instance.node, buffers)?.unwrap_or(instance.to_scene);
         for surface in meshes[instance.mesh as usize].iter().flat_map(|(surfaces, _)| surfaces) {
             for triangle in surface.triangles(&instance, buffers) {
                 triangles.push(triangle?.0);

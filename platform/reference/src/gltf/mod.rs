@@ -10,6 +10,7 @@ mod geometry;
 mod models;
 mod nodes;
 mod parts;
+mod skins;
 
 use alloc::{string::String, vec::Vec};
 

@@ -139,3 +139,29 @@ fn what_only_changes_the_look_is_ignored() {
         .set("/buffers/1", json!({ "uri": "animation-that-is-missing.bin", "byteLength": 4 }));
     assert_is_the_square(&gltf.files());
 }
+
+#[test]
+fn a_skinned_mesh_goes_where_its_joint_puts_it_whatever_its_own_node_says() {
+    // One exporter undoes the armature's scale in the bind matrix, and another leaves it to the vertices.
+    for (vertex_scale, unbinding) in [(1.0, 100.0_f32), (100.0, 1.0)] {
+        let mut gltf = Gltf::of(&floor(vertex_scale, 2.0 * vertex_scale));
+        let offset = gltf.buffer.len();
+        let diagonal = [unbinding, unbinding, unbinding, 1.0];
+        gltf.buffer.extend(
+            (0..16).flat_map(|at| if at % 5 == 0 { diagonal[at / 5] } else { 0.0 }.to_le_bytes()),
+        );
+        let armature = json!({ "scale": [0.01, 0.01, 0.01], "children": [1, 2] });
+        let gltf = gltf
+            .set("/bufferViews/1", json!({ "buffer": 0, "byteOffset": offset, "byteLength": 64 }))
+            .set(
+                "/accessors/1",
+                json!({ "bufferView": 1, "componentType": 5126, "count": 1, "type": "MAT4" }),
+            )
+            .set(
+                "/nodes",
+                json!([armature, { "mesh": 0, "skin": 0, "translation": [900, 0, 0] }, {}]),
+            )
+            .set("/skins", json!([{ "joints": [2], "inverseBindMatrices": 1 }]));
+        assert_is_the_square(&gltf.files());
+    }
+}

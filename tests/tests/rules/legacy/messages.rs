@@ -199,7 +199,9 @@ fn a_joiner_needs_no_server_half_to_call_and_to_hear() {
 
 #[test]
 fn channels_and_their_subscribers_go_on_from_a_save() {
-    let workshop = unhurried([old("update: emit bell ding"), other("init: subscribe bell\nsignal: trace")]).savable();
+    let workshop =
+        unhurried([old("update: emit bell ding"), other("init: subscribe bell\nsignal: trace")])
+            .savable();
     let mut game = workshop.clone().start();
     game.steps(2);
     let mut resumed = crate::saves::assert_goes_on(workshop, game, |it| _ = it.steps(1));

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use pipit_core::Escaped;
+use pipit_core::{Diagnostic, Escaped};
 
 use crate::author::files;
 use crate::author::root::Root;
 use crate::error::Error;
+use crate::near_miss;
 
 pub(super) struct Case {
     /// As in `ada:greeter/wave`, or just `wave` outside any mod.
@@ -26,10 +27,17 @@ pub(super) fn find(root: &Root, filter: Option<&str>) -> Result<Vec<Case>, Error
             Some(id) => (format!("{}/scenarios", root.folder_of(id)), format!("{id}/")),
             None => ("scenarios".into(), String::new()),
         };
-        cases.extend(files::under(&root.content, &folder)?.into_keys().filter_map(|path| {
-            let name = format!("{prefix}{}", path[folder.len() + 1..].strip_suffix(".toml")?);
-            Some(Case { name, path, mod_id: mod_id.clone() })
-        }));
+        for path in files::under(&root.content, &folder)?.into_keys() {
+            if let Some(name) = path[folder.len() + 1..].strip_suffix(".toml") {
+                cases.push(Case { name: format!("{prefix}{name}"), path, mod_id: mod_id.clone() });
+            } else if near_miss::plain(&path).ends_with(".toml") {
+                return Err(Diagnostic::new(
+                    &path,
+                    "a scenario's name must end in `.toml`; rename it",
+                )
+                .into());
+            }
+        }
     }
     let Some(example) = cases.first().map(|case| Escaped(&case.name).to_string()) else {
         let advice = "put one in `workshop/<author>/<mod>/scenarios/<name>.toml`";

@@ -2,9 +2,10 @@
 
 use std::{fs, path::Path};
 
-use pipit_tests::{Mod, compile_schema};
+use crate::{Mod, compile_schema};
 
-pub(crate) fn demo() -> [Mod; 4] {
+/// The yard, the keeper, the door and the HUD.
+pub fn demo() -> [Mod; 4] {
     ["yard", "keeper", "door", "hud"].map(shipped)
 }
 
