@@ -52,15 +52,16 @@ impl Token {
             } else if was_given {
                 return write!(f, "joiners need the same {VARIABLE}");
             }
-            write!(
-                f,
-                "whoever has the token can join, so pass this line on privately:\n  {VARIABLE}="
-            )?;
-            self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
-            match address.ip().is_unspecified() {
-                true => write!(f, " pipit join THIS-MACHINE:{}", address.port()),
-                false => write!(f, " pipit join {address}"),
-            }
+            let digits = String::from_iter(self.0.map(|byte| format!("{byte:02x}")));
+            let join = match address.ip().is_unspecified() {
+                true => format!("pipit join THIS-MACHINE:{}", address.port()),
+                false => format!("pipit join {address}"),
+            };
+            // A joiner's shell need not be the host's.
+            writeln!(f, "whoever has the token can join, so pass a line on privately.")?;
+            writeln!(f, "On Linux or macOS:\n  {VARIABLE}={digits} {join}")?;
+            writeln!(f, "In PowerShell:\n  $env:{VARIABLE}='{digits}'; {join}")?;
+            write!(f, "In cmd:\n  set {VARIABLE}={digits} && {join}")
         })
     }
 }
@@ -81,9 +82,26 @@ mod tests {
         assert!(!token.invitation(far, true).to_string().contains("PIPIT_TOKEN="));
         let invitation = token.invitation(far, false).to_string();
         let (digits, command) = invitation.split_once("PIPIT_TOKEN=").unwrap().1.split_at(64);
-        assert_eq!((Token::parse(digits), command), (Some(token), " pipit join THIS-MACHINE:9"));
+        assert_eq!(Token::parse(digits), Some(token));
+        assert!(command.starts_with(" pipit join THIS-MACHINE:9\n"));
         for wrong in [&digits[1..], &digits[2..], &"0".repeat(64), &"é".repeat(32)] {
             assert_eq!(Token::parse(wrong), None);
         }
+    }
+
+    #[test]
+    fn this_systems_shell_takes_the_token_from_its_line() {
+        let (shell, flag, heading, show) = match cfg!(windows) {
+            true => ("cmd", "/c", "In cmd:", "set PIPIT_TOKEN"),
+            false => ("sh", "-c", "On Linux or macOS:", "env"),
+        };
+        let (token, address) = (Token([7; _]), "192.0.2.7:9".parse().unwrap());
+        let invitation = token.invitation(address, false).to_string();
+        let line = invitation.lines().skip_while(|line| *line != heading).nth(1).unwrap();
+        let line = line.trim().replace("pipit join 192.0.2.7:9", show);
+        let shown = std::process::Command::new(shell).args([flag, &line]).output().unwrap().stdout;
+        let shown = String::from_utf8_lossy(&shown);
+        let value = shown.lines().find_map(|line| line.strip_prefix("PIPIT_TOKEN="));
+        assert_eq!(value.and_then(Token::parse), Some(token));
     }
 }

@@ -29,5 +29,4 @@ mod steps;
 mod support;
 mod test;
 mod trace;
-#[cfg(unix)]
 mod watch;
