@@ -179,6 +179,13 @@ impl<H> Linked<H> {
         self.instances_made = self.instances_made.wrapping_add(1);
         Instance::new(self.plan.clone(), self.instances_made)
     }
+
+    /// Whether its instances have state that no save can hold.
+    #[doc(hidden)]
+    pub fn changes_tables(&self) -> bool {
+        let exposed = self.plan.compiled.as_ref().and_then(|it| it.exposed.as_ref());
+        exposed.is_none_or(|it| it.changes_tables)
+    }
 }
 
 impl ItemName {

@@ -8,7 +8,7 @@ use pipit_core::{Event, Limits, Loader, Options, Save, Side};
 use pipit_reference::Reference;
 use pipit_tests::{Mod, RUNAWAYS, Workshop, raw_server};
 
-const ROUNDS: usize = 41;
+const ROUNDS: usize = 15;
 
 struct Quiet;
 
@@ -99,8 +99,8 @@ fn main() {
         ("the demo, micro", Limits::MICRO, measure(demo(), Limits::MICRO)),
         ("the demo, handheld", Limits::HANDHELD, measure(demo(), Limits::HANDHELD)),
         ("the demo, desktop", desktop, measure(demo(), desktop)),
-        ("3 mods", desktop, measure(mods(3), desktop)),
-        ("30 mods", desktop, measure(mods(30), desktop)),
+        ("2 mods", desktop, measure(mods(2), desktop)),
+        ("20 mods", desktop, measure(mods(20), desktop)),
         ("200 entities", desktop, measure(crates(200), desktop)),
         ("2000 entities", desktop, measure(crates(2000), desktop)),
     ] {

@@ -40,3 +40,11 @@ pub use tamper::Tamperer;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/porting.md")]
 struct PortingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/saves.md")]
+struct SavesGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/recordings.md")]
+struct RecordingsGuide;

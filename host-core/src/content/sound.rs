@@ -176,8 +176,8 @@ fn vorbis(file: &SoundFile<'_>) -> Result<SoundInfo, String> {
         return Err("it is not Ogg Vorbis; export it as that, or as WAV".into());
     }
     // A recording of version 1 lacks this byte, so the largest that the format allows stands in.
-    let block_bits = file.at(identification + 28).map_or(13, |[sizes]| sizes >> 4);
-    let packet_frames_max = 1 << block_bits >> 1;
+    let [sizes] = file.at(identification + 28).unwrap_or([0xdd]);
+    let packet_frames = [sizes & 15, sizes >> 4].map(|block_bits| 1 << block_bits >> 1);
     let (stream, mut previous, mut start, mut end) = (file.u32(page + 14)?, page, None, i64::MIN);
     while page < file.bytes {
         match file.at(page) {
@@ -196,10 +196,10 @@ fn vorbis(file: &SoundFile<'_>) -> Result<SoundInfo, String> {
         file.fill(page + PAGE_HEADER_BYTES, &mut segments)?;
         // Headers are at 0, and a page on which no packet ends is at -1.
         if let position @ (..-1 | 1..) = i64::from_le_bytes(file.at(page + 6)?) {
-            let packets = segments.iter().filter(|&&length| length < u8::MAX).count() as i64;
-            let frames_max = packets * packet_frames_max;
-            let starts_at_0 = (0..=frames_max).contains(&position);
-            start.get_or_insert(if starts_at_0 { 0 } else { position.saturating_sub(frames_max) });
+            if start.is_none() {
+                let body = page + PAGE_HEADER_BYTES + segments.len() as u64;
+                start = Some(vorbis_start(file, body, &segments, position, packet_frames));
+            }
             end = end.max(position);
         }
         previous = page;
@@ -215,4 +215,25 @@ fn vorbis(file: &SoundFile<'_>) -> Result<SoundInfo, String> {
         channels,
         start.map_or(0, |it| end.abs_diff(it)),
     ))
+}
+
+/// Where the first page of sound starts, given where it ends. `packet_frames` is for short and long blocks.
+fn vorbis_start(
+    file: &SoundFile<'_>,
+    mut at: u64,
+    segments: &[u8],
+    end: i64,
+    packet_frames: [i64; 2],
+) -> i64 {
+    let packets =
+        segments.split_inclusive(|&it| it < u8::MAX).filter(|it| !it.ends_with(&[u8::MAX]));
+    if (0..=packets.clone().count() as i64 * packet_frames[1]).contains(&end) {
+        return 0;
+    }
+    packets.fold(end, |start, segments| {
+        // Encoders have two modes, of which the second is long. A packet's second bit picks one.
+        let mode = file.at(at).map_or(1, |[first]| first >> 1 & 1);
+        at += segments.iter().map(|&it| u64::from(it)).sum::<u64>();
+        start.saturating_sub(packet_frames[usize::from(mode)])
+    })
 }

@@ -8,7 +8,7 @@ use pipit_interp::room::NoRoom;
 use xxhash_rust::xxh64::{Xxh64, xxh64};
 
 use crate::base::{Limits, Side};
-use crate::content::{Installed, document, find_half, gltf};
+use crate::content::{Installed, document, find_half, find_sound, gltf};
 use crate::net::Fingerprint;
 use crate::platform::{Content, ContentError, Services, read_file};
 
@@ -57,6 +57,18 @@ pub(super) fn hash_half(
     };
     let file = read(services.content, &path, limits.component_bytes_max)?;
     Ok(Some(file.map_or(0, |bytes| xxh64(&bytes, 0))))
+}
+
+pub(super) fn hash_sounds(content: &dyn Content, installed: &Installed) -> u64 {
+    let mut hash = Xxh64::default();
+    for name in &installed.manifest.sounds {
+        // In milliseconds, since a port may have them at another rate.
+        let info = find_sound(content, &installed.folder, name).ok().map(|it| it.1);
+        hash.update(
+            &info.map_or(0, |it| it.frames * 1000 / u64::from(it.sample_rate)).to_le_bytes(),
+        );
+    }
+    hash.digest()
 }
 
 fn hash_toml(content: &dyn Content, path: &str, limits: &Limits) -> Hashed {

@@ -6,7 +6,7 @@ use core::mem;
 use pipit_interp::room::NoRoom;
 
 use super::draft::Draft;
-use super::fingerprint::{fingerprint, hash_half};
+use super::fingerprint::{fingerprint, hash_half, hash_sounds};
 use super::{LoadError, Loader, Progress};
 use crate::base::save::{Flaw, Got, Known, Reader};
 use crate::base::{Limits, Side};
@@ -258,6 +258,7 @@ impl Draft {
                 version: installed.manifest.version.to_string(),
                 fingerprint: fingerprint(services, installed, limits)?,
                 server_half: hash_half(services, installed, Side::Server, limits)?,
+                sounds: hash_sounds(services.content, installed),
             });
         }
         Ok(())

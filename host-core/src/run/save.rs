@@ -7,7 +7,7 @@ use pipit_interp::room::NoRoom;
 use super::lifecycle::Lifecycle;
 use super::state::{Runner, State};
 use crate::base::save::{Bits, Got, HAS_SAVES, Known, Put, Reader, Writer, sound};
-use crate::base::{HalfId, RealmId};
+use crate::base::{HalfId, RealmId, Side};
 use crate::contract::Host;
 use crate::event::{EventKind, Level};
 use crate::journal::Pen;
@@ -44,6 +44,7 @@ impl State {
         self.realms.local().flat_map(|realm| self.realms.halves_of(realm))
     }
 
+    #[cfg(feature = "save")]
     pub(crate) fn save(
         &self,
         services: &Services<'_>,
@@ -69,16 +70,18 @@ impl State {
             return Err(SaveError::Joiner);
         }
         let identity = self.identity.as_ref().ok_or(SaveError::NotSavable)?;
-        match self
-            .halves()
-            .find(|&id| self.realms[id].guest.as_ref().is_some_and(|it| it.changes_tables()))
-        {
-            Some(id) => Err(SaveError::Tables {
-                mod_id: self.catalog.mod_id(id).into(),
-                side: id.realm.side(),
-            }),
-            None => Ok(identity),
+        // By their code, so that a port learns of a client half before any player has joined.
+        for side in Side::BOTH {
+            for (facts, program) in self.catalog.halves(side).iter().zip(self.programs.of(side)) {
+                if program.as_ref().is_some_and(|it| it.linked.changes_tables()) {
+                    return Err(SaveError::Tables {
+                        mod_id: self.catalog[facts.owner].id.clone(),
+                        side,
+                    });
+                }
+            }
         }
+        Ok(identity)
     }
 
     fn write(

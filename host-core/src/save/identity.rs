@@ -26,13 +26,15 @@ pub(crate) struct ModPrint {
     pub(crate) version: String,
     pub(crate) fingerprint: Fingerprint,
     pub(crate) server_half: Option<u64>,
+    /// Of their lengths, which is all that a session knows of them.
+    pub(crate) sounds: u64,
 }
 
 /// A mod's id, its version, and the hashes of its parts.
-type SavedPrint<'a> = (&'a str, &'a str, [Option<Bits>; 6]);
+type SavedPrint<'a> = (&'a str, &'a str, [Option<Bits>; 7]);
 
 impl ModPrint {
-    fn parts(&self) -> [(&'static str, Option<u64>); 6] {
+    fn parts(&self) -> [(&'static str, Option<u64>); 7] {
         let Fingerprint { manifest, protocol, client_half, map, models } = self.fingerprint;
         [
             ("`mod.toml`", manifest),
@@ -41,6 +43,7 @@ impl ModPrint {
             ("client half", client_half),
             ("`map.toml`", map),
             ("models", models),
+            ("sounds", Some(self.sounds)),
         ]
     }
 

@@ -95,5 +95,8 @@ fn beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let folder = real.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     // Made like any other file, since a temporary one would stay readable by its owner alone.
     let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(earlier) = real.metadata() {
+        file.as_file().set_permissions(earlier.permissions())?;
+    }
     Ok((file, real))
 }

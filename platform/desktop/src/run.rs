@@ -155,8 +155,8 @@ impl Run<'_> {
                 .enter(&mut self.driver.watching(&mut self.platform), name)
                 .map_err(|cause| Error::Usage(format!("--name: {cause}")))?,
         }
-        if args.saves.save.is_some() {
-            save::check(&self.session, &mut self.platform)?;
+        if let Some(path) = &args.saves.save {
+            save::check(path, &self.session, &mut self.platform)?;
         }
         receipt.map_or(Ok(()), |it| it.draft.keep())?;
         self.platform.log().trace.as_mut().map_or(Ok(()), Trace::keep)?;

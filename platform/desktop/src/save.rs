@@ -52,8 +52,13 @@ impl SaveFile {
     }
 }
 
-/// Refuses now, and not at its end, a session that cannot be saved.
-pub(crate) fn check(session: &Session, platform: &mut dyn Platform) -> Result<(), Error> {
+/// Refuses now, and not at its end, a session that cannot be saved there.
+pub(crate) fn check(
+    path: &Path,
+    session: &Session,
+    platform: &mut dyn Platform,
+) -> Result<(), Error> {
+    outfile::check(path, Save::MAGIC)?;
     Ok(session.save(platform, &mut |_| {})?)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use pipit_core::platform::{Content, ContentError, Log, Platform};
-use pipit_core::{Config, Diagnostic, Loader, Options, Pack, Save, Session};
+use pipit_core::{Config, Diagnostic, Loader, Options, Pack, Session};
 use pipit_reference::{Failure, Reference, Scenario};
 
 use crate::args::RunArgs;
@@ -18,7 +18,7 @@ use crate::payloads::Payloads;
 use crate::post::{self, Post};
 use crate::save::SaveFile;
 use crate::schemas::WithSchemas;
-use crate::{demo, near_miss, outfile, stand_ins};
+use crate::{demo, near_miss, stand_ins};
 
 #[derive(Clone)]
 pub(crate) struct Setup {
@@ -50,9 +50,6 @@ impl Setup {
     /// With all that the command adds for a session. A joiner can have whatever its host might.
     pub(crate) fn to_play(args: &RunArgs, is_joining: bool) -> Result<Self, Error> {
         let mut setup = Self::new(args)?;
-        if let Some(path) = &args.saves.save {
-            outfile::check(path, Save::MAGIC)?;
-        }
         setup.resumed = args.saves.resume.as_deref().map(SaveFile::open).transpose()?;
         setup.options.is_savable = args.saves.save.is_some() || setup.resumed.is_some();
         // The demo's own scenario is for a session that starts afresh.

@@ -147,6 +147,12 @@ fn a_save_of_other_content_or_limits_names_what_differs() {
         let error = workshop.resume(&bytes).err().unwrap();
         assert_like(error, &format!("the save is of another session: {difference}"));
     }
+    let [short, long] =
+        [0.1, 0.2].map(|seconds| Workshop::of([Mod::new(A).sound("ring", seconds)]).savable());
+    assert_like(
+        long.resume(&short.start().save()).err().unwrap(),
+        "*`test:a` has changed in its sounds*",
+    );
 }
 
 #[test]

@@ -30,11 +30,6 @@ pub(crate) struct Known {
 
 #[doc(hidden)]
 impl Instance {
-    /// Whether it has state that no save can hold.
-    pub fn changes_tables(&self) -> bool {
-        self.exposed().is_none_or(|it| it.changes_tables)
-    }
-
     /// Whether its code is in the middle of something, which no save can hold either.
     pub fn is_paused(&self) -> bool {
         let state = self.store.data();
@@ -73,7 +68,10 @@ impl Instance {
         let [components, intrinsics, lifted, resources] =
             [components.len(), intrinsics.len(), lifted.len(), resources.len()].map(|it| it as u32);
         from.knowing(Known { components, intrinsics, lifted, resources }, |from| {
-            sound(!self.changes_tables() && from.get::<u32>()? == floor(&self.plan))?;
+            sound(
+                self.exposed().is_some_and(|it| !it.changes_tables)
+                    && from.get::<u32>()? == floor(&self.plan),
+            )?;
             self.set_up_again(from)?;
             self.restore_own(from)?;
             self.store.data_mut().restore(from)?;

@@ -141,6 +141,10 @@ impl Game {
     fn restart(&mut self, reason: &str) -> Result<(), Error> {
         self.stop(reason.into());
         note(reason);
+        let saves = &mut self.args.saves;
+        if saves.resume.take().is_some() && saves.save.take().is_some() {
+            super::warn("it will not be saved, since it lacks what was played before the save");
+        }
         self.source.refresh()?;
         self.desktop.content = self.source.content();
         self.start()
@@ -256,8 +260,12 @@ impl Game {
             }
         };
         let idle = join_idle(&mut session, desktop, self.args.players);
-        let savable =
-            self.args.saves.save.as_ref().map_or(Ok(()), |_| save::check(&session, desktop));
+        let savable = self
+            .args
+            .saves
+            .save
+            .as_ref()
+            .map_or(Ok(()), |path| save::check(path, &session, desktop));
         self.phase = Phase::Playing(session.into());
         self.player.id = seated.map_err(|it| Error::Usage(format!("--name: {}", Escaped(it))))?;
         desktop.speakers.listener = self.player.id;

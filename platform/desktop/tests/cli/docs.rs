@@ -111,6 +111,11 @@ fn scenarios() {
 }
 
 #[test]
+fn saves() {
+    Reader { desk: Desk::with_demo(), environment: BTreeMap::new() }.follow("saves.md");
+}
+
+#[test]
 fn every_flag_of_these_commands_has_a_row_in_the_reference() {
     let page = read_page("command-line.md");
     let section = |command: &str| {

@@ -71,12 +71,14 @@ fn what_is_refused_names_the_cause_and_leaves_the_old_save() {
         ("run --scenario fails.toml --save s", 1, "never"),
         ("run --save fails.toml", 1, "it holds something else"),
         ("run --save nowhere/s", 1, "cannot be written"),
+        ("run --save s --players 999", 1, "--players"),
         ("run --resume s --seed 1", 2, "cannot be used with"),
         ("join 127.0.0.1:1 --save s", 2, "for the host"),
     ] {
         desk.pipit(words).exits(status).says(&[cause]);
     }
     assert!(desk.read("s") == whole && files_under(&desk.path("")) == files);
+    desk.pipit("run --save x --record x").exits(1).says(&["something else"]);
     let changed = Desk::with([dice().version("0.2.0")]);
     changed
         .write("s", whole)
@@ -93,6 +95,7 @@ fn either_signal_saves_before_players_leave_and_ends_the_trace() {
     for signal in [libc::SIGINT, libc::SIGTERM] {
         let desk = Desk::with([dice()]);
         let mut command = desk.command(crate::support::PIPIT, "run --players 1 --save s --trace t");
+        desk.write("s", "").command("chmod", "600 s").status().unwrap();
         let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         assert!(lines.any(|line| line.contains("client:player1")));
@@ -101,6 +104,10 @@ fn either_signal_saves_before_players_leave_and_ends_the_trace() {
         );
         let last = lines.last().unwrap();
         assert!(child.wait().unwrap().success());
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&desk.path("s").metadata().unwrap()) & 0o777,
+            0o600
+        );
         assert!(serde_json::from_slice::<serde_json::Value>(&desk.read("t")).is_ok());
         desk.pipit("run --resume s --ticks 0").exits(0).says(&[&last]);
         desk.pipit("run --resume s --ticks 500").exits(0).says(&["client:player1"]);
