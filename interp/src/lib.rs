@@ -66,13 +66,18 @@ pub use abi::{
     Typed,
 };
 pub use error::{Feature, LinkError, LoadError, Trap};
+#[doc(hidden)]
 pub use fit::{Fit, Stack, StackFit};
 pub use fuel::BYTES_PER_FUEL;
 #[doc(hidden)]
 pub use fuel::{FuelModel, STRIDE_FUEL, for_value_with_moves};
 pub use limits::Limits;
 pub use link::{Export, Function, Import, Interface, Linked};
-pub use load::{Compiler, Component, Validated, first_memory_bytes};
-pub use run::{Instance, POOL_PAGE_BYTES, Pool, PoolBlock, Progress, Ticket};
+pub use load::Component;
+#[doc(hidden)]
+pub use load::{Compiler, Validated, first_memory_bytes};
+#[doc(hidden)]
+pub use run::Pool;
+pub use run::{Instance, POOL_PAGE_BYTES, PoolBlock, Progress, Ticket};
 pub use shape::{Shape, Signature};
 pub use types::{Kind, Type};

@@ -165,6 +165,7 @@ impl<H> Linked<H> {
 
     /// The largest block that making an instance [tries the heap](crate::room) for, beside its memories.
     /// It is the same on every target.
+    #[doc(hidden)]
     pub fn trial_bytes(&self) -> usize {
         let modules = self.plan.compiled.iter().flat_map(|compiled| &compiled.modules);
         let intrinsics = crate::load::for_intrinsics(self.plan.intrinsics.len());

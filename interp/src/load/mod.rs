@@ -42,6 +42,7 @@ impl Component {
     }
 
     /// What the memories of one instance reserve at first. It is the same on every target.
+    #[doc(hidden)]
     pub fn memory_bytes(&self) -> u64 {
         let Some(compiled) = &self.plan.compiled else { return 0 };
         let memories =
@@ -53,6 +54,7 @@ impl Component {
     ///
     /// It errs on the high side for what toolchains build, and is the same on every target. So a host
     /// can base on it what a guest may notice.
+    #[doc(hidden)]
     pub fn estimated_heap_bytes(&self) -> u64 {
         self.plan.compiled.as_ref().map_or(0, |it| estimate::heap_bytes(&self.plan, it))
     }
@@ -65,6 +67,7 @@ impl Component {
     }
 
     /// Its stack, if it keeps one where Rust does. Of several, this is the first.
+    #[doc(hidden)]
     pub fn stack(&self) -> Option<Stack> {
         self.plan.compiled.as_ref()?.modules.iter().find_map(|module| module.stack)
     }

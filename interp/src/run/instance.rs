@@ -171,6 +171,7 @@ impl Instance {
     }
 
     /// Whether it is at an import that has been neither answered nor deferred.
+    #[doc(hidden)]
     pub fn is_at_import(&self) -> bool {
         self.at_import().is_ok()
     }
@@ -261,6 +262,7 @@ impl Instance {
     }
 
     /// What it takes of its [`Pool`]: its memories, and tables that are large or have grown.
+    #[doc(hidden)]
     pub fn memory_placed(&self) -> u64 {
         self.store.data().meter.placed_bytes()
     }
@@ -273,6 +275,7 @@ impl Instance {
 
     /// Has it take its memories and tables from a pool, until it is dropped. Call it before the
     /// first [`run`](Self::run), which makes them.
+    #[doc(hidden)]
     pub fn use_pool(&mut self, pool: &Pool) {
         self.store.data_mut().meter.share.get_or_insert_with(|| pool.share());
     }

@@ -28,6 +28,35 @@ fn reset() -> ! {
     keep!(Session::join, Session::leave, Session::set_control, Session::rebind, Session::set_aim);
     keep!(Session::press_use, Session::steer, Session::place, Session::transcript);
     keep!(<Event<'_> as Display>::fmt, <LoadError as Display>::fmt, str::parse::<Control>);
+    #[cfg(feature = "game")]
+    {
+        use pipit_core::platform::GameHalf;
+        keep!(
+            GameHalf::subscribe,
+            GameHalf::raise,
+            GameHalf::request,
+            GameHalf::answer,
+            GameHalf::log,
+            GameHalf::charge
+        );
+    }
+    #[cfg(feature = "net")]
+    {
+        use pipit_core::net::{Greeting, Parting};
+        keep!(
+            Greeting::new,
+            Greeting::step,
+            Session::enter,
+            Session::parting,
+            <Parting as Display>::fmt
+        );
+    }
+    #[cfg(feature = "save")]
+    {
+        use pipit_core::{Resumer, Save, platform::FlightRecorder};
+        keep!(Session::save, Save::open, Save::resume, Resumer::step, Resumer::cancel);
+        keep!(FlightRecorder::<&mut [u8]>::write_out);
+    }
     panic!()
 }
 

@@ -52,7 +52,7 @@ pub(super) fn new(NewArgs { id, content }: &NewArgs) -> Result<(), Error> {
         Some(named) => in_install(named.clone()),
         None => RootArgs::default().find()?.map(|root| root.path).unwrap_or_default(),
     };
-    let folder = root.join("workshop").join(id.replace(':', "/"));
+    let folder = root.join(format!("workshop/{}", id.replace(':', "/")));
     if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
         let cause = "it is there already; choose another name, or move it away";
         return Err(Diagnostic::new(&folder.to_string_lossy(), cause).into());

@@ -1,7 +1,5 @@
 //! `pipit test` over seeds, profiles and a network, and limits from a file.
 
-use std::process::Command;
-
 use pipit_tests::Mod;
 
 use crate::support::{Desk, Outcome, PIPIT};
@@ -55,7 +53,7 @@ fn a_failure_prints_the_command_that_repeats_it_and_junit_has_its_whole_log() {
         .lines()
         .find_map(|it| it.strip_prefix("to repeat it, with the seed 4711: pipit"))
         .unwrap();
-    let mut shell = Command::new("sh");
+    let mut shell = std::process::Command::new("sh");
     let again = Outcome::of(
         shell
             .args(["-c", &format!("{PIPIT} {command}")])

@@ -208,7 +208,7 @@ fn across_machines_a_client_half_keeps_its_budget_and_its_expected_failure() {
 fn junit_is_well_formed_whatever_a_mod_says() {
     let said = "]]></failure>&\"\\e[2J\u{ffff}";
     let it = server(&format!("init: log {said}\ntick: panic {said}"))
-        .file("scenarios/t<.toml", "steps = []");
+        .file("scenarios/t&.toml", "steps = []");
     let desk = testing(it, "steps = [{ wait = 1 }]");
     let run = desk.pipit("test --junit report.xml").exits(1);
     assert_lacks(&[run.stdout], "\x1b");
@@ -219,7 +219,7 @@ fn junit_is_well_formed_whatever_a_mod_says() {
     for totals in [all("testsuites")[0], all("testsuite")[0]] {
         assert_eq!(["tests", "failures"].map(|key| totals.attribute(key)), [Some("2"), Some("1")]);
     }
-    assert_eq!(all("testcase")[1].attribute("name"), Some("test:a/t<"));
+    assert_eq!(all("testcase")[1].attribute("name"), Some("test:a/t&"));
     let [failure] = all("failure")[..] else { panic!("{xml}") };
     assert!(failure.attribute("message").unwrap().contains("]]></failure>&\""), "{xml}");
     assert!(failure.text().unwrap().starts_with("workshop/test/a/scenarios/s.toml:1: "), "{xml}");

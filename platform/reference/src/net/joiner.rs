@@ -46,6 +46,7 @@ impl<C: Content, L: Log> Joiner<C, L> {
     }
 
     /// The same, on a platform of the caller's.
+    #[doc(hidden)]
     pub fn on(platform: Reference<C, L>, options: Options, name: &str) -> Self {
         let greeting = Greeting::new(&options.limits);
         Self { platform, session: None, name: name.into(), options, greeting, driver: None }
@@ -57,6 +58,7 @@ impl<C: Content, L: Log> Joiner<C, L> {
     }
 
     /// The same, with a driver of the caller's.
+    #[doc(hidden)]
     pub fn driven_by(mut self, driver: Driver) -> Self {
         self.driver.insert(driver).play_part(&self.name);
         self
