@@ -44,7 +44,10 @@ impl State {
         self.realms.local().flat_map(|realm| self.realms.halves_of(realm))
     }
 
-    #[cfg(feature = "save")]
+    #[cfg_attr(
+        not(feature = "save"),
+        allow(dead_code, reason = "it is checked, and never reached")
+    )]
     pub(crate) fn save(
         &self,
         services: &Services<'_>,

@@ -65,6 +65,6 @@ fn a_recording_of_another_protocol_says_so() {
     let role = bytes.windows(4).position(|it| it == [0, 11, 2, 0]).unwrap();
     bytes[role + 2] = 9;
     // It is cut before the check that would call this damage.
-    bytes.truncate(role + 5);
+    bytes.truncate(role + 6);
     assert_eq!(Recording::open(&bytes).err(), Some(RecordingError::Protocol(9)));
 }
