@@ -65,15 +65,15 @@ fn median(mut samples: [f64; ROUNDS]) -> f64 {
 }
 
 /// The microseconds of a step that spends its whole budget on arithmetic.
-fn full_step(mut limits: Limits) -> f64 {
-    let content = Workshop::of([RUNAWAYS[0].as_mod("test:runaway")]).content;
-    (limits.call_fuel_max, limits.half_memory_bytes_max, limits.pool_bytes) =
-        (u64::MAX, 8 << 20, 8 << 20);
+fn full_step(Limits { step_fuel, .. }: Limits) -> f64 {
+    let (content, mut limits) =
+        (Workshop::of([RUNAWAYS[0].as_mod("test:runaway")]).content, Limits::DESKTOP);
+    (limits.step_fuel, limits.call_fuel_max) = (step_fuel, u64::MAX);
     let platform = &mut Reference::new(content, Quiet, &limits);
     let mut session = Loader::new(Options::new(limits)).finish(platform).unwrap();
-    median(
-        [(); ROUNDS].map(|()| timed(|| assert!(!session.step(platform, limits.step_fuel).is_idle))),
-    )
+    // Its `init` comes first.
+    while session.step(platform, step_fuel).is_idle && session.now() < 9 {}
+    median([(); ROUNDS].map(|()| timed(|| assert!(!session.step(platform, step_fuel).is_idle))))
 }
 
 fn main() {
