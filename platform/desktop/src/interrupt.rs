@@ -3,9 +3,6 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::{flag, low_level};
-
 struct Handler {
     /// Whether a signal ends the process, as it does with no handler.
     is_fatal: Arc<AtomicBool>,
@@ -13,13 +10,20 @@ struct Handler {
     signal: Arc<AtomicUsize>,
 }
 
+/// If it cannot be installed, a signal still ends the process, only with less said.
 static HANDLER: LazyLock<Handler> = LazyLock::new(|| {
     let handler = Handler { is_fatal: Arc::new(true.into()), signal: Arc::default() };
-    for signal in [SIGINT, SIGTERM] {
-        // Without a handler the signal still ends the process, only with less said.
-        let _ = flag::register_conditional_default(signal, handler.is_fatal.clone());
-        let _ = flag::register_usize(signal, handler.signal.clone(), signal as usize);
+    #[cfg(unix)]
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        let _ = signal_hook::flag::register_conditional_default(signal, handler.is_fatal.clone());
+        let _ = signal_hook::flag::register_usize(signal, handler.signal.clone(), signal as usize);
     }
+    // This asks the console. Through the C library's signals, Ctrl-C crashes under Wine.
+    #[cfg(windows)]
+    let _ = ctrlc::set_handler(|| {
+        HANDLER.signal.store(1, SeqCst);
+        end_if_due();
+    });
     handler
 });
 
@@ -37,8 +41,17 @@ pub(crate) fn holding_off<T>(work: impl FnOnce() -> T) -> T {
     let was_fatal = HANDLER.is_fatal.swap(false, SeqCst);
     let outcome = work();
     HANDLER.is_fatal.store(was_fatal, SeqCst);
-    if was_fatal && has_come() {
-        let _ = low_level::emulate_default_handler(HANDLER.signal.load(SeqCst) as i32);
-    }
+    end_if_due();
     outcome
+}
+
+/// Ends the process as the signal would have.
+fn end_if_due() {
+    if HANDLER.is_fatal.load(SeqCst) && has_come() {
+        #[cfg(unix)]
+        let _ = signal_hook::low_level::emulate_default_handler(HANDLER.signal.load(SeqCst) as i32);
+        // `STATUS_CONTROL_C_EXIT`.
+        #[cfg(windows)]
+        std::process::exit(0xc000_013a_u32.cast_signed());
+    }
 }
