@@ -6,7 +6,7 @@ use alloc::{format, string::String};
 
 use super::archetype::{Archetype, Replication};
 use super::diagnostic::Diagnostic;
-use super::document::Parsed;
+use super::document::{Parsed, TomlNode};
 use super::findings::Findings;
 use super::manifest::{HalfDeclaration, Manifest};
 use super::map::{MapFile, MapKeys};
@@ -16,7 +16,6 @@ use super::scan::{
 };
 use super::{document, names};
 use crate::base::{Hook, Limits, Side};
-use crate::content::document::TomlNode;
 use crate::platform::{Content, read_file};
 
 /// Each folder of an addon, and the manifest that its entries have.

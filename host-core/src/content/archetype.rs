@@ -2,10 +2,9 @@
 
 use alloc::string::String;
 
-use super::document::Parsed;
+use super::document::{Parsed, TomlNode};
 use super::names;
 use crate::base::math::{Rgba, Shape, Vec3};
-use crate::content::document::TomlNode;
 use crate::platform::Capacity;
 
 const KEYS: &[&str] =

@@ -3,10 +3,9 @@
 use alloc::{string::String, vec::Vec};
 
 use super::diagnostic::Diagnostic;
-use super::document::Parsed;
+use super::document::{Parsed, TomlNode};
 use super::{document, names};
 use crate::base::Limits;
-use crate::content::document::TomlNode;
 use crate::platform::{Content, ContentError, read_file};
 
 /// The gains that the file can set. A mod plays on the first four, which are in `Bus`'s order.

@@ -5,12 +5,11 @@ use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 use semver::{Op, Version, VersionReq};
 
 use super::archetype::{Archetype, Geometry};
-use super::document::Parsed;
+use super::document::{Parsed, TomlNode};
 use super::findings::Findings;
 use super::{document, names};
 use crate::base::text::{Listed, closest};
 use crate::base::{Control, Controls, Hook, Hooks, Limits, Side};
-use crate::content::document::TomlNode;
 
 const DECLARES_KEYS: &[&str] = &["roles", "sounds", "body-rows", "archetype", "server", "client"];
 

@@ -2,12 +2,11 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::document::Parsed;
+use super::document::{Parsed, TomlNode};
 use super::findings::Findings;
 use super::{document, names};
 use crate::base::Limits;
 use crate::base::math::Vec3;
-use crate::content::document::TomlNode;
 use crate::platform::Environment;
 
 pub(crate) struct MapFile {

@@ -3,10 +3,9 @@
 use alloc::{format, string::String, vec::Vec};
 
 use super::diagnostic::Diagnostic;
-use super::document::Parsed;
+use super::document::{Parsed, TomlNode};
 use super::findings::Findings;
 use crate::base::Limits;
-use crate::content::document::TomlNode;
 
 /// An author's, a mod's or a declaration's name. Three of them fit one name that a mod resolves.
 pub(super) const WORD_BYTES_MAX: usize = 64;

@@ -2,14 +2,16 @@
 
 mod entry;
 mod files;
+mod pen;
 mod playback;
 mod record;
 mod settings;
 
 pub(crate) use entry::{Command, Entry, LEAVE_REASONS, aim_of, digest, points_of};
 pub(crate) use files::Files;
+pub(crate) use pen::Pen;
 pub(crate) use playback::Playback;
-pub(crate) use record::{Pen, recording};
+pub(crate) use record::recording;
 pub(crate) use settings::{each_limit, set_limit};
 
 use alloc::vec::Vec;

@@ -1,25 +1,18 @@
 //! Stands between a session and its platform, and writes down what passes.
 
-use core::cell::RefCell;
 use core::ops::ControlFlow;
 
-use postcard::ser_flavors::Flavor;
-use xxhash_rust::xxh64::Xxh64;
-
-use super::entry::{self, Command, Entry, FileFact, Observation, Setting, thing_of};
-use super::{Recording, VERSION, settings};
-use crate::base::cost::FUEL_MODEL;
+use super::entry::{self, Entry, FileFact, Observation, thing_of};
+use super::pen::Pen;
 use crate::base::math::{Pose, Shape, Vec3};
-use crate::base::save::HAS_SAVES;
 use crate::base::{EntityId, Object, PlayerId, Side};
 use crate::event::{Event, Log, transcript};
 use crate::net::IS_BUILT;
-use crate::options::Options;
 use crate::platform::{
     Asset, AssetError, Audio, Capacity, Change, Collider, Content, ContentError, Datagram, Deed,
-    EntryKind, Game, GameEvent, GameHalf, Guarded, HAS_GAME, Heap, Incoming, Journal, Part, PartId,
-    PeerId, Physics, Platform, Play, RECORDING_END, Ray, RayHit, Report, Ring, SceneId, Scenes,
-    Services, SoundId, SoundInfo, Transport, Ui,
+    EntryKind, Game, GameEvent, GameHalf, Guarded, HAS_GAME, Heap, Incoming, Part, PartId, PeerId,
+    Physics, Platform, Play, Ray, RayHit, Report, SceneId, Scenes, Services, SoundId, SoundInfo,
+    Transport, Ui,
 };
 
 /// Does `work` on the platform's services. If there is a journal, `note` first says what for.
@@ -32,14 +25,7 @@ pub(crate) fn recording<C, T>(
 ) -> T {
     let mut services = platform.services();
     let Some(journal) = services.journal.take() else { return work(subject, &mut services) };
-    let (is_flight, has_transport) =
-        (HAS_SAVES && journal.ring().is_some(), services.transport.is_some());
-    let pen = &Pen {
-        journal: RefCell::new(journal),
-        unchecked: RefCell::new(None),
-        has_transport,
-        is_flight,
-    };
+    let pen = &Pen::new(journal, services.transport.is_some());
     note(subject, pen);
     let outcome = work(subject, &mut Taps::new(pen, services).services());
     pen.check();
@@ -60,7 +46,7 @@ struct Taps<'a, 'j> {
 impl<'a, 'j> Taps<'a, 'j> {
     #[cold]
     fn new(pen: &'a Pen<'j>, services: Services<'j>) -> Self {
-        pen.journal.borrow_mut().flush();
+        pen.flush();
         let Services { content, log, physics, audio, ui, heap, transport, game, .. } = services;
         Self {
             content: Tap { pen, inner: content },
@@ -82,86 +68,6 @@ impl Platform for Taps<'_, '_> {
         let transport = transport.as_mut().filter(|_| IS_BUILT).map(|it| it as _);
         let content = if content.pen.is_flight { content.inner } else { content };
         Services { heap: *heap, transport, game, ..Services::new(content, log, physics, audio, ui) }
-    }
-}
-
-/// Writes entries. Several taps share it, since the physics reports while the core logs.
-pub(crate) struct Pen<'a> {
-    journal: RefCell<&'a mut dyn Journal>,
-    /// The hash of what has been written since the last check, if anything has.
-    unchecked: RefCell<Option<Xxh64>>,
-    /// Whether the call that is being recorded was lent one.
-    pub(crate) has_transport: bool,
-    /// Whether the journal is a flight recorder.
-    pub(crate) is_flight: bool,
-}
-
-impl Pen<'_> {
-    pub(crate) fn begin(&self, options: &Options) {
-        for bytes in [&Recording::MAGIC[..], &VERSION.to_le_bytes(), &FUEL_MODEL.to_le_bytes()] {
-            self.journal.borrow_mut().write(bytes);
-        }
-        settings::each(options, |setting| self.write(&Entry::Setting(setting)));
-        if self.is_flight {
-            self.write(&Entry::Setting(Setting::LacksContent));
-        }
-    }
-
-    pub(crate) fn wants_save(&self) -> bool {
-        HAS_SAVES && self.journal.borrow_mut().ring().is_some_and(|ring| ring.wants_save())
-    }
-
-    pub(crate) fn save(&self, write: impl FnOnce(&mut dyn FnMut(&[u8]))) {
-        // A flight recorder may start its recording here.
-        self.check();
-        self.journal.borrow_mut().ring().into_iter().for_each(Ring::begin_save);
-        write(&mut |bytes| self.write(&Entry::Saved(bytes)));
-        self.journal.borrow_mut().ring().into_iter().for_each(Ring::end_save);
-    }
-
-    pub(crate) fn command(&self, command: Command<'_>) {
-        self.write(&Entry::Command(command));
-    }
-
-    /// A flight recorder ends what it writes out by itself.
-    pub(crate) fn end(&self) {
-        if !self.is_flight {
-            self.journal.borrow_mut().write(RECORDING_END);
-        }
-    }
-
-    fn check(&self) {
-        if let Some(hash) = self.unchecked.take() {
-            self.write(&Entry::Check(entry::digest(hash.digest())));
-            self.unchecked.take();
-        }
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.write(&Entry::Observation(observation));
-    }
-
-    fn write(&self, entry: &Entry<'_>) {
-        // Only a flavor can fail, and this one does not.
-        let _ = postcard::serialize_with_flavor(entry, self);
-    }
-}
-
-impl Flavor for &Pen<'_> {
-    type Output = ();
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.unchecked.borrow_mut().get_or_insert_default().update(bytes);
-        self.journal.borrow_mut().write(bytes);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
     }
 }
 

@@ -40,6 +40,7 @@ pub use game::{Game, GameEvent, GameHalf};
 pub(crate) use guarded::Guarded;
 pub use heap::Heap;
 pub use journal::Journal;
+pub(crate) use journal::RECORDING_END;
 pub use layers::Layers;
 pub use physics::{
     Capacity, Collider, Model, Physics, Ray, RayHit, Report, UNPRICED_QUERY_FUEL, body,
@@ -172,5 +173,3 @@ impl Platform for Services<'_> {
         }
     }
 }
-
-pub(crate) use journal::RECORDING_END;

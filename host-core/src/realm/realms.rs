@@ -84,6 +84,11 @@ impl Realms {
     }
 
     /// The server's realm, then each player's.
+    pub(crate) fn all(&self) -> impl Iterator<Item = RealmId> {
+        (0..).map_while(|position| self.at(position))
+    }
+
+    /// One of [`all`](Self::all), for a loop that changes them on its way.
     pub(crate) fn at(&self, position: usize) -> Option<RealmId> {
         match position.checked_sub(1) {
             None => Some(RealmId::SERVER),

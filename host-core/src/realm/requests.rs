@@ -7,7 +7,7 @@ use super::arena::Payload;
 use super::context::Context;
 use super::realms::Realms;
 use super::seats::Member;
-use super::signals::arena_is_full;
+use super::signals::{arena_is_full, check_size};
 use crate::base::{
     Answer, HalfId, Limits, ModId, RealmId, Refusal, Side, Stamp, cost, refusal, refuse,
 };
@@ -15,7 +15,6 @@ use crate::catalog::Catalog;
 use crate::event::{EventKind, Level};
 use crate::net::Network;
 use crate::platform::HAS_GAME;
-use crate::realm::check_size;
 
 /// How long a request waits in one half's queue while another could answer it.
 const OFFER_SECONDS: u32 = 1;

@@ -104,23 +104,27 @@ impl Half {
     }
 }
 
+/// Those of a [`HalfReport`], to read or to assign.
+macro_rules! counters {
+    ($report:ident) => {
+        [
+            $report.calls,
+            $report.fuel,
+            $report.code_fuel,
+            $report.memory_bytes,
+            $report.failures,
+            $report.refusals,
+            $report.sheds,
+            $report.ticks_dropped,
+        ]
+    };
+}
+
 impl Realms {
     /// All that belongs to no one realm.
     pub(crate) fn save_roster(&self, to: &mut Writer<'_>) {
         for it in &self.reports {
-            to.put((
-                it.status,
-                [
-                    it.calls,
-                    it.fuel,
-                    it.code_fuel,
-                    it.memory_bytes,
-                    it.failures,
-                    it.refusals,
-                    it.sheds,
-                    it.ticks_dropped,
-                ],
-            ));
+            to.put((it.status, counters!(it)));
         }
         self.is_put_out.iter().for_each(|it| to.put(it));
         to.put((Bits(self.next_timer), self.last_serial, &self.seats));
@@ -139,16 +143,7 @@ impl Realms {
                 return Ok(self.reports.get(index));
             }
             it.status = status;
-            [
-                it.calls,
-                it.fuel,
-                it.code_fuel,
-                it.memory_bytes,
-                it.failures,
-                it.refusals,
-                it.sheds,
-                it.ticks_dropped,
-            ] = from.get()?;
+            counters!(it) = from.get()?;
         }
         self.is_put_out.iter_mut().try_for_each(|it| from.get().map(|flag| *it = flag))?;
         (Bits(self.next_timer), self.last_serial) = from.get()?;
@@ -159,8 +154,7 @@ impl Realms {
 
     /// The server's realm, and those of this machine's players.
     pub(crate) fn local(&self) -> impl Iterator<Item = RealmId> {
-        let all = (0..).map_while(|position| self.at(position));
-        all.filter(|realm| realm.seat().is_none_or(|seat| !self.seats[seat].is_remote))
+        self.all().filter(|realm| realm.seat().is_none_or(|seat| !self.seats[seat].is_remote))
     }
 
     pub(crate) fn save_realm(&self, catalog: &Catalog, realm: RealmId, to: &mut Writer<'_>) {

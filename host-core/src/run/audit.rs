@@ -13,7 +13,7 @@ impl State {
     /// Names the first invariant that does not hold.
     pub(crate) fn audit(&self) -> Result<(), &'static str> {
         let state = &self.realms;
-        let realms: Vec<_> = (0..).map_while(|position| state.at(position)).collect();
+        let realms: Vec<_> = state.all().collect();
 
         let halves: Vec<_> = realms
             .iter()

@@ -99,13 +99,12 @@ impl Identity {
 
     /// The same for the content, which follows.
     pub(crate) fn compare_content<K>(&self, from: &mut Reader<'_, K>) -> Got<Option<String>> {
-        let (mut own, mut saved_ids) = (self.mods.iter(), ids_from(from.rest));
-        if let Some(id) = saved_ids.find(|id| self.mods.iter().all(|it| it.id != *id)) {
+        let (mut own, all) = (self.mods.iter(), from.rest);
+        if let Some(id) = ids_from(all).find(|id| self.mods.iter().all(|it| it.id != *id)) {
             return Ok(Some(format!(
                 "`{id:.QUOTED_CHARS_MAX$}` is in the save, and not in this session"
             )));
         }
-        let all = from.rest;
         loop {
             let difference = match (own.next(), read_print(from)?) {
                 (None, None) => break,

@@ -45,7 +45,7 @@ impl Session {
     /// The bytes of each guest's memories and tables, with its half's place among the [reports](Self::reports).
     pub fn guest_sizes(&self) -> impl Iterator<Item = (usize, u64)> {
         let State { catalog, realms, .. } = &*self.state;
-        let halves = (0..).map_while(|at| realms.at(at)).flat_map(|it| realms.halves_of(it));
+        let halves = self.state.halves();
         halves.filter_map(|id| Some((catalog[id].report, realms[id].guest.as_ref()?.memory_size())))
     }
 
