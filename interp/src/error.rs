@@ -178,7 +178,7 @@ pub enum Trap {
         /// The ceiling.
         bytes_max: u64,
     },
-    /// The host's [pool](crate::Pool) has no room.
+    /// The host's pool has no room.
     #[error("its memory needs {bytes} more bytes, and the pool has no room for them")]
     MemoryPool {
         /// What would have been allocated.

@@ -135,7 +135,11 @@ impl<'a, K> Reader<'a, K> {
     }
 
     /// Goes on for a while with something else known.
-    pub fn knowing<L, T>(&mut self, known: L, read: impl FnOnce(&mut Reader<'a, L>) -> T) -> T {
+    pub(crate) fn knowing<L, T>(
+        &mut self,
+        known: L,
+        read: impl FnOnce(&mut Reader<'a, L>) -> T,
+    ) -> T {
         let mut inner = Reader { rest: self.rest, known };
         let outcome = read(&mut inner);
         self.rest = inner.rest;

@@ -52,14 +52,13 @@ pub(crate) const PAGE_BYTES: u32 = 1 << 16;
 pub struct Fit {
     /// The only exports that the host will call. Code that none of them reaches is left out.
     pub exports: Option<Vec<Export>>,
-    /// Whether a memory that was linked large is reserved with one page to spare. A guest's allocator often asks for
-    /// that page at once, and the memory would otherwise double for it. A small one does double, and
-    /// a [`Pool`](crate::Pool) leaves it the space.
+    /// Whether a memory that was linked large is reserved with one page to spare. A guest's
+    /// allocator often asks for that page at once, and the memory would otherwise double for it. A
+    /// small one does double, and a [`Pool`](crate::Pool) leaves it the space.
     pub has_spare_page: bool,
     /// How much the guest keeps of the stack in its own memory.
     pub stack: StackFit,
     /// Whether its instances can be saved, with the feature `save`.
-    #[doc(hidden)]
     pub is_savable: bool,
 }
 

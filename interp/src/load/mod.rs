@@ -34,8 +34,6 @@ pub struct Component {
 
 impl Component {
     /// Validates and compiles all of `bytes`, which need not outlive the call. No guest code runs.
-    ///
-    /// A host of many components saves memory by giving them all to one [`Compiler`] instead.
     pub fn load(bytes: &[u8], limits: &Limits) -> Result<Self, LoadError> {
         let validated = Validated::new(bytes, limits)?;
         Compiler::new(limits)?.compile(validated, &Fit::default())

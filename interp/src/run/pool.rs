@@ -75,7 +75,6 @@ impl Pool {
     }
 
     /// What its instances may still take.
-    #[doc(hidden)]
     pub fn bytes_free(&self) -> u64 {
         let map = self.0.lock();
         map.bytes_max.saturating_sub(map.bytes_used)

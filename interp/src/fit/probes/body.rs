@@ -22,7 +22,18 @@ pub(super) fn probe(
     let (locals, operators) = Operators::of_body(fitted)?;
     let writer = Writer::new(locals, model);
     let mut prober = Prober { operators, writer, imported, appended, untold: None };
-    prober.follow(steps)?;
+    let first = steps.first().ok_or_else(astray)?;
+    prober.mark(first.site);
+    prober.begin_block(first, true);
+    for (index, step) in steps.iter().enumerate().filter(|(_, step)| is_landmark(step.code)) {
+        prober.take(step)?;
+        if let Some(next) = steps.get(index + 1).filter(|next| next.starts_block) {
+            if step.code == LOOP {
+                prober.mark(next.site);
+            }
+            prober.begin_block(next, matches!(step.code, LOOP | IF | ELSE));
+        }
+    }
     Ok(prober.writer.finish())
 }
 
@@ -37,24 +48,6 @@ struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    /// Copies what the function has become.
-    fn follow(&mut self, steps: &[Step]) -> Result<(), LoadError> {
-        let first = steps.first().ok_or_else(astray)?;
-        self.mark(first.site);
-        self.begin_block(first, true);
-        for [step, next] in steps.array_windows().filter(|[step, _]| is_landmark(step.code)) {
-            self.take(step)?;
-            if next.starts_block {
-                if step.code == LOOP {
-                    self.mark(next.site);
-                }
-                self.begin_block(next, matches!(step.code, LOOP | IF | ELSE));
-            }
-        }
-        while self.copy_landmark()? != END {}
-        Ok(())
-    }
-
     /// Copies up to and with what the landmark `step` has become.
     fn take(&mut self, step: &Step) -> Result<(), LoadError> {
         let operator = self.next_landmark()?;
@@ -69,17 +62,18 @@ impl<'a> Prober<'a> {
             (original, fitted) if original == fitted => {}
             (MEMORY_COPY | MEMORY_FILL, CALL) => {}
             // The splitter's test of the length.
-            (MEMORY_COPY | MEMORY_FILL, BLOCK) => self.copy_to_end()?,
+            (MEMORY_COPY | MEMORY_FILL, BLOCK) => self.copy_through(2)?,
             // A charge on the branch, as in `if nop* br end`.
             (BR_IF, IF) => {
                 self.untold = Some(CHARGED);
-                self.copy_landmark()?;
-                self.copy_to_end()?;
+                let branch = self.next_landmark()?;
+                self.writer.copy(&branch)?;
+                self.copy_through(1)?;
             }
             _ => return Err(astray()),
         }
         if is_call {
-            if step.callee.is_none_or(|index| index < self.imported) {
+            if step.callee.is_none_or(|callee| callee < self.imported) {
                 self.tell(SERVED);
             }
             self.leave(step.site);
@@ -93,7 +87,7 @@ impl<'a> Prober<'a> {
             let operator = self.operators.read()?.ok_or_else(astray)?;
             if starts_empty_loop(&operator, &self.operators) {
                 self.writer.copy(&operator)?;
-                self.copy_to_end()?;
+                self.copy_through(1)?;
                 self.untold.get_or_insert(CHARGED);
                 continue;
             }
@@ -107,20 +101,12 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// Copies up to and with the next one, and gives its code.
-    fn copy_landmark(&mut self) -> Result<u16, LoadError> {
-        let operator = self.next_landmark()?;
-        self.writer.copy(&operator).map(|()| operator.code)
-    }
-
-    /// Copies the rest of the innermost open block, with its `end`.
-    fn copy_to_end(&mut self) -> Result<(), LoadError> {
-        let mut open = 1u32;
-        while open > 0 {
+    /// Copies up to and with so many `end`s.
+    fn copy_through(&mut self, mut ends: u32) -> Result<(), LoadError> {
+        while ends > 0 {
             let operator = self.operators.read()?.ok_or_else(astray)?;
             self.writer.copy(&operator)?;
-            open += u32::from(matches!(operator.code, BLOCK | LOOP | IF));
-            open -= u32::from(operator.code == END);
+            ends -= u32::from(operator.code == END);
         }
         Ok(())
     }
