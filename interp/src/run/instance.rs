@@ -4,7 +4,7 @@ use alloc::{boxed::Box, sync::Arc};
 
 use wasmi::Store;
 
-use super::state::{Callee, Next, Stage, State, Status, TaskId};
+use super::state::{Callee, Next, State, Status, TaskId};
 use super::{Machine, Pool, overflow, setup};
 use crate::abi::{Lift, Lower, Sink, Source};
 use crate::plan::{Builtin, IntrinsicId, LiftedId, Options, Plan};
@@ -110,7 +110,7 @@ impl Instance {
             && state.stacks_held == 0
             && !state.tasks.is_full()
             && state.components.iter().all(|it| it.backpressure == 0);
-        state.root.take_if(|root| is_open && state.tasks[*root].stage == Stage::Resolved).is_some()
+        state.root.take_if(|root| is_open && !state.tasks[*root].owes_host()).is_some()
     }
 
     /// Between two calls, starts one that goes on with a task that an earlier call left behind. Gives

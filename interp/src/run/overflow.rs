@@ -9,7 +9,7 @@ use crate::fit::STACK_POINTER;
 use crate::plan::Plan;
 
 /// A function that calls no other may use this much under the stack pointer without moving it.
-const RED_ZONE_BYTES: u32 = 128;
+const RED_ZONE_BYTES: i64 = 128;
 
 /// Nothing checks a guest's stack. It runs out when a frame is under the start of the memory, and
 /// the first access there is out of bounds.
@@ -22,7 +22,7 @@ pub(super) fn explain(trap: Trap, plan: &Plan, store: &Store<State>) -> Trap {
             let stack = plan.compiled.as_ref()?.modules[module.0 as usize].stack?;
             let pointer = instance.get_global(store, STACK_POINTER)?.get(store).i32()?;
             // As a signed number it is also under the floor when it has wrapped past 0.
-            (i64::from(pointer) < i64::from(stack.floor() + RED_ZONE_BYTES)).then_some(stack)
+            (i64::from(pointer) < i64::from(stack.floor()) + RED_ZONE_BYTES).then_some(stack)
         });
     exhausted.map_or(trap, Trap::OutOfStack)
 }

@@ -35,7 +35,7 @@ pub(crate) struct State {
     pub(super) ends: Slab<End>,
     /// The chain of calls under way. The last is the one that runs.
     pub(super) active: Vec<TaskId>,
-    /// The task of the host's latest call, until it exits.
+    /// The task that the host has last called or resumed, until it exits or is left.
     pub(super) root: Option<TaskId>,
     pub(super) returned: Option<Returned>,
     pub(super) components: Vec<ComponentState>,
@@ -111,6 +111,7 @@ impl State {
     pub(super) fn abandon_calls(&mut self) {
         self.active.clear();
         self.tasks.clear();
+        self.root = None;
     }
 
     pub(super) fn next_serial(&mut self) -> u64 {

@@ -156,6 +156,7 @@ impl Machine<'_> {
             Callee::Guest(callee) if subtask.status == Status::Starting => {
                 subtask.resolve(Status::CancelledBeforeStarted);
                 state.tasks.remove(callee);
+                state.root.take_if(|root| *root == callee);
             }
             Callee::Guest(callee) => {
                 state.tasks[callee].stage = Stage::CancelPending;

@@ -83,8 +83,8 @@ impl<'a> Machine<'a> {
         let state = self.state();
         if state.subtasks.iter().any(|(_, subtask)| matches!(subtask.callee, Callee::Host(_))) {
             Ok(Some(Progress::Waiting))
-        } else if state.tasks[root].stage == Stage::Resolved {
-            // It has returned, and a later call may yet wake what is left of it.
+        } else if !state.tasks[root].owes_host() {
+            // A later call may yet wake what is left of it.
             state.root = None;
             Ok(Some(Progress::Finished))
         } else {
@@ -329,6 +329,11 @@ impl<'a> Machine<'a> {
 }
 
 impl Task {
+    /// Whether it has yet to return to the host. One that is resumed may be another's callee.
+    pub(super) fn owes_host(&self) -> bool {
+        self.caller.is_none() && self.stage != Stage::Resolved
+    }
+
     fn is_resolved(&self) -> bool {
         matches!(self.stage, Stage::Resolved | Stage::CleaningUp)
     }

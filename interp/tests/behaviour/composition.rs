@@ -1,9 +1,9 @@
 //! Components inside one component call, hold back and cancel each other.
 
-use pipit_interp::{Limits, List, Progress, Text, Trap};
+use pipit_interp::{Compiler, Fit, Limits, List, Progress, Text, Ticket, Trap, Validated};
 
 use crate::guest::{
-    CANCELLED, CANCELLED_BEFORE_STARTED, RETURNED, STARTED, STARTING, assert_broke, begun,
+    CANCELLED, CANCELLED_BEFORE_STARTED, Guest, RETURNED, STARTED, STARTING, assert_broke, begun,
 };
 use crate::source::{HEAP, Source, blocking, running, with_callback};
 
@@ -16,11 +16,15 @@ const LOG_EVENT: &str = "(drop (call $set.wait (call $set) (i32.const 8)))
 
 /// A caller that may `$work`, `$work-and-block`, and `$hold` or `$release` new calls.
 pub(crate) fn calling(body: &str, callee: &Source) -> String {
+    wired(blocking(body), callee)
+}
+
+fn wired(caller: Source, callee: &Source) -> String {
     let callee = callee.clone().append(
         r#"(func (export "hold") (canon lift (core func $backpressure.inc)))
         (func (export "release") (canon lift (core func $backpressure.dec)))"#,
     );
-    blocking(body)
+    caller
         .declare(
             r#"(import "callee" (instance $callee
                 (export "work" (func async)) (export "hold" (func)) (export "release" (func))))"#,
@@ -97,6 +101,71 @@ fn a_call_that_is_cancelled_before_it_starts_never_runs() {
         (call $release) (drop (call $yield))";
     let callee = with_callback("work", "unreachable", "unreachable");
     assert_eq!(log_of(&calling(body, &callee)), [CANCELLED_BEFORE_STARTED]);
+}
+
+/// One call leaves a task that waits for the ticket, and then cancels `$work`. The next leaves
+/// `$work` ready to enter, and the host resumes that.
+fn resuming_a_callee() -> (Guest, Ticket) {
+    let start = "(call $return)
+        (if (i32.eqz (global.get $the-set)) (then
+            (call $watch (call $ask (i32.const 0) (i32.const 0))) (return (call $wait))))
+        (call $hold) (i32.store (i32.const 16) (call $subtask (call $work))) (call $release)
+        (i32.const 0)";
+    let woken = "(call $log (call $cancel (i32.load (i32.const 16)))) (i32.const 0)";
+    let callee = with_callback("work", "(call $wait)", "(call $wait)");
+    let bytes = wat::parse_str(wired(with_callback("run", start, woken), &callee)).unwrap();
+    let (limits, mut fit) = (Limits::default(), Fit::default());
+    fit.is_savable = true;
+    let validated = Validated::new(&bytes, &limits).unwrap();
+    let mut guest = Guest::of(Compiler::new(&limits).unwrap().compile(validated, &fit).unwrap());
+    guest.begin("run", &()).unwrap();
+    let ticket = guest.defer();
+    guest.expect(Progress::Waiting);
+    assert!(guest.instance.leave_task());
+    guest.run(&()).unwrap();
+    assert!(guest.instance.resume_task());
+    (guest, ticket)
+}
+
+#[test]
+fn a_resumed_callee_can_be_cancelled_before_it_starts() {
+    let (mut guest, ticket) = resuming_a_callee();
+    guest.instance.resolve(ticket, &0u32).unwrap();
+    guest.expect(Progress::Finished);
+    assert_eq!(guest.log, [CANCELLED_BEFORE_STARTED]);
+}
+
+#[test]
+fn a_resumed_callee_that_waits_can_be_left_again() {
+    let (mut guest, _) = resuming_a_callee();
+    guest.expect(Progress::Waiting);
+    assert!(guest.instance.leave_task());
+}
+
+#[test]
+fn a_resumed_callee_that_nothing_wakes_is_no_deadlock() {
+    let start = "(call $hold) (drop (call $work)) (call $release) (call $return) (i32.const 0)";
+    let callee = with_callback("work", "(call $wait)", "unreachable");
+    let mut guest = begun(&wired(with_callback("run", start, "unreachable"), &callee));
+    guest.expect(Progress::Finished);
+    assert!(guest.instance.resume_task());
+    guest.expect(Progress::Finished);
+}
+
+#[cfg(feature = "save")]
+#[test]
+fn a_resumed_callee_can_be_saved() {
+    use pipit_interp::save::{Reader, Writer};
+
+    let ((mut guest, _), mut bytes) = (resuming_a_callee(), Vec::new());
+    let mut keep = |piece: &[u8]| bytes.extend_from_slice(piece);
+    let mut writer = Writer::new(&mut keep);
+    guest.instance.save(&mut writer);
+    writer.flush();
+    drop(writer);
+    guest.instance = guest.linked.instantiate().unwrap();
+    assert_eq!(guest.instance.resume(&mut Reader { rest: &bytes, known: () }), Ok(()));
+    guest.expect(Progress::Waiting);
 }
 
 #[test]

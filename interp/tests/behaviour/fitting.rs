@@ -114,6 +114,14 @@ fn a_stack_that_runs_out_is_named_whether_it_is_cut_or_whole() {
 }
 
 #[test]
+fn a_stack_at_the_last_address_is_named_too() {
+    let text = rust_like("unreachable").replace(" 17)", " 65536)").replace("0x100000", "-16");
+    let component = with_stack(&text, StackFit::Cut { bytes: 0 });
+    let stack = component.stack().unwrap();
+    assert_eq!(Guest::of(component).call::<u32>("deep", &(1u32,)), Err(Trap::OutOfStack(stack)));
+}
+
+#[test]
 fn an_address_under_the_floor_traps() {
     let mut guest = cut("(i32.load8_u (local.get $n))");
     assert_eq!(guest.call("run", &(MIB - 16 * KIB,)), Ok(0u32));

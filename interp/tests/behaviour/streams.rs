@@ -132,6 +132,7 @@ fn a_task_that_has_yet_to_return_is_not_left_behind() {
     guest.expect(Progress::Yielded);
     assert!(!guest.instance.leave_task());
     assert_eq!(guest.next(), Err(Trap::Deadlock));
+    assert!(!guest.instance.leave_task() && !guest.instance.resume_task());
 }
 
 #[test]

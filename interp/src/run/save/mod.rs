@@ -198,7 +198,7 @@ impl State {
         };
         let leads_back =
             |id, peer| peer != id && ends.get(peer).is_some_and(|it| it.peer == Some(id));
-        self.root.is_none_or(|root| tasks.get(root).is_some_and(|it| it.caller.is_none()))
+        self.root.is_none_or(|root| tasks.get(root).is_some())
             && tasks.iter().all(is_task_sound)
             && subtasks.iter().all(is_subtask_sound)
             && ends.iter().all(|(id, it)| it.peer.is_none_or(|peer| leads_back(id, peer)))
