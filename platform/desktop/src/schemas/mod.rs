@@ -3,13 +3,14 @@
 //! The result stays in memory: content may be read-only, and running a mod should not change it.
 
 mod compile;
+mod decode;
 mod meaning;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 use std::sync::Arc;
 
-use pipit_core::platform::{Content, ContentError, EntryKind, read_file};
+use pipit_core::platform::{Content, ContentError, EntryKind};
 use pipit_core::{Diagnostic, Limits, inspect};
 use pipit_reference::MemoryContent;
 use prost_reflect::DescriptorPool;
@@ -17,10 +18,9 @@ use prost_reflect::DescriptorPool;
 use crate::folder::SharedContent;
 use crate::overlay::Overlay;
 use compile::{Compiled, compile};
+use decode::decode;
 
 pub(crate) const SOURCE: &str = "protocol.proto";
-/// A decoded schema takes many times its size, so a larger one is not decoded.
-const DECODED_BYTES_MAX: u32 = 512 << 10;
 
 /// Content in which every schema is up to date.
 #[derive(Clone)]
@@ -97,10 +97,6 @@ pub(crate) fn schema_of(content: &dyn Content, id: &str) -> Option<DescriptorPoo
 /// The package in which a mod declares its own signals and requests.
 pub(crate) fn package_of(id: &str) -> String {
     format!("mods.{}", id.replace([':', '-'], "_"))
-}
-
-fn decode(content: &dyn Content, path: &str) -> Option<DescriptorPool> {
-    DescriptorPool::decode(&*read_file(content, path, DECODED_BYTES_MAX).ok()?).ok()
 }
 
 impl Content for WithSchemas {

@@ -4,6 +4,9 @@ use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use pipit_tests::Mod;
+use prost_reflect::prost::Message;
+use prost_reflect::prost_types::FileDescriptorSet;
+use prost_reflect::{DynamicMessage, ReflectMessage};
 
 use crate::support::Desk;
 
@@ -71,5 +74,40 @@ fn a_fault_in_a_source_skips_its_mod_with_the_file_and_line() {
         let desk = Desk::with([resolver().file("protocol.proto", format!("{PREAMBLE}{body}"))]);
         desk.write("secret.proto", "syntax = \"proto3\";");
         desk.pipit("run --ticks 1").exits(0).says(&["skipped test:a"]).says(&parts);
+    }
+}
+
+#[test]
+fn a_compiled_file_that_no_compiler_would_write_is_not_decoded() {
+    let deep = format!(
+        "extension {{ name: 'e' extendee: '.google.protobuf.MessageOptions' number: 60000 type_name: '.M' }}
+        dependency: 'google/protobuf/descriptor.proto'
+        message_type {{ name: 'M' field {{ name: 'm' number: 1 type_name: '.M' }}
+            options {{ uninterpreted_option {{
+                name {{ name_part: 'e' is_extension: true }} aggregate_value: '{}' }} }} }}",
+        "m{".repeat(50_000)
+    );
+    for (file, is_decoded) in [
+        ("dependency: 'ironlark/options.proto' public_dependency: 0", true),
+        ("dependency: 'x.proto' public_dependency: 0", false),
+        ("syntax: 'editions'", false),
+        ("message_type { name: 'Entry' options { map_entry: true } }", false),
+        (&format!("package: '{}a'", "a.".repeat(200)), false),
+        (&deep, false),
+    ] {
+        let (ty, text) = (
+            FileDescriptorSet::default().descriptor(),
+            format!("file {{ name: 'x.proto' {file} }}"),
+        );
+        let more = DynamicMessage::parse_text_format(ty, &text).unwrap().encode_to_vec();
+        let desk = Desk::with([Mod::new("test:a").signal("Ping", "SERVER_MODS")]);
+        let path = "workshop/test/a/protocol.pb";
+        desk.write(path, [desk.read(path), more].concat());
+        let outcome =
+            desk.write("s.toml", "steps = [{ raise = 'ping' }]").pipit("run --scenario s.toml");
+        match is_decoded {
+            true => outcome.exits(0),
+            false => outcome.exits(1).says(&["no schema declares `ping`"]),
+        };
     }
 }
