@@ -13,8 +13,6 @@ use crate::near_miss;
 
 /// In an install of Ironlark this is the content root, and `config/` is beside it.
 pub(crate) const ASSETS: &str = "assets";
-/// Git LFS keeps each of its pointers below this.
-const POINTER_BYTES_MAX: u64 = 1024;
 
 pub(crate) type SharedContent = Arc<dyn Content + Send + Sync>;
 
@@ -69,17 +67,15 @@ impl Content for Folder {
 
     fn size(&self, path: &str) -> Result<u64, ContentError> {
         self.refuse_near_miss(path)?;
-        let bytes = self.file(path)?.len();
-        if bytes < POINTER_BYTES_MAX {
-            File::open(self.locate(path))
-                .and_then(|file| read_start(&file))
-                .map_err(content_error)?;
-        }
-        Ok(bytes)
+        Ok(self.file(path)?.len())
     }
 
     fn read(&self, path: &str, offset: u64, into: &mut [u8]) -> Result<(), ContentError> {
         let mut file = File::open(self.locate(path)).map_err(content_error)?;
+        // This refuses a pointer of Git LFS. An empty file is none, and may be one of the kernel's that blocks.
+        if offset == 0 && !into.is_empty() {
+            read_start(&file).map_err(content_error)?;
+        }
         file.seek(SeekFrom::Start(offset))
             .and_then(|_| file.read_exact(into))
             .map_err(content_error)

@@ -8,12 +8,12 @@ const HIDDEN_ENDINGS: [&str; 2] = [".txt", ".rtf"];
 
 /// Says what is wrong if `path`, inside `root`, is only nearly there.
 ///
-/// It goes by listings, since a file system may ignore case where a pack does not.
+/// In doubt it goes by listings, since a file system may ignore case where a pack does not.
 pub(crate) fn find(root: &Path, path: &str) -> Option<String> {
     let (mut place, mut slip) = (PathBuf::from(".").join(root), None);
     for name in path.split('/') {
-        let is_exact = place.join(name).exists() && !place.join(in_other_case(name)).exists();
-        let found = if is_exact { name.into() } else { nearest(&place, name)? };
+        let found =
+            if is_surely_exact(&place, name) { name.into() } else { nearest(&place, name)? };
         place.push(&found);
         if found != name {
             slip.get_or_insert(format!("there is only `{found}`; rename that to `{name}`"));
@@ -35,6 +35,15 @@ pub(crate) fn plain(name: &str) -> String {
     let Some((stem, ending)) = name.rfind('.').map(|at| name.split_at(at)) else { return name };
     let is_added = stem.ends_with(ending) || HIDDEN_ENDINGS.contains(&ending) && stem.contains('.');
     if is_added { stem.into() } else { name }
+}
+
+/// Whether something is there under just this name, as far as that shows without listing the folder.
+fn is_surely_exact(folder: &Path, name: &str) -> bool {
+    let (path, other) = (folder.join(name), folder.join(in_other_case(name)));
+    // Windows and macOS resolve any case to the real one. Other systems give back what they were asked.
+    let resolves_to_it =
+        || !other.is_symlink() && other.canonicalize().is_ok_and(|it| it.ends_with(name));
+    path.exists() && (other == path || !other.exists() || resolves_to_it())
 }
 
 fn nearest(folder: &Path, name: &str) -> Option<String> {
