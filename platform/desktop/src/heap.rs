@@ -28,10 +28,11 @@ pub(crate) fn allocations() -> u64 {
 }
 
 /// Leaves the allocations of a tool that watches the session out of the session's count.
-pub(crate) fn uncounted(work: impl FnOnce()) {
+pub(crate) fn uncounted<T>(work: impl FnOnce() -> T) -> T {
     let before = allocations();
-    work();
+    let outcome = work();
     SET_ASIDE.set(SET_ASIDE.get() + allocations() - before);
+    outcome
 }
 
 /// The most that has been allocated at once since a moment, beyond what was in use then.

@@ -72,9 +72,7 @@ impl Lens {
 
     /// That of the half which has just failed.
     pub(crate) fn backtrace(&self) -> Option<Backtrace> {
-        let (viewer, mut backtrace) = (self.shown()?, None);
-        heap::uncounted(|| backtrace = viewer.take_failure());
-        backtrace
+        heap::uncounted(|| self.shown()?.take_failure())
     }
 
     /// Where a budget was passed, and where each hook is that has yet to finish.

@@ -43,7 +43,7 @@ pub(crate) fn create(path: &Path, opening: impl AsRef<[u8]>) -> Result<(File, Dr
     Ok((file, Draft { path: path.into(), beside }))
 }
 
-/// Refuses now, and not after a long session, a path that [`replace`] would not take.
+/// Refuses now, and not after a long session, a path that [`replace_kind`] would not take.
 pub(crate) fn check(path: &Path, opening: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
     let tried = require_kind(path, opening.as_ref()).and_then(|()| match is_stream(path) {
         true => Ok(()),
@@ -63,6 +63,16 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let written =
         if is_stream(path) { fs::write(path, bytes) } else { interrupt::holding_off(write) };
     written.map_err(|cause| unwritable(path, cause))
+}
+
+/// The same, over no file but one whose kind starts with `opening`.
+pub(crate) fn replace_kind(
+    path: &Path,
+    opening: impl AsRef<[u8]>,
+    bytes: &[u8],
+) -> Result<(), Diagnostic> {
+    require_kind(path, opening.as_ref()).map_err(|cause| unwritable(path, cause))?;
+    replace(path, bytes)
 }
 
 pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Diagnostic {

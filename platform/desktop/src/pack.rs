@@ -22,8 +22,7 @@ pub(crate) fn pack(args: &PackArgs) -> Result<(), Error> {
     let pack = Pack::open(&bytes).map_err(|cause| Diagnostic::new(&name, cause))?;
     let files = pack.files().count();
     inspect_each_mod(pack, &content)?;
-    outfile::check(&args.output, Pack::MAGIC)
-        .and_then(|()| outfile::replace(&args.output, &bytes))?;
+    outfile::replace_kind(&args.output, Pack::MAGIC, &bytes)?;
     Ok(writeln!(io::stdout(), "packed {files} files, {} bytes", bytes.len())?)
 }
 

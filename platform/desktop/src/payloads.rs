@@ -79,15 +79,13 @@ impl Payloads {
         f: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
         let Some((ty, payload)) = self.payload_of(event) else { return words.fmt(f) };
-        let mut outcome = Ok(());
         heap::uncounted(|| {
             let (words, count) = (words.to_string(), format!("{} bytes", payload.len()));
-            outcome = match words.rsplit_once(&count).zip(fields(ty, payload)) {
+            match words.rsplit_once(&count).zip(fields(ty, payload)) {
                 Some(((before, after), fields)) => write!(f, "{before}{}{after}", escape(&fields)),
                 None => f.write_str(&words),
-            };
-        });
-        outcome
+            }
+        })
     }
 
     fn payload_of<'a>(&self, event: &Event<'a>) -> Option<(&MessageDescriptor, &'a [u8])> {

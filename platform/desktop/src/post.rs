@@ -126,9 +126,7 @@ impl Courier for Post {
             }
             _ => return false,
         };
-        let mut is_in = false;
-        heap::uncounted(|| is_in = self.carries(message, name, payload) == Some(true));
-        is_in
+        heap::uncounted(|| self.carries(message, name, payload) == Some(true))
     }
 }
 

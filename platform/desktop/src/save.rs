@@ -81,7 +81,7 @@ pub(crate) fn write(
         .into());
     }
     let bytes = to_bytes(session, platform)?;
-    outfile::check(path, Save::MAGIC).and_then(|()| outfile::replace(path, &bytes))?;
+    outfile::replace_kind(path, Save::MAGIC, &bytes)?;
     for call in session.open_calls() {
         let name = session.players().find(|it| Some(it.0) == call.player).map(|it| it.1);
         let half = match call.player {

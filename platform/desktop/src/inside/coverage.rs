@@ -91,12 +91,17 @@ impl Display for Lines {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(OPENING)?;
         for source in self.0.values() {
-            writeln!(f, "SF:{}", Escaped(source.path.display()))?;
+            writeln!(f, "SF:{}", Escaped(plain_path(&source.path.to_string_lossy())))?;
             source.runs.iter().try_for_each(|(line, runs)| writeln!(f, "DA:{line},{runs}"))?;
             writeln!(f, "LF:{}\nLH:{}\nend_of_record", source.runs.len(), source.lines_run())?;
         }
         Ok(())
     }
+}
+
+/// Windows resolves a path to `\\?\C:\…`, which readers of LCOV do not match with their files.
+fn plain_path(path: &str) -> &str {
+    path.strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":")).unwrap_or(path)
 }
 
 pub(super) fn write_table(f: &mut fmt::Formatter<'_>, files: &[Covered]) -> fmt::Result {
@@ -106,4 +111,15 @@ pub(super) fn write_table(f: &mut fmt::Formatter<'_>, files: &[Covered]) -> fmt:
         let count = format!("{lines_run}/{lines}");
         writeln!(f, "  {:>6} {count:>9}  {}", percent(*lines_run, *lines), Escaped(path))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_path;
+
+    #[test]
+    fn a_path_on_a_drive_is_written_as_people_do() {
+        assert_eq!(plain_path(r"\\?\C:\game\lib.rs"), r"C:\game\lib.rs");
+        assert_eq!(plain_path(r"\\?\UNC\nas\lib.rs"), r"\\?\UNC\nas\lib.rs");
+    }
 }

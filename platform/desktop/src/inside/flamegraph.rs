@@ -60,9 +60,9 @@ pub(super) fn draw(Profile { flames, .. }: &Profile) -> io::Result<Vec<u8>> {
 fn label(name: &str) -> String {
     let name =
         Escaped(name).to_string().replace(';', ",").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    let last_word = name.rsplit(' ').next().unwrap_or_default();
+    let last_word = name.split_whitespace().next_back().unwrap_or_default();
     let is_count = last_word.chars().all(|it| it.is_ascii_digit() || it == '.');
-    if is_count || name.trim().is_empty() { format!("`{name}`") } else { name }
+    if is_count { format!("`{name}`") } else { name }
 }
 
 /// Neighbours of one kind differ a little, so that their edges show.

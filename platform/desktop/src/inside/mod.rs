@@ -125,15 +125,13 @@ impl Inside {
         let mut findings = Findings::default();
         if let Some(path) = &self.flamegraph {
             let profile = profile::Profile::of(&halves);
-            outfile::replace(
-                path,
-                &flamegraph::draw(&profile).map_err(|it| outfile::unwritable(path, it))?,
-            )?;
+            let svg = flamegraph::draw(&profile).map_err(|it| outfile::unwritable(path, it))?;
+            outfile::replace_kind(path, flamegraph::OPENING, &svg)?;
             findings.fuel_profile = Some(profile.dearest());
         }
         if let Some(path) = &self.coverage {
             let lines = coverage::Lines::of(&halves);
-            outfile::replace(path, lines.to_string().as_bytes())?;
+            outfile::replace_kind(path, coverage::OPENING, lines.to_string().as_bytes())?;
             findings.coverage = Some(lines.by_file());
         }
         Ok(findings)

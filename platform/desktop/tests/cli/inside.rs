@@ -18,12 +18,15 @@ fn raw(half: Vec<u8>) -> Desk {
     testing(it, "steps = [{ wait = 2 }]")
 }
 
-/// A half whose main module has this custom section.
-fn with_section(name: &str, contents: &str) -> Vec<u8> {
-    let table = "(table 0 funcref)";
+/// A half whose main module has these custom sections.
+fn with_sections(sections: &[(&str, &[u8])]) -> Vec<u8> {
+    let (table, mut customs) = ("(table 0 funcref)", String::new());
+    for (name, bytes) in sections {
+        let contents = String::from_iter(bytes.iter().map(|byte| format!("\\{byte:02x}")));
+        customs += &format!(" (@custom {name:?} \"{contents}\")");
+    }
     let text = include_str!("../../../../tests/src/raw.wat").replace("(; tick ;)", TRAPS);
-    wat::parse_str(text.replace(table, &format!("{table} (@custom {name:?} \"{contents}\")")))
-        .unwrap()
+    wat::parse_str(text.replace(table, &format!("{table}{customs}"))).unwrap()
 }
 
 fn backtraces(desk: &Desk, flags: &str) -> Vec<Value> {
@@ -123,6 +126,8 @@ fn a_file_of_another_kind_is_not_replaced() {
         desk.pipit(&format!("test {flag} notes")).exits(1).says(&["it holds something else"]);
     }
     assert_eq!(desk.read("notes"), b"mine");
+    desk.pipit("run --ticks 1 --record r --flamegraph r").exits(1).says(&["something else"]);
+    desk.pipit("replay r").exits(0);
 }
 
 #[test]
@@ -143,8 +148,41 @@ fn a_name_stays_text() {
 }
 
 #[test]
+fn a_number_that_ends_a_name_is_no_count_of_fuel() {
+    let mut half = raw_server("", "(call $descend (i32.const 30))");
+    let (at, name) =
+        (half.windows(7).position(|bytes| bytes == b"descend").unwrap(), "a 123\u{a0}");
+    half[at..][..7].copy_from_slice(name.as_bytes());
+    let desk = raw(half);
+    desk.pipit("test --flamegraph fuel.svg").exits(0);
+    assert!(String::from_utf8(desk.read("fuel.svg")).unwrap().contains(name));
+}
+
+#[test]
+fn line_tables_count_what_a_lookup_would_pass_over() {
+    // Each unit has one attribute, which points to the start of a section.
+    let units = b"\x0c\0\0\0\x04\0\0\0\0\0\x04\x01\0\0\0\0".repeat(1023);
+    let (ranges, linkage_name) = ([0x55, 0x17], [0x6e, 0x0e]);
+    for ([attribute, form], section, cause) in [
+        (ranges, ".debug_ranges", "past the limit"),
+        (linkage_name, ".debug_str", "unexpected end"),
+    ] {
+        // With so many units, these leave little of the work that is allowed.
+        let mut abbreviations = vec![1, 0x11, 0, attribute, form];
+        abbreviations.resize(256 << 10, 0);
+        // Ranges that are empty, or a string with no end.
+        let half = with_sections(&[
+            (".debug_info", &units),
+            (".debug_abbrev", &abbreviations),
+            (section, &[1; 800]),
+        ]);
+        raw(half).pipit("test").exits(1).says(&["its line tables cannot be read", cause]);
+    }
+}
+
+#[test]
 fn line_tables_that_do_not_serve_are_named_and_the_stack_is_still_shown() {
-    let damaged = with_section(".debug_info", r"\20\00\00\00\63\00junk");
+    let damaged = with_sections(&[(".debug_info", b"\x20\0\0\0\x63\0junk")]);
     let (plain, other) = (raw_server("", TRAPS), raw_server("", "unreachable"));
     for (half, beside, note) in [
         (&damaged, None, "its line tables cannot be read"),

@@ -85,13 +85,17 @@ fn weigh(dwarf: &gimli::Dwarf<Reader>) -> Result<(), Unreadable> {
     while let Some(header) = headers.next()? {
         spend(dwarf.debug_abbrev.reader().len() + WORK_PER_ENTRY)?;
         let unit = dwarf.unit(header)?;
-        let length_of = |text| dwarf.attr_string(&unit, text).map_or(0, |text| text.len());
+        let length_of = |value| match dwarf.attr_string(&unit, value) {
+            // Each lookup would search all of the section for the end of this string.
+            Err(cause @ gimli::Error::UnexpectedEof(_)) => Err(cause),
+            text => Ok(text.map_or(0, |text| text.len())),
+        };
         if let Some(program) = unit.line_program.as_ref().map(|program| program.header()) {
             spend(program.unit_length().saturating_mul(WORK_PER_ENTRY))?;
             let folder = unit.comp_dir.as_ref().map_or(0, |folder| folder.len());
             for file in program.file_names() {
-                let inner = file.directory(program).map_or(0, length_of);
-                spend(folder + inner + length_of(file.path_name()))?;
+                let inner = file.directory(program).map_or(Ok(0), length_of)?;
+                spend(folder + inner + length_of(file.path_name())?)?;
             }
         }
         let mut entries = unit.entries();
@@ -100,12 +104,15 @@ fn weigh(dwarf: &gimli::Dwarf<Reader>) -> Result<(), Unreadable> {
                 return Err(Unreadable::TooDeep);
             }
             for attribute in entry.attrs() {
-                spend(1 + length_of(attribute.value()))?;
-            }
-            // The linker leaves an address that overflows for a function that it has dropped.
-            let Ok(mut ranges) = dwarf.die_ranges(&unit, entry) else { continue };
-            while let Ok(Some(_)) = ranges.next() {
-                spend(WORK_PER_ENTRY)?;
+                spend(1 + length_of(attribute.value())?)?;
+                // Raw, since a lookup also passes over the ranges that are empty.
+                if let Ok(Some(list)) = dwarf.attr_ranges_offset(&unit, attribute.value())
+                    && let Ok(mut ranges) = dwarf.raw_ranges(&unit, list)
+                {
+                    while let Ok(Some(_)) = ranges.next() {
+                        spend(WORK_PER_ENTRY)?;
+                    }
+                }
             }
         }
     }
