@@ -73,6 +73,26 @@ pub(crate) unsafe fn read<T: Growable>(from: *const T, name: &'static str) -> Re
     unsafe { read_over(core::mem::zeroed(), from, name) }
 }
 
+/// Copies only the start of a struct that Pipit gave out. An older caller's copy of one keeps Pipit's
+/// `size`, and is shorter than that.
+///
+/// # Safety
+///
+/// `from` is null, or points to `bytes_max` bytes or as many as its `size` says.
+pub(crate) unsafe fn read_start<T: Growable>(
+    from: *const T,
+    bytes_max: usize,
+    name: &'static str,
+) -> Result<T> {
+    // SAFETY: the caller's terms, and a `Growable` that is read may be all zeros.
+    unsafe {
+        let bytes = measure(from, name)?.min(bytes_max).min(size_of::<T>());
+        let mut start: T = core::mem::zeroed();
+        from.cast::<u8>().copy_to_nonoverlapping((&raw mut start).cast(), bytes);
+        Ok(start)
+    }
+}
+
 /// As [`read`], for a struct that may be left out.
 ///
 /// # Safety

@@ -8,6 +8,7 @@ use pipit_core::platform::{Heap, Platform, Play, Services, ensure_room};
 use pipit_kit::{Kit, Outcome, Run, Verdict};
 
 use crate::abi::{self, Growable, Lent, Text, call, require};
+use crate::float;
 use crate::host::{PipitHost, Stage, enter};
 use crate::math::{PipitEntity, PipitVec3};
 use crate::memory::CurrentHeap;
@@ -233,7 +234,8 @@ pub(crate) extern "C" fn pipit_kit_files(
         let file = file.ok_or(Error::Null("file"))?;
         ensure_room(CHECK_BYTES)?;
         for (path, data) in pipit_kit::files() {
-            file(user, Text::new(path).as_ptr(), data.as_ptr().cast(), data.len());
+            let path = Text::new(path);
+            float::as_engine(|| file(user, path.as_ptr(), data.as_ptr().cast(), data.len()));
         }
         Ok(())
     })
@@ -251,7 +253,7 @@ pub(crate) unsafe extern "C" fn pipit_voices_add(
             return Err(Error::OutOfRange("voices", VOICES_MAX as u64));
         }
         // SAFETY: the header's terms.
-        voices.push(unsafe { abi::read(play, "play") }?.checked()?);
+        voices.push(unsafe { PipitPlay::read(play) }?);
         Ok(())
     })
 }
@@ -268,9 +270,7 @@ pub(crate) extern "C" fn pipit_measure_fuel(
     enter(host, |_| {
         let clock = microseconds.ok_or(Error::Null("microseconds"))?;
         let out = fuel_per_millisecond.ok_or(Error::Null("fuel_per_millisecond"))?;
-        out.write(pipit_kit::fuel_per_millisecond(&mut || {
-            crate::float::as_engine(|| clock(user))
-        })?);
+        out.write(pipit_kit::fuel_per_millisecond(&mut || float::as_engine(|| clock(user)))?);
         Ok(())
     })
 }

@@ -11,12 +11,14 @@ use pipit_core::platform::*;
 use pipit_reference::{MemoryContent, World};
 
 use crate::abi::{self, Lent};
+use crate::bytes::PipitBytes;
 use crate::host::{PipitHost, enter};
 use crate::kit::{PipitKit, PipitOutcome, PipitVerdict, pipit_run_kit};
 use crate::math::*;
 use crate::memory::Source;
 use crate::platform::PipitPlatform;
 use crate::platform::content::{PipitFiles, pipit_files_read, pipit_files_size};
+use crate::platform::journal::{PipitSink, pipit_sink_write};
 use crate::platform::physics::{answers::*, table::*};
 use crate::status::{PipitStatus, pipit_error_text};
 
@@ -87,9 +89,71 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
     }
 
     let (mut world, mut outcomes) = (World::default(), Vec::<(PipitVerdict, String)>::new());
-    let physics = PipitPhysics {
+    let physics = table(&raw mut world);
+    // SAFETY: a kit may be all zeros, and all that is pointed to outlives the call.
+    let status = unsafe {
+        let (size, user) = (size_of::<PipitKit>(), (&raw mut outcomes).cast());
+        let kit = PipitKit { size, user, outcome: Some(keep), ..core::mem::zeroed() };
+        pipit_run_kit(Some(&PipitHost::new(Source::Callbacks)), &platform(&physics), &kit)
+    };
+    assert_eq!(status, PipitStatus::Ok);
+    let excuses = ["no audio", "no `Heap`", "no file is listed"];
+    outcomes.retain(|(_, text)| !excuses.iter().any(|excuse| text.contains(excuse)));
+    assert!(outcomes.len() > 50);
+    for (verdict, text) in outcomes {
+        assert_eq!(verdict, PipitVerdict::Passed, "{text}");
+    }
+}
+
+#[cfg(feature = "save")]
+#[test]
+fn a_physics_saves_and_resumes_through_its_callbacks() {
+    /// A world with one body, behind callbacks that `change` may alter.
+    fn with_world<T>(change: fn(&mut PipitPhysics), body: impl FnOnce(&mut dyn Physics) -> T) -> T {
+        let mut world = World::default();
+        let mut table = table(&raw mut world);
+        change(&mut table);
+        // SAFETY: the world outlives the port.
+        let mut port = unsafe { crate::platform::Port::new(&platform(&table)) }.unwrap();
+        let physics = port.services().physics;
+        physics.open(&Capacity::new(4, 1, 4)).unwrap();
+        physics.add_body(EntityId { index: 0, generation: 0 }, Vec3::UP);
+        body(physics)
+    }
+    let save = |physics: &mut dyn Physics| {
+        let mut saved = Vec::new();
+        physics.save(&mut |bytes| saved.extend(bytes));
+        saved
+    };
+    let saved: Vec<u8> = with_world(
+        |_| {},
+        |physics| {
+            physics.steer(EntityId { index: 0, generation: 0 }, Vec3::new(1.0, 0.0, 0.0));
+            save(physics)
+        },
+    );
+    with_world(
+        |_| {},
+        |physics| {
+            assert_ne!(save(physics), saved);
+            assert!(physics.resume(&saved).unwrap());
+            assert_eq!(save(physics), saved);
+        },
+    );
+
+    let resume = |change, saved: &[u8]| with_world(change, |physics| physics.resume(saved));
+    assert!(!resume(|_| {}, b"another engine's").unwrap());
+    assert!(matches!(resume(|_| {}, &saved[..saved.len() - 1]), Err(AssetError::Refused(_))));
+    // Pipit's own pairs are in no save.
+    assert!(!resume(|it| it.reports_near = true, &saved).unwrap());
+    assert!(!resume(|it| it.resume = None, &saved).unwrap());
+    assert!(with_world(|it| it.save = None, save).is_empty());
+}
+
+fn table(world: *mut World) -> PipitPhysics {
+    PipitPhysics {
         size: size_of::<PipitPhysics>(),
-        user: (&raw mut world).cast(),
+        user: world.cast(),
         open: Some(open),
         close: Some(close),
         load_map: Some(load_map),
@@ -107,27 +171,14 @@ fn the_reference_physics_passes_the_kit_from_behind_the_callbacks() {
         last_query_fuel: Some(last_query_fuel),
         load_mesh: None,
         reports_near: false,
-        save: None,
-        resume: None,
-    };
-    // SAFETY: both may be all zeros, and all that they point to outlives the call.
-    let status = unsafe {
-        let platform = PipitPlatform {
-            size: size_of::<PipitPlatform>(),
-            physics: &physics,
-            ..core::mem::zeroed()
-        };
-        let (size, user) = (size_of::<PipitKit>(), (&raw mut outcomes).cast());
-        let kit = PipitKit { size, user, outcome: Some(keep), ..core::mem::zeroed() };
-        pipit_run_kit(Some(&PipitHost::new(Source::Callbacks)), &platform, &kit)
-    };
-    assert_eq!(status, PipitStatus::Ok);
-    let excuses = ["no audio", "no `Heap`", "no file is listed"];
-    outcomes.retain(|(_, text)| !excuses.iter().any(|excuse| text.contains(excuse)));
-    assert!(outcomes.len() > 50);
-    for (verdict, text) in outcomes {
-        assert_eq!(verdict, PipitVerdict::Passed, "{text}");
+        save: Some(save),
+        resume: Some(resume),
     }
+}
+
+fn platform(physics: &PipitPhysics) -> PipitPlatform {
+    // SAFETY: it may be all zeros.
+    PipitPlatform { size: size_of::<PipitPlatform>(), physics, ..unsafe { core::mem::zeroed() } }
 }
 
 fn state<'a, T>(user: *mut c_void) -> &'a mut T {
@@ -287,4 +338,19 @@ extern "C" fn part(
         (part.id.0, part.transform.into(), part.color.is_some());
     out.color = part.color.map_or(out.color, Into::into);
     true
+}
+
+extern "C" fn save(user: *mut c_void, sink: &PipitSink<'_>) {
+    // SAFETY: the bytes outlive the call.
+    world(user).save(&mut |bytes| _ = unsafe { pipit_sink_write(Some(sink), bytes.into()) });
+}
+
+extern "C" fn resume(
+    user: *mut c_void,
+    saved: PipitBytes,
+    knows_contacts: &mut bool,
+) -> *const c_char {
+    // SAFETY: Pipit gave them.
+    let saved = unsafe { saved.read("saved") }.unwrap();
+    answer(world(user).resume(saved).map(|knows| *knows_contacts = knows))
 }

@@ -63,6 +63,10 @@ static uint64_t microseconds(void *now) {
     return *(uint64_t *)now += 50000;
 }
 
+static void cook(void *user, const char *path, const void *data, size_t bytes) {
+    EXPECT_ENGINE_MODES();
+}
+
 int main(int argc, char **argv) {
     EXPECT(argc == 3);
     size_t pack_bytes;
@@ -83,6 +87,7 @@ int main(int argc, char **argv) {
     EXPECT_OK(NULL, pipit_create(&host));
     uint64_t now = 0, rate;
     EXPECT_OK(host, pipit_measure_fuel(host, microseconds, &now, &rate));
+    EXPECT_OK(host, pipit_kit_files(host, cook, NULL));
 
     EXPECT_OK(host, game_load(host, &engine));
     EXPECT_OK(host, game_play(host, &engine));

@@ -75,6 +75,24 @@ static void wrong_answers_are_named(void) {
     EXPECT_SAID("ok      content.read");
 }
 
+// A copy that is made with the header of 0.1 ends before `voice`, and still has Pipit's `size`.
+static void playing_older_copies(void *user, const PipitVoices *voices) {
+    Engine *engine = user;
+    for (size_t i = 0; i < engine->voice_count; i++) {
+        void *copy = malloc(offsetof(PipitPlay, voice));
+        EXPECT(copy);
+        memcpy(copy, &engine->voices[i].play, offsetof(PipitPlay, voice));
+        EXPECT_OK(NULL, pipit_voices_add(voices, copy));
+        free(copy);
+    }
+}
+
+static void nothing_is_read_past_an_older_copy_of_a_play(void) {
+    EXPECT_OK(host, run((PipitKit){.playing = playing_older_copies, .has_own_clock = true}));
+    EXPECT_SAID("ok      audio.play");
+    EXPECT_SAID("ok      audio.gain");
+}
+
 static uint64_t ten_milliseconds_later(void *now) { return *(uint64_t *)now += 10000; }
 
 static void fuel_is_measured_by_the_engines_clock(void) {
@@ -230,6 +248,7 @@ int main(void) {
     void (*tests[])(void) = {
         what_is_right_passes_and_what_is_undone_is_named,
         wrong_answers_are_named,
+        nothing_is_read_past_an_older_copy_of_a_play,
         a_hit_that_is_not_finite_is_a_status_too,
         an_engine_can_say_what_does_not_apply,
         fuel_is_measured_by_the_engines_clock,

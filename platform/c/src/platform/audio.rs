@@ -109,7 +109,15 @@ impl PipitPlay {
         }
     }
 
-    pub(crate) fn checked(&self) -> Result<Play> {
+    /// # Safety
+    ///
+    /// `play` is null, or has the fields of the first release.
+    pub(crate) unsafe fn read(play: *const Self) -> Result<Play> {
+        // SAFETY: the caller's terms.
+        unsafe { abi::read_start(play, core::mem::offset_of!(Self, voice), "play") }?.checked()
+    }
+
+    fn checked(&self) -> Result<Play> {
         let buses = [Bus::Effects, Bus::Environment, Bus::Music, Bus::Interface];
         let bus = abi::choose(&buses, self.bus, "bus")?;
         let gain =

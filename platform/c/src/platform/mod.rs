@@ -3,7 +3,7 @@
 mod audio;
 pub(crate) mod content;
 mod game;
-mod journal;
+pub(crate) mod journal;
 mod log;
 pub(crate) mod physics;
 mod transport;
@@ -181,15 +181,19 @@ impl World {
         // SAFETY: the header's terms.
         EnginePhysics::new(unsafe { abi::read(physics, "physics") }?).map(Self::Engine)
     }
+
+    fn as_physics(&mut self) -> &mut dyn Physics {
+        match self {
+            Self::Engine(engine) => engine,
+            #[cfg(feature = "reference-physics")]
+            Self::Reference(world) => world,
+        }
+    }
 }
 
 impl Platform for Port {
     fn services(&mut self) -> Services<'_> {
-        let physics: &mut dyn Physics = match &mut self.physics {
-            World::Engine(engine) => engine,
-            #[cfg(feature = "reference-physics")]
-            World::Reference(world) => world,
-        };
+        let physics = self.physics.as_physics();
         let mut services =
             Services::new(&self.content, &mut self.log, physics, &mut self.audio, &mut self.ui);
         services.journal = self.recorder.as_journal();
