@@ -82,9 +82,9 @@ std::optional<Hit> cast_at_mesh(const Placed &target, const btVector3 &from, con
 std::optional<Hit> cast_at_solid(const Placed &target, const btVector3 &from, const btVector3 &to,
                                  uint64_t &fuel) {
     btTransform start(btQuaternion::getIdentity(), from), end(btQuaternion::getIdentity(), to);
-    // Bullet's rays miss a shape that they start in.
+    // Bullet's rays miss a shape that they start in. A ray can be so short that its ends are one point.
     btSphereShape point(0);
-    if (find_gap({&point, start}, target, 0, fuel)) return Hit{0, (from - to).normalized()};
+    if (find_gap({&point, start}, target, 0, fuel)) return Hit{0, (from - to).safeNormalize()};
 
     btCollisionObject object;
     btCollisionWorld::ClosestRayResultCallback found(from, to);
