@@ -47,9 +47,17 @@ fn describe(plays: &[Play]) -> impl Display {
     words::list(plays.iter().map(one), "silence")
 }
 
+/// Gives each a voice that is silent, as a session does.
+fn start(bench: &mut Bench<'_>, plays: impl IntoIterator<Item = Play>) {
+    for (voice, mut play) in (0..).zip(plays) {
+        play.voice = voice;
+        bench.services().audio.play(&play);
+    }
+}
+
 /// Starts `plays`, and expects to hear those and no others.
 fn expect_heard(bench: &mut Bench<'_>, plays: &[Play]) -> Checked {
-    plays.iter().for_each(|play| bench.services().audio.play(play));
+    start(bench, plays.iter().copied());
     let heard = bench.playing();
     // A mixer may keep its gains in fixed point.
     let is_heard = |play: &Play| {
@@ -92,8 +100,7 @@ fn voices(bench: &mut Bench<'_>) -> Checked {
     load(bench, &WAVS[..1])?;
     let most = Limits::SOUNDS_PER_BUS_MAX;
     for bus in BUSES {
-        let play = Play::new(SoundId(0), bus, 0.01, None);
-        (0..most).for_each(|_| bench.services().audio.play(&play));
+        start(bench, core::iter::repeat_n(Play::new(SoundId(0), bus, 0.01, None), most));
     }
     let heard = bench.playing();
     BUSES.into_iter().try_for_each(|bus| {

@@ -70,8 +70,7 @@ fn bad_scene(bench: &mut Bench<'_>) -> Checked<Next> {
 
 fn bad_map(bench: &mut Bench<'_>) -> Checked {
     [BROKEN, MISSING].into_iter().try_for_each(|path| expect_refusal(bench, None, path))?;
-    let loaded = bench.physics().load_map(None, &Fixtures);
-    loaded.map_err(|cause| bench.fail("load flat ground", "it loads", cause))?;
+    load_flat_ground(bench)?;
     bench.expect_hit(ray_at(Vec3::ZERO, DOWN), Object::Map, 5.0).map(drop)
 }
 
@@ -98,9 +97,7 @@ fn triangles(bench: &mut Bench<'_>) -> Checked {
 
 fn given_back(bench: &mut Bench<'_>) -> Checked {
     open_for(bench, MAP_AND_DOLL_TRIANGLES, Some(MAP.path))?;
-    let loaded = bench.physics().load_map(None, &Fixtures);
-    loaded.map_err(|cause| bench.fail("load flat ground", "it loads", cause))?;
-    bench.note(format_args!("load flat ground"));
+    load_flat_ground(bench)?;
     load(bench, FIRST, &CRANE)?;
     bench.forget_from(FIRST);
     load(bench, FIRST, &CRANE)

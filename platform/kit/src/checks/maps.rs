@@ -6,7 +6,6 @@ use super::bodies::{WALKING, expect_centre};
 use super::contacts::expect_touch;
 use super::props::*;
 use super::*;
-use crate::fixtures::Fixtures;
 
 pub(super) const CHECKS: &[Check] = &[
     check("map.collides", "a map's nodes named `col_*` collide, as one object", SCENES, collides),
@@ -48,9 +47,7 @@ fn rotation(bench: &mut Bench<'_>) -> Checked {
 
 fn replaced(bench: &mut Bench<'_>) -> Checked {
     open_map(bench)?;
-    let loaded = bench.physics().load_map(None, &Fixtures);
-    loaded.map_err(|cause| bench.fail("load flat ground", "it loads", cause))?;
-    bench.note(format_args!("load flat ground"));
+    load_flat_ground(bench)?;
     bench.expect_hit(ray_at(Vec3::ZERO, DOWN), Map, 5.0).map(drop)
 }
 

@@ -1,4 +1,4 @@
-//! The list of checks, and the props that they share.
+//! The list of checks, and the shapes and places that they share.
 
 mod audio;
 mod bodies;

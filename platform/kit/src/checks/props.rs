@@ -39,6 +39,13 @@ pub(super) fn open_map(bench: &mut Bench<'_>) -> Checked {
     Ok(())
 }
 
+pub(super) fn load_flat_ground(bench: &mut Bench<'_>) -> Checked {
+    let loaded = bench.physics().load_map(None, &Fixtures);
+    loaded.map_err(|cause| bench.fail("load flat ground", "it loads", cause))?;
+    bench.note(format_args!("load flat ground"));
+    Ok(())
+}
+
 pub(super) fn load(bench: &mut Bench<'_>, scene: SceneId, Prop { path, holds }: &Prop) -> Checked {
     let loaded = bench.physics().load_scene(scene, path, &Fixtures);
     let asked = format_args!("load {path} as scene {}", scene.0);

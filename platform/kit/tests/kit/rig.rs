@@ -118,8 +118,12 @@ impl Rig {
             part: |it, scene, from, path| it.world.part(scene, from, path),
             edit: |_, _| {},
         };
-        let audio =
-            Mixer { voices: Vec::new(), load: |_, _| Ok(()), play: Vec::push, clear: Vec::clear };
+        // A voice holds one sound.
+        let play = |voices: &mut Vec<Play>, play: Play| {
+            voices.retain(|it| (it.bus, it.voice) != (play.bus, play.voice));
+            voices.push(play);
+        };
+        let audio = Mixer { voices: Vec::new(), load: |_, _| Ok(()), play, clear: Vec::clear };
         let content = RigContent {
             files: files(),
             list: |files, folder, visit| files.list(folder, visit),
