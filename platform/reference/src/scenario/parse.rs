@@ -8,7 +8,7 @@ use pipit_core::{Control, LeaveReason, Side};
 
 use super::{Expectation, Message, MessageKind, Motion, Spot, Step, StepKind, Wanted};
 
-const STEPS_MAX: usize = 10_000;
+pub(super) const STEPS_MAX: usize = 10_000;
 /// A day at 60 Hz, and so a typing slip that would look like a hang.
 const TICKS_MAX: u64 = 5_184_000;
 const WITHIN_TICKS: u64 = 120;

@@ -22,6 +22,7 @@ const PLACE_PAUSES_PER_SECOND: u32 = 5;
 /// A cue has its step's number in so many low bits. The rest of its low half is one more than the
 /// index of the entity that the step names, since only a host has ids.
 const STEP_BITS: u32 = 14;
+const _: () = assert!(super::parse::STEPS_MAX < 1 << STEP_BITS);
 
 pub(super) struct Shared {
     /// The cue of the first step. It differs between scenarios, and is never 0.
