@@ -9,7 +9,7 @@ use pipit_core::{Level, Loader, MemorySum};
 use crate::args::{RunArgs, host_level};
 use crate::error::Error;
 use crate::heap::{self, Peak};
-use crate::inside::{Backtrace, Findings, Inside, Tripwire, Viewer, are_backtraces_wanted};
+use crate::inside::{Backtrace, Inside, Insights, Tripwire, Viewer, are_backtraces_wanted};
 use crate::output::Unheard;
 use crate::payloads::Payloads;
 use crate::setup::Setup;
@@ -81,7 +81,7 @@ impl Lens {
     }
 
     /// Writes the profile. Every session must have been dropped.
-    pub(crate) fn finish(&self) -> Result<Findings, Error> {
+    pub(crate) fn finish(&self) -> Result<Insights, Error> {
         Ok(self.probes.as_ref().map(|(inside, _)| inside.finish()).transpose()?.unwrap_or_default())
     }
 

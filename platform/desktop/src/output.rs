@@ -7,7 +7,7 @@ use pipit_core::{Event, EventKind, Level};
 use serde::Serialize;
 
 use crate::heap;
-use crate::inside::{Backtrace, Findings};
+use crate::inside::{Backtrace, Insights};
 use crate::json::{AsText, json_line};
 use crate::lens::Lens;
 use crate::payloads::Payloads;
@@ -43,7 +43,7 @@ impl Printer {
         &mut self,
         json: &impl Serialize,
         backtraces: &[Backtrace],
-        findings: Option<&Findings>,
+        insights: Option<&Insights>,
         text: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
     ) -> io::Result<()> {
         #[derive(Serialize)]
@@ -53,14 +53,14 @@ impl Printer {
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             backtraces: &'a [Backtrace],
             #[serde(flatten)]
-            findings: Option<&'a Findings>,
+            insights: Option<&'a Insights>,
         }
 
         if self.is_json {
-            self.write(|out| json_line(out, &Last { summary: json, backtraces, findings }));
+            self.write(|out| json_line(out, &Last { summary: json, backtraces, insights }));
         } else {
             backtraces.iter().for_each(|backtrace| self.show(backtrace));
-            self.write(|out| findings.iter().try_for_each(|findings| write!(out, "{findings}")));
+            self.write(|out| insights.iter().try_for_each(|insights| write!(out, "{insights}")));
             self.write(text);
         }
         self.flush();

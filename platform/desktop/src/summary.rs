@@ -8,7 +8,7 @@ use indicatif::BinaryBytes;
 use pipit_core::{HalfReport, MemorySum, Session};
 use serde::Serialize;
 
-use crate::inside::{Backtrace, Findings};
+use crate::inside::{Backtrace, Insights};
 use crate::output::Printer;
 
 pub(crate) struct Summary<'a> {
@@ -28,9 +28,9 @@ impl Summary<'_> {
         &self,
         printer: &mut Printer,
         backtraces: &[Backtrace],
-        findings: Option<&Findings>,
+        insights: Option<&Insights>,
     ) -> io::Result<()> {
-        printer.close_with(&self.as_json(), backtraces, findings, |out| self.write_text(out))
+        printer.close_with(&self.as_json(), backtraces, insights, |out| self.write_text(out))
     }
 
     fn sum(&self) -> u64 {

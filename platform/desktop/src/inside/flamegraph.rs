@@ -15,22 +15,27 @@ pub(super) const OPENING: &str = r#"<?xml version="1.0" standalone="no"?><!DOCTY
 const PARTS: u64 = 5000;
 /// So is one that lies deeper than this.
 const DEPTH_MAX: usize = 128;
+/// And so is each further one, once the chains of names are this long together.
+const NAMES_BYTES_MAX: usize = 64 << 20;
 
-pub(super) fn draw(Profile { flames, .. }: &Profile) -> io::Result<Vec<u8>> {
+/// `None` if no fuel was spent.
+pub(super) fn draw(Profile { flames, .. }: &Profile) -> io::Result<Option<Vec<u8>>> {
     let mut totals = Vec::from_iter(flames.iter().map(|flame| flame.fuel));
     (1..flames.len()).rev().for_each(|index| totals[flames[index].parent] += totals[index]);
 
     // Each flame that is drawn: its names from the outermost, their count, and the fuel that no child draws.
     let mut drawn = vec![Some((String::new(), 0, 0))];
-    let mut palette = PaletteMap::default();
+    let (mut palette, mut names_bytes) = (PaletteMap::default(), 0);
     palette.insert("", color(&flames[0]));
     for (flame, &total) in flames.iter().zip(&totals).skip(1) {
-        let is_wide = flame.parent == 0 || total >= totals[0] / PARTS;
+        let is_wide =
+            flame.parent == 0 || total >= totals[0] / PARTS && names_bytes < NAMES_BYTES_MAX;
         let parent = drawn[flame.parent].as_mut().filter(|it| is_wide && it.1 < DEPTH_MAX);
         let own = parent.filter(|_| total > 0).map(|(names, depth, fuel)| {
             *fuel = total.max(*fuel) - total;
             let name = label(&flame.name);
             palette.insert(&name, color(flame));
+            names_bytes += names.len() + name.len();
             (if *depth == 0 { name } else { format!("{names};{name}") }, *depth + 1, total)
         });
         drawn.push(own);
@@ -38,7 +43,7 @@ pub(super) fn draw(Profile { flames, .. }: &Profile) -> io::Result<Vec<u8>> {
     let lines = drawn.into_iter().flatten().filter(|&(_, _, fuel)| fuel > 0);
     let lines = Vec::from_iter(lines.map(|(names, _, fuel)| format!("{names} {fuel}")));
     if lines.is_empty() {
-        return Err(io::Error::other("no hook ran, so there is nothing to draw"));
+        return Ok(None);
     }
 
     let mut options = Options::default();
@@ -52,7 +57,7 @@ pub(super) fn draw(Profile { flames, .. }: &Profile) -> io::Result<Vec<u8>> {
     options.min_width = 0.0;
     let mut svg = Vec::new();
     from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
-    Ok(svg)
+    Ok(Some(svg))
 }
 
 /// In a line for `inferno`, a semicolon parts two names, and a number after a space is a count.

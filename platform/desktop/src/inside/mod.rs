@@ -27,6 +27,7 @@ use symbols::Symbols;
 pub(crate) use symbols::{DEBUG_SUFFIX, strip};
 use tree::Tree;
 
+use crate::author::console::note;
 use crate::outfile;
 use crate::setup::{above_workshop, in_install};
 
@@ -65,7 +66,7 @@ pub(crate) struct Viewer {
 
 /// What closes a command that was asked for a profile or for coverage.
 #[derive(Default, Serialize)]
-pub(crate) struct Findings {
+pub(crate) struct Insights {
     #[serde(skip_serializing_if = "Option::is_none")]
     fuel_profile: Option<profile::Dearest>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -119,22 +120,26 @@ impl Inside {
     }
 
     /// Writes the files. A guest counts once it is gone, so every session must have been dropped.
-    pub(crate) fn finish(&self) -> Result<Findings, Diagnostic> {
+    pub(crate) fn finish(&self) -> Result<Insights, Diagnostic> {
         let mut halves = lock(&self.halves.seen).clone();
         halves.sort_by_key(|half| (half.mod_id.clone(), half.side as u8));
-        let mut findings = Findings::default();
+        let mut insights = Insights::default();
         if let Some(path) = &self.flamegraph {
             let profile = profile::Profile::of(&halves);
-            let svg = flamegraph::draw(&profile).map_err(|it| outfile::unwritable(path, it))?;
-            outfile::replace_kind(path, flamegraph::OPENING, &svg)?;
-            findings.fuel_profile = Some(profile.dearest());
+            match flamegraph::draw(&profile).map_err(|it| outfile::unwritable(path, it))? {
+                Some(svg) => {
+                    outfile::replace_kind(path, flamegraph::OPENING, &svg)?;
+                    insights.fuel_profile = Some(profile.dearest());
+                }
+                None => note("no hook ran, so no flame graph was written"),
+            }
         }
         if let Some(path) = &self.coverage {
             let lines = coverage::Lines::of(&halves);
             outfile::replace_kind(path, coverage::OPENING, lines.to_string().as_bytes())?;
-            findings.coverage = Some(lines.by_file());
+            insights.coverage = Some(lines.by_file());
         }
-        Ok(findings)
+        Ok(insights)
     }
 }
 
@@ -205,7 +210,7 @@ impl fmt::Debug for Viewer {
     }
 }
 
-impl Findings {
+impl Insights {
     /// The fields of a JSON `summary`, and then its own.
     pub(crate) fn added_to(&self, summary: impl Serialize) -> impl Serialize {
         #[derive(Serialize)]
@@ -213,13 +218,13 @@ impl Findings {
             #[serde(flatten)]
             summary: T,
             #[serde(flatten)]
-            findings: &'a Findings,
+            insights: &'a Insights,
         }
-        Both { summary, findings: self }
+        Both { summary, insights: self }
     }
 }
 
-impl Display for Findings {
+impl Display for Insights {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.fuel_profile.iter().try_for_each(|dearest| dearest.fmt(f))?;
         self.coverage.iter().try_for_each(|files| coverage::write_table(f, files))

@@ -12,6 +12,8 @@ use super::tree::{Edge, Node};
 use super::{Half, lock, percent};
 
 const DEAREST_MAX: usize = 10;
+/// Past this, a new function counts as part of its caller.
+const FLAMES_MAX: usize = 1 << 21;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -128,7 +130,11 @@ impl Profile {
     }
 
     fn child(&mut self, parent: usize, name: Arc<str>, kind: Kind) -> usize {
-        *self.children.entry((parent, name.clone())).or_insert_with(|| {
+        let key = (parent, name.clone());
+        if self.flames.len() >= FLAMES_MAX && kind != Kind::Heading {
+            return self.children.get(&key).copied().unwrap_or(parent);
+        }
+        *self.children.entry(key).or_insert_with(|| {
             self.flames.push(Flame { parent, name, kind, fuel: 0 });
             self.flames.len() - 1
         })

@@ -1,15 +1,17 @@
 //! Compiles one mod's schema, which is untrusted.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::iter;
 
 use miette::Diagnostic as Report;
 use pipit_core::platform::{ContentError, read_file};
 use pipit_core::{Diagnostic, Limits, document};
+use prost_reflect::prost_types::FileDescriptorProto;
 use protox::Compiler;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
 use super::SOURCE;
+use super::imports::{WAYS_MAX, has_few_ways};
 use crate::folder::SharedContent;
 
 const OPTIONS: &str = "ironlark/options.proto";
@@ -33,6 +35,7 @@ pub(super) fn compile(content: &SharedContent, folder: String) -> Compiled {
         folder,
         opened: Cell::new(0),
         bytes: Cell::new(0),
+        parsed: RefCell::default(),
         has_places: false,
     };
     let attempt = |has_places| {
@@ -55,6 +58,7 @@ struct Sources {
     folder: String,
     opened: Cell<u32>,
     bytes: Cell<usize>,
+    parsed: RefCell<Vec<FileDescriptorProto>>,
     /// Whether a fault in the types gets its line.
     has_places: bool,
 }
@@ -125,7 +129,13 @@ impl FileResolver for Sources {
             }
             Some(Ok(text)) => {
                 self.bytes.set(self.bytes.get() + text.len());
-                self.parse(name, &text)
+                let (file, mut parsed) = (self.parse(name, &text)?, self.parsed.borrow_mut());
+                parsed.push(file.file_descriptor_proto().clone());
+                has_few_ways(&parsed).then_some(file).ok_or_else(|| {
+                    refuse(format!(
+                        "closes a circle of public imports, or passes the limit of {WAYS_MAX} ways through them"
+                    ))
+                })
             }
         }
     }

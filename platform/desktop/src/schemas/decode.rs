@@ -7,32 +7,22 @@ use prost_reflect::prost::Message;
 use prost_reflect::prost_types::FileDescriptorSet;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, ReflectMessage, Value};
 
+use super::imports::has_few_ways;
 use crate::contain::contain;
 
 /// A decoded schema takes many times its size, so a larger one is not decoded.
 const BYTES_MAX: u32 = 512 << 10;
 /// Of a package or a declaration, whose name is copied for all that is inside it.
 const NAME_BYTES_MAX: usize = 256;
-/// Every way through them is followed, and the ways can double with each.
-const PUBLIC_IMPORTS_MAX: usize = 32;
 
 pub(super) fn decode(content: &dyn Content, path: &str) -> Option<DescriptorPool> {
     let bytes = read_file(content, path, BYTES_MAX).ok()?;
-    let set = FileDescriptorSet::decode(&*bytes).ok().filter(has_sound_imports)?;
+    let set = FileDescriptorSet::decode(&*bytes).ok().filter(|it| has_few_ways(&it.file))?;
     DynamicMessage::decode(set.descriptor(), &*bytes).ok().filter(is_plain)?;
     // It panics at some damage, such as a syntax that it does not know.
     let pool = contain(|| DescriptorPool::decode(&*bytes)).ok()?.ok()?;
     let are_maps_whole = pool.all_messages().filter(|it| it.is_map_entry()).all(is_whole_entry);
     are_maps_whole.then_some(pool)
-}
-
-/// Whether the public imports are few, and form no circle. A compiler lists a file after those that it imports.
-fn has_sound_imports(FileDescriptorSet { file: files }: &FileDescriptorSet) -> bool {
-    let mut imports = files.iter().enumerate().flat_map(|(at, file)| {
-        file.public_dependency.iter().map(move |&index| (at, file.dependency.get(index as usize)))
-    });
-    imports.clone().count() <= PUBLIC_IMPORTS_MAX
-        && imports.all(|(at, name)| files[at..].iter().all(|it| it.name.as_ref() != name))
 }
 
 /// Whether no name is long, and no option is left as text, which would be parsed to any depth.

@@ -4,6 +4,7 @@
 
 mod compile;
 mod decode;
+mod imports;
 mod meaning;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -111,8 +111,10 @@ fn scenarios() {
 }
 
 #[test]
-fn saves() {
-    Reader { desk: Desk::with_demo(), environment: BTreeMap::new() }.follow("saves.md");
+fn the_stored_formats() {
+    for page in ["saves.md", "recordings.md", "packs.md"] {
+        Reader { desk: Desk::with_demo(), environment: BTreeMap::new() }.follow(page);
+    }
 }
 
 #[test]

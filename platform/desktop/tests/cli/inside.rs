@@ -131,6 +131,14 @@ fn a_file_of_another_kind_is_not_replaced() {
 }
 
 #[test]
+fn with_nothing_to_draw_a_test_still_reports_its_own_failure() {
+    let desk = raw(b"no component".into());
+    let outcome = desk.pipit("test --flamegraph f.svg --coverage c.lcov").exits(1);
+    outcome.says(&["cannot load"]).says(&["no hook ran"]);
+    assert!(desk.path("c.lcov").exists() && !desk.path("f.svg").exists());
+}
+
+#[test]
 fn a_name_stays_text() {
     let mut half = raw_server("", "(call $descend (i32.const -1))");
     let at = half.windows(7).position(|bytes| bytes == b"descend").unwrap();

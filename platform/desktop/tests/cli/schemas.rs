@@ -78,6 +78,24 @@ fn a_fault_in_a_source_skips_its_mod_with_the_file_and_line() {
 }
 
 #[test]
+fn public_imports_may_be_many_but_not_double_with_each_file() {
+    let imports =
+        |count| String::from_iter((0..count).map(|it| format!("import public '{it}.proto';")));
+    for (is_doubling, said) in [(false, "signal new -> ok"), (true, "limit of 65536 ways")] {
+        let source = declaring_new() + &imports(50);
+        let desk = Desk::with([resolver().file("protocol.proto", source)]);
+        for file in 0..50 {
+            let text = imports(if is_doubling { file } else { 0 });
+            desk.write(
+                &format!("workshop/test/a/{file}.proto"),
+                format!("syntax = 'proto3'; {text}"),
+            );
+        }
+        desk.pipit("run --ticks 1").exits(0).says(&[said]);
+    }
+}
+
+#[test]
 fn a_compiled_file_that_no_compiler_would_write_is_not_decoded() {
     let deep = format!(
         "extension {{ name: 'e' extendee: '.google.protobuf.MessageOptions' number: 60000 type_name: '.M' }}
