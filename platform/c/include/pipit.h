@@ -202,6 +202,7 @@ enum PipitHookKind
     // `player` asks `name`, with `payload`. Answer its `ticket` in this hook or in a later one.
     PIPIT_HOOK_KIND_REQUEST,
     // Its own request of that `ticket` has ended: with `payload`, or with an error's `code` and `error`.
+    // The codes are a mod's: 1 refused, 2 too large, 3 unresolved, 4 overloaded and 6 declined.
     PIPIT_HOOK_KIND_ANSWER,
     // A control of its input hook `name` has gone down or up.
     PIPIT_HOOK_KIND_INPUT,

@@ -29,6 +29,7 @@ pub(crate) enum PipitHookKind {
     /// `player` asks `name`, with `payload`. Answer its `ticket` in this hook or in a later one.
     Request,
     /// Its own request of that `ticket` has ended: with `payload`, or with an error's `code` and `error`.
+    /// The codes are a mod's: 1 refused, 2 too large, 3 unresolved, 4 overloaded and 6 declined.
     Answer,
     /// A control of its input hook `name` has gone down or up.
     Input,
