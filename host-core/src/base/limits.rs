@@ -23,7 +23,7 @@ pub struct Limits {
     pub slice_fuel: u64,
     /// The most fuel in one call of a hook, however often it is paused.
     pub call_fuel_max: u64,
-    /// The most fuel for work that cannot be paused, such as one `memory.copy`.
+    /// The most fuel for work that cannot be paused, such as one `table.copy`.
     pub piece_fuel_max: u64,
 
     /// All the memory of a session, the guests' included.
