@@ -413,7 +413,7 @@ typedef struct PipitLimits {
     uint64_t slice_fuel;
     // The most fuel in one call of a hook, however often it is paused.
     uint64_t call_fuel_max;
-    // The most fuel for work that cannot be paused, such as one `memory.copy`.
+    // The most fuel for work that cannot be paused, such as one `table.copy`.
     uint64_t piece_fuel_max;
     // All the memory of a session, the guests' included.
     uint64_t memory_bytes_max;

@@ -29,7 +29,7 @@ pub(crate) struct PipitLimits {
     slice_fuel: u64,
     /// The most fuel in one call of a hook, however often it is paused.
     call_fuel_max: u64,
-    /// The most fuel for work that cannot be paused, such as one `memory.copy`.
+    /// The most fuel for work that cannot be paused, such as one `table.copy`.
     piece_fuel_max: u64,
 
     /// All the memory of a session, the guests' included.
