@@ -176,7 +176,8 @@ fn memory_follows_the_capacity_and_all_comes_back() {
         let mut world = World::default();
         // Not the peak, which is the trial allocation that `open` makes first.
         let held = measure(|| world.open(&capacity).unwrap()).bytes_current;
-        assert!(held <= bytes_max, "{held} bytes");
+        println!("{capacity:?} takes {held} bytes");
+        assert!(held <= bytes_max);
         assert_eq!(measure(|| world.close()).bytes_current, -held);
     }
 }
