@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use arbitrary::Unstructured;
 use pipit_interp::{
-    Compiler, Fit, Instance, Lift, Limits, Progress, Signature, StackFit, Trap, Validated,
+    Compiler, Fit, Instance, Lift, Limits, LoadError, Progress, Signature, StackFit, Trap,
+    Validated,
 };
 use wasmi::{Engine, ExternType, Linker, Module, Store, TrapCode, ValType};
 
@@ -30,7 +31,12 @@ pub(crate) fn compare(input: &[u8]) -> arbitrary::Result<Vec<Option<String>>> {
     let wanted: Vec<_> = (0..calls).filter(|call| call % left_out != 1).collect();
     let expected = run_bare(&guarded, &bare_driver.unwrap(), &wanted, floor);
     let component = component(&relink(&program, floor, false), &driver, calls);
-    let outcomes = run_fitted(&component, &wanted, floor);
+    let validated = match Validated::new(&component, &Limits::default()) {
+        // `wasm-smith` can give a branch more values than Pipit takes.
+        Err(LoadError::TooMany { .. }) => return Err(arbitrary::Error::IncorrectFormat),
+        validated => validated.expect("it is valid"),
+    };
+    let outcomes = run_fitted(validated, &wanted, floor);
 
     let brief = |it: &Outcome| {
         it.as_ref().map(|(hash, memory)| (*hash, memory.len())).map_err(String::clone)
@@ -195,9 +201,8 @@ fn run_bare(program: &Module, driver: &Module, calls: &[usize], floor: u32) -> V
     calls.iter().map(|index| call(index).map_err(describe)).collect()
 }
 
-fn run_fitted(component: &[u8], calls: &[usize], floor: u32) -> Vec<Outcome> {
+fn run_fitted(validated: Validated<'_>, calls: &[usize], floor: u32) -> Vec<Outcome> {
     let limits = Limits::default();
-    let validated = Validated::new(component, &limits).expect("it is valid");
     let find = |name: &str| validated.component().export("", name, &Signature::ANY).unwrap();
     let (calls, dump) =
         (Vec::from_iter(calls.iter().map(|index| find(&format!("call{index}")))), find("dump"));
