@@ -33,7 +33,9 @@ pub(crate) fn compare(input: &[u8]) -> arbitrary::Result<Vec<Option<String>>> {
     let component = component(&relink(&program, floor, false), &driver, calls);
     let validated = match Validated::new(&component, &Limits::default()) {
         // `wasm-smith` can give a branch more values than Pipit takes.
-        Err(LoadError::TooMany { .. }) => return Err(arbitrary::Error::IncorrectFormat),
+        Err(LoadError::TooMany { what: "values in one branch or return", .. }) => {
+            return Err(arbitrary::Error::IncorrectFormat);
+        }
         validated => validated.expect("it is valid"),
     };
     let outcomes = run_fitted(validated, &wanted, floor);
