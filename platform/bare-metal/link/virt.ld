@@ -13,7 +13,7 @@ scenario_end = ORIGIN(SCENARIO) + LENGTH(SCENARIO);
 pack_begin = ORIGIN(PACK);
 pack_end = ORIGIN(PACK) + LENGTH(PACK);
 small_heap_begin = ORIGIN(HEAP);
-/* The largest sum that `micro` admits, and the 5% that a heap needs beyond its sum. */
+/* `micro`'s 2 MiB, and the 5% that a heap needs beyond its sum. */
 small_heap_end = ORIGIN(HEAP) + 2M + 2M / 20;
 large_heap_begin = ORIGIN(HEAP);
 large_heap_end = ORIGIN(HEAP) + LENGTH(HEAP);
